@@ -1,0 +1,65 @@
+"""Rational Speech Act models in exact arithmetic. Each name is imported when it is first used."""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    import sympy
+
+    from rsa_exact.algebra.exact import Exact, exp, log, sqrt, symbol
+    from rsa_exact.distribution import Distribution
+    from rsa_exact.errors import ImpossibleError, LimitError, RSAError
+    from rsa_exact.loading import load
+    from rsa_exact.model.agents import Listener, Speaker
+    from rsa_exact.model.model import Model
+    from rsa_exact.table import Table
+
+    alpha: sympy.Symbol
+
+_HOMES = {
+    "algebra.exact": ("Exact", "exp", "log", "sqrt", "symbol"),
+    "distribution": ("Distribution",),
+    "errors": ("ImpossibleError", "LimitError", "RSAError"),
+    "loading": ("load",),
+    "model.agents": ("Listener", "Speaker"),
+    "model.model": ("Model",),
+    "table": ("Table",),
+    "proving.search": ("prove",),
+    "checking.checker": ("check",),
+    "verifying.verifier": ("verify",),
+}
+
+__all__ = [
+    "Distribution",
+    "Exact",
+    "ImpossibleError",
+    "LimitError",
+    "Listener",
+    "Model",
+    "RSAError",
+    "Speaker",
+    "Table",
+    "alpha",
+    "exp",
+    "load",
+    "log",
+    "sqrt",
+    "symbol",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "alpha":
+        return importlib.import_module("sympy").Symbol("alpha", positive=True)
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"{__name__}.{home}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

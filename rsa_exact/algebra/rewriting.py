@@ -1,0 +1,120 @@
+"""Numbers made from numbers: substitution, differentiation and multiplying out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+from flint import fmpq
+
+from rsa_exact.algebra import arithmetic
+from rsa_exact.algebra.arithmetic import add, div, from_factors, log, mul, power, product, scale
+from rsa_exact.algebra.evaluation import Evaluator
+from rsa_exact.algebra.nodes import (
+    ONE,
+    ZERO,
+    Call,
+    E,
+    Node,
+    Number,
+    Parameter,
+    Product,
+    Sum,
+    factors_of,
+    split,
+    walk,
+)
+from rsa_exact.errors import LimitError
+
+
+def substitute(numbers: Iterable[Number], values: Mapping[str, Number]) -> list[Number]:
+    return Substitution(values)(numbers)
+
+
+class Substitution(Evaluator[Number]):
+    def __init__(self, settings: Mapping[str, Number]) -> None:
+        super().__init__()
+        self.settings = settings
+
+    def skips(self, node: Node) -> bool:
+        if node.parameters.isdisjoint(self.settings):
+            self.values.setdefault(node, node)
+        return node in self.values
+
+    def rational(self, value: fmpq) -> Number:
+        return value
+
+    def parameter(self, name: str) -> Number:
+        return self.settings[name]
+
+    def scale(self, coefficient: fmpq, value: Number) -> Number:
+        return mul(coefficient, value)
+
+    def sum(self, terms: list[Number]) -> Number:
+        return add(terms)
+
+    def product(self, factors: list[Number]) -> Number:
+        return product(factors)
+
+    def whole_power(self, base: Number, exponent: int) -> Number:
+        return power(base, exponent)
+
+    def power(self, base: Number, exponent: Number) -> Number:
+        return power(base, exponent)
+
+    def call(self, function: str, argument: Number) -> Number:
+        result: Number = getattr(arithmetic, function)(argument)
+        return result
+
+
+def derivative(number: Number, name: str) -> Number:
+    slopes: dict[Node, Number] = {}
+
+    def slope(part: Number | int) -> Number:
+        if isinstance(part, int):
+            return ZERO
+        coefficient, node = split(part)
+        return scale(coefficient, slopes.get(node, ZERO)) if node else ZERO
+
+    def product_rule(node: Product, index: int) -> Number:
+        base, exponent = node.factors[index]
+        if base is E:
+            return mul(node, slope(exponent))
+        if isinstance(exponent, int):
+            lowered = [*node.factors[:index], *node.factors[index + 1 :]]
+            return product([from_factors(lowered), fmpq(exponent), power(base, exponent - 1), slope(base)])
+        by_exponent = product([node, slope(exponent), log(base)])
+        return add([by_exponent, product([node, exponent, div(slope(base), base)])])
+
+    for node in walk([number], lambda node: name not in node.parameters):
+        if isinstance(node, Parameter):
+            slopes[node] = ONE
+        elif isinstance(node, Sum):
+            slopes[node] = add(scale(c, slope(term)) for c, term in node.terms)
+        elif isinstance(node, Product):
+            slopes[node] = add(product_rule(node, index) for index in range(len(node.factors)))
+        elif isinstance(node, Call) and node.function == "log":
+            slopes[node] = div(slope(node.argument), node.argument)
+        else:
+            raise LimitError(f"gamma of {name} has no derivative in closed form here", f"set {name}")
+    return slope(number)
+
+
+def expand(number: Number, most: int = 10_000) -> list[Number]:
+    """The terms of the number, with sums in its numerators multiplied out."""
+    done: list[Number] = []
+    pending = [number]
+    while pending:
+        if len(done) + len(pending) > most:
+            raise LimitError(f"multiplied out, this formula has more than {most:,} terms")
+        term = pending.pop()
+        coefficient, node = split(term)
+        for base, exponent in factors_of(node) if node else ():
+            if isinstance(base, Sum) and isinstance(exponent, int) and exponent > 0:
+                rest = div(term, base)
+                pending += [mul(rest, scale(c, inner)) for c, inner in base.terms]
+                pending.append(scale(base.constant, rest))
+                break
+        else:
+            if coefficient:
+                done.append(term)
+    return done

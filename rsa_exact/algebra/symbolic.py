@@ -1,0 +1,144 @@
+"""To and from sympy, the form in which users get their numbers. Importing this module imports sympy."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Any
+
+import sympy
+from flint import fmpq
+
+from rsa_exact import limits
+from rsa_exact.algebra import arithmetic
+from rsa_exact.algebra.cleared import tidy
+from rsa_exact.algebra.evaluation import Evaluator
+from rsa_exact.algebra.nodes import ONE, PI, Node, Number, Product, is_rational, parameter, split
+from rsa_exact.algebra.rationals import Rationals, TooLargeError
+from rsa_exact.algebra.reading import NotANumberError, checked_name, read, read_float
+from rsa_exact.errors import shorten
+
+_SMALL = 150  # terms; sympy may rearrange a formula up to this size, and is too slow at it beyond
+
+
+class Sympifier(Evaluator[sympy.Expr]):
+    """Turns numbers into sympy's, sharing subterms between them. Parameters are positive unless signed."""
+
+    def __init__(self, signed: Collection[str] = ()) -> None:
+        super().__init__()
+        self.signed = signed
+        self.rationals = Rationals(limits.NUMBER_DIGITS)
+        self.sizes = _Sizes()
+
+    def convert(self, number: Number) -> sympy.Expr:
+        if is_rational(number):
+            return self.rational(self.rationals([number])[0])
+        (size,) = self.sizes([number])
+        if size > limits.SYMPY_TERMS:
+            raise TooLargeError(
+                f"this formula is too large to write out for sympy (over {limits.SYMPY_TERMS:,} terms)",
+                "print the distribution, which names shared terms, or use decimals(digits) or sweep()",
+            )
+        if size <= _SMALL and (cleared := tidy(number)) is not None and self.sizes([cleared])[0] <= size:
+            number = cleared
+        self([number])
+        coefficient, node = split(number)
+        if size <= _SMALL and isinstance(node, Product):  # let sympy carry the coefficient into the numerator
+            factors = [self.factor(base, exponent) for base, exponent in node.factors]
+            above, below = sympy.fraction(sympy.Mul(*factors))
+            return self.rational(fmpq(coefficient.p)) * above / (self.rational(fmpq(coefficient.q)) * below)
+        return self.value(number)
+
+    def node(self, node: Node) -> sympy.Expr:
+        if node.is_rational:
+            return self.rational(self.rationals([node])[0])
+        return super().node(node)
+
+    def rational(self, value: fmpq) -> sympy.Expr:
+        return sympy.Rational.from_coprime_ints(int(value.p), int(value.q))
+
+    def parameter(self, name: str) -> sympy.Expr:
+        return sympy.Symbol(name, real=True) if name in self.signed else sympy.Symbol(name, positive=True)
+
+    def pi(self) -> sympy.Expr:
+        return sympy.pi
+
+    def sum(self, terms: list[sympy.Expr]) -> sympy.Expr:
+        return sympy.Add(*terms)
+
+    def product(self, factors: list[sympy.Expr]) -> sympy.Expr:
+        return sympy.Mul(*factors)
+
+    def power(self, base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
+        # sympy would factor a rational base under a rational exponent, which can take minutes.
+        plain = base.is_Rational and (not exponent.is_Rational or max(base.p, base.q, exponent.p, exponent.q) < 100)
+        if plain and base.p == 1:
+            return sympy.Pow(base.q, -exponent)
+        return sympy.Pow(base, exponent, evaluate=bool(plain))
+
+    def call(self, function: str, argument: sympy.Expr) -> sympy.Expr:
+        return getattr(sympy, function)(argument)
+
+
+class _Sizes(Evaluator[float]):
+    """The number of leaves of a formula written out in full."""
+
+    def node(self, node: Node) -> float:
+        return super().node(node) if node.children else 1.0
+
+    def rational(self, value: fmpq) -> float:
+        return 1.0
+
+    def product(self, factors: list[float]) -> float:
+        return sum(factors)
+
+    def whole_power(self, base: float, exponent: int) -> float:
+        return base + 1
+
+    def call(self, function: str, argument: float) -> float:
+        return argument
+
+
+def from_sympy(expression: Any) -> Number:
+    found: dict[Any, Number] = {}
+    pending = [expression]
+    while pending:
+        part = pending[-1]
+        if not isinstance(part, sympy.Expr):
+            if part is sympy.true or part is sympy.false:
+                return read(bool(part))
+            raise NotANumberError(
+                f"{shorten(str(part))} is not a number",
+                "a comparison with a parameter has no one truth value; set that parameter",
+            )
+        waiting = [argument for argument in part.args if argument not in found]
+        if waiting:
+            pending += waiting
+        else:
+            found[pending.pop()] = _convert(part, [found[argument] for argument in part.args])
+    return found[expression]
+
+
+def _convert(part: Any, arguments: list[Number]) -> Number:
+    if part.is_Rational:
+        return fmpq(int(part.p), int(part.q))
+    if part.is_Float:
+        return read_float(float(part)) if part._prec <= 53 and 1e-300 < abs(part) < 1e300 else read(str(part))
+    if part.is_Symbol:
+        return parameter(checked_name(part.name))
+    if part.is_Add:
+        return arithmetic.add(arguments)
+    if part.is_Mul:
+        return arithmetic.product(arguments)
+    if part.is_Pow:
+        return arithmetic.power(*arguments)
+    if part is sympy.E:
+        return arithmetic.exp(ONE)
+    if part is sympy.pi:
+        return PI
+    if part.func in (sympy.exp, sympy.log, sympy.gamma):
+        result: Number = getattr(arithmetic, part.func.__name__)(*arguments)
+        return result
+    raise NotANumberError(
+        f"{shorten(str(part))} is not a finite real number that can be kept exact",
+        "numbers may use + - * / **, exp, log, sqrt, gamma and pi",
+    )

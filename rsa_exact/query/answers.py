@@ -1,0 +1,197 @@
+"""What a query means, for any source of distributions: a Model or a WebPPL program."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, Protocol, Self
+
+from flint import fmpq
+
+from rsa_exact.algebra import arithmetic
+from rsa_exact.algebra.nodes import MINUS_ONE, ONE, PI, Number, is_constant
+from rsa_exact.algebra.reading import read_text
+from rsa_exact.algebra.signs import sign
+from rsa_exact.cells import Cells
+from rsa_exact.context import Context
+from rsa_exact.distribution import Allowed, Distribution
+from rsa_exact.errors import RSAError, shorten, unknown
+from rsa_exact.labels import Label, Values, label_key, label_number, quoted
+from rsa_exact.query.syntax import Agent, Expression, Item, Operation, parse_query
+from rsa_exact.space import Space
+from rsa_exact.table import Table
+
+_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+class Consultation(NamedTuple):
+    """An agent's distribution for each value of the variables that range after the bar."""
+
+    given: tuple[str, ...]
+    rows: Sequence[tuple[tuple[Label, ...], Distribution]]
+
+
+class Source(Protocol):
+    """What derive, prove, check, verify and plot need of a model."""
+
+    @property
+    def context(self) -> Context:
+        """Domains, and the guards and terms of all that has been derived so far."""
+
+    def consult(self, agent: Agent) -> Consultation:
+        """Resolve the agent's name and what stands after its bar."""
+
+    def parameter(self, name: str) -> Number:
+        """The parameter of this name, or the value that it was set to. An unknown one is an error."""
+
+    def subs(self, /, **parameters: object) -> Self:
+        """A new source with these parameters set, and with nothing derived yet."""
+
+
+def answer(source: Source, text: str) -> Cells:
+    return evaluate(source, parse_query(text))._replace(title=" ".join(text.split()))
+
+
+def query(source: Source, text: str) -> Any:
+    """The answer as users get it: a sympy number, a Distribution or a Table."""
+    expression = parse_query(text)
+    cells = evaluate(source, expression)._replace(title=" ".join(text.split()))
+    if not cells.names:
+        return Table(cells)[()]
+    if isinstance(expression, Agent) and len(cells.names) == len(expression.asked) and not cells.given:
+        space = Space.of(cells.names, cells.keys)
+        return Distribution.from_weights(space, cells.numbers, ONE, cells.context, cells.title)
+    return Table(cells)
+
+
+def evaluate(source: Source, expression: Expression) -> Cells:
+    """The expression's numbers. Their context also guards its own divisions, roots and logarithms."""
+    guards = Context()
+    cells = _evaluate(source, expression, guards)
+    context = source.context.extended()
+    context.guards.update(guards.guards)
+    return cells._replace(context=context)
+
+
+def allowed_by(conditions: Iterable[Item], values_of: Callable[[str], Values]) -> dict[str, set[int]]:
+    """For each variable, the positions of the values that meet all its conditions."""
+    allowed: dict[str, set[int]] = {}
+    for word, relation, value in conditions:
+        values = values_of(word.text)
+        assert value is not None
+        if relation in _ORDERS:
+            bound, numbers = read_text(value.text), [label_number(label) for label in values]
+            if bound is None or any(number is None for number in numbers):
+                raise RSAError(f"{word.text}{relation}{value.text} compares what is not a number", "use = or !=")
+            kept = {position for position, number in enumerate(numbers) if _ORDERS[relation](number, bound)}
+        else:
+            kept = {values.spelled(*value)}
+            kept = kept if relation == "=" else set(range(len(values))) - kept
+        allowed[word.text] = allowed.get(word.text, kept) & kept
+    return allowed
+
+
+def _evaluate(source: Source, expression: Expression, guards: Context) -> Cells:
+    if isinstance(expression, Agent):
+        return _ask(source, expression, expected=False)
+    if not isinstance(expression, Operation):
+        constants = {"E": arithmetic.exp(ONE), "pi": PI}
+        if isinstance(expression, str):
+            number = constants.get(expression) or source.parameter(expression)
+        else:
+            number = expression
+        return Cells("", (), (), [()], [number], guards)
+    if expression.name == "E":
+        (agent,) = expression.operands
+        assert isinstance(agent, Agent)
+        return _ask(source, agent, expected=True)
+    operands = [_evaluate(source, operand, guards) for operand in expression.operands]
+    widest = max(operands, key=lambda cells: len(cells.names))
+    columns = [_aligned(cells, widest) for cells in operands]
+    return widest._replace(numbers=[_operate(expression, numbers, guards) for numbers in zip(*columns)])
+
+
+def _operate(operation: Operation, operands: Sequence[Number], guards: Context) -> Number:
+    name, first, text = operation.name, operands[0], shorten(operation.text)
+    if name in ("+", "*"):
+        return arithmetic.add(operands) if name == "+" else arithmetic.product(operands)
+    if name in ("-", "exp"):
+        return arithmetic.scale(MINUS_ONE, first) if name == "-" else arithmetic.exp(first)
+    exponent = {"/": MINUS_ONE, "sqrt": fmpq(1, 2), "log": None}.get(name, operands[-1])
+    is_whole = isinstance(exponent, fmpq) and exponent.q == 1
+    if isinstance(exponent, fmpq) and is_whole and exponent >= 0:
+        return arithmetic.power(first, exponent)
+    what = f"the denominator {text}" if name == "/" else f"the {'base' if name == '**' else 'argument'} of {text}"
+    if not is_constant(first):
+        guards.guard(first, what, positive=not is_whole)
+    elif (found := sign(first)) == 0:
+        if exponent is None or sign(exponent) != 1:
+            raise RSAError(f"{what} is 0", "the query is undefined at these settings")
+        return fmpq(0)
+    elif found == -1 and not is_whole:
+        raise RSAError(f"{what} is negative", "the query has no real value at these settings")
+    return arithmetic.log(first) if exponent is None else arithmetic.power(first, exponent)
+
+
+def _aligned(cells: Cells, widest: Cells) -> Sequence[Number]:
+    """The numbers of `cells` for each key of `widest`."""
+    if cells is widest:
+        return cells.numbers
+    numbers = dict(zip(map(label_key, cells.keys), cells.numbers))
+    try:
+        places = [widest.names.index(name) for name in cells.names]
+        return [numbers[label_key(tuple(key[place] for place in places))] for key in widest.keys]
+    except (KeyError, ValueError):
+        raise RSAError(
+            f"{cells.title} and {widest.title} do not have the same rows",
+            "combine single numbers, or tables over the same variables",
+        ) from None
+
+
+def _ask(source: Source, agent: Agent, expected: bool) -> Cells:
+    given, rows = source.consult(agent)
+    keys: list[tuple[Label, ...]] = []
+    numbers: list[Number] = []
+    names: tuple[str, ...] = ()
+    for values, distribution in rows:
+        names, allowed = _asked(agent, distribution.space)
+        if expected:
+            if len(names) != 1 or allowed:
+                raise RSAError(f"E[...] needs one variable before the bar of {agent.text}", "as in E[L1(price | u)]")
+            numbers.append(distribution.mean(names[0]).exact_number)
+            keys.append(values)
+        elif names:
+            cells = (distribution.masked(allowed) if allowed else distribution).marginal(*names).cells
+            keys += [values + key for key in cells.keys]
+            numbers += cells.numbers
+        else:
+            numbers.append(distribution.mass(allowed))
+            keys.append(values)
+    if repeated := set(names) & set(given):
+        raise RSAError(f"{repeated.pop()} ranges on both sides of the bar in {agent.text}", "keep it on one side")
+    return Cells(agent.text, given, () if expected else names, keys, numbers, source.context)
+
+
+def _asked(agent: Agent, space: Space) -> tuple[tuple[str, ...], Allowed]:
+    """The variables and the conditions before the bar. A bare value is an utterance."""
+
+    def values_of(name: str) -> Values:
+        if name not in space.variables:
+            raise unknown("variable", name, space.variables, f" before the bar of {agent.name}")
+        return space.values[name]
+
+    names, conditions = [], []
+    for item in agent.asked:
+        word = item.word
+        if item.relation:
+            conditions.append(item)
+        elif word.text in space.variables and not word.is_quoted:
+            names.append(word.text)
+        elif bare := next((name for name in ("utterance", "value") if name in space.variables), None):
+            conditions.append(Item(word._replace(text=bare), "=", word))
+        else:
+            owners = [name for name, values in space.values.items() if word.text in map(str, values)]
+            if owners:
+                raise RSAError(f"{word.text} is a value, not a variable", f"write {owners[0]}={quoted(word.text)}")
+            values_of(word.text)
+    return tuple(names), allowed_by(conditions, values_of)
