@@ -43,7 +43,9 @@ class Cells(NamedTuple):
         if missing := [name for name in self.parameters if name not in points]:
             raise RSAError(f"floats need a value for {' and '.join(missing)}", f"set or sweep {missing[0]}")
         try:
-            arrays = np.broadcast_arrays(*(np.atleast_1d(np.asarray(v, dtype=float)) for v in points.values()))
+            arrays = np.broadcast_arrays(
+                *(np.atleast_1d(np.asarray(v, dtype=float)) for v in points.values())
+            )
         except (TypeError, ValueError):
             raise RSAError("sweep takes arrays of numbers, all of one length") from None
         at = {name: array.ravel() for name, array in zip(points, arrays)}

@@ -23,7 +23,9 @@ class Domain(NamedTuple):
     upper: fmpq | None = None
 
     def __str__(self) -> str:
-        return f"({'-inf' if self.lower is None else self.lower}, {'inf' if self.upper is None else self.upper})"
+        return (
+            f"({'-inf' if self.lower is None else self.lower}, {'inf' if self.upper is None else self.upper})"
+        )
 
 
 class Guard(NamedTuple):
@@ -40,6 +42,7 @@ class Term(NamedTuple):
     family: str
     coefficient: fmpq
     meaning: str
+    is_literal: bool = False  # otherwise a sum's name may stand for any convenient multiple of it
 
 
 class EdgeError(RSAError):
@@ -69,10 +72,14 @@ class Context:
     def guard(self, number: Number, what: str, positive: bool = True) -> None:
         self.guards.setdefault((key(number), positive), Guard(number, what, positive))
 
+    def lacks_name(self, number: Number) -> bool:
+        node = split(number)[1]
+        return node is not None and node not in self.terms
+
     def name(self, number: Number, family: str, meaning: str) -> None:
         coefficient, node = split(number)
-        if node is not None and node not in self.terms:
-            self.terms[node] = Term(family, coefficient, meaning)
+        if node is not None:
+            self.terms.setdefault(node, Term(family, coefficient, meaning))
 
     def weight(self, number: Number, what: str) -> Number:
         """The number as a weight: refused if negative, an exact 0 if zero, and guarded if symbolic."""
@@ -89,7 +96,9 @@ class Context:
         try:
             number = read(value)
         except NotANumberError as error:
-            raise RSAError(f"cannot set {name}: {error.message}", f"give a finite number, as in {name}=3/2") from None
+            raise RSAError(
+                f"cannot set {name}: {error.message}", f"give a finite number, as in {name}=3/2"
+            ) from None
         lower, upper = domain = self.domain(name)
         if is_constant(number):
             below = lower is not None and sign(sub(number, lower)) == -1

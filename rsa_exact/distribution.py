@@ -18,7 +18,7 @@ from rsa_exact.context import Context
 from rsa_exact.errors import ImpossibleError, RSAError, shorten
 from rsa_exact.functions import Function
 from rsa_exact.labels import Label, is_truth, label_number, quoted
-from rsa_exact.space import Space
+from rsa_exact.space import Positions, Space
 from rsa_exact.table import Table
 
 if TYPE_CHECKING:
@@ -40,7 +40,9 @@ class Distribution(Table):
     context: Context
     title: str
 
-    def __init__(self, variables: str | Sequence[str], weights: Mapping[Label, object] | Iterable[Label]) -> None:
+    def __init__(
+        self, variables: str | Sequence[str], weights: Mapping[Label, object] | Iterable[Label]
+    ) -> None:
         names = (variables,) if isinstance(variables, str) else tuple(variables)
         pairs = weighted_outcomes(names, weights, "a distribution", tupled=not isinstance(variables, str))
         self.space, groups = Space.of(names, [outcome for outcome, _ in pairs]).project(names)
@@ -71,7 +73,9 @@ class Distribution(Table):
     def marginal(self, *names: str) -> Distribution:
         """The distribution of these variables alone."""
         if not names or len(set(names)) < len(names):
-            raise RSAError("name each variable of a marginal once", f"the variables are {', '.join(self.variables)}")
+            raise RSAError(
+                "name each variable of a marginal once", f"the variables are {', '.join(self.variables)}"
+            )
         space, groups = self.space.project(names)
         weights = self.weights if space is self.space else add_groups(self.weights, groups, space.size)
         return self.from_weights(space, weights, self.total, self.context, self.title)
@@ -104,7 +108,9 @@ class Distribution(Table):
         """Each probability times the function's weight, normalised again."""
         result = self.from_weights(self.space, self.weights, self.total, self.context.extended(), self.title)
         raw = self._apply(function, "a weight")
-        factors = [result._read_weight(w, f"the weight of {self.space.describe(i)}") for i, w in enumerate(raw)]
+        factors = [
+            result._read_weight(w, f"the weight of {self.space.describe(i)}") for i, w in enumerate(raw)
+        ]
         return result._reweighted(relative(multiply(self.weights, factors)), "every outcome has weight 0")
 
     def condition(self, predicate: Callable[..., object]) -> Distribution:
@@ -122,7 +128,9 @@ class Distribution(Table):
     def map(self, /, **functions: Callable[..., Label]) -> Distribution:
         """The distribution of new variables, each a function of the old: `map(many=lambda state: state > 1)`."""
         possible = self._possible()
-        columns = [possible._apply(function, f"the function for {name}") for name, function in functions.items()]
+        columns = [
+            possible._apply(function, f"the function for {name}") for name, function in functions.items()
+        ]
         space = Space.of(list(functions), zip(*columns))
         return self.from_weights(space, possible.weights, self.total, self.context).marginal(*functions)
 
@@ -159,9 +167,27 @@ class Distribution(Table):
             f"{name}={' or '.join(quoted(values[name][i]) for i in sorted(kept)) or 'nothing'}"
             for name, kept in allowed.items()
         )
-        result = self._reweighted(self.masked(allowed).weights, f"{shorten(shown)} has probability 0 in {self.title}")
+        result = self._reweighted(
+            self.masked(allowed).weights, f"{shorten(shown)} has probability 0 in {self.title}"
+        )
         self.context.name(result.total, "Z", f"the normaliser of {self.title} given {shorten(shown)}")
         return result
+
+    def parts(self, names: Sequence[str]) -> list[tuple[Positions, Distribution]]:
+        """Conditioned on each possible outcome of these variables."""
+        if not names:
+            return [((), self)]
+        space, groups = self.space.project(names)
+        members: list[list[int]] = [[] for _ in range(space.size)]
+        for cell, group in enumerate(groups):
+            members[group].append(cell)
+        parts = []
+        for positions, cells in zip(space.rows(), members):
+            weights = [self.weights[cell] for cell in cells]
+            if total := add(weights):
+                part = self.space.subset(cells, self.variables)
+                parts.append((positions, self.from_weights(part, weights, total, self.context, self.title)))
+        return parts
 
     def _allowed(self, values: Mapping[str, Label]) -> Allowed:
         return {name: {self.space.values_of(name).position(label)} for name, label in values.items()}
@@ -198,6 +224,10 @@ def weighted_outcomes(
 ) -> list[tuple[tuple[Label, ...], object]]:
     """The (outcome, weight) pairs of a dict of weights, or of a list of equally likely outcomes."""
     if isinstance(prior, Distribution):
+        if len(names) != len(prior.variables) and not set(names) <= set(prior.variables):
+            raise RSAError(
+                f"{what} is over {', '.join(prior.variables)}", f"it must be over {', '.join(names)}"
+            )
         source = prior.marginal(*names) if set(names) <= set(prior.variables) else prior
         return [(outcome, Exact(weight)) for outcome, weight in zip(source.space.outcomes(), source.weights)]
     if hasattr(prior, "items"):
@@ -213,7 +243,9 @@ def weighted_outcomes(
         return [((outcome,), weight) for outcome, weight in pairs]
     for outcome, _ in pairs:
         if not isinstance(outcome, tuple | list) or len(outcome) != len(names):
-            raise RSAError(f"{what} has the outcome {shorten(repr(outcome))}", f"give tuples ({', '.join(names)})")
+            raise RSAError(
+                f"{what} has the outcome {shorten(repr(outcome))}", f"give tuples ({', '.join(names)})"
+            )
     return [(tuple(outcome), weight) for outcome, weight in pairs]
 
 
@@ -243,4 +275,6 @@ def _numeric(name: str, label: Label) -> Number:
         return number
     if not isinstance(label, str):
         return read_number(label, f"the expectation of {name}")
-    raise RSAError(f"{name} has no expectation: its value {quoted(label)} is not a number", "ask for a probability")
+    raise RSAError(
+        f"{name} has no expectation: its value {quoted(label)} is not a number", "ask for a probability"
+    )

@@ -25,13 +25,21 @@ class Function:
                 f"write a def or a lambda whose parameters are among: {', '.join(available)}",
             ) from None
         for p in parameters:
-            if p.name not in available and p.default is p.empty and p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL):
+            if (
+                p.name not in available
+                and p.default is p.empty
+                and p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)
+            ):
                 raise unknown("variable", p.name, available, f" among the parameters of {role}")
         named = [p for p in parameters if p.name in available]
-        takes_all = any(p.kind is p.VAR_KEYWORD for p in parameters)
-        self.names = tuple(available) if takes_all else tuple(p.name for p in named)
+        self.takes_all = any(p.kind is p.VAR_KEYWORD for p in parameters)
+        self.names = tuple(available) if self.takes_all else tuple(p.name for p in named)
         self._call = function
-        if takes_all or named != parameters[: len(named)] or any(p.kind is p.KEYWORD_ONLY for p in named):
+        if (
+            self.takes_all
+            or named != parameters[: len(named)]
+            or any(p.kind is p.KEYWORD_ONLY for p in named)
+        ):
             self._call = lambda *values: function(**dict(zip(self.names, values)))
 
     def __call__(self, variables: Mapping[str, Any]) -> Any:
@@ -43,14 +51,18 @@ class Function:
             where = f" for {assignments(list(shown), list(shown.values()))}" if shown else ""
             raise failure(error, f"{self.role}{where}") from error
 
-    def column(self, columns: Mapping[str, Iterable[Label]], size: int, fixed: Mapping[str, Any]) -> list[Any]:
+    def column(
+        self, columns: Mapping[str, Iterable[Label]], size: int, fixed: Mapping[str, Any]
+    ) -> list[Any]:
         """Its result in each of `size` cells. A variable has a column of values, or one fixed value."""
         if all(name in fixed for name in self.names):
             return [self(fixed)] * size
         try:
             return list(map(self._call, *self._arguments(columns, size, fixed)))
         except Exception:  # find the cell, to name it
-            return [self(dict(zip(self.names, values))) for values in zip(*self._arguments(columns, size, fixed))]
+            return [
+                self(dict(zip(self.names, values))) for values in zip(*self._arguments(columns, size, fixed))
+            ]
 
     def over(self, space: Space) -> list[Any]:
         return self.column({name: space.labels(name) for name in self.names}, space.size, {})
@@ -65,7 +77,11 @@ def failure(error: BaseException, what: str) -> RSAError:
     """An error in a user's code, with the innermost file and line that is theirs."""
     import traceback
 
-    libraries = (str(Path(__file__).parent), *(sysconfig.get_path(name) for name in ("stdlib", "purelib")), "<frozen")
+    libraries = (
+        str(Path(__file__).parent),
+        *(sysconfig.get_path(name) for name in ("stdlib", "purelib")),
+        "<frozen",
+    )
     frames = traceback.extract_tb(error.__traceback__)
     places = [(f.filename, f.lineno) for f in frames if not f.filename.startswith(libraries)]
     if isinstance(error, SyntaxError) and error.filename:
@@ -73,7 +89,9 @@ def failure(error: BaseException, what: str) -> RSAError:
     place = f"{places[-1][0]}, line {places[-1][1]}: " if places else ""
     if isinstance(error, RSAError):
         located = type(error).__new__(type(error))
-        RSAError.__init__(located, error.message if ", line " in error.message else place + error.message, error.hint)
+        RSAError.__init__(
+            located, error.message if ", line " in error.message else place + error.message, error.hint
+        )
         return located
     if isinstance(error, MemoryError):
         return LimitError(f"{place}{what} ran out of memory", "make the model smaller")

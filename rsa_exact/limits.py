@@ -10,6 +10,7 @@ PRINTED_DIGITS = 10_000  # of a fraction that is printed, unless --max-digits ra
 TYPED_DIGITS = 4_000  # of a number that is read, or of an exponent
 FORMULA_TERMS = 300_000  # of the closed forms that are printed together
 SYMPY_TERMS = 5_000_000  # of one sympy expression, written out without shared terms
+SWEEP_POINTS = 1_000_000
 SWEEP_CELLS = 50_000_000  # points x rows
 QUERY_CHARACTERS = 100_000
 QUERY_NESTING = 50

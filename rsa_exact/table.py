@@ -62,7 +62,9 @@ class Table(Mapping[Label, "sympy.Expr"]):
         known.update(parameters_of(guard.number for guard in context.guards.values()))
         for name in parameters.keys() - known - context.parameters:
             raise unknown("parameter", name, sorted(known))
-        substitution = Substitution({name: context.setting(name, value) for name, value in parameters.items()})
+        substitution = Substitution(
+            {name: context.setting(name, value) for name, value in parameters.items()}
+        )
         changed = context.substituted(substitution)
         result = self._substituted(substitution, changed)
         changed.rename(context, substitution)
@@ -110,7 +112,9 @@ class Table(Mapping[Label, "sympy.Expr"]):
         return self._document().mathjax()
 
     def __getstate__(self) -> object:
-        state = {name: value for name, value in vars(self).items() if name not in ("_sympifier", "_positions")}
+        state = {
+            name: value for name, value in vars(self).items() if name not in ("_sympifier", "_positions")
+        }
         context = self._context()
         numbers = [*self._numbers(), *context.terms, *(guard.number for guard in context.guards.values())]
         return walk(numbers), state  # children first, so that pickle never recurses deeply

@@ -306,7 +306,9 @@ def _separate_logs(number: Number) -> tuple[list[tuple[Number, Number]], Number]
             pending.extend((scale(c, times), term) for c, term in node.terms)
         else:
             factors = list(factors_of(node))
-            inner = next(f for f in factors if isinstance(f[1], int) and f[1] == 1 and cast(Node, f[0]).has_logs)
+            inner = next(
+                f for f in factors if isinstance(f[1], int) and f[1] == 1 and cast(Node, f[0]).has_logs
+            )
             factors.remove(inner)
             pending.append((mul(times, from_factors(factors)), inner[0]))
     return logs, rest[0] if len(rest) == 1 else add(rest)

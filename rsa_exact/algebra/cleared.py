@@ -63,7 +63,9 @@ class TooWideError(LimitError):
         super().__init__("this formula is too large to clear its denominators")
 
 
-Powers = list[tuple[Number, Node | None, fmpq]]  # base ** (multiple * monomial), as (base, monomial, multiple)
+Powers = list[
+    tuple[Number, Node | None, fmpq]
+]  # base ** (multiple * monomial), as (base, monomial, multiple)
 
 
 class Cleared:
@@ -140,7 +142,9 @@ class Cleared:
 
     def _choose_generators(self) -> None:
         """Split rational bases over a coprime basis, and take the largest unit of each exponent."""
-        rationals = [base for powers in self._powers.values() for base, *_ in powers if isinstance(base, fmpq)]
+        rationals = [
+            base for powers in self._powers.values() for base, *_ in powers if isinstance(base, fmpq)
+        ]
         rationals += [base for parts in self._logs.values() for base, _ in parts if isinstance(base, fmpq)]
         if len(rationals) > _MOST_GENERATORS:
             raise TooWideError
@@ -152,7 +156,9 @@ class Cleared:
             return [(base, 1)]
 
         for node, parts in self._logs.items():
-            self._logs[node] = [(log(b), scale(fmpq(k), times)) for base, times in parts for b, k in coprime(base)]
+            self._logs[node] = [
+                (log(b), scale(fmpq(k), times)) for base, times in parts for b, k in coprime(base)
+            ]
             self._powers.update({("log", atom): [(atom, None, ONE)] for atom, _ in self._logs[node]})
         units: dict[Hashable, tuple[Number, Node | None, fmpq]] = {}
         for leaf, powers in self._powers.items():
@@ -184,12 +190,16 @@ class Cleared:
 
     def _node(self, node: Node) -> Factored:
         if isinstance(node, Sum):
-            return self._sum([Factored(node.constant, {}), *(self._value(scale(c, t)) for c, t in node.terms)])
+            return self._sum(
+                [Factored(node.constant, {}), *(self._value(scale(c, t)) for c, t in node.terms)]
+            )
         if isinstance(node, Held):
             return Factored(node.value, {})
         if node in self._logs:
             parts = self._logs[node]
-            return self._sum([Factored(cast(fmpq, c), self._leaf(("log", atom)).exponents) for atom, c in parts])
+            return self._sum(
+                [Factored(cast(fmpq, c), self._leaf(("log", atom)).exponents) for atom, c in parts]
+            )
         if not isinstance(node, Product):
             return self._leaf(node)
         coefficient, exponents = ONE, dict[int, int]()

@@ -104,7 +104,9 @@ def _round_tie(number: Number, ball: arb, digits: int) -> Rounded | None:
         return None
     mantissa, exponent = _round(as_fraction(ball), digits + 1)
     tie = fmpq(mantissa) * fmpq(10) ** (exponent - digits)
-    return _round(tie, digits) if ball.rel_accuracy_bits() > 4 * digits and is_zero(sub(number, tie)) else None
+    return (
+        _round(tie, digits) if ball.rel_accuracy_bits() > 4 * digits and is_zero(sub(number, tie)) else None
+    )
 
 
 def _spell(mantissa: fmpz, exponent: int) -> str:

@@ -7,7 +7,20 @@ from typing import Any, Generic, TypeVar
 
 from flint import fmpq
 
-from rsa_exact.algebra.nodes import ONE, Call, Constant, E, Held, Node, Number, Parameter, Product, Scaled, Sum, walk
+from rsa_exact.algebra.nodes import (
+    ONE,
+    Call,
+    Constant,
+    E,
+    Held,
+    Node,
+    Number,
+    Parameter,
+    Product,
+    Scaled,
+    Sum,
+    walk,
+)
 
 T = TypeVar("T")
 

@@ -119,7 +119,9 @@ class _Floats(Evaluator[_Rough]):
     def whole_power(self, base: _Rough, exponent: int) -> _Rough:
         if abs(exponent) > 2**50:
             return _Rough(base.value, math.inf)
-        return self.checked(1 / base.value if exponent == -1 else base.value**exponent, base.error * abs(exponent))
+        return self.checked(
+            1 / base.value if exponent == -1 else base.value**exponent, base.error * abs(exponent)
+        )
 
     def power(self, base: _Rough, exponent: _Rough) -> _Rough:
         logarithm = self.checked(np.log(base.value), 0.0)

@@ -8,6 +8,7 @@ from __future__ import annotations
 import threading
 import zlib
 from collections.abc import Callable, Hashable, Iterable
+from operator import attrgetter
 from typing import Any, TypeAlias, TypeVar, cast
 from weakref import WeakValueDictionary
 
@@ -32,7 +33,12 @@ class Node:
     has_logs: bool  # a logarithm is among its terms or their plain factors
 
     def _describe(
-        self, digest: int, children: Iterable[Node], positive: bool, rational: bool = False, logs: bool = False
+        self,
+        digest: int,
+        children: Iterable[Node],
+        positive: bool,
+        rational: bool = False,
+        logs: bool = False,
     ) -> None:
         self.children = tuple(children)
         self.digest = digest
@@ -271,7 +277,11 @@ def is_rational(number: Number) -> bool:
     return node is None or node.is_rational
 
 
-def walk(numbers: Iterable[Number], skip: Callable[[Node], bool] = lambda _: False) -> list[Node]:
+def walk(
+    numbers: Iterable[Number],
+    skip: Callable[[Node], bool] = lambda _: False,
+    children: Callable[[Node], Iterable[Node]] = attrgetter("children"),
+) -> list[Node]:
     """Each node under the numbers once, children first. It neither lists nor enters what it skips."""
     order: list[Node] = []
     seen: set[Node] = set()
@@ -281,7 +291,7 @@ def walk(numbers: Iterable[Number], skip: Callable[[Node], bool] = lambda _: Fal
             if child not in seen:
                 seen.add(child)
                 if not skip(child):
-                    stack.append((child, iter(child.children)))
+                    stack.append((child, iter(children(child))))
                     break
         else:
             order.append(stack.pop()[0])

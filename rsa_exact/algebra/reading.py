@@ -21,7 +21,9 @@ _TYPED = re.compile(rf"([-+]?{DECIMAL})\s*(?:/\s*({DECIMAL})|(%))?")
 
 class NotANumberError(RSAError):
     def __init__(self, message: str, hint: str = "") -> None:
-        super().__init__(message, hint or 'a number is an int, a float, a Fraction, "1/3" or a sympy expression')
+        super().__init__(
+            message, hint or 'a number is an int, a float, a Fraction, "1/3" or a sympy expression'
+        )
 
 
 def read(value: object) -> Number:
@@ -77,7 +79,11 @@ def read_text(text: str) -> fmpq | None:
 
 def checked_name(name: str) -> str:
     """A parameter's name, if formulas can be printed with it."""
-    if not name.isidentifier() or keyword.iskeyword(name) or name in ("E", "pi", "exp", "log", "sqrt", "gamma"):
+    if (
+        not name.isidentifier()
+        or keyword.iskeyword(name)
+        or name in ("E", "pi", "exp", "log", "sqrt", "gamma")
+    ):
         raise RSAError(
             f"a parameter cannot be called {shorten(name)!r}",
             "use a Python identifier other than E, pi, exp, log, sqrt and gamma, which formulas reserve",

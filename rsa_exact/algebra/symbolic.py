@@ -70,7 +70,9 @@ class Sympifier(Evaluator[sympy.Expr]):
 
     def power(self, base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
         # sympy would factor a rational base under a rational exponent, which can take minutes.
-        plain = base.is_Rational and (not exponent.is_Rational or max(base.p, base.q, exponent.p, exponent.q) < 100)
+        plain = base.is_Rational and (
+            not exponent.is_Rational or max(base.p, base.q, exponent.p, exponent.q) < 100
+        )
         if plain and base.p == 1:
             return sympy.Pow(base.q, -exponent)
         return sympy.Pow(base, exponent, evaluate=bool(plain))

@@ -82,7 +82,9 @@ def allowed_by(conditions: Iterable[Item], values_of: Callable[[str], Values]) -
         if relation in _ORDERS:
             bound, numbers = read_text(value.text), [label_number(label) for label in values]
             if bound is None or any(number is None for number in numbers):
-                raise RSAError(f"{word.text}{relation}{value.text} compares what is not a number", "use = or !=")
+                raise RSAError(
+                    f"{word.text}{relation}{value.text} compares what is not a number", "use = or !="
+                )
             kept = {position for position, number in enumerate(numbers) if _ORDERS[relation](number, bound)}
         else:
             kept = {values.spelled(*value)}
@@ -121,7 +123,11 @@ def _operate(operation: Operation, operands: Sequence[Number], guards: Context) 
     is_whole = isinstance(exponent, fmpq) and exponent.q == 1
     if isinstance(exponent, fmpq) and is_whole and exponent >= 0:
         return arithmetic.power(first, exponent)
-    what = f"the denominator {text}" if name == "/" else f"the {'base' if name == '**' else 'argument'} of {text}"
+    what = (
+        f"the denominator {text}"
+        if name == "/"
+        else f"the {'base' if name == '**' else 'argument'} of {text}"
+    )
     if not is_constant(first):
         guards.guard(first, what, positive=not is_whole)
     elif (found := sign(first)) == 0:
@@ -157,7 +163,9 @@ def _ask(source: Source, agent: Agent, expected: bool) -> Cells:
         names, allowed = _asked(agent, distribution.space)
         if expected:
             if len(names) != 1 or allowed:
-                raise RSAError(f"E[...] needs one variable before the bar of {agent.text}", "as in E[L1(price | u)]")
+                raise RSAError(
+                    f"E[...] needs one variable before the bar of {agent.text}", "as in E[L1(price | u)]"
+                )
             numbers.append(distribution.mean(names[0]).exact_number)
             keys.append(values)
         elif names:
@@ -168,7 +176,9 @@ def _ask(source: Source, agent: Agent, expected: bool) -> Cells:
             numbers.append(distribution.mass(allowed))
             keys.append(values)
     if repeated := set(names) & set(given):
-        raise RSAError(f"{repeated.pop()} ranges on both sides of the bar in {agent.text}", "keep it on one side")
+        raise RSAError(
+            f"{repeated.pop()} ranges on both sides of the bar in {agent.text}", "keep it on one side"
+        )
     return Cells(agent.text, given, () if expected else names, keys, numbers, source.context)
 
 
@@ -192,6 +202,8 @@ def _asked(agent: Agent, space: Space) -> tuple[tuple[str, ...], Allowed]:
         else:
             owners = [name for name, values in space.values.items() if word.text in map(str, values)]
             if owners:
-                raise RSAError(f"{word.text} is a value, not a variable", f"write {owners[0]}={quoted(word.text)}")
+                raise RSAError(
+                    f"{word.text} is a value, not a variable", f"write {owners[0]}={quoted(word.text)}"
+                )
             values_of(word.text)
     return tuple(names), allowed_by(conditions, values_of)

@@ -133,7 +133,9 @@ class _Parser:
         self.take("")
         start = max(0, self.at - 60)
         shown = re.sub(r"\s", " ", self.text[start : self.at + 20])
-        return RSAError(f"cannot read the {self.kind}: expected {wanted}\n  {shown}\n  {' ' * (self.at - start)}^", hint)
+        return RSAError(
+            f"cannot read the {self.kind}: expected {wanted}\n  {shown}\n  {' ' * (self.at - start)}^", hint
+        )
 
     def since(self, start: int) -> str:
         return self.text[start : self.at].strip()

@@ -1,0 +1,3 @@
+from rsa_exact.cli import main
+
+main()

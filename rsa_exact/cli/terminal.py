@@ -1,0 +1,65 @@
+"""What the command line prints: results, errors, and progress."""
+
+from __future__ import annotations
+
+import json
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rsa_exact import progress
+from rsa_exact.errors import RSAError
+
+_CLEAR = "\r\x1b[K"
+_finished = threading.Event()
+_drawing = threading.Lock()
+
+
+def show(result: object) -> None:
+    """Print a string as it is, and anything else as JSON."""
+    written = result if isinstance(result, str) else json.dumps(result, indent=1)
+    _stop_progress()
+    print(written, flush=True)
+
+
+def note(text: str) -> None:
+    from rsa_exact.render.escaping import terminal
+
+    _stop_progress()
+    print("\n".join(map(terminal, text.split("\n"))), file=sys.stderr)
+
+
+def complain(error: RSAError) -> int:
+    note(f"error: {error}")
+    return error.exit_status
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    """On a terminal, work that takes over a second shows its stage and its time."""
+
+    def draw() -> None:
+        start = time.monotonic()
+        while not _finished.wait(1):
+            with _drawing:
+                if not _finished.is_set():
+                    sys.stderr.write(f"{_CLEAR}{progress.stage} ({time.monotonic() - start:.0f} s)")
+                    sys.stderr.flush()
+
+    if sys.stderr.isatty():
+        _finished.clear()
+        threading.Thread(target=draw, daemon=True).start()
+    try:
+        yield
+    finally:
+        _stop_progress()
+
+
+def _stop_progress() -> None:
+    with _drawing:
+        if sys.stderr.isatty() and not _finished.is_set():
+            sys.stderr.write(_CLEAR)
+            sys.stderr.flush()
+        _finished.set()

@@ -1,0 +1,102 @@
+"""What the command line calls MODEL: a catalogue name, a .py file, a lexicon or a WebPPL program."""
+
+from __future__ import annotations
+
+import inspect
+import math
+import sys
+import types
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from rsa_exact import catalogue
+from rsa_exact.algebra.reading import as_python, read_float, read_text
+from rsa_exact.errors import RSAError, UnknownNameError, unknown
+from rsa_exact.files import FilePath, read_bytes
+from rsa_exact.functions import failure
+from rsa_exact.model.model import Model
+
+
+def load(model: FilePath, /, **settings: Any) -> Any:
+    """A Model, or for a .wppl file a Program. A setting is a keyword's or a parameter's value, or a symbol."""
+    name, suffix = str(model), Path(model).suffix.lower()
+    if name in catalogue.NAMES:
+        return _build(catalogue.entry(name).model, settings, name)
+    if suffix == ".py":
+        return _build(_execute(Path(model)), settings, name)
+    if suffix in (".csv", ".tsv", ".txt"):
+        from rsa_exact.lexicon import read_lexicon
+
+        return _build(read_lexicon(model), settings, name)
+    if suffix == ".wppl":
+        from rsa_exact.webppl.program import load_program
+
+        return load_program(model, settings)
+    error = unknown("model", name, catalogue.NAMES)
+    raise UnknownNameError(error.message, f"{error.hint}; or a .py, .csv or .wppl file")
+
+
+def keywords_of(function: Callable[..., Any]) -> dict[str, Any]:
+    """A model function's keywords, with their defaults."""
+    parameters = inspect.signature(function).parameters.values()
+    return {p.name: p.default for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
+
+
+def _execute(path: Path) -> Any:
+    """The `model` of a Python file, which may import the files beside it."""
+    source, folder = read_bytes(path), str(path.resolve().parent)
+    module = sys.modules["rsa_exact_model_file"] = types.ModuleType("rsa_exact_model_file")
+    module.__file__ = str(path)
+    sys.path.append(folder)
+    try:
+        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    except (Exception, SystemExit) as error:
+        raise failure(error, "the file") from error
+    finally:
+        sys.path.remove(folder)
+    if not hasattr(module, "model"):
+        raise RSAError(
+            f"{path} defines no `model`", "define model = Model(...), or a function that returns one"
+        )
+    return module.model
+
+
+def _build(source: Any, settings: Mapping[str, Any], name: str) -> Model:
+    keywords = keywords_of(source) if callable(source) else {}
+    given = {key: _keyword(key, settings.get(key, default), default) for key, default in keywords.items()}
+    try:
+        model = source(**given) if callable(source) else source
+    except (Exception, SystemExit) as error:
+        raise failure(error, "the model function") from error
+    if not isinstance(model, Model):
+        raise RSAError(
+            f"the `model` of {name} gives {type(model).__name__}", "it must be, or return, a Model"
+        )
+    for key in given.keys() & model.context.domains.keys():
+        model.context.setting(key, given[key])
+    parameters = {key: value for key, value in settings.items() if key not in keywords}
+    for key in parameters:
+        try:
+            model.parameter(key)
+        except UnknownNameError:
+            raise unknown(
+                "parameter or keyword", key, [*model.parameters, *keywords], f" of {name}"
+            ) from None
+    return model.subs(**parameters) if parameters else model
+
+
+def _keyword(name: str, value: Any, default: Any) -> Any:
+    """A float becomes the Fraction that was typed, so that arithmetic in the model function stays exact."""
+    if value is inspect.Parameter.empty:
+        raise RSAError(f"the model function has no default for {name}", f"add one, or --set {name}=...")
+    if isinstance(value, float) and math.isfinite(value):
+        return Fraction(as_python(read_float(value)))
+    if isinstance(value, str) and isinstance(default, bool) and value.lower() in ("true", "false"):
+        return value.lower() == "true"
+    if isinstance(value, str) and isinstance(default, int | float | Fraction):
+        if (number := read_text(value)) is None:
+            raise RSAError(f"cannot set {name}: {value!r} is not a number", f"its default is {default}")
+        return as_python(number)
+    return value

@@ -1,0 +1,1 @@
+"""RSA models: their parts, the recursion over them, and its worked derivation."""

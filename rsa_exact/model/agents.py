@@ -1,0 +1,73 @@
+"""How one level of the recursion departs from the standard one. docs/agents.md has the equations."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from rsa_exact.errors import RSAError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Speaker:
+    """S(u | w) is proportional to P(u) * weight * exp(alpha * U), where
+
+        U = informativity * E[log L(qud | u)] + utility - cost.
+
+    The expectation is over her belief and the channel. What is None is as the model has it.
+    """
+
+    given: Sequence[str] | None = None  # the latents that she knows; by default, those of her listener
+    chooses: Sequence[str] = ()  # latents that she picks along with the utterance
+    alpha: Any = None  # math.inf maximises
+    cost: Any = None
+    qud: Callable[..., Any] | None = None
+    utterances: Any = None  # her own P(u)
+    belief: Callable[..., Any] | None = None  # gives her distribution over worlds
+    channel: Callable[..., Any] | None = None  # gives a prior over what is heard
+    informativity: Any = None  # False drops the term, so that false utterances can be said
+    utility: Any = None
+    weight: Any = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Listener:
+    """L(w, l | u) is proportional to P(w, l) times the meaning of u (L0) or the chance that u is said."""
+
+    given: Sequence[str] | None = None  # the latents that he is told: all for L0, and none above it
+    prior: Mapping[Any, Any] | None = None  # name -> his own prior
+    channel: Callable[..., Any] | None = None  # gives a prior over what is heard
+
+
+AgentSpec: TypeAlias = Speaker | Listener | Callable[..., Any]
+
+
+class Cast:
+    """Who plays each level. The key "S2" is for that level alone, and "S2+" for deeper speakers too."""
+
+    def __init__(self, agents: Mapping[str, AgentSpec]) -> None:
+        self.entries: list[tuple[str, int, bool, AgentSpec]] = []
+        for name, agent in agents.items():
+            match = re.fullmatch(r"(L(?=[0-9])|S(?=[1-9]))([0-9]{1,9})(\+?)", str(name))
+            if not match:
+                raise RSAError(
+                    f"no agent is called {name!r}", 'use "L0", "S1", "L1", ..., or "S2+" for S2 and up'
+                )
+            kind = Speaker if match[1] == "S" else Listener
+            if isinstance(agent, type) or not (isinstance(agent, kind) or callable(agent)):
+                raise RSAError(f"agent {name} must be a {kind.__name__}(...) or a function")
+            self.entries.append((match[1], int(match[2]), not match[3], agent))
+        self.entries.sort(key=lambda entry: entry[1:3], reverse=True)
+
+    def at(self, kind: str, depth: int) -> AgentSpec:
+        for letter, level, alone, agent in self.entries:
+            if letter == kind and (level == depth if alone else level <= depth):
+                return agent
+        return Speaker() if kind == "S" else Listener()
+
+    @property
+    def deepest(self) -> int:
+        """The last depth at which the cast changes."""
+        return max([1, *(level for _, level, *_ in self.entries)])

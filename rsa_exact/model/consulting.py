@@ -1,0 +1,182 @@
+"""A model's agents as distributions, and what stands after the bar of a query."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from rsa_exact.algebra.arithmetic import add
+from rsa_exact.algebra.nodes import ONE
+from rsa_exact.distribution import Distribution
+from rsa_exact.errors import ImpossibleError, RSAError, unknown
+from rsa_exact.labels import Values, quoted
+from rsa_exact.model.levels import pick
+from rsa_exact.model.priors import Setting
+from rsa_exact.model.recursion import nothing_to_say
+from rsa_exact.query.answers import Consultation, allowed_by
+from rsa_exact.query.syntax import Agent, Item, Word
+from rsa_exact.space import Space
+
+if TYPE_CHECKING:
+    from rsa_exact.model.model import Model
+
+
+class Role(NamedTuple):
+    """An agent of a model: kind is "L", "S" or "prior"."""
+
+    model: Model
+    kind: str
+    depth: int
+
+    @classmethod
+    def named(cls, model: Model, name: str) -> Role:
+        if name == "prior":
+            return cls(model, name, 1)
+        if not re.fullmatch(r"L[0-9]+|S0*[1-9][0-9]*", name):
+            raise unknown("agent", name, ["L0", "S1", "L1", "S2", "L2", "prior"])
+        return cls(model, name[0], int(name[1:20]))
+
+    @property
+    def name(self) -> str:
+        return self.kind if self.kind == "prior" else f"{self.kind}{self.depth}"
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        """The variables that the agent must be given."""
+        recursion = self.model.recursion
+        if self.kind == "S":
+            return self.model.priors.world + recursion.speaker_level(self.depth).given
+        return ("utterance", *recursion.listener_level(self.depth).given) if self.kind == "L" else ()
+
+    def require(self, given: Sequence[str]) -> None:
+        if missing := [name for name in self.needs if name not in given]:
+            example = ", ".join(f"{name}={quoted(self.model.priors.values[name][0])}" for name in missing)
+            raise RSAError(
+                f"{self.name} needs a value for {' and '.join(missing)}", f"give it, as in {example}"
+            )
+
+    def distribution(self, setting: Setting) -> Distribution:
+        recursion, priors = self.model.recursion, self.model.priors
+        if self.kind == "prior":
+            space, weights = recursion.prior(1, priors.latents)
+            return Distribution.from_weights(space, weights, add(weights), self.model.context, "prior")
+        recursion.climb(self.depth)
+        given = {name: setting[name] for name in self.needs}
+        title = f"{self.name}( . | {priors.describe(given).replace('utterance=', '', self.kind == 'L')})"
+        return self._speaker(given, title) if self.kind == "S" else self._listener(given, title)
+
+    def is_possible(self, setting: Setting) -> bool:
+        """Whether the prior allows the speaker's situation."""
+        if self.kind != "S":
+            return True
+        recursion = self.model.recursion
+        space, weights = recursion.prior(self.depth, recursion.speaker_level(self.depth).given)
+        cell = space.cell(pick(setting, space.variables))
+        return cell is not None and bool(weights[cell])
+
+    def _listener(self, given: Setting, title: str) -> Distribution:
+        heard, *latents = given.values()
+        posterior = self.model.recursion.listener(self.depth, heard, tuple(latents))
+        if posterior.total:
+            return posterior.distribution(title)
+        priors = self.model.priors
+        utterance = quoted(priors.values["utterance"][heard])
+        place = f" when {priors.describe(dict(list(given.items())[1:]))}" if latents else ""
+        cause = (
+            f"{utterance} is true in no possible world"
+            if self.depth == 0
+            else f"nobody would say {utterance}"
+        )
+        raise ImpossibleError(
+            f"{cause}{place}, so {self.name} cannot interpret it",
+            "check its meaning and its prior, and the priors of the worlds where it is true",
+        )
+
+    def _speaker(self, given: Setting, title: str) -> Distribution:
+        recursion, priors = self.model.recursion, self.model.priors
+        level = recursion.speaker_level(self.depth)
+        world = recursion.worlds.cell(pick(given, priors.world))
+        row = None if world is None else recursion.speaker(self.depth, pick(given, level.given))[world]
+        if row is None or not row.total:
+            if row is None or not self.is_possible(given):
+                raise ImpossibleError(
+                    f"{priors.describe(given)} is impossible: its prior is 0", "give another"
+                )
+            if not self.model.allow_silence:
+                raise nothing_to_say(self.name, priors.describe(given))
+        columns = {name: [choice[name] for choice in level.choices] for name in level.choices[0]}
+        chances = [row.probability(choice) for choice in range(len(level.choices))]
+        space = Space(priors.values, columns, len(chances))
+        return Distribution.from_weights(space, chances, ONE, self.model.context, title)
+
+
+class Givens(NamedTuple):
+    """What stands after the bar: variables that range, and the positions that conditions allow."""
+
+    ranging: tuple[str, ...]
+    allowed: dict[str, set[int]]
+
+
+def givens_of(role: Role, agent: Agent) -> Givens:
+    values = role.model.priors.values
+    role.model.priors.joint  # noqa: B018  (conditional priors list their values when it is built)
+
+    def values_of(name: str) -> Values:
+        if name not in values:
+            raise unknown("variable", name, values, f" after the bar of {agent.name}")
+        return values[name]
+
+    ranging, conditions = [], []
+    for item in agent.given:
+        if item.relation:
+            conditions.append(item)
+        elif item.word.text in values and not item.word.is_quoted:
+            ranging.append(item.word.text)
+        else:
+            conditions.append(Item(Word("utterance", False), "=", item.word))
+    return Givens(tuple(dict.fromkeys(ranging)), allowed_by(conditions, values_of))
+
+
+def settings_of(role: Role, givens: Givens) -> Iterator[dict[str, int]]:
+    """Each combination of what the agent needs, in the order in which the query ranges over them."""
+    ranging, allowed = givens
+    role.require([*ranging, *(name for name, kept in allowed.items() if len(kept) == 1)])
+    names = [name for name in dict.fromkeys([*ranging, *role.needs]) if name in role.needs]
+    options = [sorted(allowed.get(name, range(len(role.model.priors.values[name])))) for name in names]
+    for positions in itertools.product(*options):
+        setting = dict(zip(names, positions))
+        if not set(ranging) & set(names) or role.is_possible(setting):
+            yield setting
+
+
+def consult(model: Model, agent: Agent) -> Consultation:
+    role = Role.named(model, agent.name)
+    ranging, allowed = givens = givens_of(role, agent)
+    further = {name: kept for name, kept in allowed.items() if name not in role.needs}
+    split = [name for name in ranging if name not in role.needs]
+    rows = []
+    for setting in settings_of(role, givens):
+        try:
+            distribution = role.distribution(setting)
+            for name in {*further, *split} - set(distribution.variables):
+                raise RSAError(
+                    f"{role.name} is not given {name} and does not infer it",
+                    f"{role.name} is given {', '.join(role.needs) or 'nothing'} "
+                    f"and infers {', '.join(distribution.variables)}",
+                )
+            distribution = distribution.restricted(further)
+        except ImpossibleError:
+            if len(split) == len(ranging):
+                raise
+            continue
+        for positions, part in distribution.parts(split):
+            rows.append((pick({**setting, **dict(zip(split, positions))}, ranging), part))
+    if not rows:
+        raise ImpossibleError(
+            f"every row of {agent.text} is impossible", "check the conditions after the bar"
+        )
+    values = [model.priors.values[name] for name in ranging]
+    rows.sort(key=lambda row: row[0])
+    return Consultation(ranging, [(tuple(v[p] for v, p in zip(values, key)), part) for key, part in rows])

@@ -1,0 +1,202 @@
+"""The Model that users write."""
+
+from __future__ import annotations
+
+import copy
+import dataclasses
+import math
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+from flint import fmpq
+
+from rsa_exact.algebra.nodes import Number, parameter, parameters_of
+from rsa_exact.algebra.rewriting import substitute
+from rsa_exact.context import Context, Domain
+from rsa_exact.distribution import Distribution, read_number
+from rsa_exact.errors import ImpossibleError, RSAError, shorten, unknown
+from rsa_exact.functions import Function
+from rsa_exact.labels import Label, quoted
+from rsa_exact.model.agents import AgentSpec, Cast
+from rsa_exact.model.consulting import Role, consult
+from rsa_exact.model.priors import Priors, names_of
+from rsa_exact.model.reader import Reader
+from rsa_exact.model.recursion import Recursion
+from rsa_exact.query.answers import Consultation, query
+from rsa_exact.query.syntax import Agent
+
+if TYPE_CHECKING:
+    from rsa_exact.render.document import Document
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """An RSA model. Every function receives the variables that it names. docs/models.md has each part."""
+
+    world: Mapping[Any, Any]  # name -> prior: what the speaker wants to convey
+    utterances: Any  # a prior, which stands outside alpha
+    meaning: Callable[..., Any]
+    _: dataclasses.KW_ONLY
+    latents: Mapping[Any, Any] = dataclasses.field(default_factory=dict)  # name -> prior: lifted variables
+    qud: Callable[..., Any] | None = None
+    cost: Any = None  # a dict or a function, which stands inside alpha
+    literal_prior: Mapping[Any, Any] = dataclasses.field(default_factory=dict)
+    alpha: Any = None  # by default, the parameter alpha
+    domains: Mapping[Any, tuple[Any, Any]] = dataclasses.field(default_factory=dict)
+    agents: Mapping[str, AgentSpec] = dataclasses.field(default_factory=dict)  # "S1" -> Speaker(...)
+    allow_silence: bool = False  # a speaker with nothing true to say gets a row of zeros
+    settings: Mapping[str, Number] = dataclasses.field(default_factory=dict)  # filled by subs
+
+    def __post_init__(self) -> None:
+        for name in ("world", "latents", "literal_prior", "domains", "agents"):
+            value = getattr(self, name)
+            if not isinstance(value, Mapping | None) or (name == "world" and not value):
+                raise RSAError(
+                    f"{name} must be a dict, not {shorten(repr(value))}", 'as in world={"state": [0, 1]}'
+                )
+            copied = {key: _snapshot(item) for key, item in (value or {}).items()}
+            object.__setattr__(self, name, copied)
+        for name in ("utterances", "cost"):
+            object.__setattr__(self, name, _snapshot(getattr(self, name)))
+        Function(self.meaning, "the meaning", ("utterance", *self.priors.variables))
+
+    def L0(self, utterance: Label, /, **latents: Label) -> Distribution:
+        return self.listener(0, utterance, **latents)
+
+    def S1(self, /, **given: Label) -> Distribution:
+        return self.speaker(1, **given)
+
+    def L1(self, utterance: Label, /, **given: Label) -> Distribution:
+        return self.listener(1, utterance, **given)
+
+    def listener(self, n: int, utterance: Label, /, **given: Label) -> Distribution:
+        """The listener at depth n. Variables that he need not be given condition him further."""
+        return self._ask(Role.named(self, f"L{n}"), {"utterance": utterance, **given})
+
+    def speaker(self, n: int, /, **given: Label) -> Distribution:
+        return self._ask(Role.named(self, f"S{n}"), given)
+
+    def prior(self, /, **given: Label) -> Distribution:
+        """The pragmatic listener's prior over the world and the latents."""
+        return self._ask(Role.named(self, "prior"), given)
+
+    def query(self, text: str) -> Any:
+        """A sympy number, a Distribution or a Table, as the text asks."""
+        return query(self, text)
+
+    def steps(self, text: str, digits: int = 6) -> Document:
+        """The worked derivation of a query. Print it, or show it in a notebook."""
+        from rsa_exact.model.steps import derivation
+
+        return derivation(self, text, digits)
+
+    def subs(self, /, **parameters: object) -> Self:
+        """The model with these parameters set, to numbers or to formulas in other parameters."""
+        values = {}
+        for name, value in parameters.items():
+            if name in self.settings:
+                raise RSAError(f"{name} is already set", "set it on the model in which it is still symbolic")
+            self.parameter(name)
+            if (number := self.context.setting(name, value)) is not parameter(name):
+                values[name] = number
+        for name in set(parameters_of(values.values())) & {*values, *self.settings}:
+            raise RSAError(
+                f"{name} is set, so no other setting can use it", "use a parameter of another name"
+            )
+        earlier = dict(zip(self.settings, substitute(self.settings.values(), values)))
+        return dataclasses.replace(self, settings=earlier | values)
+
+    def replace(self, **arguments: Any) -> Self:
+        """A variant of the model, with these arguments changed."""
+        names = [field.name for field in dataclasses.fields(self)]
+        for name in arguments.keys() - set(names):
+            raise unknown("argument", name, names, " of Model")
+        return dataclasses.replace(self, **arguments)
+
+    @property
+    def parameters(self) -> list[str]:
+        """The names of the free parameters. Finding them all derives the model."""
+        for depth in range(1, self.cast.deepest + 1):
+            for given in self.recursion.settings(self.recursion.listener_level(depth).given):
+                for heard in range(len(self.recursion.utterances)):
+                    with suppress(ImpossibleError):
+                        self.recursion.listener(depth, heard, given)
+        return sorted(self._met() - self.settings.keys(), key=lambda name: (name != "alpha", name))
+
+    def parameter(self, name: str) -> Number:
+        if name in self.settings:
+            return self.settings[name]
+        if name not in self._met() and name not in self.parameters:
+            raise unknown("parameter", name, [*self.parameters, *self.settings])
+        return parameter(name)
+
+    def consult(self, agent: Agent) -> Consultation:
+        return consult(self, agent)
+
+    @cached_property
+    def context(self) -> Context:
+        return Context({str(name): _domain(str(name), ends) for name, ends in self.domains.items()})
+
+    @cached_property
+    def cast(self) -> Cast:
+        return Cast(self.agents)
+
+    @cached_property
+    def priors(self) -> Priors:
+        own = [self.literal_prior, *(getattr(agent, "prior", None) or {} for *_, agent in self.cast.entries)]
+        replaced = {name for priors in own for names in priors for name in names_of(names)}
+        return Priors(
+            self.world, self.latents, self.utterances, Reader(self.context, self.settings), replaced
+        )
+
+    @cached_property
+    def recursion(self) -> Recursion:
+        return Recursion(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+
+    def __repr__(self) -> str:
+        values = self.priors.joint.values | {"utterance": self.priors.values["utterance"]}
+        lines = [
+            f"  {name}: {shorten(', '.join(map(quoted, labels[:40])), 90)}" for name, labels in values.items()
+        ]
+        return "\n".join(["Model with", *lines])
+
+    def _met(self) -> set[str]:
+        """The parameters that are known without deriving anything."""
+        alpha = parameter("alpha") if self.alpha is None else 0 if self.alpha == math.inf else self.alpha
+        numbers = [read_number(alpha, "alpha"), *self.settings.values()]
+        return {*parameters_of(numbers), *self.context.parameters}
+
+    def _ask(self, role: Role, given: Mapping[str, Label]) -> Distribution:
+        values = self.priors.joint.values | {"utterance": self.priors.values["utterance"]}
+        for name in given.keys() - values.keys():
+            raise unknown("variable", name, values, f" given to {role.name}")
+        role.require(list(given))
+        distribution = role.distribution({name: values[name].position(given[name]) for name in role.needs})
+        return distribution.given(**{name: label for name, label in given.items() if name not in role.needs})
+
+
+def _snapshot(value: Any) -> Any:
+    """A copy that later changes to the user's list or dict do not reach."""
+    if hasattr(value, "__next__"):
+        return list(value)
+    return copy.copy(value) if isinstance(value, list | dict | set) else value
+
+
+def _domain(name: str, ends: Any) -> Domain:
+    def end(value: Any, infinite: float) -> fmpq | None:
+        number = None if value is None or value == infinite else read_number(value, f"the domain of {name}")
+        if not isinstance(number, fmpq | None):
+            raise RSAError(f"the domain of {name} must have rational ends")
+        return number
+
+    if not isinstance(ends, tuple | list) or len(ends) != 2:
+        raise RSAError(f"the domain of {name} is {shorten(repr(ends))}", "give its two ends, as in (0, 1)")
+    lower, upper = end(ends[0], -math.inf), end(ends[1], math.inf)
+    if lower is not None and upper is not None and lower >= upper:
+        raise RSAError(f"the domain of {name} is empty", "give the lower end first")
+    return Domain(lower, upper)

@@ -1,0 +1,254 @@
+"""The variables of a model, the outcomes that their priors list, and those priors' weights."""
+
+from __future__ import annotations
+
+import graphlib
+import itertools
+import math
+from collections.abc import Collection, Iterable, Mapping, Sequence, Sized
+from functools import cached_property
+from typing import Any
+
+from rsa_exact import limits
+from rsa_exact.algebra.arithmetic import add, div
+from rsa_exact.algebra.nodes import ONE, ZERO, Number
+from rsa_exact.algebra.weights import add_groups, multiply
+from rsa_exact.distribution import weighted_outcomes
+from rsa_exact.errors import RSAError, unknown
+from rsa_exact.functions import Function
+from rsa_exact.labels import Values, assignments
+from rsa_exact.model.reader import Reader
+from rsa_exact.space import Positions, Space
+
+RESERVED = ("utterance", "model", "listener", "understood", "depth")
+Setting = Mapping[str, int]  # the position of some variables' values
+
+
+class Prior:
+    """The prior of one variable, or of a tuple of them, perhaps given others."""
+
+    def __init__(
+        self, name: Any, prior: Any, owner: Priors, role: str = "prior", defines: bool = False
+    ) -> None:
+        self.names = names_of(name)
+        self.what = f"the {role} of {', '.join(self.names)}"
+        self.owner, self.source, self.tupled, self.defines = owner, prior, not isinstance(name, str), defines
+        self.function = Function(prior, self.what, owner.variables) if callable(prior) else None
+        self.parents = self.function.names if self.function else ()
+        if self.function and self.function.takes_all:
+            earlier = (
+                owner.variables[: owner.variables.index(self.names[0])]
+                if self.names[0] in owner.variables
+                else ()
+            )
+            self.function = Function(prior, self.what, earlier)
+            self.parents = self.function.names
+        self._tables: dict[Positions, dict[Positions, Number]] = {}
+
+    def table(self, parents: Positions = (), needed: bool = True) -> dict[Positions, Number]:
+        """Outcome -> weight. A conditional prior is normalised; a constant factor would only cancel."""
+        if parents not in self._tables:
+            self._tables[parents] = self._read(parents)
+        table = self._tables[parents]
+        if needed and not any(table.values()):
+            raise RSAError(
+                f"{self.what}{self._given(parents)} is 0 everywhere", "give some value a positive weight"
+            )
+        return table
+
+    def _given(self, parents: Positions) -> str:
+        labels = [self.owner.values[name][position] for name, position in zip(self.parents, parents)]
+        return f" given {assignments(self.parents, labels)}" if parents else ""
+
+    def _read(self, parents: Positions) -> dict[Positions, Number]:
+        values, reader, given = self.owner.values, self.owner.reader, self._given(parents)
+        prior = self.source
+        if self.function:
+            prior = self.function({name: values[name][at] for name, at in zip(self.parents, parents)})
+        if isinstance(prior, Sized):
+            require_cells(len(prior))
+        finders = [values[name].include if self.defines else values[name].position for name in self.names]
+        table: dict[Positions, Number] = {}
+        for outcome, weight in weighted_outcomes(
+            self.names, reader.adopt(prior), self.what + given, self.tupled
+        ):
+            positions = tuple([find(label) for find, label in zip(finders, outcome)])
+            if positions in table:
+                shown = assignments(self.names, outcome)
+                raise RSAError(
+                    f"{self.what}{given} lists {shown} twice", "list it once, with a weight in a dict"
+                )
+            table[positions] = reader.weight(
+                weight,
+                lambda: f"{self.what.rpartition(' of ')[0]} of {assignments(self.names, outcome)}{given}",  # noqa: B023
+            )
+        total = add(table.values()) if self.function else None
+        return {outcome: div(weight, total) for outcome, weight in table.items()} if total else table
+
+
+class Priors:
+    def __init__(
+        self,
+        world: Mapping[Any, Any],
+        latents: Mapping[Any, Any],
+        utterances: Any,
+        reader: Reader,
+        replaced: Collection[str],
+    ) -> None:
+        """`replaced` names the variables for which some listener has a prior of his own."""
+        self.world = tuple(name for names in world for name in names_of(names))
+        self.latents = tuple(name for names in latents for name in names_of(names))
+        self.variables = self.world + self.latents
+        self.reader, self._replaced = reader, replaced
+        for name in self.variables:
+            if self.variables.count(name) > 1:
+                raise RSAError(f"the variable {name} is declared twice", "keep it in world or in latents")
+            if name in RESERVED:
+                raise RSAError(
+                    f"a variable cannot be called {name}", f"these are taken: {', '.join(RESERVED)}"
+                )
+        sizes = [
+            len(prior)
+            for prior in (*world.values(), *latents.values(), utterances)
+            if isinstance(prior, Sized)
+        ]
+        require_cells(math.prod(sizes))
+        self.values = {name: Values(name) for name in (*self.variables, "utterance")}
+        declared = [*world.items(), *latents.items()]
+        self.priors = _in_order([Prior(name, prior, self, defines=True) for name, prior in declared])
+        self.utterances = Prior("utterance", utterances, self, defines=True)
+        for prior in (*self.priors, self.utterances):
+            if not prior.function:
+                prior.table()
+
+    @cached_property
+    def joint(self) -> Space:
+        """Every combination of values that the priors list."""
+        space = Space(self.values, {}, 1)
+        for prior in self.priors:
+            space = self._extended(space, prior)
+        for parents in set(space.rows(self.utterances.parents)) if self.utterances.parents else [()]:
+            self.utterances.table(parents, needed=False)
+        require_cells(space.size * len(self.values["utterance"]))
+        if space.variables != self.variables:
+            space = space.project(self.variables)[0]
+        return space
+
+    @cached_property
+    def worlds(self) -> Space:
+        return self.space(())
+
+    def space(self, latents: Collection[str]) -> Space:
+        """The outcomes of the world and of these latents."""
+        names = self.world + tuple(name for name in self.latents if name in latents)
+        return self.joint if names == self.variables else self.joint.project(names)[0]
+
+    def labels(self, setting: Setting) -> dict[str, Any]:
+        return {name: self.values[name][position] for name, position in setting.items()}
+
+    def describe(self, setting: Setting) -> str:
+        return assignments(list(setting), list(self.labels(setting).values()))
+
+    def replacing(self, own: Mapping[Any, Any], role: str) -> list[Prior]:
+        """The priors, with a listener's own in place of the model's."""
+        for name in (name for names in own for name in names_of(names)):
+            if name not in self.variables:
+                raise unknown("variable", name, self.variables, f" in the {role}")
+        new = [Prior(name, prior, self, role) for name, prior in own.items()]
+        names = {name for prior in new for name in prior.names}
+        for prior in self.priors:
+            if not names.isdisjoint(prior.names) and not names.issuperset(prior.names):
+                together = ", ".join(prior.names)
+                raise RSAError(
+                    f"the {role} replaces only part of ({together})", "replace those variables together"
+                )
+        return _in_order([prior for prior in self.priors if names.isdisjoint(prior.names)] + new)
+
+    def marginal(self, priors: Sequence[Prior], space: Space) -> Sequence[Number]:
+        """The weight of each cell of the space, with the variables that it lacks summed out."""
+        needed = set(space.variables)
+        for prior in reversed(priors):
+            if not needed.isdisjoint(prior.names):
+                needed.update(prior.names, prior.parents)
+        wider = self.space(needed)
+        weights = weigh([prior for prior in priors if needed.issuperset(prior.names)], wider, {})
+        return (
+            weights if wider is space else add_groups(weights, wider.project(space.variables)[1], space.size)
+        )
+
+    def _extended(self, space: Space, prior: Prior) -> Space:
+        parents = list(space.rows(prior.parents)) if prior.parents else []
+        lists = {given: list(prior.table(given, needed=False)) for given in dict.fromkeys(parents or [()])}
+        if any(name in self._replaced for name in prior.names):  # he may weigh what this prior does not list
+            sizes = [len(self.values[name]) for name in prior.names]
+            require_cells(math.prod(sizes))
+            lists = dict.fromkeys(lists, list(itertools.product(*map(range, sizes))))
+        counts = [len(lists[given]) for given in parents] if parents else [len(lists[()])] * space.size
+        require_cells(sum(counts))
+        columns = {
+            name: _flat(map(itertools.repeat, column, counts)) for name, column in space.columns.items()
+        }
+        for place, name in enumerate(prior.names):
+            parts = {given: [outcome[place] for outcome in outcomes] for given, outcomes in lists.items()}
+            columns[name] = _flat(map(parts.__getitem__, parents)) if parents else parts[()] * space.size
+        return Space(self.values, columns, sum(counts))
+
+
+def weigh(priors: Iterable[Prior], space: Space, fixed: Setting) -> Sequence[Number]:
+    """The product of the priors in each cell. Parents that the space lacks are fixed."""
+    weights: Sequence[Number] | None = None
+    for prior in priors:
+        if not prior.parents:
+            table = prior.table()
+            if all(weight is ONE for weight in table.values()) and _lists_all(prior, table):
+                continue
+            factors = list(map(table.get, space.rows(prior.names), itertools.repeat(ZERO)))
+        else:
+            columns = [space.columns.get(name) or itertools.repeat(fixed[name]) for name in prior.parents]
+            cells = zip(space.rows(prior.names), zip(*columns), weights or itertools.repeat(ONE))
+            factors = [
+                prior.table(given).get(outcome, ZERO) if live else ZERO for outcome, given, live in cells
+            ]
+        weights = factors if weights is None else multiply(weights, factors)
+    return [ONE] * space.size if weights is None else weights
+
+
+def names_of(name: Any) -> tuple[str, ...]:
+    names = name if isinstance(name, tuple) else (name,)
+    if not names or not all(isinstance(part, str) and part.isidentifier() for part in names):
+        raise RSAError(f"{name!r} cannot name a variable", "use a Python identifier, or a tuple of them")
+    return names
+
+
+def require_cells(cells: int) -> None:
+    limits.require(
+        cells, limits.CELLS, "worlds x latent values x utterances", "use coarser scales or fewer variables"
+    )
+
+
+def _lists_all(prior: Prior, table: Sized) -> bool:
+    return len(table) == math.prod(len(prior.owner.values[name]) for name in prior.names)
+
+
+def _flat(parts: Iterable[Iterable[int]]) -> list[int]:
+    return list(itertools.chain.from_iterable(parts))
+
+
+def _in_order(priors: Sequence[Prior]) -> list[Prior]:
+    """As declared, except that parents come first."""
+    owners = {name: prior for prior in priors for name in prior.names}
+    graph = {prior: [owners[name] for name in prior.parents] for prior in priors}
+    try:
+        graphlib.TopologicalSorter(graph).prepare()
+    except graphlib.CycleError as error:
+        cycle = " -> ".join(", ".join(prior.names) for prior in error.args[1])
+        role = next(
+            (prior.what for prior in error.args[1] if not prior.defines), "the priors of every listener"
+        )
+        raise RSAError(
+            f"there is a cycle among {role}: {cycle}", "let one of them name no variable"
+        ) from None
+    ordered: list[Prior] = []
+    while len(ordered) < len(priors):
+        ordered.append(next(p for p in priors if p not in ordered and all(q in ordered for q in graph[p])))
+    return ordered

@@ -1,0 +1,1 @@
+"""Showing numbers to people: formulas, documents in several formats, and figures."""

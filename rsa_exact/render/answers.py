@@ -1,0 +1,167 @@
+"""The answer to a query, for people (a Document) and for programs (JSON and CSV)."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from flint import fmpq
+
+from rsa_exact import limits
+from rsa_exact.algebra.decimals import decimals
+from rsa_exact.algebra.nodes import Number, parameters_of
+from rsa_exact.cells import Cells
+from rsa_exact.context import Context
+from rsa_exact.errors import LimitError, shorten
+from rsa_exact.labels import Label, label_json, label_text
+from rsa_exact.render import escaping
+from rsa_exact.render.document import EQUALS, Document, Inline, Math
+from rsa_exact.render.forms import Forms, closed_forms, size
+from rsa_exact.render.formula import number, text
+from rsa_exact.render.runs import Indexed, with_runs
+
+READABLE_DIGITS = 120  # of a fraction that is shown to a person, unless --max-digits raises it
+_READABLE_TERMS = 3_000  # of the exact forms that are shown beside decimals
+_GLANCE = 12  # rows, and named terms, that str() shows
+
+
+def shown_label(label: Label) -> str:
+    written = label_text(label)
+    return written if written.strip() == written != "" else f'"{written}"'
+
+
+def answer_document(cells: Cells, digits: int = 6, max_digits: int | None = None) -> Document:
+    document = Document()
+    rounded = None if cells.parameters else decimals(cells.numbers, digits)
+    if rounded and max_digits is None and size(cells.numbers) > _READABLE_TERMS:
+        forms = Forms(
+            [number(x) if isinstance(x, fmpq) and x.height_bits() < 99 else None for x in cells.numbers], []
+        )
+    else:
+        forms = closed_forms(cells.numbers, cells.context, max_digits or READABLE_DIGITS)
+    indexed = with_runs(forms, cells.parameters)
+    _add_rows(document, cells, indexed, rounded)
+    if None in indexed.rows:
+        document.paragraph(
+            "Exact forms too long to read are left out: raise --max-digits, or use --format json."
+        )
+    return document.extend(where(indexed))
+
+
+def glance(cells: Cells) -> Document:
+    """A screenful at most, however large the answer is."""
+    document, more = Document(), len(cells.keys) - 2 * _GLANCE
+    if more > 0:
+        cells = cells._replace(keys=cells.keys[:_GLANCE], numbers=cells.numbers[:_GLANCE])
+    try:
+        rounded = None if cells.parameters else decimals(cells.numbers, 6)
+    except LimitError:
+        rounded = None
+    indexed = Indexed([None] * len(cells.keys), [], [])
+    if size(cells.numbers) < 10 * _READABLE_TERMS:
+        found = with_runs(closed_forms(cells.numbers, cells.context, 40), cells.parameters)
+        lengths = [len(text(form)) for form in (*found.rows, *(term.form for term, _ in found.terms)) if form]
+        if max(lengths, default=0) <= 400 and (not rounded or not found.terms):
+            indexed = found
+    _add_rows(document, cells._replace(title=shorten(cells.title)), indexed, rounded, longest=60)
+    if more > 0:
+        document.paragraph(f"... and {more + _GLANCE} more rows")
+    document.extend(where(indexed._replace(terms=indexed.terms[:_GLANCE], columns=[])))
+    if indexed.columns or len(indexed.terms) > _GLANCE or (None in indexed.rows and not rounded):
+        document.paragraph(
+            "Not all is shown: rsa-exact derive prints every term, and subs(...) gives numbers."
+        )
+    return document
+
+
+def where(indexed: Indexed) -> Document:
+    """The list of named terms, and the tables of their constants."""
+    document = Document()
+    if indexed.terms or indexed.columns:
+        document.paragraph("where")
+    for term, span in indexed.terms:
+        index = term.name.label[1]
+        ranging = (
+            [Math(f"  for {index} = {span[0]}..{span[1]}", rf"\quad {index} = {span[0]}, \dots, {span[1]}")]
+            if span
+            else []
+        )
+        document.equation(Math.of(term.name), EQUALS, Math.of(term.form), *ranging, note=term.meaning)
+    for start in range(0, len(indexed.columns), 3):
+        columns = indexed.columns[start : start + 3]
+        values = [dict(enumerate(column.values, column.first)) for column in columns]
+        rows = [
+            [str(k), *(Math(v[k], v[k]) if k in v else "" for v in values)]
+            for k in sorted(set[int]().union(*values))
+        ]
+        index = columns[0].name.label[1]
+        document.table([Math(index, index), *(Math.of(column.name) for column in columns)], rows)
+    return document
+
+
+def _add_rows(
+    document: Document, cells: Cells, indexed: Indexed, rounded: Sequence[str] | None, longest: int = 10**9
+) -> None:
+    exact: list[Inline] = [Math.of(form) if form else "..." for form in indexed.rows]
+    if not cells.names:
+        parts = [EQUALS, exact[0]] if indexed.rows[0] else []
+        document.equation(
+            cells.title, *parts, *([Math(" ~ ", r"\approx"), f"{rounded[0]}"] if rounded else [])
+        )
+        return
+    header: list[Inline] = [*cells.names, cells.title]
+    columns: list[Sequence[Inline]] = [exact]
+    if rounded:
+        columns = [exact, rounded] if any(indexed.rows) else [rounded]
+        header += ["decimal"] * (len(columns) - 1)
+    labels = [[shorten(shown_label(label), longest) for label in key] for key in cells.keys]
+    document.table(header, [[*key, *values] for key, *values in zip(labels, *columns)])
+
+
+def numbers_json(
+    numbers: Sequence[Number], context: Context, digits: int, max_digits: int | None = None
+) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """The keys `parameters` and `terms`, and for each number `exact` and, if none has a parameter, `decimal`."""
+    parameters = parameters_of(numbers)
+    rounded = None if parameters else decimals(numbers, digits)
+    forms = closed_forms(numbers, context, max_digits or limits.PRINTED_DIGITS)
+    rows: list[dict[str, Any]] = [{"exact": form and text(form)} for form in forms.rows]
+    for row, decimal in zip(rows, rounded or ()):
+        row["decimal"] = decimal
+    head = {"parameters": parameters, "terms": {text(term.name): text(term.form) for term in forms.terms}}
+    return {**head, "meanings": {text(term.name): term.meaning for term in forms.terms if term.meaning}}, rows
+
+
+def answer_json(cells: Cells, digits: int = 6, max_digits: int | None = None) -> dict[str, Any]:
+    head, rows = numbers_json(cells.numbers, cells.context, digits, max_digits)
+    labelled = [
+        {"values": dict(zip(cells.names, map(label_json, key))), **row} for key, row in zip(cells.keys, rows)
+    ]
+    return {"query": cells.title, **head, "rows": labelled}
+
+
+def answer_csv(cells: Cells, digits: int = 6, max_digits: int | None = None) -> str:
+    """A row for each outcome. Named terms follow, in rows whose `term` column has their name."""
+    head, rows = numbers_json(cells.numbers, cells.context, digits, max_digits)
+    keys = ["exact"] if head["parameters"] else ["exact", "decimal"]
+    padding = [""] * bool(head["terms"])
+    lines = [[*cells.names, *keys, *["term"] * len(padding)]]
+    lines += [
+        [*map(csv_label, key), *(row[k] or "" for k in keys), *padding] for key, row in zip(cells.keys, rows)
+    ]
+    lines += [
+        [*[""] * len(cells.names), form, *[""] * len(keys[1:]), name] for name, form in head["terms"].items()
+    ]
+    return as_csv(lines)
+
+
+def csv_label(label: Label) -> str:
+    return escaping.spreadsheet(label_text(label))
+
+
+def as_csv(rows: Iterable[Sequence[object]]) -> str:
+    written = io.StringIO()
+    csv.writer(written, lineterminator="\n").writerows(rows)
+    return written.getvalue().removesuffix("\n")

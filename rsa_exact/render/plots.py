@@ -1,0 +1,145 @@
+"""Figures: bars for a distribution, a heat map for a table or a joint, curves against a parameter."""
+
+from __future__ import annotations
+
+import io
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rsa_exact import files
+from rsa_exact.algebra.floats import Floats
+from rsa_exact.cells import Cells
+from rsa_exact.context import Domain
+from rsa_exact.errors import RSAError, optional, shorten
+from rsa_exact.labels import Label, label_key
+from rsa_exact.render.answers import shown_label
+from rsa_exact.render.escaping import terminal
+
+FORMATS = ("png", "svg", "pdf")
+_MOST_CURVES = 10
+_MOST_TICKS = 24
+_STYLE = {
+    "text.parse_math": False,  # a label with dollar signs is text
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "svg.hashsalt": "rsa-exact",
+    "svg.fonttype": "none",
+}
+
+
+@contextmanager
+def new_axes(title: str) -> Iterator[Any]:
+    """The axes of a new figure, which is `axes.figure`. It needs no pyplot, and shows itself in a notebook."""
+    with optional("matplotlib", "plot").rc_context(_STYLE):
+        figure = optional("rsa_exact.render.figure", "plot").Figure(figsize=(6.4, 4), layout="constrained")
+        axes = figure.subplots()
+        axes.set_title(_caption(title, 80), fontsize=10)
+        yield axes
+
+
+def plot_cells(cells: Cells, ranges: Mapping[str, Any]) -> Any:
+    """`ranges` gives a parameter one value, or the array of values to plot against."""
+    free = [name for name in dict.fromkeys([*cells.parameters, *ranges]) if np.ndim(ranges.get(name, [])) > 0]
+    if len(free) > 1:
+        raise RSAError(f"a plot has one free parameter, and this has {' and '.join(free)}", "set all but one")
+    if not free:
+        return plot_values(cells, cells.sweep(ranges)[0])
+    points = np.asarray(ranges.get(free[0], default_range(cells.context.domain(free[0]))), dtype=float)
+    return plot_curves(cells, free[0], points, cells.sweep({**ranges, free[0]: points}))
+
+
+def default_range(domain: Domain) -> Floats:
+    """Points inside the domain, over a stretch of 10 where it has no end."""
+    lower, upper = (None if end is None else float(end) for end in domain)
+    lower = lower if lower is not None else -5 if upper is None else upper - 10
+    return np.linspace(lower, lower + 10 if upper is None else upper, 402)[1:-1]
+
+
+def plot_values(cells: Cells, values: Floats) -> Any:
+    with new_axes(cells.title) as axes:
+        if len(cells.names) < 2:
+            axes.bar(range(len(values)), values, color="#3b6ea5")
+            _ticks(axes.xaxis, cells.names, cells.keys)
+            axes.set_ylabel(_quantity(cells))
+        else:
+            cut = len(cells.given) if cells.given and cells.variables else len(cells.names) // 2
+            down, across = (
+                {label_key(k[part]): k[part] for k in cells.keys} for part in (slice(cut), slice(cut, None))
+            )
+            rows, columns = ({key: place for place, key in enumerate(keys)} for keys in (down, across))
+            grid = np.full((len(rows), len(columns)), np.nan)
+            for key, value in zip(cells.keys, values):
+                grid[rows[label_key(key[:cut])], columns[label_key(key[cut:])]] = value
+            image = axes.imshow(
+                grid, cmap="Blues", vmin=min(0, np.nanmin(grid)), aspect="auto", interpolation="none"
+            )
+            axes.figure.colorbar(image, label=_quantity(cells))
+            _ticks(axes.yaxis, cells.names[:cut], list(down.values()))
+            _ticks(axes.xaxis, cells.names[cut:], list(across.values()))
+            for (row, column), value in np.ndenumerate(grid) if max(grid.shape) <= 10 else ():
+                if not np.isnan(value):
+                    colour = "white" if image.norm(value) > 0.6 else "black"
+                    axes.text(column, row, f"{value:.2f}", ha="center", va="center", color=colour, fontsize=8)
+        return axes.figure
+
+
+def plot_curves(cells: Cells, parameter: str, points: Floats, table: Floats) -> Any:
+    with new_axes(cells.title) as axes:
+        axes.set_xlabel(parameter)
+        if len(cells.keys) <= _MOST_CURVES:
+            lines = axes.plot(points, table)
+            axes.set_ylabel(_quantity(cells))
+            if cells.names:  # the space keeps matplotlib from dropping a label that starts with _
+                axes.legend(
+                    lines, [" " + _name(key) for key in cells.keys], title=", ".join(cells.names), fontsize=8
+                )
+        else:
+            mesh = axes.pcolormesh(points, range(len(cells.keys)), table.T, cmap="Blues", rasterized=True)
+            axes.figure.colorbar(mesh, label=_quantity(cells))
+            _ticks(axes.yaxis, cells.names, cells.keys)
+        return axes.figure
+
+
+def image_format(path: files.FilePath) -> str:
+    if (suffix := Path(path).suffix.lower()[1:]) not in FORMATS:
+        raise RSAError(f"cannot tell which kind of figure {path} is", "end its name in .png, .svg or .pdf")
+    return suffix
+
+
+def image_bytes(figure: Any, format: str) -> bytes:
+    """The same bytes in every run."""
+    data = io.BytesIO()
+    undated = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}}.get(format)
+    with optional("matplotlib", "plot").rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(data, format=format, dpi=150, metadata=undated)
+    return data.getvalue()
+
+
+def save(figure: Any, path: files.FilePath) -> None:
+    files.write(path, image_bytes(figure, image_format(path)))
+
+
+def _quantity(cells: Cells) -> str:
+    return "probability" if cells.variables else "value"
+
+
+def _caption(text: str, length: int) -> str:
+    return shorten(terminal(text), length)
+
+
+def _name(key: Sequence[Label]) -> str:
+    return _caption(", ".join(map(shown_label, key)), 32)
+
+
+def _ticks(axis: Any, names: Sequence[str], keys: Sequence[Sequence[Label]]) -> None:
+    places = range(0, len(keys), -(-len(keys) // _MOST_TICKS))
+    labels = [_name(keys[place]) for place in places]
+    is_crowded = axis.axis_name == "x" and len(labels) * max(map(len, labels)) > 60
+    axis.set_ticks(places, labels, fontsize=8, **({"rotation": 45, "ha": "right"} if is_crowded else {}))
+    axis.set_label_text(", ".join(names))
