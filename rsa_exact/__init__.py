@@ -28,7 +28,7 @@ _HOMES = {
     "model.agents": ("Listener", "Speaker"),
     "model.model": ("Model",),
     "table": ("Table",),
-    "proving.search": ("prove",),
+    "proving.prover": ("prove",),
     "checking.checker": ("check",),
     "verifying.verifier": ("verify",),
 }
