@@ -11,12 +11,18 @@ from typing import Any, NamedTuple
 from rsa_exact.model.model import Model
 
 ITEMS = ("book", "coffee-maker", "headphones", "laptop", "sweater", "watch")
+TEXTBOOK = "Scontras, Tessler & Franke, Probabilistic language understanding"
 
+_LITERATURE = (
+    *("reference-game", "scalar", "knowledge", "hyperbole", "irony", "politeness", "m-implicature"),
+    *("disjunction", "every-not", "overinformative", "comparison-class"),
+)
 _FILES = {
     "scope": "scope",
     "scope-qud": "scope",
     "metaphor": "metaphor",
     **{f"expensive-{item}": "expensive" for item in ITEMS},
+    **{name: name.replace("-", "_") for name in _LITERATURE},
 }
 NAMES = tuple(_FILES)
 

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from rsa_exact.algebra.exact import exp
-from rsa_exact.catalogue import ITEMS, Entry, data
+from rsa_exact.catalogue import ITEMS, TEXTBOOK, Entry, data
 from rsa_exact.model.model import Model
 
 
@@ -37,7 +37,7 @@ ENTRIES = {
     f"expensive-{item}": Entry(
         partial(model, item),
         f"a threshold adjective, with {item.replace('-', ' ')} prices",
-        "Lassiter & Goodman (2013), as in Scontras, Tessler & Franke, Probabilistic language understanding",
+        f"Lassiter & Goodman (2013), as in {TEXTBOOK}",
         {"alpha": 1},
         "L1(price | expensive)",
     )

@@ -5,7 +5,7 @@ The state is how many of two apples are red.
 
 from typing import Any
 
-from rsa_exact.catalogue import Entry
+from rsa_exact.catalogue import TEXTBOOK, Entry
 from rsa_exact.model.model import Model
 
 
@@ -38,7 +38,7 @@ def with_quds(p_inverse: Any = 0.5, p_all_red: Any = 0.5) -> Model:
     )
 
 
-SOURCE = "Scontras, Tessler & Franke, Probabilistic language understanding, chapter 4"
+SOURCE = f"{TEXTBOOK}, chapter 4"
 ENTRIES = {
     "scope": Entry(model, "an ambiguous quantifier scope", SOURCE, {"alpha": 1}, "L1(scope | all-not)"),
     "scope-qud": Entry(
