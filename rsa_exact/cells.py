@@ -56,7 +56,9 @@ class Cells(NamedTuple):
             self.context.setting(name, values.max())
         guards = [g for g in self.context.guards.values() if set(parameters_of([g.number])) <= at.keys()]
         table = sweep([*self.numbers, *(guard.number for guard in guards)], at, count)
-        for point in np.flatnonzero(~(table[:, len(self.numbers) :] > 0).all(axis=1)):
+        guarded = table[:, len(self.numbers) :]
+        holding = np.where([guard.positive for guard in guards], guarded, abs(guarded)) > 0
+        for point in np.flatnonzero(~holding.all(axis=1)):
             settings = {name: self.context.setting(name, values[point]) for name, values in at.items()}
             self.context.substituted(Substitution(settings))  # raises if a guard really fails there
         return table[:, : len(self.numbers)]

@@ -126,7 +126,7 @@ class Distribution(Table):
         return self._reweighted(relative(multiply(self.weights, factors)), "every utility is -inf")
 
     def map(self, /, **functions: Callable[..., Label]) -> Distribution:
-        """The distribution of new variables, each a function of the old: `map(many=lambda state: state > 1)`."""
+        """The distribution of new variables that are functions of the old: `map(big=lambda n: n > 1)`."""
         possible = self._possible()
         columns = [
             possible._apply(function, f"the function for {name}") for name, function in functions.items()

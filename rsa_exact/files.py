@@ -70,7 +70,7 @@ class Line(NamedTuple):
 
 
 class Grid(NamedTuple):
-    """The table in a CSV or TSV file: trimmed cells, without empty rows, empty columns, titles or comments."""
+    """The table in a CSV or TSV file: trimmed cells, without empty rows and columns, titles or comments."""
 
     path: str
     lines: list[Line]  # the header first; none is padded
@@ -108,7 +108,7 @@ def read_grid(path: FilePath) -> Grid:
     commas = [(line.number, cell) for line in lines for cell in line.cells if _COMMA_DECIMAL.fullmatch(cell)]
     if commas and all(_THOUSANDS.fullmatch(cell) for _, cell in commas):
         raise RSAError(
-            f"{path}, line {commas[0][0]}: {commas[0][1]} could have a decimal comma or a thousands separator",
+            f"{path}, line {commas[0][0]}: {commas[0][1]} may have a decimal comma or a thousands separator",
             "write numbers with a decimal point and no separator",
         )
     return Grid(str(path), lines, bool(commas))
@@ -130,7 +130,7 @@ def _regularity(text: str, separator: str, path: FilePath) -> int:
 
 
 def _is_caption(line: Line, rest: list[Line]) -> bool:
-    """Whether a line above the table is a title or a note: a comment, or one that fills few of its columns."""
+    """Whether a line above the table is a title or a note: a comment, or one that fills few columns."""
 
     def width(cells: list[str]) -> int:
         return max(column for column, cell in enumerate(cells) if cell) + 1

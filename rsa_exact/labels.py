@@ -22,8 +22,8 @@ WORD = r"""(?:[^\s,|()\[\]=<>!"']|!(?!=))(?:[^\s,|()\[\]=<>!"]|!(?!=))*"""
 
 def label_key(label: Label) -> Hashable:
     """Equal for labels that are the same."""
+    key: Hashable = label
     if type(label) in (str, int):
-        key: Hashable = label
         return key
     if is_truth(label):
         return bool, bool(label)
@@ -35,7 +35,6 @@ def label_key(label: Label) -> Hashable:
         hash(label)
     except TypeError:
         raise RSAError(f"the value {label!r:.60} is not hashable", "use a tuple or a frozenset") from None
-    key = label
     return key
 
 
@@ -66,7 +65,7 @@ def label_text(label: Label) -> str:
     if label is None or is_truth(label):
         return json.dumps(label and bool(label), default=bool)
     if (number := label_number(label)) is not None:
-        return _number_text(number)
+        return number_text(number)
     if isinstance(label, tuple):
         return f"({', '.join(map(quoted, label))})"
     if isinstance(label, frozenset):
@@ -148,7 +147,7 @@ class Values(Sequence[Label]):
         return unknown("value", text, map(quoted, self.labels), f" of {self.variable}")
 
 
-def _number_text(number: fmpq) -> str:
+def number_text(number: fmpq) -> str:
     """A decimal if the number has a short one, and otherwise a fraction."""
     if number.q == 1 or 10**40 % number.q or number.height_bits() > 300:
         return str(number)

@@ -20,7 +20,7 @@ from rsa_exact.model.model import Model
 
 
 def load(model: FilePath, /, **settings: Any) -> Any:
-    """A Model, or for a .wppl file a Program. A setting is a keyword's or a parameter's value, or a symbol."""
+    """A Model, or for a .wppl file a Program. A setting is a keyword's or parameter's value, or a symbol."""
     name, suffix = str(model), Path(model).suffix.lower()
     if name in catalogue.NAMES:
         return _build(catalogue.entry(name).model, settings, name)

@@ -80,7 +80,7 @@ class Table(Mapping[Label, "sympy.Expr"]):
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
         """Floats in the order of the outcomes. A table has a row for each given."""
-        values = self.cells.sweep({})[0].astype(dtype or float)
+        values: Floats = self.cells.sweep({})[0].astype(dtype or float)
         rows = len({label_key(key[: len(self.cells.given)]) for key in self.cells.keys})
         if not (self.cells.given and self.cells.variables):
             return values

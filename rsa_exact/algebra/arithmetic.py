@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable, Iterable, Sequence
 from typing import cast
 
@@ -15,7 +16,6 @@ from rsa_exact.algebra.nodes import (
     Call,
     E,
     Factor,
-    Held,
     Node,
     Number,
     Product,
@@ -30,7 +30,7 @@ from rsa_exact.algebra.nodes import (
     split,
     sum_node,
 )
-from rsa_exact.algebra.rationals import TooLargeError, as_rational
+from rsa_exact.algebra.rationals import TooLargeError, as_rational, division_by_zero
 from rsa_exact.errors import LimitError, RSAError
 
 HOLD_BITS = 512  # a rational sum or power longer than this becomes a node
@@ -41,12 +41,12 @@ _EXPONENT_BITS = limits.TYPED_DIGITS * 10 // 3
 Terms = dict[Node, fmpq]
 
 
-def add(numbers: Iterable[Number]) -> Number:
+def add(numbers: Iterable[Number], opens_sums: bool = True) -> Number:
     """The sum, with like terms collected and common factors outside."""
-    constant, terms = collect(numbers)
+    constant, terms = collect(numbers, opens_sums)
     if not terms:
         return _hold(constant, HOLD_BITS)
-    common, constant, terms = pull_common(constant, terms)
+    common, constant, terms = pull_common(constant, terms, opens_sums)
     total = join(constant, terms)
     return total if common is ONE else mul(common, total)
 
@@ -135,13 +135,13 @@ def power(base: Number, exponent: Number | int) -> Number:
         return _whole_power(base, int(exponent.p))
     if not base:
         if coefficient < ZERO:
-            raise _division_by_zero()
+            raise division_by_zero()
         return ZERO
     if is_positive(scale(MINUS_ONE, base)) and not (isinstance(base, Scaled) and base.node.parameters):
         raise RSAError("a negative number has no real power with a fractional or symbolic exponent")
     if isinstance(node, Sum) and node.constant and isinstance(base, fmpq) and not node.is_rational:
-        constant = coefficient * node.constant
-        return mul(power(base, constant), power(base, sub(exponent, constant)))
+        rest = scale(coefficient, join(ZERO, {term: c for c, term in node.terms}))
+        return mul(power(base, coefficient * node.constant), power(base, rest))
     if coefficient < ZERO:
         base, exponent = _whole_power(base, -1), scale(MINUS_ONE, exponent)
     if isinstance(base, fmpq):
@@ -183,12 +183,12 @@ def gamma(number: Number) -> Number:
         if number <= ZERO:
             raise RSAError(f"gamma({number}) is infinite")
         if number <= 1000:
-            return fmpq(number.p.fac_ui(int(number.p) - 1))
+            return fmpq(math.factorial(int(number.p) - 1))
     return call("gamma", number)
 
 
-def collect(numbers: Iterable[Number]) -> tuple[fmpq, Terms]:
-    """The constant and the coefficient of each term. Running sums stay whole."""
+def collect(numbers: Iterable[Number], opens_sums: bool = True) -> tuple[fmpq, Terms]:
+    """The constant and the coefficient of each term. Running sums stay whole, as all do unless opened."""
     constant = ZERO
     terms: Terms = {}
     for number in numbers:
@@ -197,7 +197,7 @@ def collect(numbers: Iterable[Number]) -> tuple[fmpq, Terms]:
             continue
         coefficient, node = (number.coefficient, number.node) if isinstance(number, Scaled) else (ONE, number)
         terms[node] = terms[node] + coefficient if node in terms else coefficient
-    for inner in [node for node in terms if isinstance(node, Sum) and not is_running(node)]:
+    for inner in [node for node in terms if isinstance(node, Sum) and opens_sums and not is_running(node)]:
         coefficient = terms.pop(inner)
         constant += coefficient * inner.constant
         for times, node in inner.terms:
@@ -210,7 +210,7 @@ def is_running(node: Sum) -> bool:
     return any(isinstance(child, Sum) for child in node.children)
 
 
-def pull_common(constant: fmpq, terms: Terms) -> tuple[Number, fmpq, Terms]:
+def pull_common(constant: fmpq, terms: Terms, opens_sums: bool = True) -> tuple[Number, fmpq, Terms]:
     """The factors that every term has, and the constant and terms without them."""
     if constant or len(terms) < 2:
         return ONE, constant, terms
@@ -225,7 +225,7 @@ def pull_common(constant: fmpq, terms: Terms) -> tuple[Number, fmpq, Terms]:
         scale(coefficient, from_factors([factor for factor in factors_of(node) if factor not in common]))
         for node, coefficient in terms.items()
     )
-    return from_factors(common), *collect(rest)
+    return from_factors(common), *collect(rest, opens_sums)
 
 
 def join(constant: fmpq, terms: Terms) -> Number:
@@ -265,7 +265,7 @@ def _whole_power(base: Number, exponent: int) -> Number:
     if isinstance(base, fmpq):
         if not base:
             if exponent < 0:
-                raise _division_by_zero()
+                raise division_by_zero()
             return ZERO
         if exponent == -1 or base.height_bits() * abs(exponent) <= HOLD_BITS:
             return base**exponent
@@ -317,7 +317,7 @@ def _separate_logs(number: Number) -> tuple[list[tuple[Number, Number]], Number]
 def _hold(value: fmpq, bits: int) -> Number:
     if value.height_bits() <= bits:
         return value
-    node: Held = held(abs(value))
+    node = held(abs(value))
     return node if value > ZERO else Scaled(MINUS_ONE, node)
 
 
@@ -337,7 +337,3 @@ def _written_out(exponent: Number) -> fmpq:
 
 def _exponent_too_large() -> LimitError:
     return LimitError(f"an exponent has more than {limits.TYPED_DIGITS:,} digits", "use a smaller power")
-
-
-def _division_by_zero() -> RSAError:
-    return RSAError("division by zero", "a denominator is exactly 0 at these settings")

@@ -76,7 +76,7 @@ def _round(value: fmpq, digits: int) -> Rounded:
     if not value:
         return fmpz(0), 0
     exponent = _exponent(abs(value))
-    mantissa = (value * fmpq(10) ** (digits - 1 - exponent)).round()
+    mantissa = (value * fmpq(10) ** (digits - 1 - exponent)).round()  # type: ignore[attr-defined]
     return (mantissa // 10, exponent + 1) if abs(mantissa) == fmpz(10) ** digits else (mantissa, exponent)
 
 

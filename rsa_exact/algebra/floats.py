@@ -1,10 +1,10 @@
-"""Floats at many points at once. A point where NumPy could be wrong is redone in ball arithmetic."""
+"""Floats at many points at once. Points at which NumPy could be wrong are redone in ball arithmetic."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 import numpy as np
 from flint import fmpq
@@ -12,128 +12,120 @@ from numpy.typing import NDArray
 
 from rsa_exact.algebra.balls import Balls, precision, precisions
 from rsa_exact.algebra.evaluation import Evaluator
-from rsa_exact.algebra.nodes import Number, walk
+from rsa_exact.algebra.nodes import Node, Number, Sum, walk
 from rsa_exact.algebra.reading import read_float
 
 Floats = NDArray[np.float64]
+Rough: TypeAlias = tuple[Any, float]  # a float or one for each point, and a bound on the relative error
 
+TOLERANCE = 1e-11  # the relative error of a result
 _ULP = 2.0**-52
-_TOLERANCE = 1e-12  # the relative error of a result
-_TINY, _HUGE = 1e-290, 1e290
-
-
-class _Rough(NamedTuple):
-    value: Any  # a float, or one for each point
-    error: float  # a bound on the relative error at the points that are not in doubt
+_FEW = 8  # points that are not worth another try in floats
 
 
 def sweep(numbers: Sequence[Number], at: Mapping[str, Floats], points: int = 1) -> Floats:
     """A row for each point and a column for each number. It is NaN where a number is undefined."""
-    rough = _Floats(at, points)
-    with np.errstate(all="call", call=rough.on_trouble):
-        results = rough(numbers)
-        rough.inspect(*(result.value for result in results))
+    order = walk(numbers)
     table = np.empty((len(numbers), points))
-    for row, result in zip(table, results):
-        row[:] = result.value
-    if not all(result.error <= _TOLERANCE for result in results):
-        rough.doubtful[:] = True
-    order = walk(numbers) if rough.doubtful.any() else []
-    for point in np.flatnonzero(rough.doubtful):
-        exact = {name: read_float(float(values[point])) for name, values in at.items()}
-        for bits in precisions(96):
-            with precision(bits):
-                balls = Balls(exact)
-                balls.run(order)
-                found = [balls.value(number) for number in numbers]
-                settled = [ball.rel_accuracy_bits() > 53 or not float(ball.abs_upper()) for ball in found]
-            if all(settled):
-                break
-        table[:, point] = [float(ball) + 0.0 if good else math.nan for ball, good in zip(found, settled)]
+    batch = max(1000, 20_000_000 // (len(order) + 1))  # every node holds an array of this length
+    spans = [(start, min(start + batch, points)) for start in range(0, points, batch)]
+    while spans:
+        start, stop = spans.pop()
+        try:
+            for row, values in zip(table, _in_floats(numbers, order, {n: at[n][start:stop] for n in at})):
+                row[start:stop] = values
+        except (FloatingPointError, OverflowError):
+            if stop - start > _FEW:
+                spans += [(start, (start + stop) // 2), ((start + stop) // 2, stop)]
+                continue
+            for point in range(start, stop):
+                table[:, point] = _in_balls(numbers, order, {n: read_float(float(at[n][point])) for n in at})
     return table.T
 
 
-class _Floats(Evaluator[_Rough]):
-    def __init__(self, at: Mapping[str, Floats], points: int) -> None:
+def _in_floats(numbers: Sequence[Number], order: list[Node], at: Mapping[str, Floats]) -> list[Any]:
+    floats = _Floats(at)
+    with np.errstate(all="raise"):
+        floats.run(order)
+        results = [floats.value(number) for number in numbers]
+    if not all(error <= TOLERANCE for _, error in results):
+        raise FloatingPointError
+    return [values for values, _ in results]
+
+
+def _in_balls(numbers: Sequence[Number], order: list[Node], at: Mapping[str, fmpq]) -> list[float]:
+    found = [math.nan] * len(numbers)
+    for bits in precisions(96):
+        pending = [index for index, value in enumerate(found) if math.isnan(value)]
+        if not pending:
+            break
+        with precision(bits):
+            balls = Balls(at)
+            balls.run(order if len(pending) == len(numbers) else walk(numbers[index] for index in pending))
+            for index in pending:
+                ball = balls.value(numbers[index])
+                if ball.is_finite() and (ball.rel_accuracy_bits() > 53 or not float(ball.abs_upper())):
+                    found[index] = float(ball) + 0.0
+    return found
+
+
+class _Floats(Evaluator[Rough]):
+    """Run with NumPy set to raise on overflow and underflow, which no relative error describes."""
+
+    def __init__(self, at: Mapping[str, Floats]) -> None:
         super().__init__()
         self.at = at
-        self.doubtful = np.zeros(points, dtype=bool)
-        self.troubled = False
+        self.is_positive = all(values.min() >= 0 for values in at.values())
 
-    def on_trouble(self, *_: object) -> None:
-        self.troubled = True
+    def node(self, node: Node) -> Rough:
+        values, error = super().node(node)
+        if isinstance(node, Sum) and not (node.is_positive and self.is_positive):  # terms may cancel
+            size = sum(abs(self.scale(c, self.values[term])[0]) for c, term in node.terms)
+            error *= _largest((size + abs(self.rational(node.constant)[0])) / values)
+        if not error < 1e-6:  # past this, the first-order bounds here do not hold
+            raise FloatingPointError
+        return values, error
 
-    def inspect(self, *values: Any) -> None:
-        """After an underflow or an overflow, doubt the points at which these values are extreme."""
-        if self.troubled:
-            for value in values:
-                if np.ndim(value) or value:
-                    self.doubtful |= ~((abs(value) > _TINY) & (abs(value) < _HUGE))
-            self.troubled = False
+    def rational(self, value: fmpq) -> Rough:
+        rounded = int(value.p) / int(value.q)
+        if value and abs(rounded) < 1e-300:
+            raise FloatingPointError
+        return np.float64(rounded), _ULP
 
-    def checked(self, value: Any, error: float) -> _Rough:
-        if self.troubled:
-            self.inspect(np.atleast_1d(value))
-        return _Rough(value, error + _ULP)
+    def parameter(self, name: str) -> Rough:
+        return self.at[name], _ULP
 
-    def largest(self, values: Any) -> float:
-        if not np.ndim(values):
-            return abs(float(values))
-        return float(np.abs(values).max(where=~self.doubtful, initial=0.0))
+    def pi(self) -> Rough:
+        return np.float64(math.pi), _ULP
 
-    def rational(self, value: fmpq) -> _Rough:
-        if abs(value.p.bit_length() - value.q.bit_length()) > 900:
-            self.doubtful[:] = True
-            return _Rough(np.float64(1), 0.0)
-        return _Rough(np.float64(int(value.p) / int(value.q)), _ULP)
+    def sum(self, terms: list[Rough]) -> Rough:
+        values, errors = zip(*terms)
+        return sum(values[1:], values[0]), max(errors) + len(terms) * _ULP / 2
 
-    def parameter(self, name: str) -> _Rough:
-        return _Rough(self.at[name], _ULP)
+    def product(self, factors: list[Rough]) -> Rough:
+        result, bound = factors[0]
+        for values, error in factors[1:]:
+            result, bound = result * values, bound + error + _ULP
+        return result, bound
 
-    def pi(self) -> _Rough:
-        return _Rough(np.float64(math.pi), _ULP)
+    def whole_power(self, base: Rough, exponent: int) -> Rough:
+        values, error = base
+        return 1 / values if exponent == -1 else values ** float(exponent), (error + _ULP) * abs(exponent)
 
-    def sum(self, terms: list[_Rough]) -> _Rough:
-        total = sum((term.value for term in terms[1:]), terms[0].value)
-        return self.checked(total, max(term.error for term in terms) + math.sqrt(len(terms)) * _ULP)
+    def power(self, base: Rough, exponent: Rough) -> Rough:
+        logarithm = np.log(base[0])
+        slack = base[1] + _largest(logarithm) * (exponent[1] + 3 * _ULP)
+        return np.exp(logarithm * exponent[0]), _largest(exponent[0]) * slack + 2 * _ULP
 
-    def node(self, node: Any) -> _Rough:
-        result = super().node(node)
-        if hasattr(node, "terms") and not (node.is_positive and self.all_positive):
-            size = abs(self.rational(node.constant).value)
-            size += sum(abs(self.scale(c, self.values[term]).value) for c, term in node.terms)
-            self.doubtful |= ~(size < 100 * abs(result.value))  # the terms cancel there
-            return self.checked(result.value, result.error * self.largest(size / result.value))
-        return result
-
-    def __call__(self, numbers: Any) -> list[_Rough]:
-        self.all_positive = all(values.min(initial=0.0) >= 0 for values in self.at.values())
-        return super().__call__(numbers)
-
-    def product(self, factors: list[_Rough]) -> _Rough:
-        result = factors[0]
-        for factor in factors[1:]:
-            result = self.checked(result.value * factor.value, result.error + factor.error)
-        return result
-
-    def whole_power(self, base: _Rough, exponent: int) -> _Rough:
-        if abs(exponent) > 2**50:
-            return _Rough(base.value, math.inf)
-        return self.checked(
-            1 / base.value if exponent == -1 else base.value**exponent, base.error * abs(exponent)
-        )
-
-    def power(self, base: _Rough, exponent: _Rough) -> _Rough:
-        logarithm = self.checked(np.log(base.value), 0.0)
-        result = self.exp(self.product([logarithm, exponent]))
-        return _Rough(result.value, result.error + base.error * self.largest(exponent.value))
-
-    def call(self, function: str, argument: _Rough) -> _Rough:
+    def call(self, function: str, argument: Rough) -> Rough:
+        values, error = argument
         if function == "exp":
-            result = self.checked(np.exp(argument.value), 0.0)
-            return _Rough(result.value, result.error + argument.error * self.largest(argument.value))
+            return np.exp(values), error * _largest(values) + 2 * _ULP
         if function == "log":
-            result = self.checked(np.log(argument.value), 0.0)
-            self.doubtful |= ~(abs(result.value) > 0.01)
-            return _Rough(result.value, result.error + 100 * argument.error)
-        return _Rough(argument.value, math.inf)
+            logarithm = np.log(values)
+            return logarithm, error * _largest(1 / logarithm) + 2 * _ULP
+        raise FloatingPointError  # NumPy has no gamma
+
+
+def _largest(values: Any) -> float:
+    return float(abs(values).max() if values.ndim else abs(values))

@@ -23,6 +23,10 @@ def too_large(digits: int) -> TooLargeError:
     )
 
 
+def division_by_zero() -> RSAError:
+    return RSAError("division by zero", "a denominator is exactly 0 at these settings")
+
+
 def as_rational(numbers: Iterable[Number], digits: int) -> list[fmpq]:
     """The values of numbers for which `is_rational` holds, unless the work needs more digits."""
     return Rationals(digits)(numbers)
@@ -58,7 +62,7 @@ class Rationals(Evaluator[fmpq]):
 
     def whole_power(self, base: fmpq, exponent: int) -> fmpq:
         if not base and exponent < 0:
-            raise RSAError("division by zero", "a denominator is exactly 0 at these settings")
+            raise division_by_zero()
         if base.height_bits() <= 1:
             return base ** (2 - exponent % 2)
         self._require((base.height_bits() - 1) * abs(exponent))

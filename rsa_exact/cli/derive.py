@@ -81,6 +81,6 @@ def _swept(source: Source, query: str, sweep: Sweep, digits: int, format: str) -
         return answers.as_csv([list(map(answers.csv_label, header)), *lines])
     return (
         Document()
-        .table(header, [[f"{x:.{min(digits, 12)}g}" for x in line] for line in lines])
+        .table(header, [[f"{x:.{min(digits, 10)}g}" for x in line] for line in lines])
         .render(format)
     )

@@ -80,8 +80,9 @@ def allowed_by(conditions: Iterable[Item], values_of: Callable[[str], Values]) -
         values = values_of(word.text)
         assert value is not None
         if relation in _ORDERS:
-            bound, numbers = read_text(value.text), [label_number(label) for label in values]
-            if bound is None or any(number is None for number in numbers):
+            bound = read_text(value.text)
+            numbers = [number for number in map(label_number, values) if number is not None]
+            if bound is None or len(numbers) < len(values):
                 raise RSAError(
                     f"{word.text}{relation}{value.text} compares what is not a number", "use = or !="
                 )

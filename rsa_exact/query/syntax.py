@@ -200,7 +200,7 @@ class _Parser:
         return Agent(name, asked, given, self.since(start))
 
     def items(self) -> tuple[Item, ...]:
-        items = []
+        items: list[Item] = []
         while not items or self.take(","):
             word = self.word()
             relation = self.take(f"{_RELATION}|=")

@@ -12,11 +12,13 @@ from flint import fmpq
 from rsa_exact import limits
 from rsa_exact.algebra.decimals import decimals
 from rsa_exact.algebra.nodes import Number, parameters_of
+from rsa_exact.algebra.reading import read_text
 from rsa_exact.cells import Cells
 from rsa_exact.context import Context
 from rsa_exact.errors import LimitError, shorten
 from rsa_exact.labels import Label, label_json, label_text
 from rsa_exact.render import escaping
+from rsa_exact.render.constants import spelled
 from rsa_exact.render.document import EQUALS, Document, Inline, Math
 from rsa_exact.render.forms import Forms, closed_forms, size
 from rsa_exact.render.formula import number, text
@@ -93,7 +95,7 @@ def where(indexed: Indexed) -> Document:
         columns = indexed.columns[start : start + 3]
         values = [dict(enumerate(column.values, column.first)) for column in columns]
         rows = [
-            [str(k), *(Math(v[k], v[k]) if k in v else "" for v in values)]
+            [str(k), *(_constant(v[k]) if k in v else "" for v in values)]
             for k in sorted(set[int]().union(*values))
         ]
         index = columns[0].name.label[1]
@@ -101,15 +103,27 @@ def where(indexed: Indexed) -> Document:
     return document
 
 
+def _constant(value: str) -> Math:
+    """An entry in a table of constants. A long one has its decimal beside it."""
+    written, rounded = spelled(value)
+    return (
+        Math(f"{written} ~ {rounded}", rf"{written} \approx \text{{{rounded}}}")
+        if rounded
+        else Math(written, written)
+    )
+
+
 def _add_rows(
     document: Document, cells: Cells, indexed: Indexed, rounded: Sequence[str] | None, longest: int = 10**9
 ) -> None:
     exact: list[Inline] = [Math.of(form) if form else "..." for form in indexed.rows]
     if not cells.names:
-        parts = [EQUALS, exact[0]] if indexed.rows[0] else []
-        document.equation(
-            cells.title, *parts, *([Math(" ~ ", r"\approx"), f"{rounded[0]}"] if rounded else [])
-        )
+        (form,) = indexed.rows
+        parts: list[Inline] = [EQUALS, exact[0]] if form or not rounded else []
+        if rounded and not (form and form.kind == "number" and form.label.lstrip("-").isdigit()):
+            is_exact = form and form.kind == "number" and _is_spelled(form.label, rounded[0])
+            parts += [EQUALS if is_exact else Math(" ~ ", r"\approx"), rounded[0]]
+        document.equation(cells.title, *parts)
         return
     header: list[Inline] = [*cells.names, cells.title]
     columns: list[Sequence[Inline]] = [exact]
@@ -120,10 +134,14 @@ def _add_rows(
     document.table(header, [[*key, *values] for key, *values in zip(labels, *columns)])
 
 
+def _is_spelled(fraction: str, decimal: str) -> bool:
+    return len(fraction + decimal) < 1000 and fmpq(fraction) == read_text(decimal)
+
+
 def numbers_json(
     numbers: Sequence[Number], context: Context, digits: int, max_digits: int | None = None
 ) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-    """The keys `parameters` and `terms`, and for each number `exact` and, if none has a parameter, `decimal`."""
+    """The keys `parameters` and `terms`; for each number `exact` and, without parameters, `decimal`."""
     parameters = parameters_of(numbers)
     rounded = None if parameters else decimals(numbers, digits)
     forms = closed_forms(numbers, context, max_digits or limits.PRINTED_DIGITS)

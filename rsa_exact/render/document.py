@@ -120,7 +120,7 @@ def _text(block: Block) -> str:
     if block.kind == "table":
         rows = [[_inline([cell], escaping.terminal) for cell in row] for row in block.rows]
         widths = [min(max(map(_width, column)), 100) for column in zip(*rows)]
-        rows.insert(1, ["-" * min(width, 40) for width in widths])
+        rows.insert(1, ["-" * width for width in widths])
         return "\n".join(
             "  ".join(c + " " * (w - _width(c)) for c, w in zip(row, widths)).rstrip() for row in rows
         )
@@ -150,7 +150,8 @@ def _latex(block: Block) -> str:
         )
         body = "".join(row + (r" \\[2ex]" if r"\frac" in row else r" \\") + "\n" for row in rows)
         columns = "l" * len(block.rows[0])
-        return f"\\begin{{longtable}}[l]{{{columns}}}\n{header} \\\\ \\hline\\noalign{{\\smallskip}}\n{body}\\end{{longtable}}"
+        header += r" \\ \hline\noalign{\smallskip}"
+        return f"\\begin{{longtable}}[l]{{{columns}}}\n{header}\n{body}\\end{{longtable}}"
     if block.kind == "equation":  # as a paragraph, so that a long sum breaks into lines
         line = _inline(_merged(block.rows[0]), escaping.latex, r"$\displaystyle %s$")
         note = rf" \qquad ({escaping.latex(block.note)})" if block.note else ""

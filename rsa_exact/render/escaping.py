@@ -60,7 +60,7 @@ def latex_characters(text: str) -> str:
 
 
 def mathjax(text: str) -> str:
-    """Text inside mathematics. MathJax and KaTeX disagree on escapes within \\text, so those go outside it."""
+    """Text inside mathematics. MathJax and KaTeX disagree on escapes within \\text, so they go outside."""
     parts = re.split(r"([#$%&_{}\\^~])", terminal(text))
     return "".join(_MATHJAX.get(part) or rf"\text{{{part}}}" for part in parts if part)
 

@@ -3,41 +3,20 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
-GREEK = frozenset(
-    [
-        "alpha",
-        "beta",
-        "gamma",
-        "delta",
-        "epsilon",
-        "zeta",
-        "eta",
-        "theta",
-        "iota",
-        "kappa",
-        "lambda",
-        "mu",
-        "nu",
-        "xi",
-        "pi",
-        "rho",
-        "sigma",
-        "tau",
-        "upsilon",
-        "phi",
-        "chi",
-        "psi",
-        "omega",
-    ]
+_GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon "
+    "phi chi psi omega"
 )
+GREEK = frozenset(_GREEK.split())
 
 
 class Form(NamedTuple):
     """By kind, the label and the parts are:
 
-    number   "p/q"
+    number   "p/q", or for people an exact decimal
     name     (family, index); the index is None, an int, or text such as "k-1"
     sum      the terms
     ratio    a coefficient, then factors; the label is how many of them stand above the line
@@ -51,12 +30,28 @@ class Form(NamedTuple):
     parts: tuple[Form, ...] = ()
 
 
+class Definition(NamedTuple):
+    name: Form
+    form: Form
+    meaning: str
+
+
+RUNNING_SUM = "a running sum"  # the meaning of a sum that extends an earlier one
+
+
 def number(value: object) -> Form:
     return Form("number", str(value))
 
 
 def name(family: str, index: int | str | None = None) -> Form:
     return Form("name", (family, index))
+
+
+def free_family(family: str, taken: Collection[str]) -> str:
+    """The family, altered if one of its names would be among those taken."""
+    while any(other.rstrip("0123456789") == family for other in taken):
+        family += "_"
+    return family
 
 
 def ratio(coefficient: object, above: list[Form], below: list[Form]) -> Form:

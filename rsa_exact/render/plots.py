@@ -34,7 +34,7 @@ _STYLE = {
 
 @contextmanager
 def new_axes(title: str) -> Iterator[Any]:
-    """The axes of a new figure, which is `axes.figure`. It needs no pyplot, and shows itself in a notebook."""
+    """The axes of a new figure, which is `axes.figure`. It shows in a notebook, without pyplot."""
     with optional("matplotlib", "plot").rc_context(_STYLE):
         figure = optional("rsa_exact.render.figure", "plot").Figure(figsize=(6.4, 4), layout="constrained")
         axes = figure.subplots()

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
-from rsa_exact.render.forms import Definition, Forms
-from rsa_exact.render.formula import Form, name
+from rsa_exact.render.constants import Constants
+from rsa_exact.render.forms import Forms
+from rsa_exact.render.formula import RUNNING_SUM, Definition, Form, name, number, text
 
 _SHORTEST = 4
 _SHORTEST_WITH_CONSTANTS = 10  # a table of constants must earn its place
@@ -31,7 +32,11 @@ class Indexed(NamedTuple):
 
 def with_runs(forms: Forms, taken: Sequence[str]) -> Indexed:
     """`taken` are the parameters' names."""
-    return _Runs(taken).rewrite(forms)
+    rows, terms, columns = _Runs(taken).rewrite(forms)
+    constants = Constants([*taken, *(term.name.label[0] for term in forms.terms)])
+    terms = [(term._replace(form=constants.shortened(term.form)), span) for term, span in terms]
+    rows = [constants.shortened(row) if row and row.parts else row for row in rows]
+    return Indexed(rows, terms + [(constant, None) for constant in constants.definitions], columns)
 
 
 class _Runs:
@@ -44,13 +49,12 @@ class _Runs:
     def rewrite(self, forms: Forms) -> Indexed:
         kept = []
         for term in forms.terms:  # a running sum of consecutive terms needs no name
-            if term.meaning == "a running sum" and (span := self._span(term.form)):
+            if term.meaning == RUNNING_SUM and (span := self._span(term.form)):
                 self.spans[term.name] = span
             else:
                 kept.append(term)
         terms: list[tuple[Definition, tuple[int, int] | None]] = []
-        for _, group in groupby(kept, lambda term: (_shape(term.name), _shape(term.form))):
-            run = list(group)
+        for run in _runs_of(kept):
             if general := self._general([Form("sum", None, (term.name, term.form)) for term in run]):
                 form, first = general
                 meaning = run[0].meaning and f"from {run[0].meaning} to {run[-1].meaning}"
@@ -72,7 +76,7 @@ class _Runs:
             return self.spans.get(form, (form.label[0], form.label[1], form.label[1]))
         found = [self._span(part) for part in form.parts] if form.kind == "sum" else [None]
         spans = sorted(span for span in found if span)
-        if len(spans) < len(found) or any(a[0] != b[0] or a[2] + 1 != b[1] for a, b in zip(spans, spans[1:])):
+        if len(spans) < len(found) or any(a[0] != b[0] or a[2] + 1 != b[1] for a, b in pairwise(spans)):
             return None
         return spans[0][0], spans[0][1], spans[-1][2]
 
@@ -122,12 +126,35 @@ class _Runs:
         for column in self.columns:
             if (column.first, column.values) == (first, values):
                 return column.name
-        letters = [letter for letter in "abcfghuvwxy" if letter not in self.taken] or ["const"]
+        letters = [letter for letter in "abfghuvwxy" if letter not in self.taken] or ["const"]
         rounds, letter = divmod(len(self.columns), len(letters))
         self.columns.append(
             Column(name(letters[letter] + (str(rounds) if rounds else ""), self.index), first, values)
         )
         return self.columns[-1].name
+
+
+def _runs_of(terms: list[Definition]) -> list[list[Definition]]:
+    """Like definitions together. 1/(1 + E) joins a long run of 1/(1 + E*a**alpha), with a = 1."""
+    runs: list[list[Definition]] = []
+    for _, group in groupby(terms, lambda term: (_shape(term.name), _shape(term.form))):
+        run = list(group)
+        if runs and len(runs[-1]) == 1 and len(run) >= _SHORTEST_WITH_CONSTANTS:
+            (before,), (family, first) = runs[-1], run[0].name.label
+            ones = _with_powers(run[0].form, lambda power: power._replace(parts=(number(1), power.parts[1])))
+            without = text(_with_powers(run[0].form, lambda _: number(1))).replace("*1)", ")")
+            if before.name == name(family, first - 1) and without == text(before.form):
+                runs.pop()
+                run.insert(0, before._replace(form=ones))
+        runs.append(run)
+    return runs
+
+
+def _with_powers(form: Form, change: Callable[[Form], Form]) -> Form:
+    """The form with each power of a number changed."""
+    if form.kind == "power" and form.parts[0].kind == "number":
+        return change(form)
+    return form._replace(parts=tuple(_with_powers(part, change) for part in form.parts))
 
 
 def _shape(form: Form) -> Any:

@@ -1,0 +1,55 @@
+"""Long fractions in formulas for people: as the exact decimals that were typed, or else under a name."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from flint import fmpq
+
+from rsa_exact.algebra.decimals import decimals
+from rsa_exact.labels import number_text
+from rsa_exact.render.formula import Definition, Form, free_family, name, number, ratio
+
+_PLAIN = 9  # characters of a fraction that is easily read
+_LONG = 14  # characters of a fraction that is named
+_LONGEST_DECIMAL = 24
+
+
+def spelled(fraction: str) -> tuple[str, str]:
+    """The number exactly, and rounded too if that is hard to read."""
+    if len(fraction) <= _PLAIN:
+        return fraction, ""
+    value = fmpq(fraction)
+    if len(typed := number_text(value)) <= _LONGEST_DECIMAL and "/" not in typed:
+        return min(fraction, typed, key=len), ""
+    return fraction, decimals([value], 6)[0] if len(fraction) > _LONG else ""
+
+
+class Constants:
+    def __init__(self, taken: Collection[str]) -> None:
+        self.family = free_family("c", taken)
+        self.definitions: list[Definition] = []
+        self._shown: dict[str, Form] = {}
+
+    def shortened(self, form: Form) -> Form:
+        if form.kind == "number":
+            shown = self._positive(form.label.lstrip("-"))
+            if not form.label.startswith("-"):
+                return shown
+            return number("-" + shown.label) if shown.kind == "number" else ratio(-1, [shown], [])
+        parts = tuple(map(self.shortened, form.parts))
+        if form.kind == "ratio" and parts[0].kind == "ratio":  # a negative coefficient that is now named
+            return Form("ratio", form.label + 1, (*parts[0].parts, *parts[1:]))
+        return form._replace(parts=parts)
+
+    def _positive(self, fraction: str) -> Form:
+        if fraction not in self._shown:
+            written, rounded = spelled(fraction)
+            self._shown[fraction] = (
+                name(self.family, len(self.definitions) + 1) if rounded else number(written)
+            )
+            if rounded:
+                self.definitions.append(
+                    Definition(self._shown[fraction], number(fraction), f"about {rounded}")
+                )
+        return self._shown[fraction]
