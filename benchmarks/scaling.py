@@ -32,7 +32,7 @@ def against_memo():
     with tempfile.TemporaryDirectory() as folder:
         data = Path(folder, "data.json")
         data.write_text(json.dumps({**scale_of("sweater"), "alphas": alphas.tolist()}))
-        memo = [os.environ["MEMO_PYTHON"], PEERS / "sweep_memo.py", data]
+        memo = [os.environ["MEMO_PYTHON"], PEERS / "threshold.memo", data]
         warm, cold = json.loads(process([*memo, 11], repeats=1).output), process([*memo, 1])
     table = load("expensive-sweater").query(QUERY)
     np.testing.assert_allclose(table.sweep(alpha=alphas), warm["table"], rtol=1e-9)
