@@ -1,0 +1,1 @@
+"""Checks numbers from another implementation against certified values, and names its mistake."""

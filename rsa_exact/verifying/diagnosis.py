@@ -1,0 +1,205 @@
+"""Which mistakes, alone or in pairs, reproduce all of the results."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from rsa_exact import progress
+from rsa_exact.algebra.nodes import ZERO
+from rsa_exact.errors import RSAError
+from rsa_exact.labels import label_text
+from rsa_exact.model.model import Model
+from rsa_exact.query.answers import evaluate
+from rsa_exact.query.syntax import Agent, Expression, Item, Word
+from rsa_exact.verifying.candidates import mistakes_for, variants, work
+from rsa_exact.verifying.comparison import Comparison
+from rsa_exact.verifying.fitting import Curve, Fit
+from rsa_exact.verifying.mistakes import ALPHA, EPSILON, Mistake
+from rsa_exact.verifying.report import Explanation, correct_digits
+from rsa_exact.verifying.symptoms import SYMPTOMS, Observed, Symptom, transposed
+from rsa_exact.verifying.variants import Variant
+
+PAIR_CELLS = 300_000  # pairs of mistakes are derived until they have filled so many cells
+_PROBED = 200  # in a table of more cells, one row is tried first
+_EXAMPLES = {ALPHA: ("0.7", "2.3"), EPSILON: ("1e-10",)}  # values at which a right result is put to the test
+_DOUBT = {"other-depth": 0.1, "permuted": 0.5, "sampling-noise": 2.5}  # a fitted value adds its digits
+
+
+class Undone(NamedTuple):
+    symptoms: Sequence[Symptom]
+    observed: Observed
+
+
+class Trial:
+    """One variant, derived no further than the results require."""
+
+    def __init__(self, diagnosis: Diagnosis, mistakes: Sequence[Mistake], variant: Variant) -> None:
+        self.diagnosis, self.mistakes, self.variant = diagnosis, mistakes, variant
+        self.frame = diagnosis.frame
+
+    @cached_property
+    def whole(self) -> Curve | None:
+        return self._curve(self.variant.expression, slice(None))
+
+    @cached_property
+    def probe(self) -> Curve | None:
+        """The row with the most to tell, which is quicker to derive than the table."""
+        frame, agent, row = self.frame, self.variant.expression, self.diagnosis.telling_row
+        if row is None or not isinstance(agent, Agent):
+            return None
+        labels = [label_text(frame.axes[name][at]) for name, at in zip(frame.given, [*frame.rows][row])]
+        only = [Item(Word(name, False), "=", Word(label, True)) for name, label in zip(frame.given, labels)]
+        width = frame.shape[1]
+        return self._curve(agent._replace(given=(*agent.given, *only)), slice(row * width, (row + 1) * width))
+
+    def explanation(self, symptoms: Sequence[Symptom], observed: Observed) -> Explanation | None:
+        is_usual = self.variant.evaluate is evaluate
+        if observed.is_normalised != is_usual and (is_usual or self.diagnosis.telling_row is not None):
+            return None
+        with suppress(RSAError):
+            if self.mistakes and self.probe and self.probe.fit(observed) is None:
+                return None
+            if self.whole and (fit := self.whole.fit(observed)) is not None:
+                return self._explained(symptoms, observed, self.whole, fit)
+        return None
+
+    def _explained(
+        self, symptoms: Sequence[Symptom], observed: Observed, curve: Curve, fit: Fit
+    ) -> Explanation | None:
+        causes = [*self.mistakes, *symptoms]
+        digits = sum(len(text.partition("e")[0].replace(".", "").strip("0")) or 1 for text in fit.values())
+        is_alpha_alone = [cause.name for cause in causes] == ["other-alpha"]
+        if digits > 3 and self.diagnosis.freedom <= len(fit) and not is_alpha_alone:
+            return None  # a free value can be made to fit any one number
+        values, expected = observed.values.ravel(), curve.values(fit)
+        errors = abs(np.sort(values) - np.sort(expected) if observed.is_shuffled else values - expected)
+        counted = np.isfinite(observed.slack.ravel())
+        settings = {name.removeprefix("fitted_"): text for name, text in fit.items()}
+        details = [*(f"{n} = {text}" for n, text in settings.items()), self.variant.detail, observed.detail]
+        return Explanation(
+            "+".join(sorted(cause.name for cause in causes)),
+            ", with ".join(cause.story for cause in causes),
+            ", ".join(filter(None, details)),
+            "; ".join(cause.fix for cause in causes),
+            correct_digits(errors[counted].max(), abs(expected).max()) if counted.any() else 0,
+            settings,
+            digits + sum(_DOUBT.get(cause.name, 0) for cause in causes) + bool(self.variant.detail) / 20,
+        )
+
+    def _curve(self, expression: Expression, cells: slice) -> Curve | None:
+        progress.report(f"trying {'+'.join(mistake.name for mistake in self.mistakes)}")
+        try:
+            answer = self.variant.evaluate(self.variant.source, expression) if self.mistakes else None
+        except RSAError:  # this mistake cannot be made in this model
+            return None
+        if answer and (answer.names != self.frame.names or set(answer.parameters) - _EXAMPLES.keys()):
+            return None
+        return Curve([number or ZERO for number in self.frame.numbers(answer)[cells]], cells)
+
+
+class Diagnosis:
+    def __init__(self, comparison: Comparison, is_thorough: bool) -> None:
+        self.frame, self.observed = comparison.frame, Observed.of(comparison)
+        self.mistakes = mistakes_for(self.frame)
+        self.allowed = np.inf if is_thorough else PAIR_CELLS // work(self.frame)
+        self.is_cut_short = False
+
+    @cached_property
+    def telling_row(self) -> int | None:
+        rows, size = self.observed.values, self.observed.values.size
+        if len(rows) == 1 or size <= _PROBED or not isinstance(self.frame.source, Model):
+            return None
+        return int(np.argmax([len(np.unique(row)) for row in rows]))
+
+    @cached_property
+    def freedom(self) -> int:
+        """About how many of the results are independent."""
+        rows = {tuple(sorted(set(row[np.isfinite(row)]) - {0})) for row in self.observed.values}
+        return sum(max(len(row) - self.frame.is_distribution, 0) for row in rows)
+
+    def explanations(self) -> list[Explanation]:
+        """Simplest first. Pairs are given only where no single cause fits."""
+        with np.errstate(all="ignore"):
+            plain = [Undone([], self.observed)]
+            undone = _undone(plain)
+            exact = list(self._trials([]))
+            singles = [trial for mistake in self.mistakes for trial in self._trials([mistake])]
+            found = _ranked([*_explaining(exact, undone), *_explaining(singles, plain)])
+            if found and found[0].cause != "sampling-noise":
+                return found
+            # Almost any short decimals are counts out of something, so two exact causes are the better story.
+            doubt = found[0].doubt if found else np.inf
+            pairs = [*_explaining(exact, _undone(undone)), *_explaining(singles, undone)]
+            if not (found and self.telling_row) and not any(pair.doubt < 1 for pair in pairs):
+                pairs += _explaining(self._pairs(), plain)
+            return _ranked(pair for pair in pairs if pair.doubt < doubt) or found
+
+    def hidden(self) -> list[str]:
+        """The mistakes that would have given these same results, which are right."""
+
+        def is_hidden(trial: Trial) -> bool:
+            curve = trial.whole
+            if curve is None:
+                return False
+            fits = [dict(zip(curve.parameters, values)) for values in _examples(curve)]
+            with suppress(RSAError):
+                return all(curve.matches(self.observed, fit) for fit in fits)
+            return False
+
+        with np.errstate(all="ignore"):
+            firsts = [trial for m in self.mistakes for trial in itertools.islice(self._trials([m]), 1)]
+            names = [trial.mistakes[0].name for trial in firsts if is_hidden(trial)]
+            turned = [Undone([], observed) for observed in transposed(self.observed)]
+            return names + ["transposed"] * any(_explaining(self._trials([]), turned))
+
+    def _trials(self, mistakes: Sequence[Mistake]) -> Iterator[Trial]:
+        return (Trial(self, mistakes, variant) for variant in variants(self.frame, mistakes))
+
+    def _pairs(self) -> Iterator[Trial]:
+        """Each pair's usual form, the quickest first, and then the rarer forms."""
+        slow = ("other-depth", "other-alpha", "exp-meaning", "epsilon", "missing-log")
+        pairs = sorted(
+            itertools.combinations(self.mistakes, 2),
+            key=lambda pair: sum(2 ** slow.index(m.name) for m in pair if m.name in slow),
+        )
+        rounds = itertools.zip_longest(*map(self._trials, pairs))
+        for count, trial in enumerate(filter(None, itertools.chain.from_iterable(rounds))):
+            if count >= self.allowed:
+                self.is_cut_short = True
+                return
+            yield trial
+
+
+def _examples(curve: Curve) -> Iterator[tuple[str, ...]]:
+    return itertools.product(*(_EXAMPLES[name] for name in curve.parameters))
+
+
+def _undone(readings: Iterable[Undone]) -> list[Undone]:
+    """Each reading with one more symptom undone."""
+    return [
+        Undone([*done, symptom], result)
+        for done, observed in readings
+        for symptom in SYMPTOMS[SYMPTOMS.index(done[-1]) + 1 if done else 0 :]
+        for result in symptom.undo(observed)
+    ]
+
+
+def _explaining(trials: Iterable[Trial], readings: Sequence[Undone]) -> Iterator[Explanation]:
+    return filter(None, (trial.explanation(*reading) for trial in trials for reading in readings))
+
+
+def _ranked(explanations: Iterable[Explanation]) -> list[Explanation]:
+    """Each cause in its simplest form, without those that only restate a better one."""
+    best: dict[str, Explanation] = {}
+    for explanation in sorted(explanations, key=lambda explanation: explanation.doubt):
+        best.setdefault(explanation.cause, explanation)
+    is_exact = any(explanation.doubt < 0.5 for explanation in best.values())
+    return [
+        e for e in best.values() if not is_exact or not {"permuted", "sampling-noise"} & {*e.cause.split("+")}
+    ]

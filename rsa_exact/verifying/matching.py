@@ -1,0 +1,132 @@
+"""Puts each entry in its cell, by its labels."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Sequence
+
+from rsa_exact.errors import RSAError, shorten
+from rsa_exact.space import Positions
+from rsa_exact.verifying.entries import Entry, Reading
+from rsa_exact.verifying.frame import Axis
+from rsa_exact.verifying.written import Written, parse
+
+_MARGINS = ("total", "totals", "sum")
+
+
+def matched(reading: Reading, entries: Sequence[Entry]) -> list[Written | None]:
+    """The number in each cell of the frame, row by row, or None where there is none."""
+    frame = reading.frame
+    entries = [entry for entry in entries if entry[1]]
+    if not entries:
+        raise RSAError(f"{reading.place} has no numbers", "give a table, a dict or an array of results")
+    paths, texts = zip(*entries)
+    if len(set(map(len, paths))) > 1:
+        odd = next(path for path in paths if len(path) != len(paths[0]))
+        first, other = (shorten(", ".join(label for _, label in path)) for path in (paths[0], odd))
+        raise RSAError(
+            f"{reading.place} has numbers under different kinds of label: ({first}) and ({other})",
+            f"give each number a label for {' and '.join(frame.names) or 'nothing'}, and remove the rest",
+        )
+    slots = [[label for _, label in slot] for slot in zip(*paths)]
+    chosen = _assigned(reading, [title for title, _ in paths[0]], list(map(set, slots)))
+    kept: Sequence[int] = range(len(texts))
+    for name in frame.fixed.keys() & chosen.keys():
+        labels = slots[chosen[name]]
+        wanted = {label for label in set(labels) if frame.axes[name].find(label) == frame.fixed[name]}
+        if not (kept := [entry for entry in kept if labels[entry] in wanted]):
+            raise RSAError(
+                f"{reading.place} has nothing for {frame.labelled([name], (frame.fixed[name],))}",
+                "ask the query that these results answer",
+            )
+    columns = [
+        _positions(reading, frame.axes[name], [slots[chosen[name]][entry] for entry in kept])
+        if name in chosen
+        else [0] * len(kept)
+        for name in frame.names
+    ]
+    return _placed(reading, list(zip(*columns)) or [()] * len(kept), [texts[entry] for entry in kept])
+
+
+def _assigned(reading: Reading, titles: Sequence[str], slots: Sequence[Collection[str]]) -> dict[str, int]:
+    """The slot of the paths that holds each variable: the one with its name, or else with its values."""
+    frame, chosen = reading.frame, dict[str, int]()
+    for slot, title in enumerate(titles):
+        if name := frame.variable(title):
+            chosen.setdefault(name, slot)
+
+    def likeness(name: str, slot: int) -> tuple[bool, float]:
+        known = sum(frame.axes[name].find(label) is not None for label in slots[slot])
+        return known == len(slots[slot]), known / (len(slots[slot]) + len(frame.axes[name]) - known)
+
+    free = [slot for slot in range(len(slots)) if slot not in chosen.values()]
+    for names in (frame.names, frame.fixed):
+        scores = {(n, slot): likeness(n, slot) for n in names if n not in chosen for slot in free}
+        scores = {pair: score for pair, score in scores.items() if names is frame.names or score[0]}
+        while scores:
+            name, slot = best = max(scores, key=scores.__getitem__)
+            rivals = [p for p in scores if p != best and scores[p] == scores[best] and p[1] == slot]
+            if rivals and scores[best][0]:
+                _choose_by_order(reading, name, rivals[0][0])
+            chosen[name] = slot
+            free.remove(slot)
+            scores = {(n, s): score for (n, s), score in scores.items() if n != name and s != slot}
+    for name in frame.names:
+        if name not in chosen and len(frame.axes[name]) > 1:
+            raise RSAError(
+                f"{reading.place} has no labels for {name}",
+                f"{frame.cells.title} needs a label for {' and '.join(frame.names)} on each number",
+            )
+    return chosen
+
+
+def _choose_by_order(reading: Reading, name: str, rival: str) -> None:
+    if not reading.is_ordered:
+        raise RSAError(
+            f"the layout of {reading.place} is ambiguous: {name} and {rival} have the same labels",
+            f"write {name} or {rival} above the first column (or name the index), to say which runs down",
+        )
+    order = ", ".join(reading.frame.names)
+    reading.note(f"The labels do not show which variable is which, so they were read in the order {order}.")
+
+
+def _positions(reading: Reading, axis: Axis, labels: Sequence[str]) -> list[int]:
+    """A total's position is -1."""
+    found = {}
+    for label in dict.fromkeys(labels):
+        if label.casefold() in _MARGINS and axis.find(label) is None:
+            reading.note(f"The numbers under {label} were left out.")
+            found[label] = -1
+        else:
+            found[label] = axis.require(label, reading.place)
+    return list(map(found.__getitem__, labels))
+
+
+def _placed(reading: Reading, keys: Sequence[Positions], texts: Sequence[str]) -> list[Written | None]:
+    frame, split = reading.frame, len(reading.frame.given)
+    numbers = {text: parse(text) for text in set(texts)}
+    placed: dict[Positions, Written] = {}
+    for key, text in zip(keys, texts):
+        number = numbers[text]
+        if -1 in key:
+            continue
+        if number is None or key in placed:
+            cell = frame.labelled(frame.names, key) or frame.cells.title
+            if number is None:
+                raise RSAError(
+                    f"{reading.place} has {shorten(text)!r} for {cell}, which is not a number",
+                    "a result is a decimal, a fraction or a percentage",
+                )
+            raise RSAError(
+                f"{reading.place} has two numbers for {cell}",
+                "keep one run's results, and name in the query every variable that they range over",
+            )
+        if key[:split] not in frame.rows:
+            reading.note("Rows for givens that the model makes impossible were left out.")
+        elif key[split:] in frame.columns or number.value:
+            frame.columns.setdefault(key[split:], len(frame.columns))  # the priors do not list it, so it is 0
+            placed[key] = number
+    cells: list[Written | None] = [None] * math.prod(frame.shape)
+    for key, number in placed.items():
+        cells[frame.rows[key[:split]] * len(frame.columns) + frame.columns[key[split:]]] = number
+    return cells

@@ -1,0 +1,115 @@
+"""How far a right number may lie from the exact one: half its last digit, plus the error of its arithmetic."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from rsa_exact.algebra.balls import enclose
+from rsa_exact.algebra.nodes import Number, is_constant
+from rsa_exact.errors import RSAError
+from rsa_exact.model.model import Model
+from rsa_exact.verifying.frame import Frame
+from rsa_exact.verifying.variants import depth_of
+from rsa_exact.verifying.written import Written, parse, single
+
+_COARSEST = 2  # decimals: 0.5 and 1 are more often exact than rounded
+_OWN_DIGITS = 6  # a number with so many shows its own precision, whatever its neighbours have
+
+
+class Arithmetic(NamedTuple):
+    name: str
+    unit: float  # of rounding
+    steps: int  # the roundings that are allowed for before alpha amplifies them
+    worst: float  # the largest relative error that is ever allowed
+    tiny: float  # below this, a step on the way may have underflowed
+
+
+SINGLE = Arithmetic("single precision", 2.0**-24, 16, 1e-3, 1e-28)
+DOUBLE = Arithmetic("double precision", 2.0**-53, 256, 1e-8, 1e-270)
+
+
+class Precision(NamedTuple):
+    arithmetic: Arithmetic
+    gain: float  # by how much the model amplifies an error
+    decimals: int | None = None  # the most that any number has, and likewise its significant digits
+    digits: int = 17
+    is_relative: bool = True  # false where the query may subtract, so that errors do not shrink with it
+
+    def __str__(self) -> str:
+        if self.decimals is None or self.digits > (7 if self.arithmetic is SINGLE else 14):
+            return self.arithmetic.name
+        if self.digits < self.decimals - 1:
+            return f"{self.digits} significant digits"
+        return f"{self.decimals} decimal{'s' * (self.decimals != 1)}"
+
+    def rounding(self, number: Written) -> float:
+        """Half a unit in the last place. Trailing zeros may have been dropped."""
+        if self.decimals is None:
+            return 0.0
+        last = number.last
+        if number.digits < _OWN_DIGITS:
+            leading = number.last + number.digits - (abs(number.value) == 1) if number.digits else -400
+            last = max(-self.decimals, leading - self.digits)
+        return 10.0 ** min(last, 300) / 2
+
+    def drift(self, value: float) -> float:
+        """The error of floating-point arithmetic."""
+        _, unit, steps, worst, tiny = self.arithmetic
+        size = abs(value) if self.is_relative else max(abs(value), 1.0)
+        floor = tiny if 0 < size < unit / 2 else 4 * unit  # what 1 - p leaves is never that small
+        if not size:
+            return floor
+        return size * min(unit * self.gain * (steps + 2 * abs(math.log(size))), worst) + floor
+
+
+def precision_of(frame: Frame, numbers: Sequence[Written], is_rounded: bool = True) -> Precision:
+    """What the spelling of the numbers shows. Unless `is_rounded`, 0.25 is exactly a quarter."""
+    finite = [number for number in numbers if math.isfinite(number.value)]
+    is_single = all(abs(single(x.value) - x.value) <= _last_place(x) for x in finite)
+    exact = Precision(SINGLE if is_single else DOUBLE, _gain(frame), is_relative=frame.is_probability)
+    if not is_rounded:
+        return exact
+    decimals = max((-number.last for number in finite), default=0)
+    digits = max((number.digits for number in finite), default=0)
+    if decimals != 1 or len({number.value for number in finite} - {0, 0.5, 1}) < 3:
+        decimals, digits = max(decimals, _COARSEST), max(digits, _COARSEST)
+    return exact._replace(decimals=decimals, digits=digits)
+
+
+def shortest(numbers: Sequence[Written]) -> list[Written]:
+    """Rounded numbers that were printed in full, as 0.7799999713897705, with their short spelling."""
+    long = [x for x in numbers if x.digits > 11 and math.isfinite(x.value) and "/" not in x.text]
+    if len({number.value for number in long}) > 2:
+        for stored in (float, single):
+            if all(math.isclose(stored(float(f"{x.value:.5g}")), x.value, rel_tol=2.0**-52) for x in long):
+                short = {number.text: parse(f"{number.value:.5g}") for number in long}
+                return [short.get(number.text) or number for number in numbers]
+    return list(numbers)
+
+
+def _last_place(number: Written) -> float:
+    return 10.0 ** min(number.last, 300) / 2 + abs(number.value) * 2.0**-52
+
+
+def _gain(frame: Frame) -> float:
+    """Each speaker multiplies a relative error by her alpha, and exp(-alpha * cost) has one that large."""
+    source, depth = frame.source, depth_of(frame.expression)
+    if not isinstance(source, Model):
+        with suppress(RSAError):
+            return 4 * (1 + _largest([source.parameter("alpha")]))
+        return 16.0
+    levels = [source.recursion.speaker_level(level) for level in range(1, depth + 1)]
+    alphas = [getattr(level, "alpha", None) for level in levels]
+    parts = [getattr(level, name, None) for level in levels[:2] for name in ("cost", "utility")]
+    cost = _largest([value for part in parts if part for value in part.results.values()])
+    terms = source.priors.joint.size
+    growth = (1 + min(_largest(alphas), 1e100)) ** min(depth, 3)
+    return growth * max(1, depth - 2) * max(1, cost / 8, math.sqrt(terms) / 16)
+
+
+def _largest(numbers: Sequence[Number | None]) -> float:
+    known = [number for number in numbers if number is not None and is_constant(number)]
+    return max((abs(float(ball)) for ball in enclose(known, 64)), default=0.0)

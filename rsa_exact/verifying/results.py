@@ -1,0 +1,83 @@
+"""The kinds of file that hold results: CSV and TSV, JSON, what WebPPL prints, and .npy."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from rsa_exact import files
+from rsa_exact.errors import RSAError, shorten
+from rsa_exact.verifying.entries import Entry, Reading
+from rsa_exact.verifying.sheets import sheet_entries
+from rsa_exact.verifying.written import is_number
+
+SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".npy")
+
+
+def file_entries(reading: Reading, path: files.FilePath) -> Iterator[Entry]:
+    if os.fspath(path).lower().endswith(".npy"):
+        return reading.entries(_array(path))
+    text = files.read_text(path).strip()
+    if os.fspath(path).lower().endswith((".json", ".jsonl")) or re.match(r'\{\s*"|\[\s*[-\[{"0-9]', text):
+        return reading.entries(_json(text, path))
+    lines = [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("#")]
+    if lines[:1] == ["Marginal:"]:  # WebPPL's printed distribution
+        pairs = [line.rpartition(" : ") for line in lines[1:] if line != "undefined"]
+        return ((reading.labels(_json(outcome, path)), number) for outcome, _, number in pairs)
+    if all(is_number(cell) for line in lines[1:] for cell in line.split()):  # as numpy.savetxt writes them
+        rows = [line.split() for line in lines]
+        rows = rows if rows and all(map(is_number, rows[0])) else rows[1:]
+        if rows:
+            return reading.entries(rows if len(rows[0]) > 1 else [cell for row in rows for cell in row])
+    grid = files.read_grid(path)
+    return sheet_entries(reading, [list(map(grid.decimal, line.cells)) for line in grid.lines])
+
+
+def _array(path: files.FilePath) -> Any:
+    import tokenize
+
+    import numpy as np
+
+    files.read_bytes(path)
+    try:  # mapped, so that a header cannot claim more memory than the file has
+        array = np.lib.format.open_memmap(path, mode="r")
+    except (ValueError, OverflowError, SyntaxError, TypeError, OSError, tokenize.TokenError) as error:
+        raise RSAError(
+            f"cannot read {path}: {shorten(str(error))}", "save an array of floats with numpy.save"
+        ) from None
+    if array.dtype.kind not in "fiu":
+        raise RSAError(f"{path} holds {array.dtype.name}", "save an array of floats with numpy.save")
+    return np.array(array)
+
+
+def _json(text: str, path: files.FilePath) -> Any:
+    """The value, or a list of the values in JSON Lines. Numbers keep their spelling."""
+
+    def distinct(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for key, value in pairs:
+            if key in found:
+                raise RSAError(f"{path} has the key {shorten(key)} twice in one object", "keep one of them")
+            found[key] = value
+        return found
+
+    decoder = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=distinct)
+    text = text.removesuffix("undefined").rstrip()  # WebPPL ends with the value of its last statement
+    values, at = [], 0
+    try:
+        while at < len(text) or not values:
+            value, at = decoder.raw_decode(text, at)
+            values.append(value)
+            while text[at : at + 1].isspace():
+                at += 1
+    except json.JSONDecodeError as error:
+        raise RSAError(
+            f"{path}, line {error.lineno}, column {error.colno} is not JSON: {error.msg}",
+            "write it with a JSON library: comments, single quotes and trailing commas are not allowed",
+        ) from None
+    except RecursionError:
+        raise RSAError(f"{path} is nested too deeply", "nest it one level for each variable") from None
+    return values[0] if len(values) == 1 else values

@@ -1,0 +1,63 @@
+"""Whether results are counts out of some N, and whether that N explains their error."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from rsa_exact.algebra.floats import Floats
+
+_FEWEST, _MOST = 20, 2_000_000  # samples that are looked for
+_RARITY = 5  # noise that comes less than once in about exp(this) times is no explanation
+
+
+def sample_sizes(rows: Floats, slack: Floats, is_whole: bool) -> Floats | None:
+    """Each row's N. Rejection sampling gives each its own."""
+    sizes: list[int] = []
+    for row, room in zip(rows, slack):
+        if not (size := _denominator(row, room, is_whole)):
+            return None
+        sizes.append(size)
+    least = max(_FEWEST, max(sizes) // 50)  # counts with a common factor hide a part of N
+    if max(sizes) < _FEWEST:
+        return None
+    return np.array([size * math.ceil(least / size) for size in sizes], dtype=float)
+
+
+def surprise(shares: Floats, expected: Floats, samples: Floats, is_whole: bool) -> Floats:
+    """The root of the G statistic over a bound on its tail (Laurent and Massart's, for chi-squared)."""
+    freedom = np.count_nonzero(expected * samples > 0.1, axis=-1)
+    if is_whole:
+        freedom = np.maximum(freedom - round(shares.sum()), 1)
+    else:
+        shares, expected = (np.concatenate([x, 1 - x], axis=-1) for x in (shares, expected))
+        samples = np.tile(samples, 2)
+    terms = np.where(shares > 0, shares * np.log(shares / expected), 0) + expected - shares
+    ratio = 2 * (samples * terms).sum(axis=-1) / (freedom + 2 * np.sqrt(freedom * _RARITY) + 2 * _RARITY)
+    return np.where(np.isnan(ratio), np.inf, np.sqrt(abs(ratio)))
+
+
+def _denominator(row: Floats, slack: Floats, is_whole: bool) -> int | None:
+    """The least N for which the row is whole counts, provided that chance would not give one so small."""
+    shares = row[(row > 0) & (row < 1)]
+    if not len(shares):
+        return 1
+    room = float(slack[(row > 0) & (row < 1)].max())
+    freedom = max(len(set(shares)) - is_whole, 1)
+    reach = min(
+        _MOST, (0.01 / (2 * room)) ** (1 / (freedom + 1)) * (2 * room) ** ((1 - freedom) / (freedom + 1))
+    )
+    start = 1
+    while start <= reach:
+        sizes = np.arange(start, min(reach + 1, 32 * start) // 1)
+        for share in shares:
+            sizes = sizes[abs(share * sizes - np.round(share * sizes)) <= room * sizes]
+        if len(sizes):
+            return int(sizes[0])
+        start *= 32
+    for size in 10 ** np.arange(1, 9):  # the decimals themselves may be the counts
+        counts = row * size
+        if abs(counts - np.round(counts)).max() < 1e-6 and (not is_whole or round(counts.sum()) == size):
+            return int(size)
+    return None
