@@ -1,0 +1,68 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from rsa_exact import progress
+from rsa_exact.cli import options
+from rsa_exact.cli.terminal import note, show
+from rsa_exact.distribution import Distribution
+from rsa_exact.errors import RSAError
+from rsa_exact.webppl.program import Run, load_program
+from rsa_exact.webppl.report import run_document, run_json
+
+
+@click.command("run")
+@click.argument("program")
+@options.setting_options
+@click.option(
+    "--figures", metavar="FILE", help="Save each viz of a distribution: viz.png gives viz-1.png, ..."
+)
+@options.digits_option
+@options.max_digits_option
+@options.format_option(*options.FOR_PEOPLE, "json")
+def command(
+    program: str,
+    assigned: Sequence[str],
+    symbolic: Sequence[str],
+    figures: str | None,
+    digits: int,
+    max_digits: int | None,
+    format: str,
+) -> None:
+    """Run a WebPPL program exactly, and show what it shows.
+
+    \b
+    Example:
+      rsa-exact run examples/scope.wppl --symbolic alpha
+    """
+    run = load_program(program, options.settings_from(assigned, symbolic)).run()
+    progress.report("writing the answer")
+    if format == "json":
+        report: object = run_json(run, digits, max_digits)
+    else:
+        report = run_document(run, digits, max_digits).render(format)
+    for text in [*run.notes, *(_saved(run, Path(figures)) if figures else ())]:
+        note(f"note: {text}")
+    show(report)
+
+
+def _saved(run: Run, pattern: Path) -> list[str]:
+    """Draws all the figures before it saves any."""
+    from rsa_exact.render import plots
+
+    plots.image_format(pattern)
+    drawn = [
+        shown.content for shown in run.shown if shown.is_figure and isinstance(shown.content, Distribution)
+    ]
+    if not drawn:
+        raise RSAError(
+            "the program gives no distribution to viz", "add viz(...) to it, or leave out --figures"
+        )
+    figures = [plots.plot_cells(distribution.cells, {}) for distribution in drawn]
+    paths = [pattern.with_stem(f"{pattern.stem}-{number}") for number in range(1, len(figures) + 1)]
+    for figure, path in zip(figures, paths):
+        plots.save(figure, path)
+    return [f"saved {path}" for path in paths]

@@ -1,0 +1,1 @@
+"""An exact interpreter for finite WebPPL: syntax -> compiler -> machine, with its library -> program."""

@@ -1,0 +1,78 @@
+"""What can be told from a program's text: which calls cannot draw, and whether anything is ever changed."""
+
+from __future__ import annotations
+
+from rsa_exact.webppl import library
+from rsa_exact.webppl.syntax import Tree
+
+
+class Analysis:
+    """It goes by names alone: a name is trusted only if every declaration of it can be."""
+
+    def __init__(self, program: Tree) -> None:
+        self.mutates = False
+        self.strings: set[str] = set()  # literals, keys and the names of members
+        self.declared: dict[str, list[Tree | None]] = {}
+        for tree in program.walk():
+            if tree.kind == "literal" and isinstance(tree.value, str):
+                self.strings.add(tree.value)
+            elif tree.kind == "object":
+                self.strings.update(tree.value)
+            elif tree.kind == "var":
+                self.declared.setdefault(tree.value, []).append(tree.parts[0])
+            elif tree.kind == "function":
+                for name in tree.value.parameters:
+                    self.declared.setdefault(name, []).append(None)
+                if tree.value.own_name:
+                    self.declared.setdefault(tree.value.own_name, []).append(tree)
+            elif tree.kind == "store" or (tree.kind == "method" and tree.parts[1].kind != "literal"):
+                self.mutates = True
+        self.mutates |= not self.strings.isdisjoint(library.MUTATING)
+
+        # Recursion alone does not draw, so start from no drawing name and grow until nothing changes.
+        self._drawing = {*library.DRAWING, *library.CALLING}
+        while True:
+            self._draws: dict[Tree, bool] = {}
+            known = len(self._drawing)
+            for name, values in self.declared.items():
+                if name not in self._drawing and any(not v or self._draws_if_called(v) for v in values):
+                    self._drawing.add(name)
+            if len(self._drawing) == known:
+                break
+
+    def may_draw(self, tree: Tree) -> bool:
+        """Whether running the tree may stop at a random choice."""
+        if not tree.has_joint:
+            return False
+        if tree not in self._draws:
+            self._draws[tree] = self.call_may_draw(tree) or any(self.may_draw(part) for part in tree.parts)
+        return self._draws[tree]
+
+    def call_may_draw(self, tree: Tree) -> bool:
+        if tree.kind != "call":
+            return False
+        function, *arguments = tree.parts
+        if function.kind == "name" and function.value in library.CALLING.keys() - self.declared.keys():
+            place = library.CALLING[function.value]
+            return any(map(self._draws_if_called, arguments[place : place + 1]))
+        return self._draws_if_called(function)
+
+    def _draws_if_called(self, function: Tree) -> bool:
+        if function.kind == "name":
+            return function.value in self._drawing or function.value == "arguments"
+        if function.kind == "function":
+            return any(self.may_draw(statement) for statement in function.parts)
+        inner = cached_function(function)
+        return (
+            not inner or not self.declared.keys().isdisjoint(["cache", "dp"]) or self._draws_if_called(inner)
+        )
+
+
+def cached_function(tree: Tree) -> Tree | None:
+    """The f of cache(f) or dp.cache(f)."""
+    parts = tree.parts
+    if tree.kind == "call" and len(parts) > 1 and parts[0].is_name("cache"):
+        return parts[1]
+    if tree.kind == "method" and len(parts) > 2 and parts[0].is_name("dp") and parts[1].value == "cache":
+        return parts[2]
+    return None

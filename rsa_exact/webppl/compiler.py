@@ -1,0 +1,380 @@
+"""From a program's tree to Python code, once.
+
+The code is built as a syntax tree, never as text. Its names are generated, the program's own strings are
+constants, and it runs with no builtins: it can reach only what `Compiler.constant` hands it.
+
+Scopes follow WebPPL's: a `var` is seen throughout the stretch between two joints (see syntax.JOINTS).
+After a call that may draw, the rest of the function is a nested function, which a `Choice` can resume.
+"""
+
+from __future__ import annotations
+
+import ast
+import itertools
+from collections.abc import Mapping, Sequence
+from types import CodeType
+from typing import Any, NamedTuple
+
+from rsa_exact.webppl import library
+from rsa_exact.webppl.analysis import Analysis, cached_function
+from rsa_exact.webppl.library import members
+from rsa_exact.webppl.machine import Choice, Value
+from rsa_exact.webppl.memory import memoised
+from rsa_exact.webppl.operators import BINARY, UNARY
+from rsa_exact.webppl.syntax import JOINTS, Tree
+from rsa_exact.webppl.values import in_key_order, truthy
+
+FILE, MACHINE, RESULT = "<webppl>", "machine", "result"
+_NEGATED = {"!=": "==", "!==": "==="}
+_BOOLEAN = {"==", "===", "<", "<=", ">", ">=", "!", "in", *_NEGATED}
+_INFERRING = {"Infer", "Enumerate", "marginalize"}
+_LOAD, _STORE = ast.Load(), ast.Store()
+
+
+class Variable:
+    def __init__(self, symbol: str) -> None:
+        self.symbol = symbol
+        self.writers: list[int] = []  # the top-level statements that set it, if it is at the top level
+        self.set_at = 0  # how many names had been read before it was first set
+
+
+class Scope:
+    def __init__(self, outer: Scope | None, body: list[ast.stmt] | None) -> None:
+        self.outer = outer
+        self.body = body  # of the Python function that holds its variables; None at the top level
+        self.variables: dict[str, Variable] = {}
+
+    def holder(self, name: str) -> Scope | None:
+        scope: Scope | None = self
+        while scope and name not in scope.variables:
+            scope = scope.outer
+        return scope
+
+
+class Statement(NamedTuple):
+    code: CodeType
+    needs: set[int]  # the top-level statements that set what it mentions
+
+
+class Compiled(NamedTuple):
+    statements: list[Statement]
+    constants: dict[str, Value]  # the globals that the code starts with
+    scope: Scope  # at the program's end
+    undefined: dict[str, str]  # the program's name for each symbol that nothing sets
+
+
+class _Target(NamedTuple):
+    """Where a value goes: it is returned, put into a variable, or passed on to the rest of the function."""
+
+    variable: str = ""
+    rest: str = ""
+
+
+_RETURN = _Target()
+
+
+def compile_program(program: Tree, analysis: Analysis, settings: Mapping[str, Value]) -> Compiled:
+    """The settings replace the values of top-level vars."""
+    return Compiler(analysis).program(program, settings)
+
+
+class Compiler:
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis = analysis
+        self.counter = itertools.count()
+        self.constants: dict[str, Value] = {"__builtins__": {}}
+        self.symbols: dict[int, str] = {}  # of constants, by id
+        self.reads: list[tuple[ast.Name, str, Scope, int, bool]] = []
+        self.worked_out: dict[Tree, str] = {}
+        self.titles: dict[Tree | None, str] = {}
+        self.first_scope = self.scope = Scope(None, None)
+        self.out: list[ast.stmt] = []
+        self.statement = 0
+        self.at: dict[str, Any] = {"lineno": 1, "col_offset": 0}
+
+    def program(self, program: Tree, settings: Mapping[str, Value]) -> Compiled:
+        bodies = []
+        for self.statement, tree in enumerate(program.parts):
+            self.out = []
+            bodies.append(self.out)
+            if tree.kind == "var" and tree.value in settings:
+                if tree.parts[0].has_joint:
+                    self.scope = Scope(self.scope, None)
+                self.assign(self.declare(tree.value), self.literal(settings[tree.value]))
+            elif tree is program.parts[-1] and tree.kind != "var":
+                self.branch(tree, _Target(RESULT))
+            else:
+                self.step(tree)
+        needs: list[set[int]] = [set() for _ in bodies]
+        undefined = self.resolve(needs)
+        codes = [compile(ast.Module(body, []), FILE, "exec", dont_inherit=True) for body in bodies]
+        return Compiled(list(map(Statement, codes, needs)), self.constants, self.scope, undefined)
+
+    # Names
+
+    def declare(self, name: str) -> str:
+        variable = self.scope.variables.get(name)
+        if not variable:
+            variable = self.scope.variables[name] = Variable(self.fresh())
+            variable.set_at = len(self.reads)
+        if self.scope.body is None:
+            variable.writers.append(self.statement)
+            self.constants[variable.symbol] = (
+                library.NAMES.get(name) if self.scope is self.first_scope else None
+            )
+        return variable.symbol
+
+    def read(self, name: str, may_be_undefined: bool = False) -> ast.expr:
+        if name == "globalStore":
+            return self.call(members.store)
+        self.reads.append((node := self.load(""), name, self.scope, self.statement, may_be_undefined))
+        return node
+
+    def resolve(self, needs: list[set[int]]) -> dict[str, str]:
+        """Give each name that was read its symbol, now that all scopes are complete."""
+        undefined = {}
+        for order, (node, name, scope, statement, may_be_undefined) in enumerate(self.reads):
+            if holder := scope.holder(name):
+                variable = holder.variables[name]
+                node.id = variable.symbol
+                needs[statement].update(variable.writers)
+                if holder.body is not None and order < variable.set_at:
+                    variable.set_at, self.out = 0, []
+                    self.assign(variable.symbol, self.literal(None))
+                    holder.body[:0] = self.out
+            elif name in library.NAMES or may_be_undefined:
+                node.id = self.constant(library.NAMES.get(name)).id
+            else:
+                node.id = self.fresh()
+                undefined[node.id] = name
+        return undefined
+
+    # Statements
+
+    def block(self, statements: Sequence[Tree], target: _Target) -> None:
+        for statement in statements[:-1]:
+            self.step(statement)
+        self.deliver(statements[-1] if statements else Tree("literal", self.at["lineno"]), target)
+
+    def step(self, tree: Tree, is_joint: bool = False) -> None:
+        """A statement whose value is not used."""
+        name, value = (tree.value, tree.parts[0]) if tree.kind == "var" else (None, tree)
+        if name and value.is_name(name):
+            return
+        self.titles[cached_function(value) or value] = name or ""
+        if is_joint or value.kind in JOINTS or value.kind == "return":
+            self.joint(value, name)
+        else:
+            expression = self.value(value)
+            self.assign(self.declare(name) if name else self.fresh(), expression)
+
+    def joint(self, tree: Tree, name: str | None = None) -> str:
+        """Work out the tree, and go on in a new scope in which a variable has its value."""
+        outer, symbol = self.scope, self.fresh()
+        if outer.body is not None and self.analysis.may_draw(tree):
+            rest, body = self.fresh(), list[ast.stmt]()
+            self.define(rest, [symbol], body)
+            self.deliver(tree, _Target(rest=rest))
+            self.out, self.scope = body, Scope(outer, body)
+        else:
+            self.deliver(tree, _Target(symbol))
+            self.scope = Scope(outer, outer.body)
+        if name:
+            self.scope.variables[name] = Variable(symbol)
+            self.declare(name)
+        return symbol
+
+    def deliver(self, tree: Tree, target: _Target) -> None:
+        """Work out the tree, and send its value to the target."""
+        parts = tree.parts
+        if tree.kind == "call":
+            for part in parts:
+                self.prepare(part)
+            function, *arguments = map(self.atom, parts)
+            self.locate(tree)
+            self.send(ast.Call(function, arguments, [], **self.at), target, self.analysis.call_may_draw(tree))
+        elif tree.kind == "conditional":
+            self.prepare(parts[0])
+            self.fork(self.truth(parts[0]), parts[1], parts[2], target)
+        elif tree.kind == "logical":
+            known = Tree("known", tree.line)
+            self.assign(self.worked_out.setdefault(known, self.fresh()), self.value(parts[0]))
+            test = self.atom(known) if _is_boolean(parts[0]) else self.truth(known)
+            self.fork(test, *((parts[1], known) if tree.value == "&&" else (known, parts[1])), target)
+        elif tree.kind == "block":
+            self.block(parts, target)
+        elif tree.kind == "return":
+            if self.scope.body is None:
+                self.send(self.call(members.stray_return), target)
+            else:
+                self.deliver(parts[0], _RETURN)
+        elif tree.kind == "var":
+            self.step(tree)
+            self.send(self.literal(None), target)
+        else:
+            self.send(self.value(tree), target)
+
+    def fork(self, test: ast.expr, then: Tree, otherwise: Tree, target: _Target) -> None:
+        statement = ast.If(test, [], [], **self.at)
+        (out := self.out).append(statement)
+        for self.out, tree in ((statement.body, then), (statement.orelse, otherwise)):
+            self.branch(tree, target)
+        self.out = out
+
+    def branch(self, tree: Tree, target: _Target) -> None:
+        outer = self.scope
+        self.scope = Scope(outer, outer.body)
+        if tree.kind == "block" and len(tree.parts) > 1:
+            first = tree.parts[0]
+            self.step(first, is_joint=first.kind == "var" and not first.has_joint)
+            self.block(tree.parts[1:], target)
+        else:
+            self.deliver(tree, target)
+        self.scope = outer
+
+    def send(self, value: ast.expr, target: _Target, may_draw: bool = False) -> None:
+        if target.variable:
+            return self.assign(target.variable, value)
+        if target.rest and may_draw:
+            self.assign(result := self.fresh(), value)
+            kind = self.call(type, self.load(result))
+            waits = ast.Compare(kind, [ast.Is()], [self.constant(Choice)], **self.at)
+            later = self.call(Choice.then, self.load(result), self.load(target.rest))
+            now = ast.Call(self.load(target.rest), [self.load(result)], [], **self.at)
+            value = ast.IfExp(waits, later, now, **self.at)
+        elif target.rest:
+            value = ast.Call(self.load(target.rest), [value], [], **self.at)
+        self.out.append(ast.Return(value, **self.at))
+
+    # Expressions
+
+    def value(self, tree: Tree) -> ast.expr:
+        self.prepare(tree)
+        return self.atom(tree)
+
+    def prepare(self, tree: Tree) -> None:
+        """Work out the joints in an expression, from left to right. WebPPL does the rest after them."""
+        if tree.kind in JOINTS:
+            self.worked_out[tree] = self.joint(tree)
+        elif tree.has_joint:
+            for part in tree.parts:
+                self.prepare(part)
+
+    def atom(self, tree: Tree) -> ast.expr:
+        """The Python expression for a tree that has been prepared."""
+        if tree in self.worked_out:
+            return self.load(self.worked_out[tree])
+        kind, value = tree.kind, tree.value
+        self.locate(tree)
+        if kind == "literal":
+            return self.literal(value)
+        if kind == "name":
+            return self.read(value)
+        if kind == "function":
+            return self.function(tree)
+        if kind == "unary" and value == "!":
+            return ast.UnaryOp(ast.Not(), self.truth(tree.parts[0]), **self.at)
+        if kind == "unary" and value == "typeof" and tree.parts[0].kind == "name":
+            return self.call(UNARY[value], self.read(tree.parts[0].value, may_be_undefined=True))
+        parts = [self.atom(part) for part in tree.parts]
+        self.locate(tree)
+        if kind == "array":
+            return ast.List(parts, _LOAD, **self.at)
+        if kind == "object":
+            fields = in_key_order(dict(zip(value, parts)))
+            return ast.Dict([self.literal(name) for name in fields], list(fields.values()), **self.at)
+        if kind == "unary":
+            return self.call(UNARY[value], *parts)
+        if kind == "binary":
+            result = self.call(members.has if value == "in" else BINARY[_NEGATED.get(value, value)], *parts)
+            return ast.UnaryOp(ast.Not(), result, **self.at) if value in _NEGATED else result
+        return self.call(
+            {"member": members.get, "method": members.invoke, "store": members.put}[kind], *parts
+        )
+
+    def truth(self, tree: Tree) -> ast.expr:
+        return self.atom(tree) if _is_boolean(tree) else self.call(truthy, self.atom(tree))
+
+    def function(self, tree: Tree) -> ast.expr:
+        parameters, own_name = tree.value
+        names = {part.value for part in tree.walk(into_functions=False) if part.kind == "name"}
+        symbol, body, outer, out = self.fresh(), list[ast.stmt](), self.scope, self.out
+        self.scope = Scope(outer, outer.body)
+        if own_name:
+            self.scope.variables[own_name] = Variable(symbol)
+        self.scope = Scope(self.scope, body)
+        symbols = [self.fresh() for _ in parameters]
+        self.scope.variables.update(zip(parameters, map(Variable, symbols)))
+        extra = self.fresh()
+        self.define(symbol, [] if "arguments" in names else symbols, body, extra)
+        if names & _INFERRING:
+            title = self.literal(self.titles.get(tree, ""))
+            self.assign(wrapped := self.fresh(), self.call(memoised, title, self.load(symbol)))
+            symbol = wrapped
+            if own_name and self.scope.outer:
+                self.scope.outer.variables[own_name].symbol = wrapped
+        self.out = body
+        if "arguments" in names:
+            self.assign(arguments := self.declare("arguments"), self.call(list, self.load(extra)))
+            for place, parameter in enumerate(symbols):
+                self.assign(parameter, self.call(members.get, self.load(arguments), self.literal(place)))
+        self.count_step()
+        self.block(tree.parts, _RETURN)
+        self.scope, self.out = outer, out
+        return self.load(symbol)
+
+    # Pieces of Python
+
+    def fresh(self) -> str:
+        return f"v{next(self.counter)}"
+
+    def locate(self, tree: Tree) -> None:
+        self.at["lineno"] = tree.line
+
+    def load(self, symbol: str) -> ast.Name:
+        return ast.Name(symbol, _LOAD, **self.at)
+
+    def constant(self, value: object) -> ast.Name:
+        if id(value) not in self.symbols:
+            self.symbols[id(value)] = self.fresh()
+            self.constants[self.symbols[id(value)]] = value
+        return self.load(self.symbols[id(value)])
+
+    def literal(self, value: Value) -> ast.expr:
+        is_plain = value is None or type(value) in (str, int, bool)
+        return ast.Constant(value, **self.at) if is_plain else self.constant(value)
+
+    def call(self, function: object, *arguments: ast.expr) -> ast.expr:
+        return ast.Call(self.constant(function), list(arguments), [], **self.at)
+
+    def assign(self, symbol: str, value: ast.expr) -> None:
+        self.out.append(ast.Assign([ast.Name(symbol, _STORE, **self.at)], value, **self.at))
+
+    def define(self, symbol: str, parameters: Sequence[str], body: list[ast.stmt], extra: str = "") -> None:
+        """With `extra`, it takes any number of arguments, as a function of JavaScript does."""
+        signature = ast.arguments(
+            posonlyargs=[],
+            args=[ast.arg(parameter, **self.at) for parameter in parameters],
+            vararg=ast.arg(extra, **self.at) if extra else None,
+            kwonlyargs=[],
+            kw_defaults=[],
+            defaults=[self.literal(None) for _ in parameters if extra],
+        )
+        self.out.append(ast.FunctionDef(symbol, signature, body, [], **self.at))
+
+    def count_step(self) -> None:
+        """machine.fuel -= 1; if machine.fuel < 0: machine.refuel()"""
+
+        def field(name: str, use: ast.expr_context = _LOAD) -> ast.Attribute:
+            return ast.Attribute(self.load(MACHINE), name, use, **self.at)
+
+        is_empty = ast.Compare(field("fuel"), [ast.Lt()], [self.literal(0)], **self.at)
+        refuel = ast.Expr(ast.Call(field("refuel"), [], [], **self.at), **self.at)
+        self.out.append(ast.AugAssign(field("fuel", _STORE), ast.Sub(), self.literal(1), **self.at))
+        self.out.append(ast.If(is_empty, [refuel], [], **self.at))
+
+
+def _is_boolean(tree: Tree) -> bool:
+    if tree.kind == "logical":
+        return all(map(_is_boolean, tree.parts))
+    return tree.kind in ("binary", "unary") and tree.value in _BOOLEAN

@@ -1,0 +1,241 @@
+"""Distributions as a program sees them: finite ones, and those that have only a density."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from fractions import Fraction
+from typing import Any
+
+from flint import fmpq
+
+from rsa_exact.algebra import arithmetic, nodes
+from rsa_exact.algebra.nodes import ONE, ZERO, Number
+from rsa_exact.algebra.weights import all_rational, relative
+from rsa_exact.distribution import Distribution
+from rsa_exact.errors import RSAError, shorten
+from rsa_exact.labels import Label, label_key
+from rsa_exact.space import Space
+from rsa_exact.webppl import numbers
+from rsa_exact.webppl.keys import Key, doubt_in, key_of
+from rsa_exact.webppl.machine import Choice, Value, running
+from rsa_exact.webppl.numbers import INFINITY, Real
+from rsa_exact.webppl.operators import identical
+from rsa_exact.webppl.outcomes import Record, label_of, written
+from rsa_exact.webppl.values import Native
+
+_FEW = 12  # outcomes of a distribution that is likely to come again, up to a factor
+
+
+class Finite(Native):
+    """Distinct values with weights that are zero or known to be positive. Nothing is divided until needed."""
+
+    def __init__(
+        self,
+        name: str,
+        values: list[Value],
+        keys: Sequence[Hashable],
+        weights: Sequence[Number],
+        total: Number | None = None,
+        params: Value = None,
+    ) -> None:
+        self.name, self.values, self.weights, self.params = name, values, weights, params
+        self.places = dict(zip(keys, range(len(keys))))
+        self.doubt = doubt_in(list(keys))
+        self.origin: tuple[str, Sequence[Value]] | None = None  # the function that made it, and its arguments
+        self._total = total
+        self._inverse_total: Number | None = None
+        self._probabilities: Sequence[Number] | None = None
+        self._scores: dict[int, Real] = {}
+
+    @property
+    def total(self) -> Number:
+        if self._total is None:
+            self._total = arithmetic.add(self.weights)
+        return self._total
+
+    @property
+    def inverse_total(self) -> Number:
+        if self._inverse_total is None:
+            self._inverse_total = arithmetic.power(self.total, -1)
+        return self._inverse_total
+
+    @property
+    def probabilities(self) -> Sequence[Number]:
+        if self._probabilities is None:
+            if self._total is ONE:
+                self._probabilities = self.weights
+            elif len(self.weights) <= _FEW and not all_rational(self.weights):
+                self._probabilities = _normalised(self.weights)
+            else:
+                inverse = self.inverse_total
+                self._probabilities = [numbers.times(inverse, weight) for weight in self.weights]
+        return self._probabilities
+
+    @property
+    def title(self) -> str:
+        if not self.origin:
+            return ""
+        name, arguments = self.origin
+        return f"{name}({shorten(', '.join(written(argument) for argument in arguments), 60)})"
+
+    def name_total(self) -> None:
+        context = running().context
+        if self.origin and context.lacks_name(self.total):
+            context.name(self.total, "Z", f"the normaliser of {self.title}")
+
+    def draw(self) -> Value:
+        return Choice(self.values, self)
+
+    def score(self, value: Value = None, *_: Value) -> Real:
+        key = value if type(value) is str or type(value) is int else key_of(value)
+        if doubt := self.doubt or (type(key) is Key and key.doubt):
+            raise doubt
+        place = self.places.get(key)
+        if place is None:
+            return -INFINITY
+        if place not in self._scores:
+            self._scores[place] = self._score(place)
+        return self._scores[place]
+
+    def support(self, *_: Value) -> list[Value]:
+        if self.doubt:
+            raise self.doubt
+        return list(self.values)
+
+    def most_probable(self, *_: Value) -> Value:
+        best = 0
+        for place, weight in enumerate(self.weights):
+            if numbers.compare(weight, self.weights[best]) == 1:
+                best = place
+        return {"val": self.support()[best], "score": self._score(best)}
+
+    def entropy(self, *_: Value) -> Real:
+        terms = [arithmetic.mul(p, arithmetic.log(p)) for p in self.probabilities if p]
+        return numbers.negate(numbers.real(arithmetic.add(terms))) if self.support() else 0
+
+    def member(self, name: str) -> Value:
+        match name:
+            case "score":
+                return self.score
+            case "support":
+                return self.support
+            case "MAP":
+                return self.most_probable
+            case "entropy":
+                return self.entropy
+            case "toJSON":
+                return lambda *_: self.plain()
+            case "getDist":
+                return lambda *_: self._table()
+            case "params":
+                return self.params or {"dist": self._table()}
+            case "normalizationConstant" | "samples" | "sample":
+                raise RSAError(f"{name} belongs to sampling, and this distribution is enumerated")
+        return None
+
+    def plain(self) -> Value:
+        return {"probs": [numbers.real(p) for p in self.probabilities], "support": self.support()}
+
+    def exported(self) -> tuple[Distribution, tuple[Label, ...]]:
+        """As a Distribution, with the label of each of its cells. Objects' fields become its variables."""
+        pooled: dict[Hashable, tuple[Label, Number]] = {}
+        pairs = list(zip(map(label_of, self.support()), self.weights))
+        for label, weight in _in_reading_order(pairs, is_reversed=self.name == "Marginal"):
+            _, earlier = pooled.get(key := label_key(label), (None, None))
+            pooled[key] = label, weight if earlier is None else arithmetic.add((earlier, weight))
+        labels, weights = zip(*pooled.values())
+        first = labels[0]
+        if (
+            type(first) is Record
+            and first
+            and all(type(label) is Record and label.keys() == first.keys() for label in labels)
+        ):
+            space = Space.of(list(first), [[label[name] for name in first] for label in labels])
+        else:
+            space = Space.of(["value"], [[label] for label in labels])
+        self.name_total()
+        context = running().context
+        return Distribution.from_weights(space, weights, self.total, context, self.title or "P"), labels
+
+    def _table(self) -> Value:
+        pairs = zip(self.support(), self.probabilities)
+        return {written(value): {"val": value, "prob": numbers.real(p)} for value, p in pairs}
+
+    def _score(self, place: int) -> Real:
+        if not self.weights[place]:
+            return -INFINITY
+        if len(self.weights) == 1:
+            return 0
+        if len(self.weights) > _FEW:
+            probability = numbers.times(self.inverse_total, self.weights[place])
+        else:
+            probability = self.probabilities[place]
+        if type(probability) is not fmpq and self.origin and running().context.lacks_name(probability):
+            meaning = f"the probability of {shorten(written(self.values[place]), 40)} in {self.title}"
+            running().context.name(probability, "s", meaning)
+        return numbers.score_of(probability)
+
+
+class Delta(Finite):
+    """Its score compares with ===, unlike the others'."""
+
+    def score(self, value: Value = None, *_: Value) -> Real:
+        return 0 if identical(value, self.values[0]) else -INFINITY
+
+
+class Density(Native):
+    """A distribution over infinitely many values. It can score one, but not be enumerated."""
+
+    def __init__(self, name: str, params: Value, score: Callable[..., Real] | None) -> None:
+        self.name, self.params, self._score = name, params, score
+
+    def draw(self) -> Value:
+        raise RSAError(
+            f"a draw from {self.name} ({self.name[0].lower() + self.name[1:]}) has infinitely many outcomes",
+            f"choose among finitely many values, weighted by Math.exp({self.name}({{...}}).score(value))",
+        )
+
+    def score(self, value: Value = None, *_: Value) -> Real:
+        if not self._score:
+            raise RSAError(f"the score of {self.name} is not supported")
+        return self._score(value)
+
+    def member(self, name: str) -> Value:
+        members: dict[str, Any] = {"score": self.score, "params": self.params, "isContinuous": True}
+        return members.get(name)
+
+
+def merged(
+    name: str,
+    outcomes: dict[Hashable, tuple[Value, Number]],
+    total: Number | None = None,
+    params: Value = None,
+) -> Finite:
+    """The outcomes in WebPPL's order: whole numbers from 0 up, then the others as they were met."""
+    keys = list(outcomes)
+    if indices := sorted([key for key in keys if type(key) is int and 0 <= key < 2**32 - 1]):
+        keys = indices if len(indices) == len(keys) else list(dict.fromkeys([*indices, *keys]))
+    values, weights = zip(*map(outcomes.__getitem__, keys))
+    return Finite(name, list(values), keys, weights, total, params)
+
+
+def _in_reading_order(pairs: list[tuple[Label, Number]], is_reversed: bool) -> list[tuple[Label, Number]]:
+    """Enumeration meets each choice's last value first."""
+    if all(type(label) in (int, Fraction) for label, _ in pairs):
+        return sorted(pairs, key=lambda pair: pair[0])
+    return pairs[::-1] if is_reversed else pairs
+
+
+def _normalised(weights: Sequence[Number]) -> Sequence[Number]:
+    """Speakers in like situations have proportional weights, and get one formula."""
+    machine, weights = running(), relative(weights)
+    unit = ONE / next(nodes.split(weight)[0] for weight in weights if weight)
+    weights = [arithmetic.scale(unit, weight) for weight in weights]
+    identity = (Finite, *map(nodes.key, weights))
+    if not (probabilities := machine.known.get(identity)):
+        total = arithmetic.add(weights)
+        machine.context.name(total, "D", "a normaliser")
+        inverse = arithmetic.power(total, -1)
+        probabilities = [arithmetic.mul(weight, inverse) if weight else ZERO for weight in weights]
+        machine.know(identity, probabilities)
+    return probabilities

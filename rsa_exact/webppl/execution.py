@@ -1,0 +1,89 @@
+"""A compiled program, and as much of its top level as has been needed."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from typing import TypeVar
+
+from rsa_exact.context import Context
+from rsa_exact.webppl import faults
+from rsa_exact.webppl.analysis import Analysis
+from rsa_exact.webppl.compiler import MACHINE, RESULT, Compiled, Variable, compile_program
+from rsa_exact.webppl.machine import Machine, Value, run_on
+from rsa_exact.webppl.syntax import Tree, parse
+
+T = TypeVar("T")
+
+
+class Execution:
+    tree: Tree
+    analysis: Analysis
+    compiled: Compiled
+
+    def __init__(self, name: str, text: str) -> None:
+        self.name, self.text = name, text
+        self.context = Context()
+        self.machine = Machine(self.context)
+        self._lock = threading.RLock()
+        self._undefined: Mapping[str, str] = {}
+        self._declared: Iterable[str] = ()
+        self._done: set[int] = set()
+        self._globals: dict[str, Value] = {}
+        self.perform(self._read)
+
+    def perform(self, work: Callable[[], T]) -> T:
+        """All that touches the program's values goes through here."""
+        with self._lock:
+            try:
+                return run_on(self.machine, work)
+            except BaseException as error:
+                self._done, self._globals = set(), {}
+                self.machine = Machine(self.context)
+                cause = isinstance(error, Exception) and faults.explained(
+                    error, self._undefined, [*self._declared]
+                )
+                if not cause:
+                    raise
+                failure = faults.located(cause, faults.line_of(error), self.name, self.text)
+        raise failure  # outside the handler, which holds on to every frame of the program
+
+    def compile(self, settings: Mapping[str, Value]) -> None:
+        self.compiled = compile_program(self.tree, self.analysis, settings)
+        self._undefined = self.compiled.undefined
+
+    def variable(self, name: str) -> Variable | None:
+        holder = self.compiled.scope.holder(name)
+        return holder.variables[name] if holder else None
+
+    def value_of(self, variable: Variable) -> Value:
+        """Runs only the statements that it rests on, unless the program changes arrays, objects or its store."""
+        statements = self.compiled.statements
+        needed, pending = (
+            set[int](),
+            list(range(len(statements)) if self.analysis.mutates else variable.writers),
+        )
+        while pending:
+            if (place := pending.pop()) not in needed:
+                needed.add(place)
+                pending += statements[place].needs
+        if not needed <= self._done:
+            self._run(needed | self._done)
+        return self._globals[variable.symbol]
+
+    def result(self) -> Value:
+        """Runs the whole program afresh."""
+        self._run(set(range(len(self.compiled.statements))))
+        return self._globals.get(RESULT)
+
+    def _read(self) -> None:
+        self.tree = parse(self.text)
+        self.analysis = Analysis(self.tree)
+        self._declared = self.analysis.declared
+
+    def _run(self, places: set[int]) -> None:
+        self.machine.restart()
+        self._globals = {**self.compiled.constants, MACHINE: self.machine}
+        for place in sorted(places):
+            exec(self.compiled.statements[place].code, self._globals)
+        self._done = places

@@ -1,0 +1,118 @@
+"""The exact log densities of distributions that cannot be enumerated."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import reduce
+from typing import NamedTuple
+
+from rsa_exact.algebra import arithmetic
+from rsa_exact.algebra.nodes import PI
+from rsa_exact.errors import RSAError
+from rsa_exact.webppl import numbers
+from rsa_exact.webppl.distributions import Density
+from rsa_exact.webppl.library.members import get
+from rsa_exact.webppl.machine import Value
+from rsa_exact.webppl.numbers import (
+    HALF,
+    INFINITY,
+    Real,
+    absolute,
+    divide,
+    log,
+    multiply,
+    negate,
+    power,
+    subtract,
+)
+from rsa_exact.webppl.values import NUMBERS, describe, to_number
+
+
+def _sum(*terms: Real) -> Real:
+    return reduce(numbers.add, terms)
+
+
+def _log_gamma(x: Real) -> Real:
+    return numbers.score_of(arithmetic.gamma(numbers.exact(x)))
+
+
+def _is_positive(x: Real) -> bool:
+    """A symbolic number is taken to be, under a guard."""
+    return (x if type(x) is float else numbers.assume_sign(x, "a number in a density")) > 0
+
+
+def _gaussian(x: Real, mu: Real, sigma: Real) -> Real:
+    square = power(divide(subtract(x, mu), sigma), 2)
+    return subtract(multiply(-HALF, _sum(square, log(multiply(2, PI)))), log(sigma))
+
+
+def _log_normal(x: Real, mu: Real, sigma: Real) -> Real:
+    return subtract(_gaussian(log(x), mu, sigma), log(x)) if _is_positive(x) else -INFINITY
+
+
+def _beta(x: Real, a: Real, b: Real) -> Real:
+    if not (_is_positive(x) and _is_positive(subtract(1, x))):
+        return -INFINITY
+    scale = subtract(_log_gamma(_sum(a, b)), _sum(_log_gamma(a), _log_gamma(b)))
+    return _sum(multiply(subtract(a, 1), log(x)), multiply(subtract(b, 1), log(subtract(1, x))), scale)
+
+
+def _gamma(x: Real, shape: Real, scale: Real) -> Real:
+    rest = _sum(divide(x, scale), _log_gamma(shape), multiply(shape, log(scale)))
+    return subtract(multiply(subtract(shape, 1), log(x)), rest)
+
+
+def _uniform(x: Real, a: Real, b: Real) -> Real:
+    is_outside = numbers.compare(x, a) == -1 or numbers.compare(x, b) == 1
+    return -INFINITY if is_outside else negate(log(subtract(b, a)))
+
+
+def _exponential(x: Real, a: Real) -> Real:
+    return -INFINITY if numbers.compare(x, 0) == -1 else subtract(log(a), multiply(a, x))
+
+
+def _poisson(x: Real, mu: Real) -> Real:
+    if type(x) is not int or x < 0:
+        raise RSAError(f"Poisson scores whole numbers, 0 or more, and got {describe(x)}")
+    return subtract(multiply(x, log(mu)), _sum(mu, _log_gamma(x + 1)))
+
+
+def _cauchy(x: Real, location: Real, scale: Real) -> Real:
+    return negate(log(multiply(multiply(PI, scale), _sum(1, power(divide(subtract(x, location), scale), 2)))))
+
+
+def _laplace(x: Real, location: Real, scale: Real) -> Real:
+    return negate(_sum(log(multiply(2, scale)), divide(absolute(subtract(x, location)), scale)))
+
+
+class Family(NamedTuple):
+    parameters: tuple[str, ...] = ()
+    score: Callable[..., Real] | None = None
+    positive: int = 1  # how many of the last parameters must be
+
+    def member(self, name: str, params: Value) -> Density:
+        if not (score := self.score):
+            return Density(name, params, None)
+        values = [get(params, parameter) for parameter in self.parameters]
+        for place, (parameter, value) in enumerate(zip(self.parameters, values)):
+            is_signed = place < len(values) - self.positive
+            if type(value) not in NUMBERS or type(value) is float or not (is_signed or _is_positive(value)):
+                kind = "finite" if is_signed else "positive"
+                raise RSAError(f"{parameter} of {name} must be a {kind} number, and is {describe(value)}")
+        return Density(name, params, lambda x: score(to_number(x), *values))
+
+
+FAMILIES = {
+    "Gaussian": Family(("mu", "sigma"), _gaussian),
+    "LogNormal": Family(("mu", "sigma"), _log_normal),
+    "Beta": Family(("a", "b"), _beta, positive=2),
+    "Gamma": Family(("shape", "scale"), _gamma, positive=2),
+    "Uniform": Family(("a", "b"), _uniform, positive=0),
+    "Exponential": Family(("a",), _exponential),
+    "Poisson": Family(("mu",), _poisson),
+    "Cauchy": Family(("location", "scale"), _cauchy),
+    "Laplace": Family(("location", "scale"), _laplace),
+} | dict.fromkeys(
+    "Dirichlet DiagCovGaussian MultivariateGaussian TensorGaussian LogisticNormal LogitNormal".split(),
+    Family(),
+)

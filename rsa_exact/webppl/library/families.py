@@ -1,0 +1,173 @@
+"""The finite distributions that a program can make."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Sequence
+from itertools import combinations_with_replacement
+
+from flint import fmpq, fmpz
+
+from rsa_exact.algebra import arithmetic
+from rsa_exact.algebra.nodes import ONE, ZERO, Number, is_constant
+from rsa_exact.errors import RSAError
+from rsa_exact.limits import require
+from rsa_exact.webppl import limits, numbers
+from rsa_exact.webppl.distributions import Delta, Finite, merged
+from rsa_exact.webppl.keys import key_of
+from rsa_exact.webppl.library.javascript import is_finite, is_integer, scalars
+from rsa_exact.webppl.library.members import get
+from rsa_exact.webppl.machine import Value, running
+from rsa_exact.webppl.values import describe, elements
+
+_TRUTHS = [True, False]
+_TRUTH_KEYS = [key_of(True), key_of(False)]
+
+
+def weight(value: Value, what: str) -> Number:
+    if type(value) is int and value >= 0:
+        return fmpq(value)
+    if type(value) is fmpq and value > 0:
+        return value
+    if not is_finite(value):
+        raise RSAError(f"{what} is {describe(value)}", "it must be a finite number, 0 or more")
+    number = numbers.exact(value)
+    if is_constant(number) and numbers.sign(number) > 0:
+        return number
+    return running().context.weight(number, what)
+
+
+def _weights(values: Value, name: str) -> list[Number]:
+    weights = [weight(value, f"a weight of {name}") for value in scalars(values)]
+    if not any(weights):
+        raise RSAError(f"{name} has no positive weight", "give it at least one")
+    running().spend(len(weights))
+    return weights
+
+
+def _chances(p: Value, name: str) -> list[Number]:
+    return [weight(p, f"the p of {name}"), weight(numbers.subtract(1, p), f"1 - p in {name}")]
+
+
+def _count(params: Value, name: str) -> int:
+    if not is_integer(n := get(params, "n")) or numbers.sign(n) < 1:
+        raise RSAError(f"the n of {name} is {describe(n)}", "it must be a whole number, 1 or more")
+    count: int = numbers.floor(n)
+    require(count, limits.LENGTH, f"the n of {name}", "use a smaller one")
+    return count
+
+
+def _numbered(name: str, weights: Sequence[Number], params: Value, total: Number | None = None) -> Finite:
+    return Finite(name, list(range(len(weights))), range(len(weights)), weights, total, params)
+
+
+def _pooled(name: str, values: Sequence[Value], weights: Sequence[Number], params: Value) -> Finite:
+    outcomes: dict[Hashable, tuple[Value, Number]] = {}
+    for value, share in zip(values, weights):
+        if (key := key_of(value)) in outcomes:
+            value, share = outcomes[key][0], arithmetic.add((outcomes[key][1], share))
+        outcomes[key] = value, share
+    return merged(name, outcomes, None, params)
+
+
+def bernoulli(params: Value) -> Finite:
+    return Finite("Bernoulli", _TRUTHS, _TRUTH_KEYS, _chances(get(params, "p"), "Bernoulli"), ONE, params)
+
+
+def categorical(params: Value) -> Finite:
+    """Models make the same prior on every path, so it is remembered by its two arrays."""
+    ps, vs, machine = get(params, "ps"), get(params, "vs"), running()
+    identity = categorical, id(ps), id(vs)
+    if known := machine.known.get(identity):
+        found: Finite = known
+        return found
+    values = elements(vs, "the vs of Categorical")
+    weights = _weights([1] * len(values) if ps is None else ps, "Categorical")
+    if len(weights) != len(values):
+        raise RSAError(
+            f"Categorical has {len(weights)} ps and {len(values)} vs", "give one weight for each value"
+        )
+    machine.know(identity, found := _pooled("Categorical", values, weights, {"ps": ps, "vs": vs}))
+    return found
+
+
+def discrete(params: Value) -> Finite:
+    return _numbered("Discrete", _weights(get(params, "ps"), "Discrete"), params)
+
+
+def random_integer(params: Value) -> Finite:
+    running().spend(count := _count(params, "RandomInteger"))
+    return _numbered("RandomInteger", [ONE] * count, params, fmpq(count))
+
+
+def delta(params: Value) -> Finite:
+    return Delta("Delta", [value := get(params, "v")], [key_of(value)], [ONE], ONE, params)
+
+
+def _chance_of_counts(chances: Sequence[Number], counts: Sequence[int]) -> Number:
+    ways, trials = fmpz(1), 0
+    for count in counts:
+        trials += count
+        ways *= fmpz.bin_uiui(trials, count)
+    running().spend(10 + trials // 8)
+    return arithmetic.product([fmpq(ways), *map(arithmetic.power, chances, counts)])
+
+
+def binomial(params: Value) -> Finite:
+    chances, n = _chances(get(params, "p"), "Binomial"), _count(params, "Binomial")
+    return _numbered("Binomial", _Binomial(chances, n), params, ONE)
+
+
+class _Binomial(Sequence[Number]):
+    """Each weight is worked out when it is needed: to observe a count takes only one."""
+
+    def __init__(self, chances: Sequence[Number], trials: int) -> None:
+        self.chances, self.trials = chances, trials
+        self.weights: dict[int, Number] = {}
+
+    def __len__(self) -> int:
+        return self.trials + 1
+
+    def __getitem__(self, count: Value) -> Value:
+        if count > self.trials:
+            raise IndexError(count)
+        if count not in self.weights:
+            self.weights[count] = _chance_of_counts(self.chances, (count, self.trials - count))
+        return self.weights[count]
+
+
+def multinomial(params: Value) -> Finite:
+    weights, n = _weights(get(params, "ps"), "Multinomial"), _count(params, "Multinomial")
+    kinds, total = range(len(weights)), arithmetic.add(weights)
+    running().allocate(n * len(kinds))
+    running().allocate(math.comb(n + len(kinds) - 1, n) * n * len(kinds))
+    values = [[draws.count(kind) for kind in kinds] for draws in combinations_with_replacement(kinds, n)][
+        ::-1
+    ]
+    chances = [arithmetic.div(share, total) for share in weights]
+    return _pooled("Multinomial", values, [_chance_of_counts(chances, counts) for counts in values], params)
+
+
+def mixture(params: Value) -> Finite:
+    parts, shares = elements(get(params, "dists"), "Mixture"), _weights(get(params, "ps"), "Mixture")
+    if len(parts) != len(shares) or not all(isinstance(part, Finite) for part in parts):
+        raise RSAError("Mixture needs finite distributions, and one weight for each")
+    weights = [
+        numbers.times(share, p) if p else ZERO
+        for part, share in zip(parts, shares)
+        for p in part.probabilities
+    ]
+    return _pooled("Mixture", [value for part in parts for value in part.values], weights, params)
+
+
+# Each with the parameters that its lower-case function takes in order, as in binomial(p, n).
+FAMILIES = {
+    "Bernoulli": (bernoulli, ("p",)),
+    "Binomial": (binomial, ("p", "n")),
+    "Categorical": (categorical, ("ps", "vs")),
+    "Delta": (delta, ("v",)),
+    "Discrete": (discrete, ("ps",)),
+    "Mixture": (mixture, ("dists", "ps")),
+    "Multinomial": (multinomial, ("ps", "n")),
+    "RandomInteger": (random_integer, ("n",)),
+}

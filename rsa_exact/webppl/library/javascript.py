@@ -1,0 +1,269 @@
+"""JavaScript's own globals, and the helpers that WebPPL puts beside them."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable
+from functools import reduce
+
+from flint import fmpq
+
+from rsa_exact.algebra.nodes import PI
+from rsa_exact.algebra.reading import DECIMAL
+from rsa_exact.errors import RSAError, shorten
+from rsa_exact.webppl import numbers
+from rsa_exact.webppl.library.members import changing, fields, get
+from rsa_exact.webppl.library.natives import CallableModule, Function, Module, natives, refused
+from rsa_exact.webppl.machine import Value, running
+from rsa_exact.webppl.numbers import HALF, INFINITY, NAN, Real
+from rsa_exact.webppl.operators import equal, identical
+from rsa_exact.webppl.outcomes import stringified, written
+from rsa_exact.webppl.values import (
+    NULL,
+    NUMBERS,
+    Caption,
+    Native,
+    describe,
+    elements,
+    in_key_order,
+    is_nan,
+    to_caption,
+    to_integer,
+    to_number,
+    to_text,
+    truthy,
+)
+
+
+class Vector(Native):
+    """A tensor, as no more than a list of numbers."""
+
+    name = "Vector"
+
+    def __init__(self, values: Value) -> None:
+        self.values = [to_number(value) for value in elements(values, "Vector")]
+
+    def member(self, name: str) -> Value:
+        members = {"data": self.values, "length": len(self.values), "dims": [len(self.values), 1]}
+        return members.get(name)
+
+    def plain(self) -> Value:
+        return {"dims": self.member("dims"), "length": len(self.values), "data": fields(self.values)}
+
+
+def scalars(vector: Value) -> list[Value]:
+    return list(vector.values) if type(vector) is Vector else elements(vector, "a list of weights")
+
+
+def total(values: Value) -> Real:
+    return reduce(numbers.add, map(to_number, scalars(values)), 0)
+
+
+def is_finite(value: Value) -> bool:
+    return type(value) in NUMBERS and type(value) is not float
+
+
+def is_integer(value: Value) -> bool:
+    return is_finite(value) and identical(numbers.floor(value), value)
+
+
+def extended(*sources: Value) -> dict[str, Value]:
+    return in_key_order({key: value for source in sources for key, value in fields(source).items()})
+
+
+def assign(target: Value, *sources: Value) -> Value:
+    if type(target) is not dict:
+        raise RSAError(f"fields can be copied into an object, not into {describe(target)}")
+    merged = extended(target, *sources)
+    changing(target).clear()
+    target.update(merged)
+    return target
+
+
+def fail(message: Value) -> None:
+    text = message if type(message) is str else written(message)
+    raise RSAError(f"the program stops with an error: {shorten(text, 300)}")
+
+
+def _numeric(function: Callable[[Real], Real]) -> Function:
+    return lambda x=None, *_: function(x if type(x) in NUMBERS else to_number(x))
+
+
+def _extreme(wanted: int) -> Function:
+    def extreme(a: Value, b: Value) -> Real:
+        a, b = to_number(a), to_number(b)
+        found = numbers.compare(a, b)
+        return NAN if found is None else a if found == wanted else b
+
+    return extreme
+
+
+def _tanh(x: Real) -> Real:
+    return numbers.subtract(numbers.multiply(2, _sigmoid(numbers.multiply(2, x))), 1)
+
+
+def _sigmoid(x: Real) -> Real:
+    return numbers.divide(1, numbers.add(1, numbers.exp(numbers.negate(x))))
+
+
+def _stringify(value: Value) -> Value:
+    if value is None or callable(value):
+        return None
+    formulas: list[Value] = []
+    text = stringified(value, formulas)
+    return Caption(text, formulas[0]) if formulas else text
+
+
+def _parse(text: Value) -> Value:
+    def convert(value: Value) -> Value:
+        if type(value) is dict:
+            return in_key_order({key: convert(field) for key, field in value.items()})
+        return [convert(v) for v in value] if type(value) is list else NULL if value is None else value
+
+    try:
+        return convert(json.loads(to_text(text), parse_float=to_number, parse_int=to_number))
+    except ValueError:
+        raise RSAError(f"JSON.parse cannot read {describe(text)}") from None
+
+
+def _parse_float(text: Value) -> Real:
+    if type(text) in NUMBERS:
+        return text
+    match = re.match(rf"\s*[-+]?(?:{DECIMAL}|Infinity)", to_text(text))
+    return to_number(match[0]) if match else NAN
+
+
+def _parse_int(text: Value, base: Value) -> Real:
+    base = to_integer(base) or 10
+    digits = "0123456789abcdefghijklmnopqrstuvwxyz"[:base]
+    match = 2 <= base <= 36 and re.match(rf"\s*[-+]?[{digits}]{{1,400}}", to_text(text).lower())
+    return int(match[0], base) if match else NAN
+
+
+def _array(*values: Value) -> list[Value]:
+    if len(values) != 1 or type(values[0]) is not int:
+        return list(values)
+    running().allocate(values[0])
+    return [None] * values[0]
+
+
+def _assert(holds: Value, message: Value) -> None:
+    if not truthy(holds):
+        fail(message or "an assertion fails")
+
+
+def _log_sum_exp(scores: Value) -> Real:
+    return numbers.log(total([numbers.exp(to_number(score)) for score in scalars(scores)]))
+
+
+def _cellwise(operation: Callable[[Real, Real], Real]) -> Function:
+    def operate(vector: Value, other: Value) -> Vector:
+        values = scalars(vector)
+        others = other.values if type(other) is Vector else [to_number(other)] * len(values)
+        return Vector([operation(a, b) for a, b in zip(values, others, strict=True)])
+
+    return operate
+
+
+_MATH = Module(
+    "Math",
+    {
+        "E": numbers.exp(1),
+        "PI": PI,
+        "LN2": numbers.score_of(fmpq(2)),
+        "LN10": numbers.score_of(fmpq(10)),
+        "SQRT2": numbers.weight_of(numbers.Score(((HALF, fmpq(2)),))),
+        "exp": _numeric(numbers.exp),
+        "log": _numeric(numbers.log),
+        "log2": _numeric(lambda x: numbers.divide(numbers.log(x), numbers.log(2))),
+        "log10": _numeric(lambda x: numbers.divide(numbers.log(x), numbers.log(10))),
+        "sqrt": _numeric(lambda x: NAN if type(x) is float and x < 0 else numbers.power(x, HALF)),
+        "pow": lambda base, exponent: numbers.power(to_number(base), to_number(exponent)),
+        "abs": _numeric(numbers.absolute),
+        "sign": _numeric(lambda x: NAN if is_nan(x) else numbers.compare(x, 0)),
+        "floor": _numeric(numbers.floor),
+        "ceil": _numeric(numbers.ceiling),
+        "round": _numeric(numbers.rounded),
+        "trunc": _numeric(numbers.truncate),
+        "min": _extreme(-1),
+        "max": _extreme(1),
+        "tanh": _numeric(_tanh),
+        "sigmoid": _numeric(_sigmoid),
+        "random": refused("Math.random has infinitely many outcomes", "use flip or uniformDraw inside Infer"),
+    },
+)
+_TENSOR = Module(
+    "T",
+    {
+        "toScalars": scalars,
+        "fromScalars": lambda values: Vector(values),
+        "get": lambda vector, place: get(scalars(vector), place),
+        "sumreduce": total,
+        "add": _cellwise(numbers.add),
+        "sub": _cellwise(numbers.subtract),
+        "mul": _cellwise(numbers.multiply),
+        "div": _cellwise(numbers.divide),
+    },
+)
+_NUMBER = {
+    "EPSILON": fmpq(1, 2**52),
+    "MAX_SAFE_INTEGER": 2**53 - 1,
+    "MIN_SAFE_INTEGER": 1 - 2**53,
+    "MAX_VALUE": 2**1024 - 2**971,
+    "MIN_VALUE": fmpq(1, 2**1074),
+    "POSITIVE_INFINITY": INFINITY,
+    "NEGATIVE_INFINITY": -INFINITY,
+    "NaN": NAN,
+    "isInteger": is_integer,
+    "isFinite": is_finite,
+    "isNaN": is_nan,
+    "parseFloat": _parse_float,
+    "parseInt": _parse_int,
+}
+_OBJECT = {
+    "keys": lambda value: list(fields(value)),
+    "values": lambda value: list(fields(value).values()),
+    "entries": lambda value: list(map(list, fields(value).items())),
+    "assign": assign,
+    "freeze": lambda value: value,
+}
+_ASSERT = {
+    "ok": _assert,
+    "equal": lambda a, b, message: _assert(equal(a, b), message),
+    "strictEqual": lambda a, b, message: _assert(identical(a, b), message),
+}
+_UTIL = {
+    "serialize": _stringify,
+    "deserialize": _parse,
+    "sum": total,
+    "logsumexp": _log_sum_exp,
+    "isObject": lambda value: type(value) is dict,
+    "isInteger": is_integer,
+    "error": fail,
+}
+
+NAMES = natives(
+    {
+        "Infinity": INFINITY,
+        "NaN": NAN,
+        "Math": _MATH,
+        "Number": CallableModule("Number", to_number, _NUMBER),
+        "String": to_caption,
+        "Boolean": truthy,
+        "Array": CallableModule("Array", _array, {"isArray": lambda value: type(value) is list}),
+        "Object": Module("Object", _OBJECT),
+        "JSON": Module("JSON", {"stringify": _stringify, "parse": _parse}),
+        "isNaN": lambda value: is_nan(to_number(value)),
+        "isFinite": lambda value: is_finite(to_number(value)),
+        "parseFloat": _parse_float,
+        "parseInt": _parse_int,
+        "assert": CallableModule("assert", _assert, _ASSERT),
+        "error": fail,
+        "util": Module("util", _UTIL),
+        "numeric": Module("numeric", {"sum": total, "logsumexp": _log_sum_exp, "_logsumexp": _log_sum_exp}),
+        "Vector": lambda values: Vector(values),
+        "T": _TENSOR,
+        "ad": Module("ad", {"tensor": _TENSOR, "scalar": _MATH, "value": lambda value: value}),
+    }
+)

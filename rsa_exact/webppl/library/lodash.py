@@ -1,0 +1,438 @@
+"""The part of lodash 4 that models use. A criterion is a key, a pattern or a function."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Hashable
+from functools import cmp_to_key, reduce
+from itertools import zip_longest
+
+from flint import fmpq
+
+from rsa_exact.webppl import numbers
+from rsa_exact.webppl.library import members
+from rsa_exact.webppl.library.javascript import assign, is_finite, is_integer
+from rsa_exact.webppl.library.members import concat, fields, flattened, get, invoke, place_of
+from rsa_exact.webppl.library.natives import Function, Module, refused
+from rsa_exact.webppl.machine import Value, running, settled
+from rsa_exact.webppl.numbers import INFINITY, Real
+from rsa_exact.webppl.operators import BINARY, order, plus, same
+from rsa_exact.webppl.values import (
+    NULL,
+    NUMBERS,
+    Native,
+    in_key_order,
+    is_missing,
+    is_nan,
+    is_object,
+    join,
+    to_integer,
+    to_number,
+    to_text,
+    truthy,
+    type_of,
+)
+
+
+def _items(collection: Value) -> list[Value]:
+    if type(collection) is list:
+        return collection
+    return list(collection if type(collection) is str else fields(collection).values())
+
+
+def _array(value: Value) -> list[Value]:
+    return _items(value) if type(value) in (list, str) else []
+
+
+def _text(value: Value) -> str:
+    return "" if is_missing(value) else to_text(value)
+
+
+def _path(owner: Value, path: Value) -> list[Value]:
+    if type(path) is not str or (type(owner) is dict and path in owner):
+        return path if type(path) is list else [path]
+    return re.findall(r"[^.\[\]]+", path) or [path]
+
+
+def _at(owner: Value, path: Value, default: Value = None) -> Value:
+    for key in _path(owner, path):
+        owner = None if is_missing(owner) else get(owner, key)
+    return default if owner is None else owner
+
+
+def _has(owner: Value, path: Value) -> bool:
+    *way, last = _path(owner, path)
+    return members.has(last, _at(owner, way))
+
+
+def _is_equal(a: Value, b: Value) -> bool:
+    if type(a) is not type(b) or not is_object(a) or a is b:
+        return same(a, b)
+    running().spend(2)
+    if type(a) is list:
+        return len(a) == len(b) and all(map(_is_equal, a, b))
+    if type(a) is dict:
+        return a.keys() == b.keys() and all(_is_equal(value, b[key]) for key, value in a.items())
+    return isinstance(a, Native) and not callable(a) and _is_equal(a.plain(), b.plain())
+
+
+def _matches(value: Value, pattern: Value) -> bool:
+    running().spend(1)
+    if type(pattern) is dict:
+        own = fields(value)
+        return all(key in own and _matches(own[key], wanted) for key, wanted in pattern.items())
+    if type(pattern) is list:
+        return type(value) is list and all(any(_matches(v, wanted) for v in value) for wanted in pattern)
+    return same(value, pattern)
+
+
+def _criterion(criterion: Value) -> Function:
+    if callable(criterion):
+        return lambda value: settled(criterion(value))
+    if type(criterion) is dict:
+        return lambda value: _matches(value, criterion)
+    if type(criterion) is list:
+        return lambda value: _matches(_at(value, get(criterion, 0)), get(criterion, 1))
+    return (lambda value: value) if is_missing(criterion) else lambda value: _at(value, criterion)
+
+
+def _map(collection: Value, criterion: Value) -> list[Value]:
+    return list(map(_criterion(criterion), _items(collection)))
+
+
+def _filter(collection: Value, criterion: Value, wanted: bool = True) -> list[Value]:
+    return [v for v, holds in zip(_items(collection), _map(collection, criterion)) if truthy(holds) == wanted]
+
+
+class _Set:
+    """Values up to ===, where numbers that are not plain must be compared one by one."""
+
+    def __init__(self, values: Value = None) -> None:
+        self.identities: set[Hashable] = set()
+        self.numbers: list[Real] = []
+        self.is_plain = True
+        for value in _array(values):
+            self.add(value)
+
+    def __contains__(self, value: Value) -> bool:
+        if type(value) in NUMBERS and not (self.is_plain and type(value) in (int, fmpq)):
+            return place_of(self.numbers, value, same) >= 0
+        return self._identity(value) in self.identities
+
+    def add(self, value: Value) -> bool:
+        """Whether it was new."""
+        if value in self:
+            return False
+        self.identities.add(self._identity(value))
+        if type(value) in NUMBERS:
+            self.numbers.append(value)
+            self.is_plain &= type(value) in (int, fmpq, float)
+        return True
+
+    @staticmethod
+    def _identity(value: Value) -> Hashable:
+        if type_of(value) == "string":
+            return to_text(value)
+        return (value.p, value.q) if type(value) is fmpq else value if type(value) is int else (id(value),)
+
+
+def _unique(values: Value, criterion: Value = None) -> list[Value]:
+    seen, values = _Set(), _array(values)
+    return [value for value, key in zip(values, _map(values, criterion)) if seen.add(key)]
+
+
+def _arrays(values: tuple[Value, ...]) -> list[Value]:
+    return concat([], *[value for value in values if type(value) is list])
+
+
+def _difference(values: Value, *others: Value) -> list[Value]:
+    unwanted = _Set(_arrays(others))
+    return [value for value in _arrays((values,)) if value not in unwanted]
+
+
+def _intersection(values: Value, *others: Value) -> list[Value]:
+    sets = [_Set(_arrays((other,))) for other in others]
+    return [value for value in _unique(_arrays((values,))) if all(value in other for other in sets)]
+
+
+def _range(start: Value, end: Value, step: Value) -> list[Value]:
+    start, end = map(_finite, (0, start) if end is None else (start, end))
+    step = _finite(step) if step is not None else 1 if order(start, end) == -1 else -1
+    count = max(0, to_integer(numbers.ceiling(numbers.divide(numbers.subtract(end, start), step or 1))))
+    running().allocate(count)
+    if type(start) is int and type(step) is int and step:
+        return list(range(start, start + count * step, step))
+    return [numbers.add(start, numbers.multiply(place, step)) for place in range(count)]
+
+
+def _finite(value: Value) -> Real:
+    number = to_number(value)
+    return to_integer(number) if type(number) is float else number
+
+
+def _to_places(rounding: Callable[[Real], Real]) -> Function:
+    def round_to(value: Value, places: Value) -> Real:
+        unit = numbers.power(10, max(-292, min(to_integer(places), 292)))
+        return numbers.divide(rounding(numbers.multiply(to_number(value), unit)), unit)
+
+    return round_to
+
+
+def _extreme(wanted: int) -> Function:
+    def extreme(values: Value, criterion: Value) -> Value:
+        pairs = zip(_array(values), _map(_array(values), criterion))
+        known = [(value, size) for value, size in pairs if not is_missing(size) and not is_nan(size)]
+        return reduce(lambda a, b: b if order(b[1], a[1]) == wanted else a, known)[0] if known else None
+
+    return extreme
+
+
+_minimum, _maximum = _extreme(-1), _extreme(1)
+
+
+def _sum(values: Value, criterion: Value = None) -> Value:
+    known = [value for value in _map(_array(values), criterion) if value is not None]
+    return reduce(plus, known) if known else None if _array(values) else 0
+
+
+def _mean(values: Value, criterion: Value = None) -> Value:
+    return BINARY["/"](_sum(values, criterion), len(_array(values)))
+
+
+def _order_by(collection: Value, criteria: Value, directions: Value) -> list[Value]:
+    values = _items(collection)
+    places = list(range(len(values)))
+    criteria = concat([], criteria) or [None]
+    running().spend(len(values))
+    for criterion, direction in reversed(list(zip(criteria, concat([], directions, [None] * len(criteria))))):
+        key = cmp_to_key(_ascending)
+        keys = [key(size) for size in _map(values, criterion)]
+        places.sort(key=keys.__getitem__, reverse=direction == "desc")
+    return [values[place] for place in places]
+
+
+def _ascending(a: Value, b: Value) -> int:
+    first, second = (3 if is_nan(x) else 2 if x is None else int(x is NULL) for x in (a, b))
+    return first - second if first or second else order(a, b) or 0
+
+
+def _groups(collection: Value, criterion: Value) -> dict[str, list[Value]]:
+    groups: dict[str, list[Value]] = {}
+    for value, key in zip(_items(collection), _map(collection, criterion)):
+        groups.setdefault(to_text(key), []).append(value)
+    return in_key_order(groups)
+
+
+def _object(keys: Value, values: Value) -> dict[str, Value]:
+    return in_key_order({to_text(key): get(_array(values), i) for i, key in enumerate(_array(keys))})
+
+
+def _zip(*arrays: Value) -> list[Value]:
+    rows = [array for array in arrays if type(array) is list]
+    running().allocate(len(rows) * max(map(len, rows), default=0))
+    return list(map(list, zip_longest(*rows)))
+
+
+def _chunk(values: Value, size: Value) -> list[Value]:
+    values, size = _array(values), to_integer(size, 1)
+    return [values[start : start + size] for start in range(0, len(values), size)] if size > 0 else []
+
+
+def _pick(owner: Value, *keys: Value) -> dict[str, Value]:
+    own = fields(owner)
+    return in_key_order({key: own[key] for key in map(to_text, concat([], *keys)) if key in own})
+
+
+def _omit(owner: Value, *keys: Value) -> dict[str, Value]:
+    unwanted = set(map(to_text, concat([], *keys)))
+    return {key: value for key, value in fields(owner).items() if key not in unwanted}
+
+
+def _clone(value: Value, depth: float) -> Value:
+    if not depth or type(value) not in (list, dict):
+        return value
+    running().spend(1 + len(value))
+    if type(value) is list:
+        return [_clone(element, depth - 1) for element in value]
+    return {key: _clone(field, depth - 1) for key, field in value.items()}
+
+
+def _merge(target: Value, *sources: Value) -> Value:
+    def merged(old: Value, new: Value) -> Value:
+        if type(old) is dict and type(new) is dict:
+            return _merge(old, new)
+        if type(old) is list and type(new) is list:
+            return members.refill(old, [merged(*pair) for pair in zip_longest(old, new)])
+        return old if new is None else _clone(new, INFINITY)
+
+    for source in sources:
+        running().spend(1)
+        assign(target, {key: merged(get(target, key), new) for key, new in fields(source).items()})
+    return target
+
+
+def _defaults(target: Value, *sources: Value) -> Value:
+    for source in sources:
+        assign(target, {key: value for key, value in fields(source).items() if get(target, key) is None})
+    return target
+
+
+def _find_index(values: Value, criterion: Value) -> int:
+    return place_of([truthy(holds) for holds in _map(_array(values), criterion)], True)
+
+
+def _in_range(value: Value, start: Value, end: Value) -> bool:
+    low, high = sorted(map(_finite, (0, start) if end is None else (start, end)), key=cmp_to_key(_ascending))
+    return order(value, low) in (0, 1) and order(value, high) == -1
+
+
+def _times(count: Value, criterion: Value) -> list[Value]:
+    return _map(_range(0, max(0, to_integer(count)), 1), criterion)
+
+
+def _count(count: Value) -> int:
+    return max(0, to_integer(count, 1))
+
+
+def _pairs(owner: Value) -> list[Value]:
+    return list(map(list, fields(owner).items()))
+
+
+_RANDOM = "is random in a way that Infer cannot follow", "use uniformDraw"
+MUTATING = {"assign", "assignIn", "extend", "merge", "defaults", "pull"}
+LODASH = Module(
+    "_",
+    {
+        # Arrays
+        "range": _range,
+        "times": _times,
+        "chunk": _chunk,
+        "compact": lambda xs: _filter(_array(xs), None),
+        "concat": lambda *values: concat([], *values),
+        "flatten": lambda xs: flattened(_array(xs), 1),
+        "flattenDeep": lambda xs: flattened(_array(xs), 2**53),
+        "flattenDepth": lambda xs, depth: flattened(_array(xs), to_integer(depth, 1)),
+        "head": lambda xs: get(_array(xs), 0),
+        "first": lambda xs: get(_array(xs), 0),
+        "last": lambda xs: get(_array(xs)[-1:], 0),
+        "nth": lambda xs, place: get(
+            _array(xs)[i:] if (i := to_integer(place)) >= -len(_array(xs)) else [], 0
+        ),
+        "tail": lambda xs: _array(xs)[1:],
+        "initial": lambda xs: _array(xs)[:-1],
+        "take": lambda xs, count: _array(xs)[: _count(count)],
+        "drop": lambda xs, count: _array(xs)[_count(count) :],
+        "takeRight": lambda xs, count: _array(xs)[::-1][: _count(count)][::-1],
+        "dropRight": lambda xs, count: _array(xs)[::-1][_count(count) :][::-1],
+        "slice": lambda xs, start, end: members.part(_array(xs), start, end),
+        "indexOf": lambda xs, value, start: members.index_of(_array(xs), value, start),
+        "lastIndexOf": lambda xs, value: invoke(_array(xs), "lastIndexOf", value),
+        "findIndex": _find_index,
+        "join": lambda xs, separator: join(_array(xs), "," if separator is None else to_text(separator)),
+        "uniq": lambda xs: _unique(xs),
+        "uniqBy": _unique,
+        "uniqWith": lambda xs, alike: [
+            x for i, x in enumerate(xs) if not any(truthy(settled(alike(x, y))) for y in xs[:i])
+        ],
+        "union": lambda *arrays: _unique(_arrays(arrays)),
+        "intersection": _intersection,
+        "difference": _difference,
+        "without": lambda xs, *values: _difference(xs, list(values)),
+        "xor": lambda xs, ys: _unique(_difference(xs, ys) + _difference(ys, xs)),
+        "zip": _zip,
+        "unzip": lambda rows: _zip(*_array(rows)),
+        "reverse": lambda xs: invoke(xs, "reverse"),
+        "fill": lambda xs, *rest: invoke(xs, "fill", *rest),
+        "pull": lambda xs, *values: members.refill(xs, _difference(xs, list(values))),
+        # Collections
+        "map": _map,
+        "flatMap": lambda xs, criterion: flattened(_map(xs, criterion), 1),
+        "filter": lambda xs, criterion: _filter(xs, criterion),
+        "reject": lambda xs, criterion: _filter(xs, criterion, False),
+        "partition": lambda xs, criterion: [_filter(xs, criterion, side) for side in (True, False)],
+        "find": lambda xs, criterion: get(_filter(xs, criterion), 0),
+        "some": lambda xs, criterion: bool(_filter(xs, criterion)),
+        "every": lambda xs, criterion: not _filter(xs, criterion, False),
+        "includes": lambda xs, value, start: members.includes(
+            xs if type(xs) is str else _items(xs), value, start
+        ),
+        "size": lambda xs: len(_items(xs)),
+        "toArray": lambda xs: list(_items(xs)),
+        "sortBy": lambda xs, *criteria: _order_by(xs, concat([], *criteria), None),
+        "orderBy": _order_by,
+        "groupBy": _groups,
+        "countBy": lambda xs, criterion: {key: len(group) for key, group in _groups(xs, criterion).items()},
+        "keyBy": lambda xs, criterion: {key: group[-1] for key, group in _groups(xs, criterion).items()},
+        "sample": refused(f"_.sample {_RANDOM[0]}", _RANDOM[1]),
+        "shuffle": refused(f"_.shuffle {_RANDOM[0]}", _RANDOM[1]),
+        "random": refused(f"_.random {_RANDOM[0]}", _RANDOM[1]),
+        # Objects
+        "keys": lambda owner: list(fields(owner)),
+        "values": lambda owner: list(_items(owner)),
+        "toPairs": _pairs,
+        "entries": _pairs,
+        "fromPairs": lambda pairs: _object(_map(pairs, 0), _map(pairs, 1)),
+        "zipObject": _object,
+        "invert": lambda owner: _object(_items(owner), list(fields(owner))),
+        "mapValues": lambda owner, criterion: dict(zip(fields(owner), _map(owner, criterion))),
+        "pickBy": lambda owner, test: {k: v for k, v in fields(owner).items() if truthy(_criterion(test)(v))},
+        "get": _at,
+        "has": _has,
+        "pick": _pick,
+        "omit": _omit,
+        "clone": lambda value: _clone(value, 1),
+        "cloneDeep": lambda value: _clone(value, INFINITY),
+        "assign": assign,
+        "assignIn": assign,
+        "extend": assign,
+        "merge": _merge,
+        "defaults": _defaults,
+        # Numbers
+        "sum": lambda xs: _sum(xs),
+        "sumBy": _sum,
+        "mean": lambda xs: _mean(xs),
+        "meanBy": _mean,
+        "min": lambda xs: _minimum(xs, None),
+        "max": lambda xs: _maximum(xs, None),
+        "minBy": _minimum,
+        "maxBy": _maximum,
+        "round": _to_places(numbers.rounded),
+        "floor": _to_places(numbers.floor),
+        "ceil": _to_places(numbers.ceiling),
+        "clamp": lambda x, *ends: _maximum([_minimum([x, *ends[-1:]], None), *ends[:-1]], None),
+        "inRange": _in_range,
+        "toNumber": to_number,
+        "toInteger": lambda value: to_integer(value),
+        # Strings
+        "toString": _text,
+        "repeat": lambda s, count: members.repeated(_text(s), _count(count)),
+        "padStart": lambda s, length, filler: invoke(_text(s), "padStart", length, filler),
+        "padEnd": lambda s, length, filler: invoke(_text(s), "padEnd", length, filler),
+        "split": lambda s, separator, most: members.split(_text(s), separator, most),
+        "startsWith": lambda s, *rest: invoke(_text(s), "startsWith", *rest),
+        "endsWith": lambda s, *rest: invoke(_text(s), "endsWith", *rest),
+        "replace": lambda s, old, new: invoke(_text(s), "replace", old, new),
+        "trim": lambda s, characters: _text(s).strip(None if characters is None else to_text(characters)),
+        "toUpper": lambda s: _text(s).upper(),
+        "toLower": lambda s: _text(s).lower(),
+        "capitalize": lambda s: _text(s).capitalize(),
+        # Tests
+        "identity": lambda value: value,
+        "isEqual": _is_equal,
+        "isMatch": _matches,
+        "isEmpty": lambda value: not isinstance(value, Native) and not _items(value),
+        "isArray": lambda value: type(value) is list,
+        "isPlainObject": lambda value: type(value) is dict,
+        "isObject": is_object,
+        "isFunction": lambda value: callable(value),
+        "isString": lambda value: type_of(value) == "string",
+        "isBoolean": lambda value: type(value) is bool,
+        "isNumber": lambda value: type(value) in NUMBERS,
+        "isInteger": is_integer,
+        "isFinite": is_finite,
+        "isNaN": is_nan,
+        "isNull": lambda value: value is NULL,
+        "isUndefined": lambda value: value is None,
+        "isNil": is_missing,
+    },
+)

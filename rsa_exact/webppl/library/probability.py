@@ -1,0 +1,155 @@
+"""Drawing, conditioning and inference."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from rsa_exact.errors import RSAError
+from rsa_exact.webppl import numbers
+from rsa_exact.webppl.distributions import Density, Finite
+from rsa_exact.webppl.inference import condition, enumerate_paths, factor
+from rsa_exact.webppl.library import densities, families
+from rsa_exact.webppl.library.lists import mapped, sum_of
+from rsa_exact.webppl.library.members import get
+from rsa_exact.webppl.library.natives import Function, Module, natives
+from rsa_exact.webppl.machine import Choice, Value, after, running
+from rsa_exact.webppl.memory import checked
+from rsa_exact.webppl.operators import BINARY
+from rsa_exact.webppl.values import describe, elements, to_text
+
+_SAMPLERS = ("MCMC", "SMC", "rejection")
+
+
+def _distribution(value: Value, user: str) -> Finite | Density:
+    if not isinstance(value, Finite | Density):
+        raise RSAError(
+            f"{user} needs a distribution, and got {describe(value)}",
+            "Infer and capitalised names such as Categorical make one; lower-case names draw from it",
+        )
+    return value
+
+
+def _finite(value: Value, user: str) -> Finite:
+    if isinstance(distribution := _distribution(value, user), Density):
+        raise RSAError(f"{user} needs a finite distribution, and got {describe(value)}")
+    return distribution
+
+
+def _sample(distribution: Value = None, *_: Value) -> Value:
+    return _distribution(distribution, "sample").draw()
+
+
+def _observe(distribution: Value = None, value: Value = None, *_: Value) -> Value:
+    if value is None:
+        return _sample(distribution)
+    factor(_distribution(distribution, "observe").score(value))
+    return value
+
+
+def _sample_with_factor(distribution: Value, score: Value) -> Value:
+    def weigh(value: Value) -> Value:
+        return after(score(value), lambda found: (factor(found), value)[1])
+
+    return after(_sample(distribution), weigh)
+
+
+def _flip(p: Value = None, *_: Value) -> Value:
+    return Choice((True, False)) if p is None else families.bernoulli({"p": p}).draw()
+
+
+def _uniform_draw(values: Value = None, *_: Value) -> Value:
+    if type(values) is not list:
+        values = elements(values.get("vs") if type(values) is dict else values, "uniformDraw")
+    return Choice(tuple(values)) if values else None
+
+
+def _drawing(family: Function, parameters: Sequence[str]) -> Function:
+    def draw(*arguments: Value) -> Value:
+        is_named = arguments and type(arguments[0]) is dict
+        return family(arguments[0] if is_named else dict(zip(parameters, arguments))).draw()
+
+    return draw
+
+
+def _infer(options: Value = None, model: Value = None, *_: Value) -> Finite:
+    if type(options) is not dict:
+        return enumerate_paths(checked(options, "Infer"))
+    method = to_text(options.get("method") or "enumerate")
+    return _by_method(method, model or options.get("model"), options)
+
+
+def _by_method(method: str, model: Value = None, options: Value = None, *_: Value) -> Finite:
+    notes = running().notes
+    if method in _SAMPLERS:
+        notes[f"the program asks for {method}; its model is finite, and was enumerated exactly"] = None
+    elif method != "enumerate":
+        raise RSAError(f"the inference method {method} has no exact answer", 'use method: "enumerate"')
+    elif type(options) is dict and "maxExecutions" in options:
+        notes["maxExecutions was ignored: every path was enumerated"] = None
+    return enumerate_paths(checked(model, "Infer"))
+
+
+def _marginalize(distribution: Value, projection: Value) -> Finite:
+    project = (lambda value: get(value, projection)) if type(projection) is str else projection
+    checked(project, "marginalize")
+    return enumerate_paths(lambda: after(_sample(distribution), project))
+
+
+def _expectation(distribution: Value, function: Value) -> Value:
+    finite = _finite(distribution, "expectation")
+
+    def mean(values: list[Value]) -> Value:
+        terms = [BINARY["*"](numbers.real(weight), value) for weight, value in zip(finite.weights, values)]
+        return numbers.multiply(sum_of(terms), numbers.real(finite.inverse_total))
+
+    if function is None:
+        return mean(finite.values)
+    return after(mapped(function, finite.values[::-1]), lambda values: mean(values[::-1]))
+
+
+_MAKERS: dict[str, tuple[Function, Sequence[str]]] = {
+    **families.FAMILIES,
+    **{
+        name: (partial(family.member, name), family.parameters) for name, family in densities.FAMILIES.items()
+    },
+}
+_DRAWS = {name[0].lower() + name[1:]: _drawing(*maker) for name, maker in _MAKERS.items()}
+_DRAWS |= {f"{name}Drift": _DRAWS[name] for name in ("gaussian", "uniform", "dirichlet")}
+_DRAWS |= {
+    "sample": _sample,
+    "observe": _observe,
+    "sampleWithFactor": _sample_with_factor,
+    "flip": _flip,
+    "uniformDraw": _uniform_draw,
+}
+_METHODS = {
+    "Enumerate": "enumerate",
+    "MCMC": "MCMC",
+    "MH": "MCMC",
+    "SMC": "SMC",
+    "ParticleFilter": "SMC",
+    "Rejection": "rejection",
+    "ForwardSample": "forward",
+    "Optimize": "optimize",
+    "IncrementalMH": "incrementalMH",
+    "PMCMC": "PMCMC",
+}
+
+DRAWING = set(_DRAWS)
+CALLING = {"expectation": 1}
+NAMES = natives(
+    {
+        **_DRAWS,
+        **{name: (lambda make: lambda params: make(params))(make) for name, (make, _) in _MAKERS.items()},
+        **{name: partial(_by_method, method) for name, method in _METHODS.items()},
+        "Infer": _infer,
+        "factor": factor,
+        "condition": condition,
+        "marginalize": _marginalize,
+        "expectation": _expectation,
+        "MAP": lambda distribution: _finite(distribution, "MAP").most_probable(),
+        "entropy": lambda distribution: _finite(distribution, "entropy").entropy(),
+        "dists": Module("dists", {"isDist": lambda value: isinstance(value, Finite | Density)}),
+    }
+)

@@ -1,0 +1,75 @@
+"""What a program shows: display, print and viz."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import NamedTuple
+
+from rsa_exact.algebra.nodes import Number
+from rsa_exact.distribution import Distribution
+from rsa_exact.labels import Label
+from rsa_exact.limits import require
+from rsa_exact.webppl import limits, numbers
+from rsa_exact.webppl.distributions import Finite
+from rsa_exact.webppl.library.javascript import is_finite
+from rsa_exact.webppl.library.natives import CallableModule
+from rsa_exact.webppl.machine import Value, running
+from rsa_exact.webppl.outcomes import written
+from rsa_exact.webppl.values import Native
+
+
+class Shown(NamedTuple):
+    """A distribution, a number that is not whole, a table of texts with its header, or a text."""
+
+    content: Distribution | Number | list[list[str]] | str
+    is_figure: bool = False
+    values: tuple[Label, ...] = ()  # of a distribution: each outcome as the program has it
+
+
+def show(is_figure: bool, *values: Value) -> None:
+    machine = running()
+    machine.effects += 1
+    require(len(machine.shown), limits.OUTPUTS, "things shown", "move display out of the model")
+    if distributions := [value for value in values if isinstance(value, Finite)]:
+        for finite in distributions:
+            distribution, outcomes = finite.exported()
+            machine.shown.append(Shown(distribution, is_figure, outcomes))
+    elif is_figure and (rows := _table(*values)):
+        machine.shown.append(Shown(rows))
+    elif values and is_finite(values[0]) and type(values[0]) is not int:
+        machine.shown.append(Shown(numbers.exact(values[0])))
+    elif values:
+        machine.shown.append(Shown(_text(values[0])))
+
+
+def _text(value: Value) -> str:
+    return value if type(value) is str else written(value)
+
+
+def _table(first: Value = None, second: Value = None, *_: Value) -> list[list[str]]:
+    """Of the data of a chart: two arrays, or an array of objects."""
+    if type(first) is not list or not first:
+        return []
+    if type(second) is list:
+        return [["x", "y"], *([_text(x), _text(y)] for x, y in zip(first, second))]
+    if all(type(row) is dict and row.keys() == first[0].keys() for row in first) and first[0]:
+        return [list(first[0]), *([_text(row[name]) for name in first[0]] for row in first)]
+    return []
+
+
+class _Viz(CallableModule):
+    def member(self, name: str) -> Value:
+        return self.function
+
+
+class _Console(Native):
+    def member(self, name: str) -> Value:
+        return lambda *_: None
+
+
+NAMES = {
+    "display": partial(show, False),
+    "print": partial(show, False),
+    "viz": _Viz("viz", partial(show, True), {}),
+    "console": _Console(),
+}

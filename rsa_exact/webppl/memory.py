@@ -1,0 +1,122 @@
+"""Results that are worked out once: `cache`, `mem`, and functions that return a distribution."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable, Hashable
+from typing import Any
+
+from flint import fmpq
+
+from rsa_exact.errors import RSAError
+from rsa_exact.webppl.distributions import Finite
+from rsa_exact.webppl.keys import keys_of
+from rsa_exact.webppl.machine import Choice, Value, after, running
+from rsa_exact.webppl.values import describe, is_object
+
+Function = Callable[..., Value]
+
+
+def cache(function: Value = None, *_: Value) -> Function:
+    """As in WebPPL, one result serves all paths, even if the function draws or reads the store."""
+    results: dict[Hashable, Value] = {}
+    name, function = getattr(checked(function, "cache"), "unmemoised", ("", function))
+
+    def cached(*arguments: Value) -> Value:
+        key = keys_of(arguments)
+        if key in results:
+            return results[key]
+        result = function(*arguments)
+        if type(result) is Choice:
+            running().notes["a cached function makes a random choice, and keeps one value for all paths"] = (
+                None
+            )
+            return result.then(lambda value: keep(key, value))
+        results[key] = _signed(result, name, arguments)
+        return result
+
+    def keep(key: Hashable, value: Value) -> Value:
+        running().mutated()
+        results[key] = value
+        return value
+
+    return cached
+
+
+def mem(function: Value = None, *_: Value) -> Function:
+    """One result on each path."""
+    checked(function, "mem")
+
+    def remembering(*arguments: Value) -> Value:
+        machine, key = running(), (remembering, keys_of(arguments))
+        machine.effects += 1
+        if key in machine.remembered:
+            return machine.remembered[key]
+
+        def keep(value: Value) -> Value:
+            machine.spend(len(machine.remembered) // 64)
+            machine.remembered = {**machine.remembered, key: value}
+            return value
+
+        return after(function(*arguments), keep)
+
+    return remembering
+
+
+def memoised(name: str, function: Function) -> Function:
+    """A function with an Infer in it. Calls are skipped only where the program cannot tell.
+
+    Objects differ by identity. So a result with objects in it is worked out twice, which shows the ones
+    that each call makes anew, and later calls get copies of those.
+    """
+
+    def call(*arguments: Value) -> Value:
+        machine = running()
+        identity = (call, *[a if type(a) is str or type(a) is int else _identity(a) for a in arguments])
+        first, second, _ = machine.known.get(identity) or (None, None, None)
+        if second:
+            return _renewed(first, second)
+        before = machine.effects, machine.factors
+        result = _signed(function(*arguments), name, arguments)
+        if type(result) is Finite and before == (machine.effects, machine.factors):
+            if not first and not any(map(is_object, result.values)):
+                first = result
+            machine.know(identity, (first or result, first and result, arguments))
+        return result
+
+    wrapper: Any = call
+    wrapper.unmemoised = name, function
+    return call
+
+
+def checked(function: Value, user: str) -> Value:
+    if not callable(function):
+        raise RSAError(
+            f"{user} needs a function, and got {describe(function)}", "check the order of arguments"
+        )
+    return function
+
+
+def _identity(value: Value) -> Hashable:
+    return (value.p, value.q) if type(value) is fmpq else (id(value),)
+
+
+def _signed(result: Value, name: str, arguments: tuple[Value, ...]) -> Value:
+    if name and type(result) is Finite and not result.origin:
+        result.origin = name, arguments
+    return result
+
+
+def _renewed(first: Value, second: Value) -> Value:
+    if first is second:
+        return first
+    running().spend(1)
+    if type(first) is list:
+        return list(map(_renewed, first, second))
+    if type(first) is dict:
+        return dict(zip(first, map(_renewed, first.values(), second.values())))
+    if type(first) is Finite:
+        first.probabilities  # noqa: B018 (worked out before the copy, so that copies share them)
+        first, values = copy.copy(first), _renewed(first.values, second.values)
+        first.values = values
+    return first

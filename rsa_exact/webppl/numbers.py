@@ -1,0 +1,362 @@
+"""JavaScript's numbers, exactly.
+
+A whole number is an `int`, and a `float` is only ever infinite or NaN. Any other number is one of the
+algebra's, or a `Score`. Whatever is assumed of a symbolic number's sign becomes a guard.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+from flint import arb, fmpq
+
+from rsa_exact import limits
+from rsa_exact.algebra import arithmetic, signs
+from rsa_exact.algebra.balls import as_fraction, enclose, precision
+from rsa_exact.algebra.nodes import (
+    MINUS_ONE,
+    ONE,
+    Node,
+    Number,
+    Scaled,
+    is_constant,
+    is_positive,
+    key,
+    parameters_of,
+    split,
+)
+from rsa_exact.errors import RSAError
+from rsa_exact.webppl.machine import running
+
+Real: TypeAlias = Any
+
+INFINITY, NAN = math.inf, math.nan
+HALF = fmpq(1, 2)
+ALGEBRAIC = frozenset([int, fmpq, Scaled, *Node.__subclasses__()])
+_PLAIN_BITS = 2048  # a longer result is left to the algebra, which holds it as a node
+_MOST_LOGS = 32
+_BALL_BITS = 128
+
+
+class Score:
+    """rest + the sum of times * log(base). Most are only exponentiated again, and never become nodes."""
+
+    __slots__ = ("logs", "rest")
+
+    def __init__(self, logs: tuple[tuple[Real, Number], ...], rest: Real = 0) -> None:
+        self.logs, self.rest = logs, rest
+
+
+def exact(x: Real) -> Number:
+    """A finite number as the algebra has it."""
+    if type(x) is int:
+        return fmpq(x)
+    if type(x) is Score:
+        terms = [times(exact(multiple), arithmetic.log(base)) for multiple, base in x.logs]
+        return arithmetic.add([*terms, exact(x.rest)])
+    if type(x) is float:
+        raise RSAError(f"a finite number is needed here, not {'NaN' if x != x else 'an infinite one'}")
+    number: Number = x
+    return number
+
+
+def real(number: Number) -> Real:
+    return int(number.p) if type(number) is fmpq and number.q == 1 else number
+
+
+def is_symbolic(x: Real) -> bool:
+    return type(x) not in (int, fmpq, float) and not is_constant(exact(x))
+
+
+def times(a: Number, b: Number) -> Number:
+    """The algebra's product, with a memory for products of nodes."""
+    if a is ONE:
+        return b
+    if type(a) is fmpq or type(b) is fmpq:
+        return arithmetic.mul(a, b)
+    (first, left), (second, right) = split(a), split(b)
+    return arithmetic.mul(first * second, _product(left, right))
+
+
+_product = lru_cache(1 << 14)(arithmetic.mul)
+
+
+def add(a: Real, b: Real) -> Real:
+    left, right = type(a), type(b)
+    if left is int and right is int:
+        return a + b
+    if left is float or right is float:
+        return (a if left is float else 0) + (b if right is float else 0)
+    if left is Score:
+        if right is not Score:
+            return Score(a.logs, add(a.rest, b))
+        if len(a.logs) + len(b.logs) <= _MOST_LOGS:
+            return Score(a.logs + b.logs, add(a.rest, b.rest))
+    elif right is Score:
+        return Score(b.logs, add(a, b.rest))
+    elif (left is fmpq or left is int) and (right is fmpq or right is int):
+        if (total := a + b).height_bits() <= _PLAIN_BITS:
+            return real(total)
+    elif not a or not b:
+        return a or b
+    return real(arithmetic.add((exact(a), exact(b))))
+
+
+def add_all(terms: list[Real]) -> Real:
+    """Of ALGEBRAIC numbers."""
+    kinds = set(map(type, terms))
+    return sum(terms) if kinds <= {int} else real(arithmetic.add(map(exact, terms)))
+
+
+def negate(x: Real) -> Real:
+    return -x if type(x) in (int, fmpq, float) else multiply(-1, x)
+
+
+def subtract(a: Real, b: Real) -> Real:
+    return add(a, negate(b))
+
+
+def multiply(a: Real, b: Real) -> Real:
+    left, right = type(a), type(b)
+    if left is int and right is int:
+        if (result := a * b).bit_length() <= _PLAIN_BITS:
+            return result
+    elif left is float or right is float:
+        what = "a multiplier of an infinite score"
+        return (a if left is float else assume_sign(a, what)) * (
+            b if right is float else assume_sign(b, what)
+        )
+    elif left is Score and right is not Score:
+        return multiply(b, a)
+    elif right is Score and left is not Score:
+        if left is int and a in (0, 1):
+            return b if a else 0
+        return Score(tuple([(multiply(a, n), base) for n, base in b.logs]), b.rest and multiply(a, b.rest))
+    return real(times(exact(a), exact(b)))
+
+
+def divide(a: Real, b: Real) -> Real:
+    if type(b) is float:
+        return NAN if type(a) is float or b != b else 0
+    divisor = exact(b)
+    if not is_constant(divisor) and signs.sign(divisor) != 0:
+        running().context.guard(divisor, "a divisor", positive=False)
+    elif not sign(divisor):
+        return multiply(a, INFINITY)
+    return multiply(a, real(arithmetic.power(divisor, -1)))
+
+
+def remainder(a: Real, b: Real) -> Real:
+    if type(a) is int and type(b) is int and a >= 0 and b > 0:
+        return a % b
+    if type(a) is float or type(b) is float:
+        return NAN if type(a) is float or b != b else a
+    return subtract(a, multiply(b, truncate(divide(a, b)))) if sign(b) else NAN
+
+
+def exp(x: Real) -> Real:
+    if type(x) is float:
+        return 0 if x < 0 else x
+    return real(weight_of(x))
+
+
+def weight_of(score: Real) -> Number:
+    """exp of a finite number."""
+    if type(score) is not Score:
+        return _exp(_Keyed(exact(score))) if score else ONE
+    weight = weight_of(score.rest)
+    for multiple, base in score.logs:
+        weight = times(weight, _power(base, multiple))
+    return weight
+
+
+def log(x: Real) -> Real:
+    if type(x) is float:
+        return x if x > 0 else NAN
+    number = exact(x)
+    found = assume_sign(number, "the argument of Math.log")
+    return score_of(number) if found > 0 else NAN if found else -INFINITY
+
+
+def score_of(weight: Number) -> Real:
+    """log of a number that is known to be positive."""
+    return 0 if type(weight) is fmpq and weight == ONE else Score(((1, weight),))
+
+
+def power(base: Real, exponent: Real) -> Real:
+    if type(exponent) is int and not exponent:
+        return 1
+    if type(exponent) is float:
+        size = compare(absolute(base), 1)
+        return NAN if not size or exponent != exponent else INFINITY if size * exponent > 0 else 0
+    if type(base) is float:
+        found = assume_sign(exponent, "the exponent of an infinite number")
+        return base ** (found * (1 if type(exponent) is int and exponent % 2 else 2)) or 0 if found else 1
+    if type(exponent) is int:
+        return real(_power(exact(base), exponent)) if exponent > 0 else divide(1, power(base, -exponent))
+    found = assume_sign(base, "the base of Math.pow")
+    if found > 0:
+        return real(_power(exact(base), exponent))
+    if found == 0:
+        return (1, 0, INFINITY)[assume_sign(exponent, "the exponent of 0")]
+    whole = floor(exponent)
+    return NAN if compare(whole, exponent) else power(base, whole)
+
+
+def absolute(x: Real) -> Real:
+    return abs(x) if type(x) is float else negate(x) if sign(x) < 0 else x
+
+
+def floor(x: Real) -> Real:
+    if type(x) is int or type(x) is float:
+        return x
+    if type(x) is fmpq:
+        return int(x.floor())
+    number = _constant(x, "rounding")
+    rough = ball(number)
+    if not rough.is_finite():
+        raise signs.undefined()
+    bits = int(sum(rough.abs_upper().man_exp()[1:]))
+    limits.require(bits, limits.TYPED_DIGITS * 3, "bits in a number that is rounded", "use a smaller number")
+    while not rough.rad() < 0.25:
+        bits = 2 * max(bits, _BALL_BITS)
+        limits.require(bits, limits.DIGITS * 10, "bits needed to round a number", "use a smaller number")
+        (rough,) = enclose([number], bits)
+    near = int((as_fraction(rough) + HALF).floor()) if abs(rough) > 1e-9 else 0
+    return near - (compare(number, near) == -1)
+
+
+def ceiling(x: Real) -> Real:
+    return negate(floor(negate(x)))
+
+
+def truncate(x: Real) -> Real:
+    return ceiling(x) if compare(x, 0) == -1 else floor(x)
+
+
+def rounded(x: Real) -> Real:
+    return floor(add(x, HALF))
+
+
+def compare(a: Real, b: Real) -> int | None:
+    """The certified sign of a - b, or None if either is NaN."""
+    left, right = type(a), type(b)
+    if (left is int or left is fmpq) and (right is int or right is fmpq):
+        return -1 if a < b else 1 if a > b else 0
+    if left is float or right is float:
+        a, b = a if left is float else 0, b if right is float else 0
+        return -1 if a < b else 1 if a > b else 0 if a == b else None
+    if _is_plain_log(a) and _is_plain_log(b):
+        return compare(weight_of(a), weight_of(b))
+    a, b = exact(a), exact(b)
+    if a == b:
+        return 0
+    if is_constant(a) and is_constant(b):
+        first, second = ball(a), ball(b)
+        if first < second or first > second:
+            return 1 if first > second else -1
+    return sign(arithmetic.sub(a, b))
+
+
+def sign(x: Real) -> int:
+    """The sign of a finite number. A symbolic one must have it at all values of its parameters."""
+    found = _evident_sign(x, "a difference that the program branches on")
+    if found is None:
+        raise depends(x, "a comparison")
+    return found
+
+
+def assume_sign(x: Real, what: str) -> int:
+    """The sign of a finite number. A symbolic one whose sign is not evident is taken to be positive."""
+    found = _evident_sign(x, what)
+    if found is None:
+        running().context.guard(exact(x), what)
+    return 1 if found is None else found
+
+
+def depends(x: Real, what: str) -> RSAError:
+    names = parameters_of([exact(x)])
+    return RSAError(
+        f"{what} depends on the value of {' and '.join(names)}", f"give it one, as in --set {names[0]}=1"
+    )
+
+
+def ball(number: Number) -> arb:
+    with precision(_BALL_BITS):
+        return running().balls([number])[0]
+
+
+def nearest_float(x: Real) -> float:
+    """For writing a number as JavaScript would."""
+    if type(x) is float:
+        return x
+    if type(x) is int or type(x) is fmpq:
+        try:
+            return int(x.numerator) / int(x.denominator)
+        except OverflowError:
+            return INFINITY if x > 0 else -INFINITY
+    from rsa_exact.algebra.decimals import decimals
+
+    number = _constant(x, "a text")
+    rough = ball(number)
+    return float(rough if rough.rel_accuracy_bits() > 80 else decimals([number], 25)[0])
+
+
+def _evident_sign(x: Real, what: str) -> int | None:
+    if type(x) is int or type(x) is fmpq:
+        return 1 if x > 0 else -1 if x < 0 else 0
+    number = exact(x)
+    if is_constant(number):
+        if is_positive(number) or (rough := ball(number)) > 0:
+            return 1
+        return -1 if rough < 0 else signs.sign(number)
+    if found := signs.sign(number):
+        running().context.guard(number if found > 0 else arithmetic.scale(MINUS_ONE, number), what)
+    return found
+
+
+def _constant(x: Real, what: str) -> Number:
+    if not is_constant(number := exact(x)):
+        raise depends(number, what)
+    return number
+
+
+def _is_plain_log(x: Real) -> bool:
+    if type(x) is Score:
+        return not x.rest and all(type(multiple) is int and abs(multiple) < 9 for multiple, _ in x.logs)
+    return not x
+
+
+class _Keyed:
+    """A number that hashes quickly."""
+
+    __slots__ = ("key", "number")
+
+    def __init__(self, number: Number) -> None:
+        self.number = number
+        self.key: Hashable = key(number)
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __eq__(self, other: Any) -> bool:
+        return bool(self.key == other.key)
+
+
+@lru_cache(1 << 14)
+def _exp(x: _Keyed) -> Number:
+    return arithmetic.exp(x.number)
+
+
+@lru_cache(1 << 14)
+def _raised(base: _Keyed, exponent: _Keyed) -> Number:
+    return arithmetic.power(base.number, exponent.number)
+
+
+def _power(base: Number, exponent: Real) -> Number:
+    if type(exponent) is int and (exponent == 1 or not isinstance(base, Node)):
+        return base if exponent == 1 else arithmetic.power(base, exponent)
+    return _raised(_Keyed(base), _Keyed(exact(exponent)))

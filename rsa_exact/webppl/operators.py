@@ -1,0 +1,140 @@
+"""JavaScript's operators, with their coercions."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+
+from flint import fmpq
+
+from rsa_exact.webppl import numbers
+from rsa_exact.webppl.machine import Value, running
+from rsa_exact.webppl.values import (
+    NUMBERS,
+    Caption,
+    is_missing,
+    is_nan,
+    is_object,
+    to_caption,
+    to_integer,
+    to_number,
+    to_text,
+    type_of,
+)
+
+Binary = Callable[[Value, Value], Value]
+
+
+def plus(a: Value, b: Value) -> Value:
+    if type(a) in NUMBERS and type(b) in NUMBERS:
+        return numbers.add(a, b)
+    if type(a) is not str or type(b) is not str:
+        if not (_is_textual(a) or _is_textual(b)):
+            return numbers.add(to_number(a), to_number(b))
+        a, b = to_caption(a), to_caption(b)
+        if type(a) is Caption or type(b) is Caption:
+            left, right = (part.text if type(part) is Caption else part for part in (a, b))
+            return Caption(plus(left, right), (a if type(a) is Caption else b).formula)
+    if len(a) + len(b) > 100:
+        running().allocate(len(a) + len(b))
+    return a + b
+
+
+def identical(a: Value, b: Value) -> bool:
+    """==="""
+    left, right = type(a), type(b)
+    if left is right and (left is str or left is int or left is fmpq):
+        return bool(a == b)
+    if left in NUMBERS and right in NUMBERS:
+        return numbers.compare(a, b) == 0
+    if left is Caption or right is Caption:
+        raise (a if left is Caption else b).refusal()
+    return a is b
+
+
+def same(a: Value, b: Value) -> bool:
+    """As ===, except that NaN is itself."""
+    return identical(a, b) or (is_nan(a) and is_nan(b))
+
+
+def equal(a: Value, b: Value) -> bool:
+    """=="""
+    kind = type(a)
+    if kind is type(b) and (kind is str or kind is int or kind is bool or kind is fmpq):
+        return bool(a == b)
+    if kind in NUMBERS and type(b) in NUMBERS:
+        return numbers.compare(a, b) == 0
+    if is_missing(a) or is_missing(b):
+        return is_missing(a) and is_missing(b)
+    if is_object(a) and is_object(b):
+        return a is b
+    return order(a, b) == 0
+
+
+def order(a: Value, b: Value) -> int | None:
+    """-1, 0 or 1, or None where either side is not a number."""
+    if _is_textual(a) and _is_textual(b):
+        left, right = to_text(a), to_text(b)
+        return (left > right) - (left < right)
+    return numbers.compare(to_number(a), to_number(b))
+
+
+def _is_textual(value: Value) -> bool:
+    return type(value) is str or (type(value) not in NUMBERS and (type(value) is Caption or is_object(value)))
+
+
+def _arithmetic(operation: Binary) -> Binary:
+    def operate(a: Value, b: Value) -> Value:
+        if type(a) in NUMBERS and type(b) in NUMBERS:
+            return operation(a, b)
+        return operation(to_number(a), to_number(b))
+
+    return operate
+
+
+def _comparison(plain: Binary, *signs: int) -> Binary:
+    def holds(a: Value, b: Value) -> Value:
+        left, right = type(a), type(b)
+        if (left is int or left is fmpq) and (right is int or right is fmpq):
+            return plain(a, b)
+        return order(a, b) in signs
+
+    return holds
+
+
+def _bits(value: Value) -> int:
+    if type(value) is bool:
+        return int(value)
+    return (to_integer(value) + 2**31) % 2**32 - 2**31
+
+
+def _bitwise(operation: Binary) -> Binary:
+    return lambda a, b: _bits(operation(_bits(a), _bits(b)))
+
+
+BINARY: dict[str, Binary] = {
+    "+": plus,
+    "-": _arithmetic(numbers.subtract),
+    "*": _arithmetic(numbers.multiply),
+    "/": _arithmetic(numbers.divide),
+    "%": _arithmetic(numbers.remainder),
+    "==": equal,
+    "===": identical,
+    "<": _comparison(operator.lt, -1),
+    "<=": _comparison(operator.le, -1, 0),
+    ">": _comparison(operator.gt, 1),
+    ">=": _comparison(operator.ge, 1, 0),
+    "&": _bitwise(operator.and_),
+    "|": _bitwise(operator.or_),
+    "^": _bitwise(operator.xor),
+    "<<": _bitwise(lambda a, b: a << b % 32),
+    ">>": _bitwise(lambda a, b: a >> b % 32),
+    ">>>": lambda a, b: _bits(a) % 2**32 >> _bits(b) % 32,
+}
+UNARY: dict[str, Callable[[Value], Value]] = {
+    "-": lambda x: numbers.negate(to_number(x)),
+    "+": to_number,
+    "~": lambda x: ~_bits(x),
+    "typeof": type_of,
+    "void": lambda _: None,
+}

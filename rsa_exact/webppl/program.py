@@ -1,0 +1,152 @@
+"""A WebPPL program: what it shows when run, and its functions as the agents of queries."""
+
+from __future__ import annotations
+
+import codecs
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from rsa_exact.algebra.exact import Exact
+from rsa_exact.algebra.nodes import Number, parameter, parameters_of
+from rsa_exact.algebra.reading import NotANumberError, read, read_text
+from rsa_exact.algebra.rewriting import substitute
+from rsa_exact.context import Context
+from rsa_exact.errors import RSAError, unknown
+from rsa_exact.files import FilePath, read_bytes
+from rsa_exact.labels import label_text
+from rsa_exact.query import answers
+from rsa_exact.query.syntax import Agent
+from rsa_exact.webppl import limits, numbers
+from rsa_exact.webppl.consulting import consult
+from rsa_exact.webppl.execution import Execution
+from rsa_exact.webppl.library.javascript import is_finite
+from rsa_exact.webppl.library.showing import Shown, show
+from rsa_exact.webppl.machine import Value
+from rsa_exact.webppl.syntax import Tree
+from rsa_exact.webppl.values import describe
+
+
+class Run(NamedTuple):
+    shown: list[Shown]
+    notes: list[str]
+    context: Context
+
+
+class Program:
+    """`settings` replace the values of top-level vars: with numbers, strings, truth values or symbols."""
+
+    def __init__(
+        self, text: str, settings: Mapping[str, object] | None = None, name: str = "program"
+    ) -> None:
+        self.text, self.name, self.settings = text, name, dict(settings or {})
+        self._execution = execution = Execution(name, text)
+        self._declared = {tree.value: tree.parts[0] for tree in execution.tree.parts if tree.kind == "var"}
+        self._values = {name: self._setting(name, value) for name, value in self.settings.items()}
+        self._numbers = {name: numbers.exact(v) for name, v in self._values.items() if is_finite(v)}
+        self.parameters = parameters_of(self._numbers.values())
+        self.context.parameters.update(self.parameters)
+        execution.perform(lambda: execution.compile(self._values))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Program, (self.text, self.settings, self.name)
+
+    def __repr__(self) -> str:
+        return f"Program({self.name!r}{''.join(f', {name} symbolic' for name in self.parameters)})"
+
+    @property
+    def context(self) -> Context:
+        return self._execution.context
+
+    @property
+    def notes(self) -> list[str]:
+        """Where the run so far has departed from what the program asked for."""
+        return list(self._execution.machine.notes)
+
+    def run(self) -> Run:
+        """All that the program shows, and then its final value."""
+
+        def work() -> Run:
+            if (result := self._execution.result()) is not None and not callable(result):
+                show(False, result)
+            return Run(list(self._execution.machine.shown), self.notes, self.context)
+
+        return self._execution.perform(work)
+
+    def query(self, text: str) -> Any:
+        """A sympy number, a Distribution or a Table, as in `program.query('listener(state | "some")')`."""
+        return answers.query(self, text)
+
+    def consult(self, agent: Agent) -> answers.Consultation:
+        return self._execution.perform(lambda: consult(self._execution, agent))
+
+    def parameter(self, name: str) -> Number:
+        if name in self.parameters and name not in self._numbers:
+            return parameter(name)
+        if not (variable := self._execution.variable(name)):
+            raise unknown("parameter or var", name, [*self.parameters, *self._settable()], f" of {self.name}")
+
+        def work() -> Number:
+            if not is_finite(value := self._execution.value_of(variable)):
+                raise RSAError(f"{name} is {describe(value)}, not a number", "a query computes with numbers")
+            return numbers.exact(value)
+
+        return self._execution.perform(work)
+
+    def subs(self, /, **parameters: object) -> Program:
+        """The program afresh, with these parameters or top-level vars set."""
+        symbols = {
+            name: _number(name, value) for name, value in parameters.items() if name in self.parameters
+        }
+        changed = zip(self._numbers, substitute(self._numbers.values(), symbols))
+        settings = self.settings | {name: Exact(number) for name, number in changed}
+        settings |= {name: value for name, value in parameters.items() if name not in symbols}
+        return Program(self.text, settings, self.name)
+
+    def _settable(self) -> list[str]:
+        return [name for name, tree in self._declared.items() if not _is_structure(tree)]
+
+    def _setting(self, name: str, value: object) -> Value:
+        if name not in self._declared:
+            raise unknown("top-level var", name, self._settable(), f" in {self.name}")
+        tree = self._declared[name]
+        if _is_structure(tree):
+            raise RSAError(
+                f"cannot set {name}: it is {'a' if tree.kind == 'function' else 'an'} {tree.kind}",
+                "give the number inside it a top-level var of its own, and set that",
+            )
+        old = tree.value if tree.kind == "literal" else 0 if tree.kind == "unary" else None
+        if isinstance(value, bool):
+            return value
+        if not isinstance(value, str):
+            number = _number(name, value)
+            return (
+                label_text(Exact(number))
+                if type(old) is str and not parameters_of([number])
+                else numbers.real(number)
+            )
+        if type(old) is not str and value.lower() in ("true", "false"):
+            return value.lower() == "true"
+        if type(old) is not str and (is_finite(old) or read_text(value) is not None):
+            return numbers.real(_number(name, value))
+        return value
+
+
+def load_program(path: FilePath, settings: Mapping[str, object]) -> Program:
+    data = read_bytes(path, limits.PROGRAM_BYTES)
+    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = data.decode("utf-16" if is_wide else "utf-8-sig")
+    except UnicodeError:
+        text = data.decode("cp1252", "replace")
+    return Program(text.replace("\r\n", "\n").replace("\r", "\n"), settings, str(path))
+
+
+def _is_structure(tree: Tree) -> bool:
+    return tree.kind in ("function", "array", "object")
+
+
+def _number(name: str, value: object) -> Number:
+    try:
+        return read(value)
+    except NotANumberError as error:
+        raise RSAError(f"cannot set {name}: {error.message}", f"give a number, as in {name}=3/2") from None

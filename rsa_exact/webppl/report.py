@@ -1,0 +1,86 @@
+"""What a program showed, for people (a Document) and for programs (JSON)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from typing import Any
+
+from rsa_exact.algebra.exact import Exact
+from rsa_exact.algebra.nodes import Number, is_positive
+from rsa_exact.cells import Cells
+from rsa_exact.context import Context
+from rsa_exact.distribution import Distribution
+from rsa_exact.labels import Label, label_json
+from rsa_exact.render.answers import answer_document, numbers_json
+from rsa_exact.render.document import Document, Math
+from rsa_exact.render.forms import closed_forms
+from rsa_exact.render.formula import text
+from rsa_exact.webppl.program import Run
+
+_MOST_ASSUMPTIONS = 5
+
+
+def run_document(run: Run, digits: int, max_digits: int | None) -> Document:
+    document = Document()
+    for content, _, _ in run.shown:
+        if isinstance(content, str):
+            for line in filter(str.strip, content.split("\n")):
+                document.paragraph(line)
+        elif isinstance(content, list):
+            document.table(content[0], content[1:])
+        else:
+            document.extend(answer_document(_cells(content, run.context), digits, max_digits))
+    for assumption in _assumptions(run.context):
+        document.paragraph("assuming ", assumption)
+    return document if document.blocks else document.paragraph("The program shows nothing.")
+
+
+def run_json(run: Run, digits: int, max_digits: int | None) -> dict[str, Any]:
+    numeric = [shown.content for shown in run.shown if not isinstance(shown.content, str | list)]
+    numbers = [number for content in numeric for number in _cells(content, run.context).numbers]
+    head, rows = numbers_json(numbers, run.context, digits, max_digits)
+    forms = iter(rows)
+    outputs: list[dict[str, Any]] = []
+    for content, _, values in run.shown:
+        if isinstance(content, Distribution):
+            outputs.append({"rows": [{"value": _json(value), **next(forms)} for value in values]})
+        elif isinstance(content, str | list):
+            outputs.append({"text" if isinstance(content, str) else "table": content})
+        else:
+            outputs.append(next(forms))
+    assumed = [assumption.text for assumption in _assumptions(run.context)]
+    return {**head, "outputs": outputs, "notes": run.notes, "assuming": assumed}
+
+
+def _cells(content: Distribution | Number, context: Context) -> Cells:
+    return (
+        content.cells
+        if isinstance(content, Distribution)
+        else Cells("value", (), (), [()], [content], context)
+    )
+
+
+def _json(label: Label) -> Any:
+    if isinstance(label, tuple):
+        return [_json(part) for part in label]
+    if isinstance(label, Mapping):
+        return {name: _json(value) for name, value in label.items()}
+    if isinstance(label, Exact) or (isinstance(label, Fraction) and abs(label) < 1e300):
+        return float(label)
+    return label_json(label)
+
+
+def _assumptions(context: Context) -> Iterator[Math]:
+    """The guards that do not follow from the parameters being positive."""
+    guards = [guard for guard in context.guards.values() if not is_positive(guard.number)]
+    for guard in guards[:_MOST_ASSUMPTIONS]:
+        forms = closed_forms([guard.number], Context())
+        (form,) = forms.rows
+        relation = (" > 0", " > 0") if guard.positive else (" != 0", r" \neq 0")
+        if form and not forms.terms:
+            yield Math(text(form) + relation[0], Math.of(form).latex + relation[1])
+        else:
+            yield Math(f"({guard.what}){relation[0]}", rf"(\text{{{guard.what}}}){relation[1]}")
+    if (more := len(guards) - _MOST_ASSUMPTIONS) > 0:
+        yield Math(f"{more} more such conditions", rf"\text{{{more} more such conditions}}")
