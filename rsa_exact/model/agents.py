@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from rsa_exact.errors import RSAError
 
@@ -23,7 +23,7 @@ class Speaker:
     chooses: Sequence[str] = ()  # latents that she picks along with the utterance
     alpha: Any = None  # math.inf maximises
     cost: Any = None
-    qud: Callable[..., Any] | None = None
+    qud: Callable[..., Any] | Literal[False] | None = None  # False: the whole world
     utterances: Any = None  # her own P(u)
     belief: Callable[..., Any] | None = None  # gives her distribution over worlds
     channel: Callable[..., Any] | None = None  # gives a prior over what is heard
@@ -58,6 +58,8 @@ class Cast:
             kind = Speaker if match[1] == "S" else Listener
             if isinstance(agent, type) or not (isinstance(agent, kind) or callable(agent)):
                 raise RSAError(f"agent {name} must be a {kind.__name__}(...) or a function")
+            if isinstance(agent, Listener) and not isinstance(agent.prior, Mapping | None):
+                raise RSAError(f"the prior of {name} must be a dict", 'as in prior={"state": [0, 1]}')
             self.entries.append((match[1], int(match[2]), not match[3], agent))
         self.entries.sort(key=lambda entry: entry[1:3], reverse=True)
 

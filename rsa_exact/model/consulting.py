@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from rsa_exact.algebra.arithmetic import add
@@ -12,9 +12,7 @@ from rsa_exact.algebra.nodes import ONE
 from rsa_exact.distribution import Distribution
 from rsa_exact.errors import ImpossibleError, RSAError, unknown
 from rsa_exact.labels import Values, quoted
-from rsa_exact.model.levels import pick
-from rsa_exact.model.priors import Setting
-from rsa_exact.model.recursion import nothing_to_say
+from rsa_exact.model.priors import Setting, pick
 from rsa_exact.query.answers import Consultation, allowed_by
 from rsa_exact.query.syntax import Agent, Item, Word
 from rsa_exact.space import Space
@@ -50,6 +48,15 @@ class Role(NamedTuple):
             return self.model.priors.world + recursion.speaker_level(self.depth).given
         return ("utterance", *recursion.listener_level(self.depth).given) if self.kind == "L" else ()
 
+    @property
+    def infers(self) -> tuple[str, ...]:
+        """The variables that its distribution may have."""
+        priors, recursion = self.model.priors, self.model.recursion
+        if self.kind == "S":
+            return ("utterance", *recursion.speaker_level(self.depth).chooses)
+        level = recursion.listener_level(self.depth)
+        return priors.variables if self.kind == "prior" or level.custom else priors.world + level.inferred
+
     def require(self, given: Sequence[str]) -> None:
         if missing := [name for name in self.needs if name not in given]:
             example = ", ".join(f"{name}={quoted(self.model.priors.values[name][0])}" for name in missing)
@@ -57,10 +64,19 @@ class Role(NamedTuple):
                 f"{self.name} needs a value for {' and '.join(missing)}", f"give it, as in {example}"
             )
 
+    def require_inferred(self, names: Iterable[str], distribution: Distribution) -> None:
+        for name in names:
+            if name not in distribution.variables:
+                raise RSAError(
+                    f"{self.name} is not given {name} and does not infer it",
+                    f"{self.name} is given {', '.join(self.needs) or 'nothing'} "
+                    f"and infers {', '.join(distribution.variables)}",
+                )
+
     def distribution(self, setting: Setting) -> Distribution:
         recursion, priors = self.model.recursion, self.model.priors
         if self.kind == "prior":
-            space, weights = recursion.prior(1, priors.latents)
+            space, weights = recursion.listener_level(1).prior(priors.latents)
             return Distribution.from_weights(space, weights, add(weights), self.model.context, "prior")
         recursion.climb(self.depth)
         given = {name: setting[name] for name in self.needs}
@@ -72,7 +88,7 @@ class Role(NamedTuple):
         if self.kind != "S":
             return True
         recursion = self.model.recursion
-        space, weights = recursion.prior(self.depth, recursion.speaker_level(self.depth).given)
+        space, weights = recursion.listener_level(self.depth).prior(recursion.speaker_level(self.depth).given)
         cell = space.cell(pick(setting, space.variables))
         return cell is not None and bool(weights[cell])
 
@@ -80,7 +96,7 @@ class Role(NamedTuple):
         heard, *latents = given.values()
         posterior = self.model.recursion.listener(self.depth, heard, tuple(latents))
         if posterior.total:
-            return posterior.distribution(title)
+            return posterior.distribution(self.model.context, title)
         priors = self.model.priors
         utterance = quoted(priors.values["utterance"][heard])
         place = f" when {priors.describe(dict(list(given.items())[1:]))}" if latents else ""
@@ -97,15 +113,14 @@ class Role(NamedTuple):
     def _speaker(self, given: Setting, title: str) -> Distribution:
         recursion, priors = self.model.recursion, self.model.priors
         level = recursion.speaker_level(self.depth)
-        world = recursion.worlds.cell(pick(given, priors.world))
+        world = priors.worlds.cell(pick(given, priors.world))
         row = None if world is None else recursion.speaker(self.depth, pick(given, level.given))[world]
-        if row is None or not row.total:
+        if row is None or not row.scores():
             if row is None or not self.is_possible(given):
                 raise ImpossibleError(
                     f"{priors.describe(given)} is impossible: its prior is 0", "give another"
                 )
-            if not self.model.allow_silence:
-                raise nothing_to_say(self.name, priors.describe(given))
+            level.fall_silent(given)
         columns = {name: [choice[name] for choice in level.choices] for name in level.choices[0]}
         chances = [row.probability(choice) for choice in range(len(level.choices))]
         space = Space(priors.values, columns, len(chances))
@@ -160,12 +175,7 @@ def consult(model: Model, agent: Agent) -> Consultation:
     for setting in settings_of(role, givens):
         try:
             distribution = role.distribution(setting)
-            for name in {*further, *split} - set(distribution.variables):
-                raise RSAError(
-                    f"{role.name} is not given {name} and does not infer it",
-                    f"{role.name} is given {', '.join(role.needs) or 'nothing'} "
-                    f"and infers {', '.join(distribution.variables)}",
-                )
+            role.require_inferred([*further, *split], distribution)
             distribution = distribution.restricted(further)
         except ImpossibleError:
             if len(split) == len(ranging):

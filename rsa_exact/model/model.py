@@ -5,10 +5,10 @@ from __future__ import annotations
 import copy
 import dataclasses
 import math
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+import threading
+from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from flint import fmpq
 
@@ -16,11 +16,12 @@ from rsa_exact.algebra.nodes import Number, parameter, parameters_of
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.context import Context, Domain
 from rsa_exact.distribution import Distribution, read_number
-from rsa_exact.errors import ImpossibleError, RSAError, shorten, unknown
+from rsa_exact.errors import RSAError, shorten, unknown
 from rsa_exact.functions import Function
-from rsa_exact.labels import Label, quoted
+from rsa_exact.labels import Label, Values, quoted
 from rsa_exact.model.agents import AgentSpec, Cast
 from rsa_exact.model.consulting import Role, consult
+from rsa_exact.model.levels import is_infinite
 from rsa_exact.model.priors import Priors, names_of
 from rsa_exact.model.reader import Reader
 from rsa_exact.model.recursion import Recursion
@@ -48,6 +49,7 @@ class Model:
     agents: Mapping[str, AgentSpec] = dataclasses.field(default_factory=dict)  # "S1" -> Speaker(...)
     allow_silence: bool = False  # a speaker with nothing true to say gets a row of zeros
     settings: Mapping[str, Number] = dataclasses.field(default_factory=dict)  # filled by subs
+    _lock: ClassVar[threading.RLock]
 
     def __post_init__(self) -> None:
         for name in ("world", "latents", "literal_prior", "domains", "agents"):
@@ -60,6 +62,7 @@ class Model:
             object.__setattr__(self, name, copied)
         for name in ("utterances", "cost"):
             object.__setattr__(self, name, _snapshot(getattr(self, name)))
+        object.__setattr__(self, "_lock", threading.RLock())  # held while anything is derived
         Function(self.meaning, "the meaning", ("utterance", *self.priors.variables))
 
     def L0(self, utterance: Label, /, **latents: Label) -> Distribution:
@@ -88,9 +91,10 @@ class Model:
 
     def steps(self, text: str, digits: int = 6) -> Document:
         """The worked derivation of a query. Print it, or show it in a notebook."""
-        from rsa_exact.model.steps import derivation
+        from rsa_exact.model.steps.derivation import derivation
 
-        return derivation(self, text, digits)
+        with self._lock:
+            return derivation(self, text, digits)
 
     def subs(self, /, **parameters: object) -> Self:
         """The model with these parameters set, to numbers or to formulas in other parameters."""
@@ -98,7 +102,6 @@ class Model:
         for name, value in parameters.items():
             if name in self.settings:
                 raise RSAError(f"{name} is already set", "set it on the model in which it is still symbolic")
-            self.parameter(name)
             if (number := self.context.setting(name, value)) is not parameter(name):
                 values[name] = number
         for name in set(parameters_of(values.values())) & {*values, *self.settings}:
@@ -106,7 +109,11 @@ class Model:
                 f"{name} is set, so no other setting can use it", "use a parameter of another name"
             )
         earlier = dict(zip(self.settings, substitute(self.settings.values(), values)))
-        return dataclasses.replace(self, settings=earlier | values)
+        result = dataclasses.replace(self, settings=earlier | values)
+        if unmet := [name for name in parameters if name not in self._met()]:
+            # With the values set, a model is quicker to derive, and a maximising speaker can choose.
+            result.subs()._require(unmet)
+        return result
 
     def replace(self, **arguments: Any) -> Self:
         """A variant of the model, with these arguments changed."""
@@ -118,22 +125,18 @@ class Model:
     @property
     def parameters(self) -> list[str]:
         """The names of the free parameters. Finding them all derives the model."""
-        for depth in range(1, self.cast.deepest + 1):
-            for given in self.recursion.settings(self.recursion.listener_level(depth).given):
-                for heard in range(len(self.recursion.utterances)):
-                    with suppress(ImpossibleError):
-                        self.recursion.listener(depth, heard, given)
+        self._explore()
         return sorted(self._met() - self.settings.keys(), key=lambda name: (name != "alpha", name))
 
     def parameter(self, name: str) -> Number:
         if name in self.settings:
             return self.settings[name]
-        if name not in self._met() and name not in self.parameters:
-            raise unknown("parameter", name, [*self.parameters, *self.settings])
+        self._require([name])
         return parameter(name)
 
     def consult(self, agent: Agent) -> Consultation:
-        return consult(self, agent)
+        with self._lock:
+            return consult(self, agent)
 
     @cached_property
     def context(self) -> Context:
@@ -158,8 +161,12 @@ class Model:
     def __getstate__(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.__post_init__()
+
     def __repr__(self) -> str:
-        values = self.priors.joint.values | {"utterance": self.priors.values["utterance"]}
+        values = self._values()
         lines = [
             f"  {name}: {shorten(', '.join(map(quoted, labels[:40])), 90)}" for name, labels in values.items()
         ]
@@ -167,17 +174,45 @@ class Model:
 
     def _met(self) -> set[str]:
         """The parameters that are known without deriving anything."""
-        alpha = parameter("alpha") if self.alpha is None else 0 if self.alpha == math.inf else self.alpha
+        alpha = parameter("alpha") if self.alpha is None else 0 if is_infinite(self.alpha) else self.alpha
         numbers = [read_number(alpha, "alpha"), *self.settings.values()]
         return {*parameters_of(numbers), *self.context.parameters}
 
+    def _explore(self, until: Collection[str] = ()) -> None:
+        """Derive each level that has parts of its own, or as much as it takes to meet these parameters."""
+        with self._lock:
+            for depth in range(1, self.cast.deepest + 1):
+                for heard, given in self.recursion.hearings(depth):
+                    if until and self._met() >= set(until):
+                        return
+                    self.recursion.listener(depth, heard, given)
+
+    def _require(self, names: Collection[str]) -> None:
+        try:
+            if not self._met() >= set(names):
+                self._explore(until=names)
+        except RSAError:  # it is for the query that runs into it to report
+            if not self._met() >= set(names):
+                raise
+        for name in names:
+            if name not in self._met():
+                raise unknown("parameter", name, sorted({*self._met(), *self.settings} - {name}))
+
+    def _values(self) -> dict[str, Values]:
+        with self._lock:
+            return self.priors.joint.values | {"utterance": self.priors.values["utterance"]}
+
     def _ask(self, role: Role, given: Mapping[str, Label]) -> Distribution:
-        values = self.priors.joint.values | {"utterance": self.priors.values["utterance"]}
+        values = self._values()
         for name in given.keys() - values.keys():
             raise unknown("variable", name, values, f" given to {role.name}")
-        role.require(list(given))
-        distribution = role.distribution({name: values[name].position(given[name]) for name in role.needs})
-        return distribution.given(**{name: label for name, label in given.items() if name not in role.needs})
+        with self._lock:
+            role.require(list(given))
+            needs = role.needs
+            distribution = role.distribution({name: values[name].position(given[name]) for name in needs})
+        further = {name: label for name, label in given.items() if name not in needs}
+        role.require_inferred(further, distribution)
+        return distribution.given(**further)
 
 
 def _snapshot(value: Any) -> Any:

@@ -5,50 +5,49 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import compress
-from typing import TYPE_CHECKING
+from typing import Self
 
 from rsa_exact.algebra.arithmetic import add
 from rsa_exact.algebra.nodes import ONE, ZERO, Number
 from rsa_exact.algebra.weights import add_groups, multiply
+from rsa_exact.context import Context
 from rsa_exact.distribution import Distribution
+from rsa_exact.labels import quoted
+from rsa_exact.model.levels import ListenerLevel
+from rsa_exact.model.priors import Setting
 from rsa_exact.space import Space
 
-if TYPE_CHECKING:
-    from rsa_exact.model.recursion import Recursion
+_TRUTH_VALUES = {id(ONE), id(ZERO)}
 
 
 class Posterior:
-    def __init__(
-        self,
-        space: Space,
-        prior: Sequence[Number],
-        likelihood: Sequence[Number],
-        recursion: Recursion,
-        agent: str,
-        given: str,
-    ) -> None:
+    def __init__(self, space: Space, prior: Sequence[Number], likelihood: Sequence[Number]) -> None:
         self.space, self.prior, self.likelihood = space, prior, likelihood
-        self.worlds, self.context = recursion.worlds, recursion.model.context
-        self.is_crisp = agent == "L0" and set(map(id, likelihood)) <= {id(ONE), id(ZERO)}
-        self.total = add(compress(prior, likelihood) if self.is_crisp else self.weights)
-        self.context.name(
-            self.total, "M" if agent == "L0" else "Z", f"the normaliser of {agent}( . | {given})"
-        )
+        is_crisp = _TRUTH_VALUES.issuperset(map(id, likelihood))
+        self.total = add(compress(prior, likelihood) if is_crisp else compress(self.weights, likelihood))
 
     @cached_property
     def weights(self) -> Sequence[Number]:
         return multiply(self.prior, self.likelihood)
 
-    @cached_property
-    def by_world(self) -> tuple[Sequence[Number], Sequence[Number]]:
-        """Two factors of each world's weight: one that no utterance changes, and the rest."""
-        if self.space is self.worlds:
-            return self.prior, self.likelihood
-        worlds, groups = self.space.project(self.worlds.variables)
-        weights: list[Number] = [ZERO] * self.worlds.size
-        for positions, weight in zip(worlds.rows(), add_groups(self.weights, groups, worlds.size)):
-            weights[self.worlds.cell(positions) or 0] = weight
-        return [ONE] * self.worlds.size, weights
+    def named(self, level: ListenerLevel, heard: int, given: Setting) -> Self:
+        """Say what its normaliser is, for the formulas that will contain it."""
+        priors = level.priors
+        if priors.reader.context.lacks_name(self.total):
+            place = ", ".join(
+                filter(None, [quoted(priors.values["utterance"][heard]), priors.describe(given)])
+            )
+            meaning = f"the normaliser of {level.name}( . | {place})"
+            priors.reader.context.name(self.total, "Z" if level.depth else "M", meaning)
+        return self
 
-    def distribution(self, title: str) -> Distribution:
-        return Distribution.from_weights(self.space, self.weights, self.total, self.context, title)
+    def by_world(self, worlds: Space) -> tuple[Sequence[Number], Sequence[Number]]:
+        """Two factors of each world's weight: one that no utterance changes, and the rest."""
+        if self.space is worlds:
+            return self.prior, self.likelihood
+        listed, groups = self.space.project(worlds.variables)
+        weights = dict(zip(listed.rows(), add_groups(self.weights, groups, listed.size)))
+        return [ONE] * worlds.size, [weights.get(world, ZERO) for world in worlds.rows()]
+
+    def distribution(self, context: Context, title: str) -> Distribution:
+        return Distribution.from_weights(self.space, self.weights, self.total, context, title)

@@ -6,7 +6,7 @@ import graphlib
 import itertools
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence, Sized
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from rsa_exact import limits
@@ -16,7 +16,7 @@ from rsa_exact.algebra.weights import add_groups, multiply
 from rsa_exact.distribution import weighted_outcomes
 from rsa_exact.errors import RSAError, unknown
 from rsa_exact.functions import Function
-from rsa_exact.labels import Values, assignments
+from rsa_exact.labels import Values, assignments, label_key
 from rsa_exact.model.reader import Reader
 from rsa_exact.space import Positions, Space
 
@@ -55,6 +55,15 @@ class Prior:
                 f"{self.what}{self._given(parents)} is 0 everywhere", "give some value a positive weight"
             )
         return table
+
+    def weight(self, place: Setting) -> Number:
+        return self.table(pick(place, self.parents)).get(pick(place, self.names), ZERO)
+
+    def is_uniform(self) -> bool:
+        return not self.parents and self.lists_all() and len(set(map(id, self.table().values()))) == 1
+
+    def lists_all(self) -> bool:
+        return len(self.table()) == math.prod(len(self.owner.values[name]) for name in self.names)
 
     def _given(self, parents: Positions) -> str:
         labels = [self.owner.values[name][position] for name, position in zip(self.parents, parents)]
@@ -143,14 +152,47 @@ class Priors:
         names = self.world + tuple(name for name in self.latents if name in latents)
         return self.joint if names == self.variables else self.joint.project(names)[0]
 
+    @cached_property
+    def sayable(self) -> Space:
+        count = len(self.values["utterance"])
+        return Space(self.values, {"utterance": range(count)}, count)
+
+    def settings(self, latents: Sequence[str]) -> list[Positions]:
+        """The combinations of these latents' values that the priors list."""
+        return list(self.joint.project(latents)[0].rows()) if latents else [()]
+
+    def read(self, prior: object, space: Space, what: str) -> dict[int, Number]:
+        """The positive weights that a Distribution, a dict or a list gives to cells of the space."""
+        names, weights = space.variables, dict[int, Number]()
+        for outcome, value in weighted_outcomes(names, self.reader.adopt(prior), what, len(names) > 1):
+            where = partial(_at, what, names, outcome)
+            if weight := self.reader.weight(value, where):
+                positions = [
+                    space.values[name].positions.get(label_key(v), -1) for name, v in zip(names, outcome)
+                ]
+                if (cell := space.cell(tuple(positions))) is None:
+                    raise unknown(
+                        "outcome",
+                        assignments(names, outcome),
+                        map(space.describe, range(space.size)),
+                        f" in {what}",
+                    )
+                weights[cell] = add([weights[cell], weight]) if cell in weights else weight
+        return weights
+
     def labels(self, setting: Setting) -> dict[str, Any]:
         return {name: self.values[name][position] for name, position in setting.items()}
 
     def describe(self, setting: Setting) -> str:
         return assignments(list(setting), list(self.labels(setting).values()))
 
+    def located(self, what: str, setting: Setting) -> str:
+        return f"{what} for {self.describe(setting)}" if setting else what
+
     def replacing(self, own: Mapping[Any, Any], role: str) -> list[Prior]:
         """The priors, with a listener's own in place of the model's."""
+        if not own:
+            return self.priors
         for name in (name for names in own for name in names_of(names)):
             if name not in self.variables:
                 raise unknown("variable", name, self.variables, f" in the {role}")
@@ -182,7 +224,8 @@ class Priors:
         if any(name in self._replaced for name in prior.names):  # he may weigh what this prior does not list
             sizes = [len(self.values[name]) for name in prior.names]
             require_cells(math.prod(sizes))
-            lists = dict.fromkeys(lists, list(itertools.product(*map(range, sizes))))
+            everything = list(itertools.product(*map(range, sizes)))
+            lists = dict.fromkeys(lists, everything)
         counts = [len(lists[given]) for given in parents] if parents else [len(lists[()])] * space.size
         require_cells(sum(counts))
         columns = {
@@ -195,22 +238,40 @@ class Priors:
 
 
 def weigh(priors: Iterable[Prior], space: Space, fixed: Setting) -> Sequence[Number]:
-    """The product of the priors in each cell. Parents that the space lacks are fixed."""
+    """The product of the priors in each cell. Variables that the space lacks are fixed."""
+
+    def rows(names: Sequence[str]) -> Iterable[Positions]:
+        return zip(*[[fixed[n]] * space.size if n in fixed else space.columns[n] for n in names])
+
     weights: Sequence[Number] | None = None
     for prior in priors:
         if not prior.parents:
             table = prior.table()
-            if all(weight is ONE for weight in table.values()) and _lists_all(prior, table):
+            if all(weight is ONE for weight in table.values()) and prior.lists_all():
                 continue
-            factors = list(map(table.get, space.rows(prior.names), itertools.repeat(ZERO)))
+            factors = list(map(table.get, rows(prior.names), itertools.repeat(ZERO)))
         else:
-            columns = [space.columns.get(name) or itertools.repeat(fixed[name]) for name in prior.parents]
-            cells = zip(space.rows(prior.names), zip(*columns), weights or itertools.repeat(ONE))
+            cells = zip(rows(prior.names), rows(prior.parents), weights or itertools.repeat(ONE))
             factors = [
                 prior.table(given).get(outcome, ZERO) if live else ZERO for outcome, given, live in cells
             ]
         weights = factors if weights is None else multiply(weights, factors)
     return [ONE] * space.size if weights is None else weights
+
+
+def normalised(weights: Mapping[int, Number], what: str) -> dict[int, Number]:
+    if not weights:
+        raise RSAError(f"{what} is 0 everywhere", "give some value a positive weight")
+    total = add(weights.values())
+    return {cell: div(weight, total) for cell, weight in weights.items()}
+
+
+def pick(setting: Setting, names: Sequence[str]) -> Positions:
+    return tuple([setting[name] for name in names])
+
+
+def setting_of(space: Space, cell: int) -> Setting:
+    return {name: column[cell] for name, column in space.columns.items()}
 
 
 def names_of(name: Any) -> tuple[str, ...]:
@@ -226,8 +287,8 @@ def require_cells(cells: int) -> None:
     )
 
 
-def _lists_all(prior: Prior, table: Sized) -> bool:
-    return len(table) == math.prod(len(prior.owner.values[name]) for name in prior.names)
+def _at(what: str, names: Sequence[str], outcome: Sequence[Any]) -> str:
+    return f"{what}, at {assignments(names, outcome)}"
 
 
 def _flat(parts: Iterable[Iterable[int]]) -> list[int]:

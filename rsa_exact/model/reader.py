@@ -1,19 +1,33 @@
-"""Reads the numbers that a model's parts give, with its parameters set."""
+"""Reads the numbers that a model's parts give, with its parameters set, and guards what they assume."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping
-from fractions import Fraction
+import numbers
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from flint import fmpq
 
-from rsa_exact.algebra.nodes import ONE, ZERO, Number, key, parameters_of
+from rsa_exact.algebra.nodes import (
+    ONE,
+    ZERO,
+    Call,
+    Node,
+    Number,
+    Product,
+    is_constant,
+    key,
+    parameters_of,
+    walk,
+)
+from rsa_exact.algebra.reading import NotANumberError, read
 from rsa_exact.algebra.rewriting import Substitution
-from rsa_exact.context import Context
-from rsa_exact.distribution import Distribution, read_number
-
-_PLAIN = (int, float, str, Fraction)
+from rsa_exact.context import Context, EdgeError
+from rsa_exact.distribution import Distribution, read_number, read_utility
+from rsa_exact.errors import RSAError
+from rsa_exact.labels import is_truth
 
 
 class Reader:
@@ -22,35 +36,88 @@ class Reader:
         self.settings = settings
         self._substitution = Substitution(settings)
         self._weights: dict[Hashable, Number] = {key(ONE): ONE, key(ZERO): ZERO}
-        self._plain: dict[tuple[type, Any], Number] = {}
+        # By type first, since 0.1 and Fraction(0.1) are equal in Python and are read differently.
+        self._typed: dict[type, dict[Any, Number]] = defaultdict(dict)
+        self._guarded: set[Node] = set()
 
     def number(self, value: object, what: str) -> Number:
         number = read_number(value, what)
-        if isinstance(number, fmpq):
+        if is_constant(number):
             return number
         self.context.parameters.update(parameters_of([number]))
-        return self._substitution([number])[0] if self.settings else number
+        number = self._set(number, what)
+        for node in walk(
+            [number], lambda n: not n.parameters or n in self._guarded or n in self.context.terms
+        ):
+            self._guarded.add(node)
+            for operand, role, positive in _restricted(node):
+                if not is_constant(operand):
+                    self.context.guard(operand, f"{role} in {what}", positive)
+        return number
+
+    def utility(self, value: object, what: str) -> Number | None:
+        """None stands for minus infinity."""
+        number = read_utility(value, what)
+        return None if number is None else self.number(number, what)
 
     def weight(self, value: object, what: Callable[[], str]) -> Number:
         """A checked weight. Equal weights are one object, so `id` tells them apart quickly."""
-        is_plain = isinstance(value, _PLAIN)
-        if is_plain and (known := self._plain.get((type(value), value))) is not None:
+        typed = self._typed.get(type(value))
+        if typed and (known := typed.get(value)) is not None:
             return known
-        place = what()
-        number = self.number(value, place)
+        try:
+            number = read(value)
+        except NotANumberError:
+            number = read_number(value, what())  # raises, and says where
         if (known := self._weights.get(key(number))) is None:
-            known = self._weights[key(number)] = self.context.weight(number, place)
-        if is_plain:
-            self._plain[type(value), value] = known
+            is_plain = isinstance(number, fmpq) and number > ZERO
+            known = number if is_plain else self.context.weight(self.number(number, what()), what())
+            known = self._weights[key(number)] = self._weights.setdefault(key(known), known)
+        if isinstance(value, str | numbers.Number) or is_truth(value):
+            self._typed[type(value)][value] = known
         return known
 
+    def weights(self, values: Sequence[object], what: Callable[[int], str]) -> list[Number]:
+        kinds = set(map(type, values))
+        if len(kinds) == 1 and (typed := self._typed.get(kinds.pop())):
+            try:
+                return list(map(typed.__getitem__, values))
+            except KeyError:
+                pass  # a value that has not been read before
+        return [self.weight(value, partial(what, index)) for index, value in enumerate(values)]
+
     def adopt(self, value: object) -> object:
-        """A distribution made elsewhere, with this model's settings, and its assumptions made this model's."""
+        """Take on the assumptions and the names of a distribution that was made elsewhere."""
         if not isinstance(value, Distribution) or value.context is self.context:
             return value
-        for guard in value.context.guards.values():
-            if guard.positive and not self.weight(guard.number, lambda: guard.what):  # noqa: B023
-                value.context.substituted(self._substitution)  # raises: its formulas may not hold here
-        if value.context.terms is not self.context.terms:
-            self.context.terms.update(value.context.terms)
+        theirs, ours = value.context, self.context
+        for name, (number, what, positive) in list(theirs.guards.items()):
+            if name not in ours.guards:
+                number = self.number(number, what)
+                if positive and not ours.weight(number, what):
+                    raise EdgeError(
+                        f"{what} is 0 at these settings, in a distribution derived for a positive one",
+                        "give the number where that distribution is made, in place of a symbol",
+                    )
+                if not positive and not is_constant(number):
+                    ours.guard(number, what, positive=False)
+        if theirs.terms is not ours.terms:
+            ours.terms.update({node: term for node, term in theirs.terms.items() if node not in ours.terms})
         return value
+
+    def _set(self, number: Number, what: str) -> Number:
+        try:
+            return self._substitution([number])[0] if self.settings else number
+        except RSAError as error:
+            raise type(error)(f"{what}: {error.message}", error.hint) from None
+
+
+def _restricted(node: Node) -> Iterator[tuple[Number, str, bool]]:
+    """The node's operands that cannot be 0, each with its role and whether it must be positive."""
+    if isinstance(node, Call):
+        yield node.argument, f"the argument of {node.function}", True
+    for base, exponent in node.factors if isinstance(node, Product) else ():
+        if not isinstance(exponent, int):
+            yield base, "the base of a power", True
+        elif exponent < 0:
+            yield base, "a denominator", False

@@ -1,0 +1,99 @@
+"""What each utterance does to a speaker's listener, as far as she cares."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
+from typing import Any
+
+from rsa_exact.algebra.arithmetic import div, mul, power, product
+from rsa_exact.algebra.nodes import ONE, ZERO, Number
+from rsa_exact.algebra.weights import add_groups, multiply
+from rsa_exact.errors import RSAError
+from rsa_exact.model.levels import SpeakerLevel
+from rsa_exact.model.memory import remembered
+from rsa_exact.model.posterior import Posterior
+from rsa_exact.model.priors import Setting, pick
+from rsa_exact.space import Positions
+
+Listen = Callable[[int, Positions], Posterior]
+
+
+class Effect:
+    """L(qud(w) | u) is shared[w] * fit[w] / total. `shared` is the listener's prior, or ones."""
+
+    def __init__(
+        self, posterior: Posterior, shared: Sequence[Number], fit: Sequence[Number], total: Number
+    ) -> None:
+        self.posterior, self.shared, self.fit, self.total = posterior, shared, fit, total
+
+    def understood(self, world: int) -> Number:
+        return div(mul(self.shared[world], self.fit[world]), self.total) if self.fit[world] else ZERO
+
+    @cached_property
+    def whole(self) -> Effect:
+        """The same, with nothing set aside to cancel."""
+        return Effect(self.posterior, [ONE] * len(self.fit), multiply(self.shared, self.fit), self.total)
+
+
+class Effects:
+    """Each effect is made once and kept, so the ids of its numbers can serve as keys."""
+
+    def __init__(self, level: SpeakerLevel, listen: Listen) -> None:
+        self.level, self.listen, self.worlds = level, listen, level.priors.worlds
+        self._qud_latents = [name for name in level.known if level.qud and name in level.qud.names]
+
+    def of(self, choice: Setting) -> Effect:
+        """The effect of the utterance, under the latents that she knows and chooses."""
+        said, given = choice["utterance"], pick(choice, self.level.listener.given)
+        asked = pick(choice, self._qud_latents)
+        if not self.level.channel.is_noisy:
+            return self._exact(self.listen(said, given), asked)
+        heard = self.level.channel.heard[said]
+        return self._noisy(said, asked, self.listen(said, given), *[self.listen(u, given) for u in heard])
+
+    @remembered
+    def _exact(self, posterior: Posterior, asked: Positions) -> Effect:
+        if not self.level.qud:
+            return Effect(posterior, *posterior.by_world(self.worlds), posterior.total)
+        answers, count = self._partition(asked)
+        masses = add_groups(multiply(*posterior.by_world(self.worlds)), answers, count)
+        return Effect(posterior, [ONE] * self.worlds.size, [masses[a] for a in answers], posterior.total)
+
+    @remembered
+    def _noisy(self, said: int, asked: Positions, intended: Posterior, *heard: Posterior) -> Effect:
+        """The logarithm is averaged over what may be heard, so the probability is a geometric mean."""
+        effects = [self._exact(posterior, asked) for posterior in heard]
+        chances = list(self.level.channel.heard[said].values())
+        fit = [
+            geometric_mean([div(e.fit[w], e.total) if e.fit[w] else ZERO for e in effects], chances)
+            for w in range(self.worlds.size)
+        ]
+        return Effect(intended, effects[0].shared, fit, ONE)
+
+    @remembered
+    def _partition(self, asked: Positions) -> tuple[list[int], int]:
+        """Which answer to the question each world has, and how many answers there are."""
+        qud, priors = self.level.qud, self.level.priors
+        assert qud
+        columns = {name: self.worlds.labels(name) for name in priors.world if name in qud.names}
+        found = qud.column(columns, self.worlds.size, priors.labels(dict(zip(self._qud_latents, asked))))
+        answers: dict[Hashable, int] = {}
+        return [answers.setdefault(_hashable(a, qud.role), len(answers)) for a in found], len(answers)
+
+
+def geometric_mean(numbers: Sequence[Number], chances: Sequence[Number]) -> Number:
+    """exp(E[log number]), which is 0 if any of the numbers is."""
+    return product(map(power, numbers, chances)) if all(numbers) else ZERO
+
+
+def _hashable(answer: Any, role: str) -> Hashable:
+    if isinstance(answer, dict):
+        return frozenset((name, _hashable(value, role)) for name, value in answer.items())
+    if isinstance(answer, set):
+        return frozenset(answer)
+    if isinstance(answer, list | tuple) or getattr(answer, "shape", None):
+        return tuple(_hashable(part, role) for part in answer)
+    if not isinstance(answer, Hashable):
+        raise RSAError(f"{role} gave a {type(answer).__name__}", "return a value, or a tuple of values")
+    return answer

@@ -1,0 +1,64 @@
+"""What a pragmatic listener weighs: each situation that the speaker may be in, with its prior."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import compress, repeat
+
+from rsa_exact.algebra.nodes import ZERO, Number
+from rsa_exact.model.levels import ListenerLevel, SpeakerLevel
+from rsa_exact.model.priors import pick, setting_of
+from rsa_exact.model.rows import Row
+from rsa_exact.space import Positions, Space
+
+
+class Hypotheses:
+    def __init__(
+        self,
+        listener: ListenerLevel,
+        given: Positions,
+        speaker: SpeakerLevel,
+        rows_of: Callable[[Positions], Sequence[Row]],
+    ) -> None:
+        self.given = dict(zip(listener.given, given))
+        space, prior = _prior(listener)
+        worlds = space.project(listener.priors.world)[1]
+        if given:
+            cells = space.matching({name: {position} for name, position in self.given.items()})
+            prior, worlds = [prior[cell] for cell in cells], [worlds[cell] for cell in cells]
+            space = space.subset(cells, space.variables)
+        inferred = [name for name in space.variables if name not in self.given]
+        self.space, self.prior = space.subset(range(space.size), inferred) if given else space, prior
+
+        known, settings = space.project(speaker.given)
+        possible = set(compress(settings, prior))
+        tables = [rows_of(setting) if i in possible else () for i, setting in enumerate(known.rows())]
+        rows = [tables[s][w] if weight else None for s, w, weight in zip(settings, worlds, prior)]
+        # Cells share a row, and if she chooses latents, also what she picked.
+        self._speakers: Sequence[object] = (
+            list(zip(rows, space.rows(speaker.chooses))) if speaker.chooses else rows
+        )
+        self._sayings: dict[int, list[tuple[object, Row, int]]] = defaultdict(list)
+        for row in filter(None, dict.fromkeys(rows)):
+            if not (scores := row.scores()):
+                speaker.fall_silent(setting_of(space, rows.index(row)))
+            for index in scores:
+                choice = speaker.choices[index]
+                key = (row, pick(choice, speaker.chooses)) if speaker.chooses else row
+                self._sayings[choice["utterance"]].append((key, row, index))
+
+    def chances_of(self, said: int) -> Sequence[Number]:
+        """The chance that the speaker of each cell says this."""
+        chances = {key: row.probability(index) for key, row, index in self._sayings[said]}
+        return list(map(chances.get, self._speakers, repeat(ZERO)))
+
+
+def _prior(level: ListenerLevel) -> tuple[Space, Sequence[Number]]:
+    """Over the world and the latents at stake. The speaker's choice stands in for a chosen latent's prior."""
+    latents = level.inferred + level.given
+    if not level.chosen:
+        return level.prior(latents)
+    space = level.priors.space(latents)
+    unchosen, weights = level.prior(tuple(name for name in latents if name not in level.chosen))
+    return space, [weights[group] for group in space.project(unchosen.variables)[1]]

@@ -1,0 +1,44 @@
+"""A speaker's choice in one situation, derived when first needed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+
+from rsa_exact.algebra.arithmetic import add, div
+from rsa_exact.algebra.nodes import ZERO, Number
+from rsa_exact.algebra.weights import relative
+from rsa_exact.model.levels import SpeakerLevel
+from rsa_exact.model.memory import remembered
+from rsa_exact.model.priors import Setting
+
+
+class Row:
+    def __init__(
+        self, score: Callable[[], Mapping[int, Number]], level: SpeakerLevel, place: Setting
+    ) -> None:
+        """`place` is the first of the situations that share the row, and names its terms."""
+        self._score, self._level, self._place = score, level, place
+        self._total: Number | None = None
+
+    @remembered
+    def scores(self) -> Mapping[int, Number]:
+        """For each choice that she may make, its weight, up to a common factor."""
+        scores = self._score()
+        return dict(zip(scores, relative(list(scores.values()))))
+
+    def probability(self, choice: int) -> Number:
+        scores = self.scores()
+        if choice not in scores:
+            return ZERO
+        if self._total is None:
+            self._total = add(scores.values())
+        chance = div(scores[choice], self._total)
+        level, context = self._level, self._level.priors.reader.context
+        if context.lacks_name(chance):
+            context.name(chance, "s", f"{level.name}({level.spelled(choice)} | {self._described()})")
+            context.name(self._total, "D", f"the normaliser of {level.name}( . | {self._described()})")
+        return chance
+
+    @remembered
+    def _described(self) -> str:
+        return self._level.priors.describe(self._place)
