@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import compress, repeat
+from operator import contains
 
 from rsa_exact.algebra.nodes import ZERO, Number
 from rsa_exact.model.levels import ListenerLevel, SpeakerLevel
@@ -35,23 +35,29 @@ class Hypotheses:
         possible = set(compress(settings, prior))
         tables = [rows_of(setting) if i in possible else () for i, setting in enumerate(known.rows())]
         rows = [tables[s][w] if weight else None for s, w, weight in zip(settings, worlds, prior)]
-        # Cells share a row, and if she chooses latents, also what she picked.
-        self._speakers: Sequence[object] = (
-            list(zip(rows, space.rows(speaker.chooses))) if speaker.chooses else rows
-        )
-        self._sayings: dict[int, list[tuple[object, Row, int]]] = defaultdict(list)
-        for row in filter(None, dict.fromkeys(rows)):
-            if not (scores := row.scores()):
+        self._rows = list(filter(None, dict.fromkeys(rows)))
+        self._scores = [row.scores() for row in self._rows]
+        for row, scores in zip(self._rows, self._scores):
+            if not scores:
                 speaker.fall_silent(setting_of(space, rows.index(row)))
-            for index in scores:
-                choice = speaker.choices[index]
-                key = (row, pick(choice, speaker.chooses)) if speaker.chooses else row
-                self._sayings[choice["utterance"]].append((key, row, index))
+        self._speaker, self._row_of, self._whole = speaker, rows, space
 
     def chances_of(self, said: int) -> Sequence[Number]:
-        """The chance that the speaker of each cell says this."""
-        chances = {key: row.probability(index) for key, row, index in self._sayings[said]}
-        return list(map(chances.get, self._speakers, repeat(ZERO)))
+        """The chance that the speaker of each cell says this, along with any latents that she chooses."""
+        speaker = self._speaker
+        if not speaker.chooses:
+            return list(map(self._chances(said).get, self._row_of, repeat(ZERO)))
+        chances = {
+            pick(choice, speaker.chooses): self._chances(index)
+            for index, choice in enumerate(speaker.choices)
+            if choice["utterance"] == said
+        }
+        cells = zip(self._row_of, self._whole.rows(speaker.chooses))
+        return [chances[picked].get(row, ZERO) for row, picked in cells]
+
+    def _chances(self, choice: int) -> dict[Row | None, Number]:
+        able = compress(self._rows, map(contains, self._scores, repeat(choice)))
+        return {row: row.probability(choice) for row in able}
 
 
 def _prior(level: ListenerLevel) -> tuple[Space, Sequence[Number]]:

@@ -17,14 +17,15 @@ from rsa_exact.model.levels import ListenerLevel
 from rsa_exact.model.priors import Setting
 from rsa_exact.space import Space
 
-_TRUTH_VALUES = {id(ONE), id(ZERO)}
+
+class Truths(list[Number]):
+    """A likelihood of ones and zeros, which picks out cells and need not be multiplied."""
 
 
 class Posterior:
     def __init__(self, space: Space, prior: Sequence[Number], likelihood: Sequence[Number]) -> None:
         self.space, self.prior, self.likelihood = space, prior, likelihood
-        is_crisp = _TRUTH_VALUES.issuperset(map(id, likelihood))
-        self.total = add(compress(prior, likelihood) if is_crisp else compress(self.weights, likelihood))
+        self.total = add(compress(prior, likelihood) if isinstance(likelihood, Truths) else self.weights)
 
     @cached_property
     def weights(self) -> Sequence[Number]:

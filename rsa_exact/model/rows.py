@@ -18,26 +18,29 @@ class Row:
     ) -> None:
         """`place` is the first of the situations that share the row, and names its terms."""
         self._score, self._level, self._place = score, level, place
-        self._total: Number | None = None
 
     @remembered
     def scores(self) -> Mapping[int, Number]:
         """For each choice that she may make, its weight, up to a common factor."""
-        scores = self._score()
-        return dict(zip(scores, relative(list(scores.values()))))
+        return self._score()
 
     def probability(self, choice: int) -> Number:
-        scores = self.scores()
-        if choice not in scores:
+        if choice not in self.scores():
             return ZERO
-        if self._total is None:
-            self._total = add(scores.values())
-        chance = div(scores[choice], self._total)
+        scores, total = self._reduced()
+        chance = div(scores[choice], total)
         level, context = self._level, self._level.priors.reader.context
         if context.lacks_name(chance):
             context.name(chance, "s", f"{level.name}({level.spelled(choice)} | {self._described()})")
-            context.name(self._total, "D", f"the normaliser of {level.name}( . | {self._described()})")
+            context.name(total, "D", f"the normaliser of {level.name}( . | {self._described()})")
         return chance
+
+    @remembered
+    def _reduced(self) -> tuple[Mapping[int, Number], Number]:
+        """The scores without the powers that they share, and their sum."""
+        scores = self.scores()
+        reduced = relative(values := list(scores.values()))
+        return scores if reduced is values else dict(zip(scores, reduced)), add(reduced)
 
     @remembered
     def _described(self) -> str:

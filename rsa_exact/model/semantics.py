@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import compress
 from typing import Any
 
 from rsa_exact.algebra.arithmetic import mul
-from rsa_exact.algebra.nodes import ZERO, Number
+from rsa_exact.algebra.nodes import ONE, ZERO, Number
 from rsa_exact.functions import Function
 from rsa_exact.labels import quoted
 from rsa_exact.model.levels import ListenerLevel
 from rsa_exact.model.memory import remembered
-from rsa_exact.model.posterior import Posterior
+from rsa_exact.model.posterior import Posterior, Truths
 from rsa_exact.model.priors import Setting, pick, setting_of, weigh
 from rsa_exact.space import Positions
 
@@ -28,7 +28,8 @@ class Semantics:
         self.prior_latents = tuple(name for name in level.given if name in mentioned)
         mentioned.update(self.meaning.names, self.priors.utterances.parents if level.channel.is_noisy else ())
         self.relevant = tuple(name for name in level.given if name in mentioned)
-        self._posteriors: dict[Hashable, Posterior] = {}
+        self._fits: dict[Hashable, Iterable, Sequence[Number]] = {}
+        self._posteriors: dict[int, Posterior] = {}
 
     def posterior(self, heard: int, given: Positions) -> Posterior:
         if self.relevant != self.level.given:
@@ -39,13 +40,12 @@ class Semantics:
     def _posterior(self, heard: int, relevant: Positions) -> Posterior:
         setting = dict(zip(self.relevant, relevant))
         prior = self._prior(pick(setting, self.prior_latents))[0]
-        likelihood = self.level.channel.likelihood(heard, lambda said: self._fit(said, setting))
-        # Many values of the latents give an utterance the same meaning. Equal weights are one object,
-        # and each stored posterior keeps alive the objects whose ids are its key.
-        key = id(prior), array("Q", map(id, likelihood)).tobytes()
-        if key not in self._posteriors:
-            self._posteriors[key] = Posterior(self.space, prior, likelihood).named(self.level, heard, setting)
-        return self._posteriors[key]
+        fit = self._fit_and_prior if self.level.channel.is_noisy else self._fit
+        likelihood = self.level.channel.likelihood(heard, lambda said: fit(said, setting))
+        if id(likelihood) not in self._posteriors:  # a stored posterior keeps its likelihood, and so its id
+            posterior = Posterior(self.space, prior, likelihood)
+            self._posteriors[id(likelihood)] = posterior.named(self.level, heard, setting)
+        return self._posteriors[id(likelihood)]
 
     @remembered
     def _prior(self, given: Positions) -> tuple[Sequence[Number], Sequence[int], dict[str, list[Any]]]:
@@ -56,7 +56,7 @@ class Semantics:
         return prior, possible, {name: list(compress(self.space.labels(name), prior)) for name in names}
 
     def _fit(self, said: int, setting: Setting) -> Sequence[Number]:
-        """The meaning of the utterance in each cell, and 0 in those that are impossible."""
+        """The meaning of the utterance in each possible cell. Many latent values share one such list."""
         prior, possible, columns = self._prior(pick(setting, self.prior_latents))
         fixed = self.priors.labels({"utterance": said, **setting})
 
@@ -64,13 +64,25 @@ class Semantics:
             place = filter(None, [self.space.describe(possible[index]), self.priors.describe(setting)])
             return f"the meaning of {quoted(fixed['utterance'])} for {', '.join(place)}"
 
-        fit = self.priors.reader.weights(self.meaning.column(columns, len(possible), fixed), what)
-        if self.level.channel.is_noisy:  # he weighs what may have been said by its prior
-            utterances = self.priors.utterances
-            places = (setting_of(self.space, cell) for cell in possible)
-            chances = (utterances.weight({**place, **setting, "utterance": said}) for place in places)
-            fit = list(map(mul, chances, fit))
-        if len(possible) == len(prior):
-            return fit
-        remaining = iter(fit)
-        return [next(remaining) if weight else ZERO for weight in prior]
+        values = self.meaning.column(columns, len(possible), fixed)
+        is_crisp = set(map(type, values)) == {bool}
+        if is_crisp:
+            key: Hashable = id(prior), bytes(values)
+            fit: Iterable[Number] = (ONE if true else ZERO for true in values)
+        else:
+            fit = self.priors.reader.weights(values, what)
+            key = id(prior), "graded", array("Q", map(id, fit)).tobytes()  # the reader keeps each weight
+        if key not in self._fits:
+            if len(possible) < len(prior):
+                remaining = iter(fit)
+                fit = [next(remaining) if weight else ZERO for weight in prior]
+            self._fits[key] = Truths(fit) if is_crisp else list(fit)
+        return self._fits[key]
+
+    def _fit_and_prior(self, said: int, setting: Setting) -> Sequence[Number]:
+        """Over a noisy channel, he also weighs what may have been said by its prior."""
+        chance = self.priors.utterances.weight
+        return [
+            mul(fit, chance({**setting_of(self.space, cell), **setting, "utterance": said})) if fit else ZERO
+            for cell, fit in enumerate(self._fit(said, setting))
+        ]

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
-from itertools import compress
-from operator import attrgetter, itemgetter
+from itertools import compress, count, filterfalse
+from operator import contains, getitem, not_
 from typing import Any, NamedTuple
 
 from rsa_exact.algebra.arithmetic import div, exp, mul, power, product, sub
@@ -50,28 +51,32 @@ class Scorer:
         # A row depends on the world only through each effect there, and through these variables.
         self._world_names = [name for name in self.priors.world if name in named or "understood" in named]
         self._latent_names = [name for name in level.given if name in named or level.belief or self._hears]
-        self._is_plain = not level.belief and named <= {"utterance", "model", "depth"}
+        is_standard = level.informs and not level.belief and level.alpha is not None
+        self._is_plain = is_standard and named <= {"utterance", "model", "depth"}
         # The listener's prior cancels if it stands to the same power in the score of every choice.
         varying = {"utterance", "listener", "understood", *level.chooses}
         self._cancels = not set(level.chooses) & set(level.listener.given) and not any(
             part and varying & set(part.names) for part in (level.informativity, level.belief)
         )
         self._rows: dict[Hashable, dict[Hashable, Row]] = {}
-        self._plain_scores: dict[Hashable, Number] = {}
+        self._plain: dict[Hashable, dict[int, Number]] = defaultdict(lambda: {id(ZERO): ZERO})
 
     def rows(self, given: Positions) -> list[Row]:
         level, worlds = self.level, self.priors.worlds
         setting = dict(zip(level.given, given))
         effects = [self._effects.of({**setting, **choice}) for choice in level.choices]
         effects = effects if self._cancels else [effect.whole for effect in effects]
+        totals = [id(effect.total) for effect in effects]
         fits = [] if level.belief else [map(id, effect.fit) for effect in effects]
         keys = list(zip(worlds.rows(self._world_names), *fits))
-        rows = self._rows.setdefault((pick(setting, self._latent_names), *[id(e.total) for e in effects]), {})
+        rows = self._rows.setdefault((pick(setting, self._latent_names), *totals), {})
+        known = list(map(self._plain.__getitem__, enumerate(totals))) if self._is_plain else []
         first_worlds = dict(zip(reversed(keys), reversed(range(worlds.size))))
-        for key, world in first_worlds.items():
-            if key not in rows:
-                place = {**setting_of(worlds, world), **setting}
-                rows[key] = Row(partial(self._scores, effects, world, place), level, place)
+        for key in filterfalse(rows.__contains__, first_worlds):
+            world = first_worlds[key]
+            place = {**setting_of(worlds, world), **setting}
+            score = partial(self._plain_scores, known, key[1:]) if known else self._scores
+            rows[key] = Row(partial(score, effects, world, place), level, place)
         return list(map(rows.__getitem__, keys))
 
     def appeals(self, world: int, place: Setting) -> dict[int, Appeal]:
@@ -80,35 +85,38 @@ class Scorer:
         return self._appeals(effects, world, place)
 
     def _scores(self, effects: Sequence[Effect], world: int, place: Setting) -> Mapping[int, Number]:
-        alpha = self.level.alpha
+        alpha, appeals = self.level.alpha, self._appeals(effects, world, place)
         if alpha is None:
-            return self._best(self._appeals(effects, world, place), place)
-        if not self._is_plain:
-            return {index: a.score(alpha) for index, a in self._appeals(effects, world, place).items()}
-        scores = {}
-        for index in self._candidates(effects, world):  # a plain score depends on the world only by its fit
-            effect = effects[index]
-            key = index, id(effect.fit[world]), id(effect.total)
-            if key not in self._plain_scores:
-                appeal = self._appeal(effect, world, {**place, **self.level.choices[index]})
-                self._plain_scores[key] = appeal.score(alpha) if appeal else ZERO
-            if score := self._plain_scores[key]:
-                scores[index] = score
-        return scores
+            return self._best(appeals, place)
+        return {index: appeal.score(alpha) for index, appeal in appeals.items()}
 
-    def _candidates(self, effects: Sequence[Effect], world: int) -> Sequence[int]:
-        """The choices that are not plainly false of the world."""
-        if self.level.belief or not self.level.informs:
-            return range(len(effects))
-        return list(compress(range(len(effects)), map(itemgetter(world), map(attrgetter("fit"), effects))))
+    def _plain_scores(
+        self,
+        known: list[dict[int, Number]],
+        fits: Sequence[int],
+        effects: Sequence[Effect],
+        world: int,
+        place: Setting,
+    ) -> Mapping[int, Number]:
+        """The same, where a choice's score depends only on its effect: `known` has those met so far."""
+        assert self.level.alpha is not None
+        try:
+            scores = list(map(getitem, known, fits))
+        except KeyError:
+            for index in compress(count(), map(not_, map(contains, known, fits))):
+                appeal = self._appeal(effects[index], world, {**place, **self.level.choices[index]})
+                known[index][fits[index]] = appeal.score(self.level.alpha) if appeal else ZERO
+            scores = list(map(getitem, known, fits))
+        return dict(compress(enumerate(scores), scores))
 
     def _appeals(self, effects: Sequence[Effect], world: int, place: Setting) -> dict[int, Appeal]:
-        choices = self.level.choices
-        found = {
-            i: self._appeal(effects[i], world, {**place, **choices[i]})
-            for i in self._candidates(effects, world)
+        level = self.level
+        appeals = {
+            index: self._appeal(effect, world, {**place, **level.choices[index]})
+            for index, effect in enumerate(effects)
+            if effect.fit[world] or level.belief or not level.informs
         }
-        return {index: appeal for index, appeal in found.items() if appeal}
+        return {index: appeal for index, appeal in appeals.items() if appeal}
 
     def _appeal(self, effect: Effect, world: int, place: Setting) -> Appeal | None:
         """None if she never makes this choice, at any alpha."""
