@@ -11,12 +11,16 @@ if TYPE_CHECKING:
     import sympy
 
     from rsa_exact.algebra.exact import Exact, exp, log, sqrt, symbol
+    from rsa_exact.checking.checker import check
     from rsa_exact.distribution import Distribution
     from rsa_exact.errors import ImpossibleError, LimitError, RSAError
     from rsa_exact.loading import load
     from rsa_exact.model.agents import Listener, Speaker
     from rsa_exact.model.model import Model
+    from rsa_exact.proving.proof import Proof
+    from rsa_exact.proving.prover import prove
     from rsa_exact.table import Table
+    from rsa_exact.verifying.verifier import verify
 
     alpha: sympy.Symbol
 
@@ -28,6 +32,7 @@ _HOMES = {
     "model.agents": ("Listener", "Speaker"),
     "model.model": ("Model",),
     "table": ("Table",),
+    "proving.proof": ("Proof",),
     "proving.prover": ("prove",),
     "checking.checker": ("check",),
     "verifying.verifier": ("verify",),
@@ -40,15 +45,19 @@ __all__ = [
     "LimitError",
     "Listener",
     "Model",
+    "Proof",
     "RSAError",
     "Speaker",
     "Table",
     "alpha",
+    "check",
     "exp",
     "load",
     "log",
+    "prove",
     "sqrt",
     "symbol",
+    "verify",
 ]
 
 

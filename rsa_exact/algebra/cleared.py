@@ -6,7 +6,7 @@ This is the exact test for zero, the source of tidy formulas, and the prover's a
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import NamedTuple, cast
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
@@ -71,15 +71,13 @@ Powers = list[
 class Cleared:
     """`results[i]` is numbers[i]. The first polynomials are the generators themselves.
 
-    A denominator for which `opaque` holds stays whole, as a generator. Generators may be related
+    A denominator in `whole` is not opened, but is a generator. Generators may be related
     in ways that are not seen, so a zero is a zero, while a nonzero polynomial proves nothing.
     """
 
-    def __init__(
-        self, numbers: Sequence[Number], budget: int, opaque: Callable[[Sum], bool] = lambda _: False
-    ) -> None:
+    def __init__(self, numbers: Sequence[Number], budget: int, whole: Collection[Node] = ()) -> None:
         self.budget = budget
-        self._opaque = opaque
+        self._whole = whole
         self._powers: dict[Hashable, Powers] = {}  # of each leaf
         self._logs: dict[Node, list[tuple[Number, Number]]] = {}
         order = self._order(numbers)
@@ -138,7 +136,7 @@ class Cleared:
     def _is_leaf(self, base: Number, exponent: int | Number) -> bool:
         if not isinstance(exponent, int):
             return True
-        return exponent < 0 and isinstance(base, Sum) and self._opaque(base)
+        return exponent < 0 and isinstance(base, Sum) and base in self._whole
 
     def _choose_generators(self) -> None:
         """Split rational bases over a coprime basis, and take the largest unit of each exponent."""
@@ -264,10 +262,9 @@ def vanishes(number: Number, budget: int = 2_000_000) -> bool:
     """True only if the number is 0 wherever it is defined. Inner denominators are opened last."""
     if isinstance(number, fmpq):
         return not number
-    levels = denominator_levels(number)
-    for floor in range(min(max(levels.values()), 4), -1, -1):
+    for whole in inner_denominators(number):
         try:
-            cleared = Cleared([number], budget, lambda node: levels[node] < floor)  # noqa: B023
+            cleared = Cleared([number], budget, whole)
         except LimitError:
             return False
         coefficient, exponents = cleared.results[0]
@@ -277,13 +274,16 @@ def vanishes(number: Number, budget: int = 2_000_000) -> bool:
     return False
 
 
-def denominator_levels(number: Number) -> dict[Node, int]:
-    """How deeply divisions by sums nest in each node."""
-    levels: dict[Node, int] = {}
+def inner_denominators(number: Number) -> list[frozenset[Node]]:
+    """Sets of sums to leave whole when clearing: first all but the outermost denominators, at last none."""
+    levels: dict[Node, int] = {}  # how deeply divisions by sums nest in each node
+    below: set[Node] = set()
     for node in walk([number]):
-        below = [b for b, e in factors_of(node) if isinstance(b, Sum) and isinstance(e, int) and e < 0]
-        levels[node] = max([0, *(levels[child] for child in node.children), *(levels[b] + 1 for b in below)])
-    return levels
+        sums = [b for b, e in factors_of(node) if isinstance(b, Sum) and isinstance(e, int) and e < 0]
+        levels[node] = max([0, *(levels[child] for child in node.children), *(levels[b] + 1 for b in sums)])
+        below.update(sums)
+    floors = range(min(max((levels[node] for node in below), default=0), 4), -1, -1)
+    return list(dict.fromkeys(frozenset(node for node in below if levels[node] < floor) for floor in floors))
 
 
 def _roots_cancel(polynomial: fmpq_mpoly, generators: list[Generator]) -> bool:

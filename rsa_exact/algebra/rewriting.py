@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from flint import fmpq
 
 from rsa_exact.algebra import arithmetic
-from rsa_exact.algebra.arithmetic import add, div, from_factors, log, mul, power, product, scale
+from rsa_exact.algebra.arithmetic import add, div, from_factors, is_running, log, mul, power, product, scale
 from rsa_exact.algebra.evaluation import Evaluator
 from rsa_exact.algebra.nodes import (
     ONE,
@@ -39,6 +39,13 @@ class Substitution(Evaluator[Number]):
         if node.parameters.isdisjoint(self.settings):
             self.values.setdefault(node, node)
         return node in self.values
+
+    def node(self, node: Node) -> Number:
+        if isinstance(node, Sum) and is_running(node):  # opened, running sums would grow quadratically
+            return add(
+                [node.constant, *(mul(c, self.values[term]) for c, term in node.terms)], opens_sums=False
+            )
+        return super().node(node)
 
     def rational(self, value: fmpq) -> Number:
         return value
@@ -77,19 +84,21 @@ def derivative(number: Number, name: str) -> Number:
 
     def product_rule(node: Product, index: int) -> Number:
         base, exponent = node.factors[index]
+        if not slope(base) and (isinstance(exponent, int) or not slope(exponent)):
+            return ZERO
         if base is E:
             return mul(node, slope(exponent))
         if isinstance(exponent, int):
             lowered = [*node.factors[:index], *node.factors[index + 1 :]]
             return product([from_factors(lowered), fmpq(exponent), power(base, exponent - 1), slope(base)])
-        by_exponent = product([node, slope(exponent), log(base)])
-        return add([by_exponent, product([node, exponent, div(slope(base), base)])])
+        by_exponent = mul(slope(exponent), log(base)) if slope(exponent) else ZERO
+        return mul(node, add([by_exponent, mul(exponent, div(slope(base), base))]))
 
     for node in walk([number], lambda node: name not in node.parameters):
         if isinstance(node, Parameter):
             slopes[node] = ONE
         elif isinstance(node, Sum):
-            slopes[node] = add(scale(c, slope(term)) for c, term in node.terms)
+            slopes[node] = add((scale(c, slope(term)) for c, term in node.terms), not is_running(node))
         elif isinstance(node, Product):
             slopes[node] = add(product_rule(node, index) for index in range(len(node.factors)))
         elif isinstance(node, Call) and node.function == "log":

@@ -44,8 +44,9 @@ def constant_sign(number: Number) -> int:
             return 0
     if ball.is_nan():
         raise undefined()
+    reach = ball.abs_upper().str(3, radius=False)
     raise LimitError(
-        f"cannot tell whether a number is exactly 0: it lies within {ball.abs_upper().str(3, radius=False)} of it",
+        f"cannot tell whether a number is exactly 0: it lies within {reach} of it",
         "two quantities may be tied here in a way that algebra does not show",
     )
 

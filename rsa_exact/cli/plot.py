@@ -6,8 +6,11 @@ import click
 
 from rsa_exact.cli import options
 from rsa_exact.cli.options import Sweep
+from rsa_exact.cli.prove import range_option
+from rsa_exact.errors import RSAError
 from rsa_exact.loading import load
 from rsa_exact.query.answers import answer
+from rsa_exact.query.syntax import parse_claim
 
 
 @click.command("plot")
@@ -16,10 +19,17 @@ from rsa_exact.query.answers import answer
 @click.option("--out", required=True, metavar="FILE", help="A .png, .svg or .pdf file.")
 @options.setting_options
 @options.sweep_option
+@range_option
 def command(
-    model: str, query: str, out: str, assigned: Sequence[str], symbolic: Sequence[str], sweep: Sweep | None
+    model: str,
+    query: str,
+    out: str,
+    assigned: Sequence[str],
+    symbolic: Sequence[str],
+    sweep: Sweep | None,
+    ranges: Sequence[str],
 ) -> None:
-    """Draw a query as bars, a heat map or curves.
+    """Draw a query as bars, a heat map or curves, or a claim with its crossovers.
 
     \b
     Example:
@@ -30,9 +40,23 @@ def command(
 
     plots.image_format(out)
     source = load(model, **options.settings_from(assigned, [*symbolic, *([sweep.name] if sweep else [])]))
-    if sweep:
+    if _is_claim(query):
+        from rsa_exact.proving.prover import prove
+
+        figure = prove(source, query, ranges).plot(sweep and [float(point) for point in sweep.points])
+    elif ranges:
+        raise RSAError("--for narrows a claim, and this is a query", "choose the range with --sweep")
+    elif sweep:
         cells, points, table = sweep_query(source, query, *sweep)
         figure = plots.plot_curves(cells, sweep.name, points, table)
     else:
         figure = plots.plot_cells(answer(source, query), {})
     plots.save(figure, out)
+
+
+def _is_claim(text: str) -> bool:
+    try:
+        parse_claim(text)
+    except RSAError:
+        return False
+    return True

@@ -1,0 +1,1 @@
+"""What a claim says about a model. The prover and the checker both start from here."""

@@ -1,0 +1,52 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import click
+
+from rsa_exact.cli import options
+from rsa_exact.cli.terminal import note, show
+from rsa_exact.loading import load
+
+range_option = click.option(
+    "--for", "ranges", multiple=True, metavar="RANGE", help='Narrow a parameter, as in "0 < alpha <= 10".'
+)
+
+
+@click.command("prove")
+@click.argument("model")
+@click.argument("claim")
+@options.setting_options
+@range_option
+@click.option("--certificate", metavar="FILE", help="Save the certificate of a proved claim.")
+@click.option("--timeout", default=60.0, metavar="S", help="Give up after so many seconds (60).")
+@options.digits_option
+@options.format_option(*options.FOR_PEOPLE, "json")
+def command(
+    model: str,
+    claim: str,
+    assigned: Sequence[str],
+    symbolic: Sequence[str],
+    ranges: Sequence[str],
+    certificate: str | None,
+    timeout: float,
+    digits: int,
+    format: str,
+) -> int:
+    """Prove or refute a claim for every value of its parameters.
+
+    \b
+    Example:
+      rsa-exact prove scope "L1(scope=inverse | all-not) > 1/2"
+    """
+    from rsa_exact.proving.prover import prove
+
+    proof = prove(load(model, **options.settings_from(assigned, symbolic)), claim, ranges, digits, timeout)
+    if certificate and proof:
+        proof.save(certificate)
+    show(proof.as_json() if format == "json" else proof.document.render(format))
+    if proof.verdict == "undecided":
+        note("undecided: try a narrower range with --for, fewer parameters with --set, or a longer --timeout")
+    if certificate and not proof:
+        note(f"{certificate} was not written: only a proved claim has a certificate")
+    return {"proved": 0, "refuted": 1, "undecided": 3}[proof.verdict]

@@ -1,0 +1,171 @@
+"""Deciding one case of a claim: its guards, then the sign of its margin, else a counterexample."""
+
+from __future__ import annotations
+
+import itertools
+from contextlib import suppress
+from typing import Any
+
+from rsa_exact import progress
+from rsa_exact.algebra.rewriting import substitute
+from rsa_exact.checking.refusal import Deadline, OutOfTimeError, UnprovenError
+from rsa_exact.claims.statement import ANY, NOUGHT, POSITIVE, Case, singularities
+from rsa_exact.context import Guard
+from rsa_exact.errors import RSAError
+from rsa_exact.proving.argument import Argument, Writer
+from rsa_exact.proving.points import Point, grid, scattered, simplest
+from rsa_exact.proving.portrait import Portrait, Stretch
+from rsa_exact.proving.search import Finding, Search
+
+_SCATTER_WORK = 600_000  # nodes times points
+
+
+class Decision:
+    def __init__(self, case: Case, trend: str | None, writer: Writer, deadline: Deadline) -> None:
+        self.case, self.trend, self.deadline = case, trend, deadline
+        self.argument = Argument(case, trend, writer, deadline)
+        self.search = Search(self.argument, case.margin)
+        self.finding = Finding()
+        self.obstacle = ""  # why it is undecided
+        self.entry: dict[str, Any] | None = None  # its part of the certificate, if it is proved
+        self.is_refuted = False
+        self.counterexample: Point | None = None
+        try:
+            self._decide()
+        except OutOfTimeError as error:
+            self.obstacle = error.message
+
+    @property
+    def portrait(self) -> Portrait | None:
+        """Signs along the one parameter, also where they are the same throughout."""
+        reason, portrait = self.finding
+        if portrait is None and reason and len(reason.signs) == 1:
+            return Portrait([Stretch(None, None, min(reason.signs))], [])
+        return portrait
+
+    def allows(self, sign: int) -> bool:
+        """A trend may pause at single points."""
+        return sign in self.case.wanted or (sign == 0 and bool(self.trend))
+
+    def _decide(self) -> None:
+        doubt = next((guard for guard in self.case.guards if not self._holds(guard)), None)
+        if doubt:
+            self.obstacle = (
+                f"{doubt.what} was not shown to stay {'positive' if doubt.positive else 'away from 0'}"
+            )
+        elif self.case.wanted == ANY:
+            self._conclude()
+            return
+        wrong = [point for sign, point in self.search.samples.items() if sign not in self.case.wanted]
+        self._refute(wrong[0] if wrong else None)
+        if not doubt and not (wrong and len(self.search.names) > 1):
+            with self.deadline.share(1 / 4 if wrong else 1):
+                self.finding = self.search.run()
+            self._conclude()
+        if not self.entry:
+            self._refute(self._violation() or (None if self.is_refuted else self._hunt()))
+
+    def _holds(self, guard: Guard) -> bool:
+        if not all(
+            self._holds(inner) for inner in singularities([guard.number]) if not self._is_evident(inner)
+        ):
+            return False
+        if self._is_evident(guard):
+            return True
+        search = Search(self.argument, guard.number)
+        signs = set(search.samples)
+        if not (-1 in signs and (guard.positive or 1 in signs)):
+            portrait = search.run().portrait
+            signs |= (
+                portrait.signs
+                if portrait and portrait.is_complete
+                else self.argument.signs(guard.number) & NOUGHT
+                if not search.names
+                else set()
+            )
+        if (-1 in signs and (guard.positive or 1 in signs)) or (0 in signs and not guard.positive):
+            names = " and ".join(search.names)
+            point = ", ".join(
+                f"{name} = {x}" for name, x in search.samples.get(-1, {}).items() if name in search.names
+            )
+            problem = (
+                f"is negative at {point}"
+                if guard.positive and point
+                else "can be negative"
+                if guard.positive
+                else "can be 0"
+            )
+            raise RSAError(
+                f"{guard.what} {problem}, so the claim has no meaning on its whole range",
+                f'narrow {names or "it"} with --for, as in --for "0 < {(search.names or ["p"])[0]} < 1", or with the model\'s domains',
+            )
+        return self._is_evident(guard)
+
+    def _is_evident(self, guard: Guard) -> bool:
+        signs = self.argument.signs(guard.number)
+        return signs == POSITIVE if guard.positive else 0 not in signs
+
+    def _conclude(self) -> None:
+        is_weak = (
+            self.trend
+            and list(self.case.box) == [self.trend]
+            and self.argument.signs(self.case.margin) != POSITIVE
+        )
+        witness = (
+            str(self.search.samples[1][self.trend])
+            if self.trend and is_weak and 1 in self.search.samples
+            else None
+        )
+        with suppress(UnprovenError):
+            self.argument.kernel.conclude(witness)
+            at = {name: str(value) for name, value in self.case.at.items()}
+            self.entry = {"at": at, "lemmas": self.argument.lemmas, "witness": witness}
+
+    def _refute(self, point: Point | None) -> None:
+        if point is not None:
+            self.is_refuted = True
+            self.counterexample = grid(self.case.box, 1)[0] | point
+
+    def _violation(self) -> Point | None:
+        """The simplest point at which the claim fails: an integer if there is one, and rather not a tie."""
+        portrait, names = self.portrait, self.search.names
+        if portrait is None or len(names) != 1:
+            reason = self.finding.reason
+            return {} if reason and not reason.signs & self.case.wanted else None
+        domain, candidates = self.case.box[names[0]], []
+        for root in portrait.roots:
+            with suppress(OutOfTimeError):
+                root.refine(12)
+            if not self.allows(0):
+                self.is_refuted = True
+                candidates += [] if root.exact is None else [(root.exact, True)]
+        for lower, upper, sign in portrait.stretches:
+            if sign is not None and sign not in self.case.wanted:
+                start, stop = lower.upper if lower else domain.lower, upper.lower if upper else domain.upper
+                candidates.append(
+                    (start if start is not None and start == stop else simplest(start, stop), False)
+                )
+        if not candidates:
+            return None
+        return {names[0]: min(candidates, key=lambda c: (c[0].q != 1, c[1], c[0].q, abs(c[0])))[0]}
+
+    def _hunt(self) -> Point | None:
+        """Look further afield for a point at which the claim fails."""
+        progress.report("looking for a counterexample")
+        probe = self.search.probe
+        points = itertools.chain(grid(self.case.box, 100), scattered(self.case.box))
+        for index, point in enumerate(
+            itertools.islice(points, min(5000, _SCATTER_WORK // probe.size) if self.search.names else 1)
+        ):
+            sign = probe.sign(point)
+            if sign and sign not in self.case.wanted:
+                return point
+            if not sign and not self.allows(0) and index < 100 and self._is_tie(point):
+                return point
+        return None
+
+    def _is_tie(self, point: Point) -> bool:
+        try:
+            return self.argument.signs(substitute([self.case.margin], point)[0]) == NOUGHT
+        except RSAError:
+            return False

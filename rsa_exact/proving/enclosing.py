@@ -1,0 +1,154 @@
+"""Proofs in one parameter by enclosures, on the simplest number that has the same sign."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple
+
+from rsa_exact.algebra.arithmetic import product
+from rsa_exact.algebra.nodes import ONE, Node, Number, is_constant
+from rsa_exact.checking.refusal import OutOfTimeError
+from rsa_exact.claims.statement import NEGATIVE, POSITIVE
+from rsa_exact.proving.argument import RELATIONS, Argument, Reason, kept_product
+from rsa_exact.proving.clearing import Clearing
+from rsa_exact.proving.numerator import Numerator
+from rsa_exact.proving.portrait import Painter, Piece, Portrait, Stretch
+from rsa_exact.proving.wording import count, in_words
+from rsa_exact.render.document import Document
+
+_MOST_CLEARED_TERMS = 60
+
+
+class Reduction(NamedTuple):
+    """The number is rest * core * square**2, where the rest has an evident sign."""
+
+    number: Number
+    rest: Number
+    core: Number
+    square: Number = ONE
+    whole: Collection[Node] = ()
+    introduce: Callable[[Document, str], object] | None = None
+
+
+def reductions(
+    argument: Argument, number: Number, clearing: Clearing | None, numerator: Numerator | None
+) -> Iterator[Reduction]:
+    doubtful = clearing.doubtful() if clearing else []
+    if clearing and doubtful and all(factor.exponent > 0 for factor in doubtful):
+        core = product(factor.number for factor in doubtful if factor.exponent % 2)
+        square = product(factor.number for factor in doubtful for _ in range(factor.exponent // 2))
+        is_plain = all(
+            is_constant(generator.base) or generator.exponent == ONE
+            for generator in clearing.cleared.generators
+        )
+        if square != ONE or (
+            is_plain and sum(len(factor.polynomial) for factor in doubtful) <= _MOST_CLEARED_TERMS
+        ):
+            rest = clearing.form(without=doubtful)
+            yield Reduction(number, rest, core, square, (), lambda d, s: clearing.introduce(d, s, doubtful))
+    if numerator and argument.signs(numerator.divisor) in (POSITIVE, NEGATIVE) and numerator.divisor != ONE:
+        yield Reduction(
+            number, kept_product([(numerator.divisor, -1)]), numerator.total, whole=numerator.whole
+        )
+    yield Reduction(number, ONE, number)
+
+
+def by_enclosures(
+    argument: Argument, candidates: Iterator[Reduction]
+) -> tuple[Reason | None, Portrait | None]:
+    best = None
+    for reduction in candidates:
+        try:
+            argument.deadline.check()
+            if (found := _portray(argument, reduction)) is None:
+                continue
+            portrait, painter = found
+            if best is None or portrait.is_complete:
+                best = portrait
+            if portrait.is_complete and portrait.signs not in RELATIONS:
+                break
+            if portrait.is_complete and (
+                reason := argument.attempt(lambda: _certify(argument, reduction, painter))
+            ):  # noqa: B023
+                return reason, portrait
+        except OutOfTimeError:
+            break
+    return None, best
+
+
+def _portray(argument: Argument, reduction: Reduction) -> tuple[Portrait, Painter | None] | None:
+    _, rest, core, square, *_ = reduction
+    painter = None if is_constant(core) else Painter(argument, core)
+    signs = argument.signs(rest if painter else product([rest, core]))
+    if signs not in (POSITIVE, NEGATIVE):
+        return None
+    portrait = (painter.portrait() if painter else Portrait([Stretch(None, None, 1)], [])).times(min(signs))
+    if is_constant(square):
+        return portrait, painter
+    touching = Painter(argument, square).portrait()
+    merged = _with_roots(portrait, touching) if portrait.is_complete and touching.is_complete else None
+    return (merged, painter) if merged else None
+
+
+def _with_roots(portrait: Portrait, touching: Portrait) -> Portrait | None:
+    """The portrait with further roots, at which the sign does not change."""
+    for root in (*portrait.roots, *touching.roots):
+        root.refine(40)
+    new = [
+        root
+        for root in touching.roots
+        if not any(root.exact is not None and root.exact == r.exact for r in portrait.roots)
+    ]
+    roots = sorted([*portrait.roots, *new], key=lambda root: root.lower)
+    if any(a.upper >= b.lower for a, b in zip(roots, roots[1:])):
+        return None
+    signs, stretches = iter(stretch.sign for stretch in portrait.stretches), list[Stretch]()
+    for lower, upper in zip([None, *roots], [*roots, None]):
+        stretches.append(Stretch(lower, upper, stretches[-1].sign if lower in new else next(signs)))
+    return Portrait(stretches, roots)
+
+
+def _certify(argument: Argument, reduction: Reduction, painter: Painter | None) -> Reason | None:
+    number, rest, core, square, whole, introduce = reduction
+    if painter and not painter.certify(painter.portrait().signs):
+        return None
+    if not is_constant(square) and not (touching := Painter(argument, square)).portrait().roots:
+        touching.certify(touching.portrait().signs)
+    signs = argument.rewrite(number, kept_product([(rest, 1), (core, 1), (square, 2)]), whole)
+
+    def explain(subject: str) -> Document:
+        document = Document()
+        if introduce:
+            introduce(document, subject)
+        if not is_constant(square):
+            document.paragraph("A square is never negative.")
+        if painter and signs:
+            document.paragraph(_describe(painter.name, painter.pieces, "it" if introduce else subject))
+            document.paragraph(f"So {subject} is {in_words(signs)} throughout.")
+        return document
+
+    return signs and Reason(signs, "enclosures" if painter else "a square", explain)
+
+
+def _describe(name: str, pieces: list[Piece], subject: str) -> str:
+    sentences = []
+    middle = len(pieces)
+    for piece in pieces:
+        near = piece.method.get("near")
+        if near and (piece.lower is None or piece.upper is None or "inf" not in near):
+            middle -= 1
+            if "inf" in near:
+                place = (
+                    f"From {name} = {piece.lower} on" if near == "inf" else f"Up to {name} = {piece.upper}"
+                )
+            else:
+                place = f"Between {name} = {piece.lower} and {piece.upper}"
+            sentences.append(f"{place}, its leading term as {name} -> {near} outweighs all the rest.")
+    return " ".join(
+        [
+            f"Exact expansions and interval arithmetic follow {subject} over the whole range.",
+            *sentences,
+            f"{'What is left' if sentences else 'The range'} is cut into {count(middle, 'interval')}, and on each an "
+            "enclosure of all its values stays on one side of 0.",
+        ]
+    )

@@ -1,0 +1,42 @@
+"""Deciding a claim: proved with a certificate, refuted with a counterexample, or undecided."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from rsa_exact.algebra.decimals import check_digits
+from rsa_exact.checking.certificate import FORMAT, VERSION
+from rsa_exact.checking.refusal import Deadline
+from rsa_exact.claims.statement import Statement
+from rsa_exact.proving.argument import Writer
+from rsa_exact.proving.cases import Decision
+from rsa_exact.proving.proof import Proof
+from rsa_exact.proving.report import Report
+from rsa_exact.query.answers import Source
+
+TIMEOUT = 60
+
+
+def prove(
+    model: Source, claim: str, domain: str | Iterable[str] = (), digits: int = 6, timeout: float = TIMEOUT
+) -> Proof:
+    """Decide the claim for all values of its free parameters, or those that `domain` allows: "0 < alpha <= 10".
+
+    `digits` is the accuracy of the crossovers, and `timeout` is in seconds.
+    """
+    check_digits(digits)
+    deadline, writer = Deadline(timeout), Writer()
+    statement = Statement(model, claim, domain)
+    decisions = [Decision(case, statement.trend, writer, deadline) for case in statement.cases()]
+    certificate = None
+    if all(decision.entry for decision in decisions):
+        certificate = {
+            "format": FORMAT,
+            "version": VERSION,
+            "claim": statement.text,
+            "for": statement.describe_ranges(),
+            "formulas": writer.entries,
+            "cases": [decision.entry for decision in decisions],
+        }
+    deadline.end += 1 + timeout / 10  # what has been settled is still worth reporting
+    return Report(statement, decisions, digits).proof(certificate)
