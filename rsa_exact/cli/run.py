@@ -38,7 +38,7 @@ def command(
     Example:
       rsa-exact run examples/scope.wppl --symbolic alpha
     """
-    run = load_program(program, options.settings_from(assigned, symbolic)).run()
+    run = load_program(program, options.settings_from(assigned, symbolic)).run(None if max_digits else digits)
     progress.report("writing the answer")
     if format == "json":
         report: object = run_json(run, digits, max_digits)

@@ -6,10 +6,10 @@ from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 from typing import Any
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from rsa_exact.algebra import arithmetic, nodes
-from rsa_exact.algebra.nodes import ONE, ZERO, Number
+from rsa_exact.algebra.nodes import ONE, ZERO
 from rsa_exact.algebra.weights import all_rational, relative
 from rsa_exact.distribution import Distribution
 from rsa_exact.errors import RSAError, shorten
@@ -21,8 +21,10 @@ from rsa_exact.webppl.machine import Choice, Value, running
 from rsa_exact.webppl.numbers import INFINITY, Real
 from rsa_exact.webppl.operators import identical
 from rsa_exact.webppl.outcomes import Record, label_of, written
+from rsa_exact.webppl.reckoning import Amount
 from rsa_exact.webppl.values import Native
 
+_IMPOSSIBLE = -INFINITY
 _FEW = 12  # outcomes of a distribution that is likely to come again, up to a factor
 
 
@@ -34,8 +36,8 @@ class Finite(Native):
         name: str,
         values: list[Value],
         keys: Sequence[Hashable],
-        weights: Sequence[Number],
-        total: Number | None = None,
+        weights: Sequence[Amount],
+        total: Amount | None = None,
         params: Value = None,
     ) -> None:
         self.name, self.values, self.weights, self.params = name, values, weights, params
@@ -43,28 +45,30 @@ class Finite(Native):
         self.doubt = doubt_in(list(keys))
         self.origin: tuple[str, Sequence[Value]] | None = None  # the function that made it, and its arguments
         self._total = total
-        self._inverse_total: Number | None = None
-        self._probabilities: Sequence[Number] | None = None
-        self._scores: dict[int, Real] = {}
+        self._inverse_total: Amount | None = None
+        self._probabilities: Sequence[Amount] | None = None
+        self._scores: dict[Hashable, Real] = {}
 
     @property
-    def total(self) -> Number:
+    def total(self) -> Amount:
         if self._total is None:
-            self._total = arithmetic.add(self.weights)
+            self._total = numbers.sum_of(self.weights)
         return self._total
 
     @property
-    def inverse_total(self) -> Number:
+    def inverse_total(self) -> Amount:
         if self._inverse_total is None:
-            self._inverse_total = arithmetic.power(self.total, -1)
+            self._inverse_total = numbers.raised(self.total, -1)
         return self._inverse_total
 
     @property
-    def probabilities(self) -> Sequence[Number]:
+    def probabilities(self) -> Sequence[Amount]:
         if self._probabilities is None:
             if self._total is ONE:
                 self._probabilities = self.weights
-            elif len(self.weights) <= _FEW and not all_rational(self.weights):
+            elif (
+                len(self.weights) <= _FEW and not all_rational(self.weights) and running().reckoning.is_exact
+            ):
                 self._probabilities = _normalised(self.weights)
             else:
                 inverse = self.inverse_total
@@ -80,7 +84,7 @@ class Finite(Native):
 
     def name_total(self) -> None:
         context = running().context
-        if self.origin and context.lacks_name(self.total):
+        if self.origin and running().reckoning.is_exact and context.lacks_name(self.total):
             context.name(self.total, "Z", f"the normaliser of {self.title}")
 
     def draw(self) -> Value:
@@ -88,14 +92,13 @@ class Finite(Native):
 
     def score(self, value: Value = None, *_: Value) -> Real:
         key = value if type(value) is str or type(value) is int else key_of(value)
-        if doubt := self.doubt or (type(key) is Key and key.doubt):
-            raise doubt
-        place = self.places.get(key)
-        if place is None:
-            return -INFINITY
-        if place not in self._scores:
-            self._scores[place] = self._score(place)
-        return self._scores[place]
+        if (score := self._scores.get(key)) is None:
+            if doubt := self.doubt or (type(key) is Key and key.doubt):
+                raise doubt
+            if (place := self.places.get(key)) is None:
+                return _IMPOSSIBLE
+            score = self._scores[key] = self._score(place)
+        return score
 
     def support(self, *_: Value) -> list[Value]:
         if self.doubt:
@@ -110,8 +113,10 @@ class Finite(Native):
         return {"val": self.support()[best], "score": self._score(best)}
 
     def entropy(self, *_: Value) -> Real:
-        terms = [arithmetic.mul(p, arithmetic.log(p)) for p in self.probabilities if p]
-        return numbers.negate(numbers.real(arithmetic.add(terms))) if self.support() else 0
+        terms = [numbers.multiply(numbers.real(p), numbers.score_of(p)) for p in self.probabilities if p]
+        return (
+            numbers.negate(numbers.real(numbers.sum_of(map(numbers.exact, terms)))) if self.support() else 0
+        )
 
     def member(self, name: str) -> Value:
         match name:
@@ -138,11 +143,11 @@ class Finite(Native):
 
     def exported(self) -> tuple[Distribution, tuple[Label, ...]]:
         """As a Distribution, with the label of each of its cells. Objects' fields become its variables."""
-        pooled: dict[Hashable, tuple[Label, Number]] = {}
+        pooled: dict[Hashable, tuple[Label, Amount]] = {}
         pairs = list(zip(map(label_of, self.support()), self.weights))
         for label, weight in _in_reading_order(pairs, is_reversed=self.name == "Marginal"):
             _, earlier = pooled.get(key := label_key(label), (None, None))
-            pooled[key] = label, weight if earlier is None else arithmetic.add((earlier, weight))
+            pooled[key] = label, weight if earlier is None else numbers.sum_of((earlier, weight))
         labels, weights = zip(*pooled.values())
         first = labels[0]
         if (
@@ -154,8 +159,11 @@ class Finite(Native):
         else:
             space = Space.of(["value"], [[label] for label in labels])
         self.name_total()
-        context = running().context
-        return Distribution.from_weights(space, weights, self.total, context, self.title or "P"), labels
+        machine, total = running(), self.total
+        if not machine.reckoning.is_exact:
+            chances = [numbers.times(self.inverse_total, weight) for weight in weights]
+            weights, total = tuple(map(machine.reckoning.stand_in, chances)), ONE
+        return Distribution.from_weights(space, weights, total, machine.context, self.title or "P"), labels
 
     def _table(self) -> Value:
         pairs = zip(self.support(), self.probabilities)
@@ -170,7 +178,7 @@ class Finite(Native):
             probability = numbers.times(self.inverse_total, self.weights[place])
         else:
             probability = self.probabilities[place]
-        if type(probability) is not fmpq and self.origin and running().context.lacks_name(probability):
+        if type(probability) not in (fmpq, arb) and self.origin and running().context.lacks_name(probability):
             meaning = f"the probability of {shorten(written(self.values[place]), 40)} in {self.title}"
             running().context.name(probability, "s", meaning)
         return numbers.score_of(probability)
@@ -207,35 +215,35 @@ class Density(Native):
 
 def merged(
     name: str,
-    outcomes: dict[Hashable, tuple[Value, Number]],
-    total: Number | None = None,
+    outcomes: dict[Hashable, tuple[Value, Amount]],
+    total: Amount | None = None,
     params: Value = None,
 ) -> Finite:
     """The outcomes in WebPPL's order: whole numbers from 0 up, then the others as they were met."""
     keys = list(outcomes)
     if indices := sorted([key for key in keys if type(key) is int and 0 <= key < 2**32 - 1]):
-        keys = indices if len(indices) == len(keys) else list(dict.fromkeys([*indices, *keys]))
+        keys = list(dict.fromkeys([*indices, *keys]))
     values, weights = zip(*map(outcomes.__getitem__, keys))
     return Finite(name, list(values), keys, weights, total, params)
 
 
-def _in_reading_order(pairs: list[tuple[Label, Number]], is_reversed: bool) -> list[tuple[Label, Number]]:
+def _in_reading_order(pairs: list[tuple[Label, Amount]], is_reversed: bool) -> list[tuple[Label, Amount]]:
     """Enumeration meets each choice's last value first."""
     if all(type(label) in (int, Fraction) for label, _ in pairs):
         return sorted(pairs, key=lambda pair: pair[0])
     return pairs[::-1] if is_reversed else pairs
 
 
-def _normalised(weights: Sequence[Number]) -> Sequence[Number]:
+def _normalised(weights: Sequence[Amount]) -> Sequence[Amount]:
     """Speakers in like situations have proportional weights, and get one formula."""
     machine, weights = running(), relative(weights)
     unit = ONE / next(nodes.split(weight)[0] for weight in weights if weight)
     weights = [arithmetic.scale(unit, weight) for weight in weights]
     identity = (Finite, *map(nodes.key, weights))
     if not (probabilities := machine.known.get(identity)):
-        total = arithmetic.add(weights)
+        total = numbers.sum_of(weights)
         machine.context.name(total, "D", "a normaliser")
-        inverse = arithmetic.power(total, -1)
-        probabilities = [arithmetic.mul(weight, inverse) if weight else ZERO for weight in weights]
+        inverse = numbers.raised(total, -1)
+        probabilities = [numbers.times(weight, inverse) if weight else ZERO for weight in weights]
         machine.know(identity, probabilities)
     return probabilities

@@ -11,6 +11,7 @@ from rsa_exact.webppl import faults
 from rsa_exact.webppl.analysis import Analysis
 from rsa_exact.webppl.compiler import MACHINE, RESULT, Compiled, Variable, compile_program
 from rsa_exact.webppl.machine import Machine, Value, run_on
+from rsa_exact.webppl.reckoning import Formulas
 from rsa_exact.webppl.syntax import Tree, parse
 
 T = TypeVar("T")
@@ -57,7 +58,7 @@ class Execution:
         return holder.variables[name] if holder else None
 
     def value_of(self, variable: Variable) -> Value:
-        """Runs only the statements that it rests on, unless the program changes arrays, objects or its store."""
+        """Runs only the statements that it rests on, unless the program changes something in place."""
         statements = self.compiled.statements
         needed, pending = (
             set[int](),
@@ -68,12 +69,13 @@ class Execution:
                 needed.add(place)
                 pending += statements[place].needs
         if not needed <= self._done:
-            self._run(needed | self._done)
+            self._run(needed | self._done, Formulas())
         return self._globals[variable.symbol]
 
-    def result(self) -> Value:
+    def result(self, reckoning: Formulas) -> Value:
         """Runs the whole program afresh."""
-        self._run(set(range(len(self.compiled.statements))))
+        self._run(set(range(len(self.compiled.statements))), reckoning)
+        self._done = set()  # queries must not go on with this reckoning
         return self._globals.get(RESULT)
 
     def _read(self) -> None:
@@ -81,8 +83,8 @@ class Execution:
         self.analysis = Analysis(self.tree)
         self._declared = self.analysis.declared
 
-    def _run(self, places: set[int]) -> None:
-        self.machine.restart()
+    def _run(self, places: set[int], reckoning: Formulas) -> None:
+        self.machine.restart(reckoning)
         self._globals = {**self.compiled.constants, MACHINE: self.machine}
         for place in sorted(places):
             exec(self.compiled.statements[place].code, self._globals)

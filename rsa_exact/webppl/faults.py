@@ -17,7 +17,7 @@ def explained(error: Exception, undefined: Mapping[str, str], declared: Collecti
         return error.error
     if isinstance(error, RSAError):
         return error
-    if isinstance(error, NameError) and error.name in undefined:
+    if isinstance(error, NameError) and error.name and error.name in undefined:
         return _undefined(undefined[error.name], declared)
     if isinstance(error, RecursionError):
         return LimitError(
@@ -43,7 +43,7 @@ def located(cause: RSAError, line: int | None, name: str, text: str) -> RSAError
     return kind(f"{name}, line {line}: {cause.message}\n  {shown}", cause.hint)
 
 
-def line_of(error: Exception) -> int | None:
+def line_of(error: BaseException) -> int | None:
     """The last line of the program that was running."""
     if isinstance(error, ProgramError):
         return error.line
@@ -58,8 +58,8 @@ def line_of(error: Exception) -> int | None:
 def _undefined(name: str, declared: Collection[str]) -> RSAError:
     if name in declared:
         hint = (
-            "its var is not visible here: one that follows a call, or whose value is a call, is seen only from "
-            "there on. Move it up, and write dp.cache for a cached function that calls itself"
+            "its var is not visible here: one that follows a call, or whose value is a call, is seen only "
+            "from there on. Move it up, and write dp.cache for a cached function that calls itself"
         )
     elif name in ("require", "process", "window", "global", "editor", "json", "csv", "fs"):
         hint = "a program reaches no file, package or browser: put its data in a var"

@@ -8,14 +8,14 @@ from typing import Any
 from flint import fmpq
 
 from rsa_exact import progress
-from rsa_exact.algebra.nodes import ONE, Number
-from rsa_exact.algebra.weights import add_groups
+from rsa_exact.algebra.nodes import ONE
 from rsa_exact.errors import ImpossibleError, LimitError, RSAError
 from rsa_exact.webppl import limits
 from rsa_exact.webppl.distributions import Finite, merged
 from rsa_exact.webppl.keys import key_of
 from rsa_exact.webppl.machine import Choice, ImpossiblePath, Machine, OutsideInferError, Value, running
 from rsa_exact.webppl.numbers import times, weight_of
+from rsa_exact.webppl.reckoning import Amount
 from rsa_exact.webppl.values import NUMBERS, describe, truthy
 
 _LOOK_AHEAD = 1 << 17  # paths between two estimates of how many there are
@@ -27,9 +27,10 @@ def factor(score: Value = None, *_: Value) -> None:
     if not machine.is_inferring:
         raise OutsideInferError.of("factor, condition or observe")
     machine.factors += 1
-    if type(score) not in NUMBERS or type(score) is float:
-        if type(score) is float and score < 0:
-            raise ImpossiblePath
+    kind = type(score)
+    if kind is float and score < 0:
+        raise ImpossiblePath
+    if kind is float or kind not in NUMBERS:
         raise RSAError(
             f"the score given to factor is {describe(score)}",
             "a score is a number or -Infinity; 0 * -Infinity and arithmetic on undefined give NaN",
@@ -64,8 +65,8 @@ class _Fork:
 
     left: int
     values: Sequence[Value]
-    weights: Sequence[Number] | None
-    weight: Number
+    weights: Sequence[Amount] | None
+    weight: Amount
     steps: Any  # a linked list: (step, later steps) or None
     store: dict[str, Value]
     remembered: dict[Hashable, Value]
@@ -81,11 +82,14 @@ class _Enumeration:
         machine, forks, factors = self.machine, self.forks, self.machine.factors
         places: dict[Hashable, int] = {}
         values: list[Value] = []
-        weights: list[Number] = []
+        weights: list[Amount] = []
         groups: list[int] = []
         value: Value = None
         steps: Any = (lambda _: model(), None)
         paths = 0
+        reached: Amount
+        chance: Amount
+        reached = chance = ONE  # the weight up to the last choice, and that of its value
         while True:
             try:
                 while steps and type(value) is not Choice:
@@ -94,15 +98,16 @@ class _Enumeration:
             except ImpossiblePath:
                 pass
             else:
+                weight = times(times(reached, chance), machine.weight)
                 if type(value) is Choice:
-                    self._fork(value, steps)
+                    self._fork(value, steps, weight)
                 else:
                     key = value if type(value) is str or type(value) is int else key_of(value)
                     if (place := places.get(key)) is None:
                         place = places[key] = len(values)
                         values.append(value)
                     groups.append(place)
-                    weights.append(machine.weight)
+                    weights.append(weight)
 
             while forks:
                 fork = forks[-1]
@@ -110,15 +115,11 @@ class _Enumeration:
                     forks.pop()
                     continue
                 fork.left = index = fork.left - 1
-                if fork.weights is None:
-                    machine.weight = fork.weight
-                    break
-                if weight := fork.weights[index]:
-                    machine.weight = times(fork.weight, weight)
+                if chance := ONE if fork.weights is None else fork.weights[index]:
                     break
             else:
                 break
-            value, steps = fork.values[index], fork.steps
+            value, steps, reached, machine.weight = fork.values[index], fork.steps, fork.weight, ONE
             machine.store, machine.remembered = fork.store, fork.remembered
             paths += 1
             if not paths % _LOOK_AHEAD:
@@ -130,22 +131,23 @@ class _Enumeration:
                 "every path of this Infer has probability 0", "check its conditions and the arguments given"
             )
         machine.spend(1 + paths)
-        sums = weights if len(weights) == len(values) else add_groups(weights, groups, len(values))
+        if len(weights) > len(values):
+            weights = machine.reckoning.add_groups(weights, groups, len(values))
         total = self._total() if machine.factors == factors else None
-        return merged("Marginal", dict(zip(places, zip(values, sums))), total)
+        return merged("Marginal", dict(zip(places, zip(values, weights))), total)
 
-    def _fork(self, choice: Choice, steps: Any) -> None:
+    def _fork(self, choice: Choice, steps: Any, weight: Amount) -> None:
         machine, fork, source = self.machine, _Fork(), choice.distribution
         for step in reversed(choice.steps):
             steps = step, steps
         fork.values, fork.left, fork.steps = choice.values, len(choice.values), steps
-        fork.weight, fork.store, fork.remembered = machine.weight, machine.store, machine.remembered
+        fork.weight, fork.store, fork.remembered = weight, machine.store, machine.remembered
         if self.first is None:  # all paths share its normaliser, which cancels
             self.first, fork.weights = choice, source and source.weights
         elif source:
             fork.weights = source.probabilities
         else:
-            fork.weights, fork.weight = None, times(fork.weight, fmpq(1, fork.left))
+            fork.weights, fork.weight = None, times(weight, fmpq(1, fork.left))
         self.forks.append(fork)
         if len(self.forks) > limits.CHOICES:
             raise LimitError(
@@ -153,13 +155,12 @@ class _Enumeration:
                 "bound the recursion with a depth argument",
             )
 
-    def _total(self) -> Number:
+    def _total(self) -> Amount:
         """Without a factor, the paths share out the weight of the first choice."""
         if not self.first or not (source := self.first.distribution):
             return fmpq(len(self.first.values)) if self.first else ONE
         source.name_total()
-        total: Number = source.total
-        return total
+        return source.total
 
     def _look_ahead(self, paths: int) -> None:
         """Stop at the limit, and the sooner the further past it the share done so far points."""

@@ -5,18 +5,19 @@ from __future__ import annotations
 from collections.abc import Hashable
 from fractions import Fraction
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from rsa_exact.algebra import nodes
 from rsa_exact.algebra.balls import as_fraction
 from rsa_exact.algebra.decimals import decimals
 from rsa_exact.algebra.nodes import Number
 from rsa_exact.algebra.rationals import TooLargeError, as_rational
-from rsa_exact.errors import LimitError, RSAError
+from rsa_exact.errors import LimitError
 from rsa_exact.limits import PRINTED_DIGITS
 from rsa_exact.webppl import numbers
 from rsa_exact.webppl.machine import Machine, Value, running
-from rsa_exact.webppl.values import NULL, NUMBERS, Caption, Native, to_text
+from rsa_exact.webppl.reckoning import Amount, UndecidedError
+from rsa_exact.webppl.values import NULL, NUMBERS, Caption, to_text
 
 
 class Key:
@@ -24,7 +25,7 @@ class Key:
 
     __slots__ = ("doubt",)
 
-    def __init__(self, doubt: RSAError | None = None) -> None:
+    def __init__(self, doubt: Exception | None = None) -> None:
         self.doubt = doubt
 
 
@@ -58,7 +59,7 @@ def keys_of(values: tuple[Value, ...] | list[Value]) -> tuple[Hashable, ...]:
     return tuple([_NULL if key is None else key for key in keys]) if None in keys else keys
 
 
-def doubt_in(keys: list[Hashable] | tuple[Hashable, ...]) -> RSAError | None:
+def doubt_in(keys: list[Hashable] | tuple[Hashable, ...]) -> Exception | None:
     for key in keys:
         if type(key) is Key and key.doubt:
             return key.doubt
@@ -78,20 +79,18 @@ def _new_key(value: Value, machine: Machine) -> Hashable:
     elif type(value) is Caption:
         raise value.refusal()
     else:
-        return _NULL if value is NULL else None if callable(value) else key_of(_plain(value))
+        return _NULL if value is NULL else None if callable(value) else key_of(value.plain())
     key: Key | None = machine.keys.get(parts)
     if key is None:
         key = machine.keys[parts] = Key(doubt_in(parts))
     return key
 
 
-def _plain(value: Native) -> Value:
-    return value.plain()
-
-
-def _number_key(number: Number, machine: Machine) -> Hashable:
+def _number_key(number: Amount, machine: Machine) -> Hashable:
     if isinstance(number, fmpq):
         return key_of(numbers.real(number))
+    if isinstance(number, arb):
+        return Key(UndecidedError())
     identity = Key, nodes.key(number)
     if identity not in machine.keys:
         if not nodes.is_constant(number):

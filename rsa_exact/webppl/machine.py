@@ -13,11 +13,12 @@ from contextvars import ContextVar
 from typing import Any, TypeAlias, TypeVar
 
 from rsa_exact.algebra.balls import Balls
-from rsa_exact.algebra.nodes import ONE, Number
+from rsa_exact.algebra.nodes import ONE
 from rsa_exact.context import Context
 from rsa_exact.errors import LimitError, RSAError
 from rsa_exact.limits import require
 from rsa_exact.webppl import limits
+from rsa_exact.webppl.reckoning import Amount, Formulas
 
 Value: TypeAlias = Any  # see values.py
 T = TypeVar("T")
@@ -47,15 +48,16 @@ class ImpossiblePath(Exception):
 class Machine:
     def __init__(self, context: Context) -> None:
         self.context = context
-        self.restart()
+        self.restart(Formulas())
 
-    def restart(self) -> None:
+    def restart(self, reckoning: Formulas) -> None:
+        self.reckoning = reckoning
         self.shown: list[Any] = []
         self.notes: dict[str, None] = {}
 
         # The path being followed. Its two dicts are replaced, never changed, so paths can share them.
         self.is_inferring = False
-        self.weight: Number = ONE
+        self.weight: Amount = ONE  # of the factors since the last choice
         self.store: dict[str, Value] = {}
         self.remembered: dict[Hashable, Value] = {}  # by `mem`
 

@@ -23,9 +23,14 @@ def cache(function: Value = None, *_: Value) -> Function:
     name, function = getattr(checked(function, "cache"), "unmemoised", ("", function))
 
     def cached(*arguments: Value) -> Value:
-        key = keys_of(arguments)
-        if key in results:
-            return results[key]
+        for argument in arguments:
+            if type(argument) is not str and type(argument) is not int:
+                key = keys_of(arguments)
+                break
+        else:
+            key = arguments
+        if (result := results.get(key)) is not None or key in results:
+            return result
         result = function(*arguments)
         if type(result) is Choice:
             running().notes["a cached function makes a random choice, and keeps one value for all paths"] = (

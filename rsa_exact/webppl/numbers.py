@@ -1,15 +1,15 @@
 """JavaScript's numbers, exactly.
 
 A whole number is an `int`, and a `float` is only ever infinite or NaN. Any other number is one of the
-algebra's, or a `Score`. Whatever is assumed of a symbolic number's sign becomes a guard.
+algebra's, a ball (see reckoning.py) or a `Score`.
+ Whatever is assumed of a symbolic number's sign becomes a guard.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable
-from functools import lru_cache
-from typing import Any, TypeAlias
+from collections.abc import Iterable
+from typing import Any, TypeAlias, TypeVar
 
 from flint import arb, fmpq
 
@@ -19,24 +19,24 @@ from rsa_exact.algebra.balls import as_fraction, enclose, precision
 from rsa_exact.algebra.nodes import (
     MINUS_ONE,
     ONE,
+    ZERO,
     Node,
     Number,
     Scaled,
     is_constant,
     is_positive,
-    key,
     parameters_of,
-    split,
 )
 from rsa_exact.errors import RSAError
 from rsa_exact.webppl.machine import running
+from rsa_exact.webppl.reckoning import PLAIN_BITS, Amount, UndecidedError
 
 Real: TypeAlias = Any
+T = TypeVar("T")
 
 INFINITY, NAN = math.inf, math.nan
 HALF = fmpq(1, 2)
-ALGEBRAIC = frozenset([int, fmpq, Scaled, *Node.__subclasses__()])
-_PLAIN_BITS = 2048  # a longer result is left to the algebra, which holds it as a node
+ALGEBRAIC = frozenset([int, fmpq, arb, Scaled, *Node.__subclasses__()])
 _MOST_LOGS = 32
 _BALL_BITS = 128
 
@@ -44,44 +44,54 @@ _BALL_BITS = 128
 class Score:
     """rest + the sum of times * log(base). Most are only exponentiated again, and never become nodes."""
 
-    __slots__ = ("logs", "rest")
+    __slots__ = ("logs", "rest", "weight")
 
-    def __init__(self, logs: tuple[tuple[Real, Number], ...], rest: Real = 0) -> None:
-        self.logs, self.rest = logs, rest
+    def __init__(self, logs: tuple[tuple[Real, Amount], ...], rest: Real = 0, weight: Amount = None) -> None:
+        self.logs, self.rest, self.weight = logs, rest, weight
 
 
-def exact(x: Real) -> Number:
-    """A finite number as the algebra has it."""
+def exact(x: Real) -> Amount:
+    """A finite number as the reckoning has it."""
     if type(x) is int:
         return fmpq(x)
     if type(x) is Score:
-        terms = [times(exact(multiple), arithmetic.log(base)) for multiple, base in x.logs]
-        return arithmetic.add([*terms, exact(x.rest)])
+        reckoning = running().reckoning
+        terms = [times(exact(multiple), reckoning.call("log", base)) for multiple, base in x.logs]
+        return reckoning.add([*terms, exact(x.rest)])
     if type(x) is float:
         raise RSAError(f"a finite number is needed here, not {'NaN' if x != x else 'an infinite one'}")
-    number: Number = x
-    return number
+    return x
 
 
-def real(number: Number) -> Real:
-    return int(number.p) if type(number) is fmpq and number.q == 1 else number
+def real(number: Amount) -> Real:
+    return int(number.p) if type(number) is fmpq and number.q.bit_length() == 1 else number
 
 
 def is_symbolic(x: Real) -> bool:
-    return type(x) not in (int, fmpq, float) and not is_constant(exact(x))
+    return type(x) not in (int, fmpq, float) and type(x := exact(x)) is not arb and not is_constant(x)
 
 
-def times(a: Number, b: Number) -> Number:
-    """The algebra's product, with a memory for products of nodes."""
-    if a is ONE:
-        return b
-    if type(a) is fmpq or type(b) is fmpq:
-        return arithmetic.mul(a, b)
-    (first, left), (second, right) = split(a), split(b)
-    return arithmetic.mul(first * second, _product(left, right))
+def times(a: Amount, b: Amount) -> Amount:
+    if a is ONE or b is ONE:
+        return b if a is ONE else a
+    left, right = type(a), type(b)
+    if left is fmpq and right is fmpq:
+        if (product := a * b).height_bits() <= PLAIN_BITS:
+            return product
+    elif (left is arb or left is fmpq) and (right is arb or right is fmpq):
+        return (a * b if left is arb else b * a) if a and b else ZERO
+    return running().reckoning.mul(a, b)
 
 
-_product = lru_cache(1 << 14)(arithmetic.mul)
+def sum_of(terms: Iterable[Amount]) -> Amount:
+    return running().reckoning.add(terms)
+
+
+def raised(base: Amount, exponent: Real) -> Amount:
+    """The base must be positive, unless the exponent is an int."""
+    if type(exponent) is int:
+        return base if exponent == 1 else running().reckoning.power(base, exponent)
+    return running().reckoning.power(base, exact(exponent))
 
 
 def add(a: Real, b: Real) -> Real:
@@ -98,17 +108,11 @@ def add(a: Real, b: Real) -> Real:
     elif right is Score:
         return Score(b.logs, add(a, b.rest))
     elif (left is fmpq or left is int) and (right is fmpq or right is int):
-        if (total := a + b).height_bits() <= _PLAIN_BITS:
+        if (total := a + b).height_bits() <= PLAIN_BITS:
             return real(total)
     elif not a or not b:
         return a or b
-    return real(arithmetic.add((exact(a), exact(b))))
-
-
-def add_all(terms: list[Real]) -> Real:
-    """Of ALGEBRAIC numbers."""
-    kinds = set(map(type, terms))
-    return sum(terms) if kinds <= {int} else real(arithmetic.add(map(exact, terms)))
+    return real(sum_of((exact(a), exact(b))))
 
 
 def negate(x: Real) -> Real:
@@ -122,8 +126,10 @@ def subtract(a: Real, b: Real) -> Real:
 def multiply(a: Real, b: Real) -> Real:
     left, right = type(a), type(b)
     if left is int and right is int:
-        if (result := a * b).bit_length() <= _PLAIN_BITS:
+        if (result := a * b).bit_length() <= PLAIN_BITS:
             return result
+    elif left is int and a == 1:
+        return b
     elif left is float or right is float:
         what = "a multiplier of an infinite score"
         return (a if left is float else assume_sign(a, what)) * (
@@ -132,8 +138,8 @@ def multiply(a: Real, b: Real) -> Real:
     elif left is Score and right is not Score:
         return multiply(b, a)
     elif right is Score and left is not Score:
-        if left is int and a in (0, 1):
-            return b if a else 0
+        if left is int and not a:
+            return 0
         return Score(tuple([(multiply(a, n), base) for n, base in b.logs]), b.rest and multiply(a, b.rest))
     return real(times(exact(a), exact(b)))
 
@@ -141,12 +147,14 @@ def multiply(a: Real, b: Real) -> Real:
 def divide(a: Real, b: Real) -> Real:
     if type(b) is float:
         return NAN if type(a) is float or b != b else 0
+    if type(a) in (int, fmpq) and type(b) in (int, fmpq) and b:
+        return real(times(exact(a), ONE / b))
     divisor = exact(b)
-    if not is_constant(divisor) and signs.sign(divisor) != 0:
+    if is_symbolic(divisor) and signs.sign(divisor) != 0:
         running().context.guard(divisor, "a divisor", positive=False)
     elif not sign(divisor):
         return multiply(a, INFINITY)
-    return multiply(a, real(arithmetic.power(divisor, -1)))
+    return multiply(a, real(raised(divisor, -1)))
 
 
 def remainder(a: Real, b: Real) -> Real:
@@ -163,14 +171,16 @@ def exp(x: Real) -> Real:
     return real(weight_of(x))
 
 
-def weight_of(score: Real) -> Number:
+def weight_of(score: Real) -> Amount:
     """exp of a finite number."""
     if type(score) is not Score:
-        return _exp(_Keyed(exact(score))) if score else ONE
-    weight = weight_of(score.rest)
-    for multiple, base in score.logs:
-        weight = times(weight, _power(base, multiple))
-    return weight
+        return running().reckoning.call("exp", exact(score)) if score else ONE
+    if score.weight is None:
+        weight = weight_of(score.rest)
+        for multiple, base in score.logs:
+            weight = times(weight, raised(base, multiple))
+        score.weight = weight
+    return score.weight
 
 
 def log(x: Real) -> Real:
@@ -181,9 +191,9 @@ def log(x: Real) -> Real:
     return score_of(number) if found > 0 else NAN if found else -INFINITY
 
 
-def score_of(weight: Number) -> Real:
+def score_of(weight: Amount) -> Real:
     """log of a number that is known to be positive."""
-    return 0 if type(weight) is fmpq and weight == ONE else Score(((1, weight),))
+    return 0 if type(weight) is fmpq and weight == ONE else Score(((1, weight),), 0, weight)
 
 
 def power(base: Real, exponent: Real) -> Real:
@@ -196,10 +206,10 @@ def power(base: Real, exponent: Real) -> Real:
         found = assume_sign(exponent, "the exponent of an infinite number")
         return base ** (found * (1 if type(exponent) is int and exponent % 2 else 2)) or 0 if found else 1
     if type(exponent) is int:
-        return real(_power(exact(base), exponent)) if exponent > 0 else divide(1, power(base, -exponent))
+        return real(raised(exact(base), exponent)) if exponent > 0 else divide(1, power(base, -exponent))
     found = assume_sign(base, "the base of Math.pow")
     if found > 0:
-        return real(_power(exact(base), exponent))
+        return real(raised(exact(base), exponent))
     if found == 0:
         return (1, 0, INFINITY)[assume_sign(exponent, "the exponent of 0")]
     whole = floor(exponent)
@@ -217,6 +227,8 @@ def floor(x: Real) -> Real:
         return int(x.floor())
     number = _constant(x, "rounding")
     rough = ball(number)
+    if type(number) is arb:
+        return int(_decided(rough.floor().unique_fmpz() if abs(rough) < 1e30 else None))
     if not rough.is_finite():
         raise signs.undefined()
     bits = int(sum(rough.abs_upper().man_exp()[1:]))
@@ -252,13 +264,13 @@ def compare(a: Real, b: Real) -> int | None:
     if _is_plain_log(a) and _is_plain_log(b):
         return compare(weight_of(a), weight_of(b))
     a, b = exact(a), exact(b)
-    if a == b:
+    if a is b or (type(a) is type(b) and a == b):
         return 0
-    if is_constant(a) and is_constant(b):
+    if not is_symbolic(a) and not is_symbolic(b):
         first, second = ball(a), ball(b)
         if first < second or first > second:
             return 1 if first > second else -1
-    return sign(arithmetic.sub(a, b))
+    return sign(subtract(a, b))
 
 
 def sign(x: Real) -> int:
@@ -284,7 +296,9 @@ def depends(x: Real, what: str) -> RSAError:
     )
 
 
-def ball(number: Number) -> arb:
+def ball(number: Amount) -> arb:
+    if type(number) is arb:
+        return number
     with precision(_BALL_BITS):
         return running().balls([number])[0]
 
@@ -302,24 +316,38 @@ def nearest_float(x: Real) -> float:
 
     number = _constant(x, "a text")
     rough = ball(number)
-    return float(rough if rough.rel_accuracy_bits() > 80 else decimals([number], 25)[0])
+    if rough.rel_accuracy_bits() > 80:
+        return float(rough)
+    return float(decimals([formula(number)], 25)[0])
+
+
+def formula(x: Real) -> Number:
+    """For what a ball is not good enough for."""
+    number: Number = _decided(None if type(x := exact(x)) is arb else x)
+    return number
+
+
+def _decided(answer: T | None) -> T:
+    if answer is None:
+        raise UndecidedError
+    return answer
 
 
 def _evident_sign(x: Real, what: str) -> int | None:
     if type(x) is int or type(x) is fmpq:
-        return 1 if x > 0 else -1 if x < 0 else 0
+        return 0 if not x else 1 if int(x.numerator) > 0 else -1
     number = exact(x)
-    if is_constant(number):
-        if is_positive(number) or (rough := ball(number)) > 0:
+    if not is_symbolic(number):
+        if (type(number) is not arb and is_positive(number)) or (rough := ball(number)) > 0:
             return 1
-        return -1 if rough < 0 else signs.sign(number)
+        return -1 if rough < 0 else signs.sign(formula(number))
     if found := signs.sign(number):
         running().context.guard(number if found > 0 else arithmetic.scale(MINUS_ONE, number), what)
     return found
 
 
-def _constant(x: Real, what: str) -> Number:
-    if not is_constant(number := exact(x)):
+def _constant(x: Real, what: str) -> Amount:
+    if is_symbolic(number := exact(x)):
         raise depends(number, what)
     return number
 
@@ -328,35 +356,3 @@ def _is_plain_log(x: Real) -> bool:
     if type(x) is Score:
         return not x.rest and all(type(multiple) is int and abs(multiple) < 9 for multiple, _ in x.logs)
     return not x
-
-
-class _Keyed:
-    """A number that hashes quickly."""
-
-    __slots__ = ("key", "number")
-
-    def __init__(self, number: Number) -> None:
-        self.number = number
-        self.key: Hashable = key(number)
-
-    def __hash__(self) -> int:
-        return hash(self.key)
-
-    def __eq__(self, other: Any) -> bool:
-        return bool(self.key == other.key)
-
-
-@lru_cache(1 << 14)
-def _exp(x: _Keyed) -> Number:
-    return arithmetic.exp(x.number)
-
-
-@lru_cache(1 << 14)
-def _raised(base: _Keyed, exponent: _Keyed) -> Number:
-    return arithmetic.power(base.number, exponent.number)
-
-
-def _power(base: Number, exponent: Real) -> Number:
-    if type(exponent) is int and (exponent == 1 or not isinstance(base, Node)):
-        return base if exponent == 1 else arithmetic.power(base, exponent)
-    return _raised(_Keyed(base), _Keyed(exact(exponent)))

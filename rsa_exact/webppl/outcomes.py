@@ -58,7 +58,7 @@ def label_of(value: Value) -> Label:
     if kind is float:
         return None if value != value else to_text(value)
     if kind in NUMBERS:
-        number = numbers.exact(value)
+        number = numbers.formula(value)
         fraction = number if isinstance(number, fmpq) else as_plain_rational(number)
         return Exact(number) if fraction is None else as_python(fraction)
     return label_of(value.plain()) if isinstance(value, Native) and _is_written(value) else None

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import codecs
 from collections.abc import Mapping
+from contextlib import nullcontext, suppress
 from typing import Any, NamedTuple
 
+from rsa_exact.algebra.balls import precision
 from rsa_exact.algebra.exact import Exact
 from rsa_exact.algebra.nodes import Number, parameter, parameters_of
 from rsa_exact.algebra.reading import NotANumberError, read, read_text
@@ -22,6 +24,7 @@ from rsa_exact.webppl.execution import Execution
 from rsa_exact.webppl.library.javascript import is_finite
 from rsa_exact.webppl.library.showing import Shown, show
 from rsa_exact.webppl.machine import Value
+from rsa_exact.webppl.reckoning import Enclosures, Formulas, OutgrownError, UndecidedError
 from rsa_exact.webppl.syntax import Tree
 from rsa_exact.webppl.values import describe
 
@@ -62,15 +65,19 @@ class Program:
         """Where the run so far has departed from what the program asked for."""
         return list(self._execution.machine.notes)
 
-    def run(self) -> Run:
-        """All that the program shows, and then its final value."""
+    def run(self, digits: int | None = None) -> Run:
+        """All that the program shows, and then its final value.
 
-        def work() -> Run:
-            if (result := self._execution.result()) is not None and not callable(result):
-                show(False, result)
-            return Run(list(self._execution.machine.shown), self.notes, self.context)
-
-        return self._execution.perform(work)
+        With `digits`, numbers whose formulas would be far too long to print may come only rounded.
+        """
+        if digits is None or self.parameters:
+            return self._run(Formulas())
+        with suppress(OutgrownError):
+            return self._run(Formulas(limits.TERMS))
+        for bits in (128 + 4 * digits, 2048 + 16 * digits):
+            with suppress(UndecidedError):
+                return self._run(Enclosures(digits), bits)
+        return self._run(Formulas())
 
     def query(self, text: str) -> Any:
         """A sympy number, a Distribution or a Table, as in `program.query('listener(state | "some")')`."""
@@ -101,6 +108,15 @@ class Program:
         settings = self.settings | {name: Exact(number) for name, number in changed}
         settings |= {name: value for name, value in parameters.items() if name not in symbols}
         return Program(self.text, settings, self.name)
+
+    def _run(self, reckoning: Formulas, bits: int = 0) -> Run:
+        def work() -> Run:
+            with precision(bits) if bits else nullcontext():
+                if (result := self._execution.result(reckoning)) is not None and not callable(result):
+                    show(False, result)
+            return Run(list(self._execution.machine.shown), self.notes, self.context)
+
+        return self._execution.perform(work)
 
     def _settable(self) -> list[str]:
         return [name for name, tree in self._declared.items() if not _is_structure(tree)]

@@ -6,13 +6,14 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from typing import Any
 
+from rsa_exact.algebra.decimals import decimals
 from rsa_exact.algebra.exact import Exact
 from rsa_exact.algebra.nodes import Number, is_positive
 from rsa_exact.cells import Cells
 from rsa_exact.context import Context
 from rsa_exact.distribution import Distribution
 from rsa_exact.labels import Label, label_json
-from rsa_exact.render.answers import answer_document, numbers_json
+from rsa_exact.render.answers import answer_document, numbers_json, shown_label
 from rsa_exact.render.document import Document, Math
 from rsa_exact.render.forms import closed_forms
 from rsa_exact.render.formula import text
@@ -23,30 +24,39 @@ _MOST_ASSUMPTIONS = 5
 
 def run_document(run: Run, digits: int, max_digits: int | None) -> Document:
     document = Document()
-    for content, _, _ in run.shown:
+    for content, _, _, is_exact in run.shown:
         if isinstance(content, str):
             for line in filter(str.strip, content.split("\n")):
                 document.paragraph(line)
         elif isinstance(content, list):
             document.table(content[0], content[1:])
-        else:
+        elif is_exact:
             document.extend(answer_document(_cells(content, run.context), digits, max_digits))
+        else:
+            cells = _cells(content, run.context)
+            rows = zip(cells.keys, decimals(cells.numbers, digits))
+            document.table([*cells.names, cells.title], [[*map(shown_label, key), p] for key, p in rows])
+    if not all(shown.is_exact for shown in run.shown):
+        document.paragraph("The exact forms are too long to print. The decimals are correctly rounded.")
     for assumption in _assumptions(run.context):
         document.paragraph("assuming ", assumption)
     return document if document.blocks else document.paragraph("The program shows nothing.")
 
 
 def run_json(run: Run, digits: int, max_digits: int | None) -> dict[str, Any]:
-    numeric = [shown.content for shown in run.shown if not isinstance(shown.content, str | list)]
+    numeric = [s.content for s in run.shown if s.is_exact and not isinstance(s.content, str | list)]
     numbers = [number for content in numeric for number in _cells(content, run.context).numbers]
     head, rows = numbers_json(numbers, run.context, digits, max_digits)
-    forms = iter(rows)
+    exact = iter(rows)
     outputs: list[dict[str, Any]] = []
-    for content, _, values in run.shown:
+    for content, _, values, is_exact in run.shown:
+        if isinstance(content, str | list):
+            outputs.append({"text" if isinstance(content, str) else "table": content})
+            continue
+        rounded = [] if is_exact else decimals(_cells(content, run.context).numbers, digits)
+        forms = exact if is_exact else ({"exact": None, "decimal": decimal} for decimal in rounded)
         if isinstance(content, Distribution):
             outputs.append({"rows": [{"value": _json(value), **next(forms)} for value in values]})
-        elif isinstance(content, str | list):
-            outputs.append({"text" if isinstance(content, str) else "table": content})
         else:
             outputs.append(next(forms))
     assumed = [assumption.text for assumption in _assumptions(run.context)]

@@ -6,17 +6,20 @@ from collections.abc import Callable
 from functools import reduce
 from typing import NamedTuple
 
+from flint import fmpq
+
 from rsa_exact.algebra import arithmetic
 from rsa_exact.algebra.nodes import PI
 from rsa_exact.errors import RSAError
 from rsa_exact.webppl import numbers
 from rsa_exact.webppl.distributions import Density
 from rsa_exact.webppl.library.members import get
-from rsa_exact.webppl.machine import Value
+from rsa_exact.webppl.machine import Value, running
 from rsa_exact.webppl.numbers import (
     HALF,
     INFINITY,
     Real,
+    Score,
     absolute,
     divide,
     log,
@@ -27,13 +30,16 @@ from rsa_exact.webppl.numbers import (
 )
 from rsa_exact.webppl.values import NUMBERS, describe, to_number
 
+_MINUS_HALF = -HALF
+_GAUSSIAN_PEAK = arithmetic.power(arithmetic.mul(fmpq(2), PI), _MINUS_HALF)
+
 
 def _sum(*terms: Real) -> Real:
     return reduce(numbers.add, terms)
 
 
 def _log_gamma(x: Real) -> Real:
-    return numbers.score_of(arithmetic.gamma(numbers.exact(x)))
+    return numbers.score_of(running().reckoning.call("gamma", numbers.exact(x)))
 
 
 def _is_positive(x: Real) -> bool:
@@ -42,8 +48,9 @@ def _is_positive(x: Real) -> bool:
 
 
 def _gaussian(x: Real, mu: Real, sigma: Real) -> Real:
-    square = power(divide(subtract(x, mu), sigma), 2)
-    return subtract(multiply(-HALF, _sum(square, log(multiply(2, PI)))), log(sigma))
+    distance = divide(subtract(x, mu), sigma)
+    rest = multiply(multiply(distance, distance), _MINUS_HALF)
+    return rest if type(rest) is float else Score(((-1, numbers.exact(sigma)), (1, _GAUSSIAN_PEAK)), rest)
 
 
 def _log_normal(x: Real, mu: Real, sigma: Real) -> Real:
@@ -112,7 +119,10 @@ FAMILIES = {
     "Poisson": Family(("mu",), _poisson),
     "Cauchy": Family(("location", "scale"), _cauchy),
     "Laplace": Family(("location", "scale"), _laplace),
-} | dict.fromkeys(
-    "Dirichlet DiagCovGaussian MultivariateGaussian TensorGaussian LogisticNormal LogitNormal".split(),
-    Family(),
-)
+    "Dirichlet": Family(),
+    "DiagCovGaussian": Family(),
+    "MultivariateGaussian": Family(),
+    "TensorGaussian": Family(),
+    "LogisticNormal": Family(),
+    "LogitNormal": Family(),
+}

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Sequence
+from functools import reduce
 from itertools import combinations_with_replacement
 
 from flint import fmpq, fmpz
 
-from rsa_exact.algebra import arithmetic
-from rsa_exact.algebra.nodes import ONE, ZERO, Number, is_constant
+from rsa_exact.algebra.nodes import ONE, ZERO
 from rsa_exact.errors import RSAError
 from rsa_exact.limits import require
 from rsa_exact.webppl import limits, numbers
@@ -18,26 +18,25 @@ from rsa_exact.webppl.keys import key_of
 from rsa_exact.webppl.library.javascript import is_finite, is_integer, scalars
 from rsa_exact.webppl.library.members import get
 from rsa_exact.webppl.machine import Value, running
+from rsa_exact.webppl.reckoning import Amount
 from rsa_exact.webppl.values import describe, elements
 
 _TRUTHS = [True, False]
 _TRUTH_KEYS = [key_of(True), key_of(False)]
 
 
-def weight(value: Value, what: str) -> Number:
+def weight(value: Value, what: str) -> Amount:
     if type(value) is int and value >= 0:
         return fmpq(value)
-    if type(value) is fmpq and value > 0:
-        return value
     if not is_finite(value):
         raise RSAError(f"{what} is {describe(value)}", "it must be a finite number, 0 or more")
     number = numbers.exact(value)
-    if is_constant(number) and numbers.sign(number) > 0:
+    if not numbers.is_symbolic(number) and numbers.sign(number) > 0:
         return number
-    return running().context.weight(number, what)
+    return running().context.weight(numbers.formula(number), what)
 
 
-def _weights(values: Value, name: str) -> list[Number]:
+def _weights(values: Value, name: str) -> list[Amount]:
     weights = [weight(value, f"a weight of {name}") for value in scalars(values)]
     if not any(weights):
         raise RSAError(f"{name} has no positive weight", "give it at least one")
@@ -45,7 +44,7 @@ def _weights(values: Value, name: str) -> list[Number]:
     return weights
 
 
-def _chances(p: Value, name: str) -> list[Number]:
+def _chances(p: Value, name: str) -> list[Amount]:
     return [weight(p, f"the p of {name}"), weight(numbers.subtract(1, p), f"1 - p in {name}")]
 
 
@@ -57,15 +56,15 @@ def _count(params: Value, name: str) -> int:
     return count
 
 
-def _numbered(name: str, weights: Sequence[Number], params: Value, total: Number | None = None) -> Finite:
+def _numbered(name: str, weights: Sequence[Amount], params: Value, total: Amount | None = None) -> Finite:
     return Finite(name, list(range(len(weights))), range(len(weights)), weights, total, params)
 
 
-def _pooled(name: str, values: Sequence[Value], weights: Sequence[Number], params: Value) -> Finite:
-    outcomes: dict[Hashable, tuple[Value, Number]] = {}
+def _pooled(name: str, values: Sequence[Value], weights: Sequence[Amount], params: Value) -> Finite:
+    outcomes: dict[Hashable, tuple[Value, Amount]] = {}
     for value, share in zip(values, weights):
         if (key := key_of(value)) in outcomes:
-            value, share = outcomes[key][0], arithmetic.add((outcomes[key][1], share))
+            value, share = outcomes[key][0], numbers.sum_of((outcomes[key][1], share))
         outcomes[key] = value, share
     return merged(name, outcomes, None, params)
 
@@ -104,13 +103,13 @@ def delta(params: Value) -> Finite:
     return Delta("Delta", [value := get(params, "v")], [key_of(value)], [ONE], ONE, params)
 
 
-def _chance_of_counts(chances: Sequence[Number], counts: Sequence[int]) -> Number:
+def _chance_of_counts(chances: Sequence[Amount], counts: Sequence[int]) -> Amount:
     ways, trials = fmpz(1), 0
     for count in counts:
         trials += count
         ways *= fmpz.bin_uiui(trials, count)
     running().spend(10 + trials // 8)
-    return arithmetic.product([fmpq(ways), *map(arithmetic.power, chances, counts)])
+    return reduce(numbers.times, map(numbers.raised, chances, counts), fmpq(ways))
 
 
 def binomial(params: Value) -> Finite:
@@ -118,12 +117,12 @@ def binomial(params: Value) -> Finite:
     return _numbered("Binomial", _Binomial(chances, n), params, ONE)
 
 
-class _Binomial(Sequence[Number]):
+class _Binomial(Sequence[Amount]):
     """Each weight is worked out when it is needed: to observe a count takes only one."""
 
-    def __init__(self, chances: Sequence[Number], trials: int) -> None:
+    def __init__(self, chances: Sequence[Amount], trials: int) -> None:
         self.chances, self.trials = chances, trials
-        self.weights: dict[int, Number] = {}
+        self.weights: dict[int, Amount] = {}
 
     def __len__(self) -> int:
         return self.trials + 1
@@ -138,13 +137,13 @@ class _Binomial(Sequence[Number]):
 
 def multinomial(params: Value) -> Finite:
     weights, n = _weights(get(params, "ps"), "Multinomial"), _count(params, "Multinomial")
-    kinds, total = range(len(weights)), arithmetic.add(weights)
+    kinds, total = range(len(weights)), numbers.sum_of(weights)
     running().allocate(n * len(kinds))
     running().allocate(math.comb(n + len(kinds) - 1, n) * n * len(kinds))
     values = [[draws.count(kind) for kind in kinds] for draws in combinations_with_replacement(kinds, n)][
         ::-1
     ]
-    chances = [arithmetic.div(share, total) for share in weights]
+    chances = [numbers.times(share, numbers.raised(total, -1)) for share in weights]
     return _pooled("Multinomial", values, [_chance_of_counts(chances, counts) for counts in values], params)
 
 

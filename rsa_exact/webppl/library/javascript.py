@@ -9,7 +9,8 @@ from functools import reduce
 
 from flint import fmpq
 
-from rsa_exact.algebra.nodes import PI
+from rsa_exact.algebra import arithmetic
+from rsa_exact.algebra.nodes import ONE, PI
 from rsa_exact.algebra.reading import DECIMAL
 from rsa_exact.errors import RSAError, shorten
 from rsa_exact.webppl import numbers
@@ -169,11 +170,11 @@ def _cellwise(operation: Callable[[Real, Real], Real]) -> Function:
 _MATH = Module(
     "Math",
     {
-        "E": numbers.exp(1),
+        "E": arithmetic.exp(ONE),
         "PI": PI,
-        "LN2": numbers.score_of(fmpq(2)),
-        "LN10": numbers.score_of(fmpq(10)),
-        "SQRT2": numbers.weight_of(numbers.Score(((HALF, fmpq(2)),))),
+        "LN2": arithmetic.log(fmpq(2)),
+        "LN10": arithmetic.log(fmpq(10)),
+        "SQRT2": arithmetic.power(fmpq(2), HALF),
         "exp": _numeric(numbers.exp),
         "log": _numeric(numbers.log),
         "log2": _numeric(lambda x: numbers.divide(numbers.log(x), numbers.log(2))),

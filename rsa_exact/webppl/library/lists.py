@@ -102,8 +102,11 @@ def sum_of(values: Value) -> Value:
     """A long sum of irrational numbers is collected at once, and not term by term."""
     values = elements(values, "sum")
     running().spend(len(values) >> 2)
-    if numbers.ALGEBRAIC.issuperset(map(type, values)):
-        return numbers.add_all(values)
+    kinds = set(map(type, values))
+    if kinds <= {int, bool}:
+        return sum(values)
+    if kinds <= numbers.ALGEBRAIC:
+        return numbers.real(numbers.sum_of(map(numbers.exact, values)))
     return _reduce(plus, 0, values)
 
 
@@ -169,9 +172,11 @@ def _from_end(values: Value, place: int) -> Value:
     return get(values, _minus(get(values, "length"), place))
 
 
-CALLING = {"repeat": 1, "mapData": 1} | dict.fromkeys(
-    "map map2 mapN mapIndexed mapObject reduce filter find all any minWith maxWith span apply".split(), 0
-)
+CALLING = {
+    **dict.fromkeys(["map", "map2", "mapN", "mapIndexed", "mapObject", "reduce", "filter", "find"], 0),
+    **dict.fromkeys(["all", "any", "minWith", "maxWith", "span", "apply"], 0),
+    **dict.fromkeys(["repeat", "mapData"], 1),
+}
 NAMES = natives(
     {
         "map": _map,

@@ -7,6 +7,7 @@ from functools import cmp_to_key, partial
 
 from rsa_exact.errors import RSAError, shorten
 from rsa_exact.webppl import numbers
+from rsa_exact.webppl.distributions import Finite
 from rsa_exact.webppl.library.natives import natives
 from rsa_exact.webppl.machine import Choice, Value, running, settled
 from rsa_exact.webppl.operators import identical, same
@@ -53,6 +54,8 @@ def get(owner: Value, key: Value) -> Value:
 
 def invoke(owner: Value, key: Value, *arguments: Value) -> Value:
     kind = type(owner)
+    if kind is Finite and key == "score":
+        return owner.score(*arguments)
     if (kind is list or kind is str) and type(key) is str and key in _METHODS[kind]:
         return _METHODS[kind][key](owner, *arguments)
     if callable(function := get(owner, key)):

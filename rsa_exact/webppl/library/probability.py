@@ -49,7 +49,7 @@ def _observe(distribution: Value = None, value: Value = None, *_: Value) -> Valu
 
 def _sample_with_factor(distribution: Value, score: Value) -> Value:
     def weigh(value: Value) -> Value:
-        return after(score(value), lambda found: (factor(found), value)[1])
+        return after(after(score(value), factor), lambda _: value)
 
     return after(_sample(distribution), weigh)
 
@@ -62,6 +62,10 @@ def _uniform_draw(values: Value = None, *_: Value) -> Value:
     if type(values) is not list:
         values = elements(values.get("vs") if type(values) is dict else values, "uniformDraw")
     return Choice(tuple(values)) if values else None
+
+
+def _make(family: Function, params: Value = None, *_: Value) -> Value:
+    return family(params)
 
 
 def _drawing(family: Function, parameters: Sequence[str]) -> Function:
@@ -141,7 +145,7 @@ CALLING = {"expectation": 1}
 NAMES = natives(
     {
         **_DRAWS,
-        **{name: (lambda make: lambda params: make(params))(make) for name, (make, _) in _MAKERS.items()},
+        **{name: partial(_make, family) for name, (family, _) in _MAKERS.items()},
         **{name: partial(_by_method, method) for name, method in _METHODS.items()},
         "Infer": _infer,
         "factor": factor,

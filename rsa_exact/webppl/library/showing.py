@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from rsa_exact.algebra.nodes import Number
+from rsa_exact.algebra.weights import all_rational
 from rsa_exact.distribution import Distribution
 from rsa_exact.labels import Label
 from rsa_exact.limits import require
@@ -24,6 +25,7 @@ class Shown(NamedTuple):
     content: Distribution | Number | list[list[str]] | str
     is_figure: bool = False
     values: tuple[Label, ...] = ()  # of a distribution: each outcome as the program has it
+    is_exact: bool = True  # otherwise its numbers only have the right digits
 
 
 def show(is_figure: bool, *values: Value) -> None:
@@ -33,11 +35,13 @@ def show(is_figure: bool, *values: Value) -> None:
     if distributions := [value for value in values if isinstance(value, Finite)]:
         for finite in distributions:
             distribution, outcomes = finite.exported()
-            machine.shown.append(Shown(distribution, is_figure, outcomes))
+            is_exact = machine.reckoning.is_exact or all_rational([finite.total, *finite.weights])
+            machine.shown.append(Shown(distribution, is_figure, outcomes, is_exact))
     elif is_figure and (rows := _table(*values)):
         machine.shown.append(Shown(rows))
     elif values and is_finite(values[0]) and type(values[0]) is not int:
-        machine.shown.append(Shown(numbers.exact(values[0])))
+        number = machine.reckoning.stand_in(value := numbers.exact(values[0]))
+        machine.shown.append(Shown(number, is_exact=number is value))
     elif values:
         machine.shown.append(Shown(_text(values[0])))
 

@@ -1,0 +1,144 @@
+"""Two ways to work with what is not a short fraction: as formulas, or as balls that contain the value.
+
+A run uses formulas. If they outgrow what could be printed, and only decimals are wanted, it starts again
+with balls, which are far quicker. Where a ball cannot decide something, the formulas must after all.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any, TypeAlias
+
+from flint import arb, fmpq
+
+from rsa_exact.algebra import arithmetic, weights
+from rsa_exact.algebra.balls import Balls
+from rsa_exact.algebra.decimals import decimals
+from rsa_exact.algebra.nodes import ONE, ZERO, Node, Number, key, split, walk
+
+Amount: TypeAlias = Any  # a Number, or under `Enclosures` an arb
+
+PLAIN_BITS = 2048  # a longer fraction is no longer worked out
+_REMEMBERED = 100_000
+
+
+class OutgrownError(Exception):
+    """The formulas have more terms than were allowed."""
+
+
+class UndecidedError(Exception):
+    """A ball is too wide for what is asked of it."""
+
+
+class Formulas:
+    is_exact = True
+
+    def __init__(self, most_terms: int | None = None) -> None:
+        self.terms_left = most_terms
+        self._counted: set[Node] = set()
+        self._results: dict[Hashable, Number] = {}
+
+    def mul(self, a: Amount, b: Amount) -> Amount:
+        if type(a) is fmpq or type(b) is fmpq:
+            return arithmetic.mul(a, b)
+        (first, left), (second, right) = split(a), split(b)
+        product = self._once((left, right), arithmetic.mul, left, right)
+        return product if first is second is ONE else arithmetic.mul(first * second, product)
+
+    def add(self, terms: Iterable[Amount]) -> Amount:
+        return self._count(arithmetic.add(terms))
+
+    def add_groups(self, terms: Sequence[Amount], groups: Sequence[int], count: int) -> list[Amount]:
+        return list(map(self._count, weights.add_groups(terms, groups, count)))
+
+    def power(self, base: Amount, exponent: Amount | int) -> Amount:
+        if type(exponent) is int and type(base) is fmpq:
+            return self._count(arithmetic.power(base, exponent))
+        return self._once(("power", key(base), key(exponent)), arithmetic.power, base, exponent)
+
+    def call(self, function: str, argument: Amount) -> Amount:
+        """exp, log or gamma"""
+        return self._once((function, key(argument)), getattr(arithmetic, function), argument)
+
+    def stand_in(self, number: Amount) -> Number:
+        """The number if it is a formula, or else one that certainly has the same digits."""
+        formula: Number = number
+        return formula
+
+    def _once(self, identity: Hashable, operation: Callable[..., Number], *operands: object) -> Number:
+        result = self._results.get(identity)
+        if result is None:
+            if len(self._results) > _REMEMBERED:
+                self._results.clear()
+            result = self._results[identity] = self._count(operation(*operands))
+        return result
+
+    def _count(self, number: Number) -> Number:
+        if self.terms_left is not None and type(number) is not fmpq:
+            new = walk([number], self._counted.__contains__)
+            self._counted.update(new)
+            self.terms_left -= sum([len(node.children) or 1 for node in new])
+            if self.terms_left < 0:
+                raise OutgrownError
+        return number
+
+
+class Enclosures(Formulas):
+    """Use inside `precision`. Short fractions stay exact, zero above all."""
+
+    is_exact = False
+
+    def __init__(self, digits: int) -> None:
+        super().__init__()
+        self.digits = digits
+        self._balls = Balls({})
+
+    def stand_in(self, number: Amount) -> Number:
+        ball = self.ball(number)
+        if type(number) is fmpq:
+            return number
+        if not (ball > 0 or ball < 0) or ball.rel_accuracy_bits() < 3 * self.digits:
+            raise UndecidedError
+        ends = [_point(ball.lower()), _point(ball.upper())]
+        if len(set(decimals(ends, self.digits))) > 1:
+            raise UndecidedError
+        return ends[0]
+
+    def ball(self, number: Amount) -> arb:
+        if type(number) is arb:
+            return number
+        return arb(number) if type(number) in (fmpq, int) else self._balls([number])[0]
+
+    def mul(self, a: Amount, b: Amount) -> Amount:
+        return self.ball(a) * self.ball(b) if a and b else ZERO
+
+    def add(self, terms: Iterable[Amount]) -> Amount:
+        fraction, balls = ZERO, []
+        for term in terms:
+            if type(term) is not fmpq:
+                balls.append(term if type(term) is arb else self.ball(term))
+            elif (fraction := fraction + term).height_bits() > PLAIN_BITS:
+                balls.append(arb(fraction))
+                fraction = ZERO
+        return sum(balls, arb(fraction)) if balls else fraction
+
+    def add_groups(self, terms: Sequence[Amount], groups: Sequence[int], count: int) -> list[Amount]:
+        members: list[list[Amount]] = [[] for _ in range(count)]
+        for term, group in zip(terms, groups):
+            members[group].append(term)
+        return [group[0] if len(group) == 1 else self.add(group) for group in members]
+
+    def power(self, base: Amount, exponent: Amount | int) -> Amount:
+        if type(exponent) is not int:
+            return (self.ball(base).log() * self.ball(exponent)).exp()
+        if type(base) is fmpq and (base.height_bits() * abs(exponent) <= PLAIN_BITS or not base):
+            return base**exponent
+        return self._balls.whole_power(self.ball(base), exponent)
+
+    def call(self, function: str, argument: Amount) -> Amount:
+        return getattr(self.ball(argument), function)()
+
+
+def _point(end: arb) -> Number:
+    mantissa, exponent = end.man_exp()
+    return arithmetic.mul(fmpq(mantissa), arithmetic.power(fmpq(2), int(exponent)))
