@@ -54,7 +54,9 @@ class Cells(NamedTuple):
         for name, values in at.items() if count else ():
             self.context.setting(name, values.min())
             self.context.setting(name, values.max())
-        guards = [g for g in self.context.guards.values() if set(parameters_of([g.number])) <= at.keys()]
+        guards = [
+            g for g in list(self.context.guards.values()) if set(parameters_of([g.number])) <= at.keys()
+        ]
         table = sweep([*self.numbers, *(guard.number for guard in guards)], at, count)
         guarded = table[:, len(self.numbers) :]
         holding = np.where([guard.positive for guard in guards], guarded, abs(guarded)) > 0

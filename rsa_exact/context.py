@@ -72,6 +72,9 @@ class Context:
     def guard(self, number: Number, what: str, positive: bool = True) -> None:
         self.guards.setdefault((key(number), positive), Guard(number, what, positive))
 
+    def guarded(self) -> list[Number]:
+        return [guard.number for guard in list(self.guards.values())]
+
     def lacks_name(self, number: Number) -> bool:
         node = split(number)[1]
         return node is not None and node not in self.terms
@@ -113,7 +116,7 @@ class Context:
         """This context with parameters set, provided that its guards still hold."""
         context = Context(self.domains)
         context.parameters = self.parameters | set(parameters_of(substitution.settings.values()))
-        for guard in self.guards.values():
+        for guard in list(self.guards.values()):  # another thread may be adding some
             (number,) = substitution([guard.number])
             if guard.positive:
                 number = context.weight(number, guard.what)

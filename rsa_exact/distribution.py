@@ -7,12 +7,12 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
-from rsa_exact.algebra.arithmetic import add, div, exp, mul, power
+from rsa_exact.algebra.arithmetic import add, div, exp, mul
 from rsa_exact.algebra.exact import Exact
 from rsa_exact.algebra.nodes import ONE, ZERO, Number, parameter
 from rsa_exact.algebra.reading import NotANumberError, read
 from rsa_exact.algebra.rewriting import Substitution
-from rsa_exact.algebra.weights import add_groups, multiply, relative
+from rsa_exact.algebra.weights import add_groups, divide, multiply, relative
 from rsa_exact.cells import Cells
 from rsa_exact.context import Context
 from rsa_exact.errors import ImpossibleError, RSAError, shorten
@@ -66,9 +66,11 @@ class Distribution(Table):
 
     @cached_property
     def cells(self) -> Cells:
-        inverse = power(self.total, -1)
-        numbers = [mul(weight, inverse) for weight in self.weights]
+        numbers = divide(self.weights, self.total)
         return Cells(self.title, (), self.variables, self.space.outcomes(), numbers, self.context)
+
+    def __len__(self) -> int:
+        return self.space.size
 
     def marginal(self, *names: str) -> Distribution:
         """The distribution of these variables alone."""
@@ -142,7 +144,7 @@ class Distribution(Table):
             raise RSAError("mix needs a function that returns Distributions over the same variables")
         outcomes, weights = [], []
         for weight, part in zip(possible.weights, parts):
-            context.guards.update(part.context.guards)
+            context.guards.update(dict(part.context.guards))
             outcomes += part.cells.keys
             weights += [mul(weight, number) for number in part.cells.numbers]
         space = Space.of(parts[0].variables, outcomes)
@@ -212,7 +214,8 @@ class Distribution(Table):
         return self.context
 
     def _numbers(self) -> list[Number]:
-        return [*self.weights, self.total, *(self.cells.numbers if "cells" in vars(self) else ())]
+        derived = self.cells.numbers if "cells" in vars(self) else ()
+        return [*self.weights, self.total, *derived, *self.context.guarded()]
 
     def _substituted(self, substitution: Substitution, context: Context) -> Self:
         total, *weights = substitution([self.total, *self.weights])

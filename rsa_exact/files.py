@@ -97,7 +97,7 @@ def read_grid(path: FilePath) -> Grid:
     while lines and _is_caption(lines[0], lines[1:]):
         del lines[0]
     lines[1:] = [
-        line for line in lines[1:] if not (line.cells[0].startswith("#") and not any(line.cells[1:]))
+        line for line in lines[1:] if any(line.cells[1:]) or not line.cells[0].startswith(("#", "```"))
     ]
     if not lines:
         raise RSAError(

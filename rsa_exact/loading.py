@@ -77,14 +77,13 @@ def _build(source: Any, settings: Mapping[str, Any], name: str) -> Model:
     for key in given.keys() & model.context.domains.keys():
         model.context.setting(key, given[key])
     parameters = {key: value for key, value in settings.items() if key not in keywords}
-    for key in parameters:
-        try:
-            model.parameter(key)
-        except UnknownNameError:
-            raise unknown(
-                "parameter or keyword", key, [*model.parameters, *keywords], f" of {name}"
-            ) from None
-    return model.subs(**parameters) if parameters else model
+    try:
+        return model.subs(**parameters) if parameters else model
+    except UnknownNameError:
+        known = [*model.parameters, *model.settings, *keywords]
+        for key in sorted(parameters.keys() - known):
+            raise unknown("parameter or keyword", key, known, f" of {name}") from None
+        raise
 
 
 def _keyword(name: str, value: Any, default: Any) -> Any:

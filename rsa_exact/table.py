@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -51,17 +51,14 @@ class Table(Mapping[Label, "sympy.Expr"]):
         return label_key(outcome) in self._positions
 
     def __getitem__(self, outcome: Label) -> sympy.Expr:
-        if outcome not in self:
+        if (position := self._positions.get(label_key(outcome))) is None:
             raise unknown("outcome", quoted(outcome), map(quoted, self), f" of ({', '.join(self.variables)})")
-        return self._sympifier.convert(self.cells.numbers[self._positions[label_key(outcome)]])
+        return self._sympifier.convert(self.cells.numbers[position])
 
     def subs(self, **parameters: object) -> Self:
         """The same with parameters set. It refuses a value that makes a weight 0: use `Model.subs` there."""
+        self._require_known(parameters)
         context = self._context()
-        known = {"alpha", *self.parameters, *context.domains}
-        known.update(parameters_of(guard.number for guard in context.guards.values()))
-        for name in parameters.keys() - known - context.parameters:
-            raise unknown("parameter", name, sorted(known))
         substitution = Substitution(
             {name: context.setting(name, value) for name, value in parameters.items()}
         )
@@ -76,6 +73,7 @@ class Table(Mapping[Label, "sympy.Expr"]):
 
     def sweep(self, **points: Any) -> Floats:
         """A float array with a row for each value of the parameters, and a column for each outcome."""
+        self._require_known(points)
         return self.cells.sweep(points)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
@@ -101,6 +99,7 @@ class Table(Mapping[Label, "sympy.Expr"]):
         """A matplotlib Figure: bars, a heat map, or curves against the free parameter (`alpha=array`)."""
         from rsa_exact.render.plots import plot_cells
 
+        self._require_known(ranges)
         return plot_cells(self.cells, ranges)
 
     def __str__(self) -> str:
@@ -115,18 +114,25 @@ class Table(Mapping[Label, "sympy.Expr"]):
         state = {
             name: value for name, value in vars(self).items() if name not in ("_sympifier", "_positions")
         }
-        context = self._context()
-        numbers = [*self._numbers(), *context.terms, *(guard.number for guard in context.guards.values())]
-        return walk(numbers), state  # children first, so that pickle never recurses deeply
+        return walk(
+            [*self._numbers(), *self._context().terms]
+        ), state  # children first, so that pickle never recurses deeply
 
     def __setstate__(self, state: tuple[object, dict[str, Any]]) -> None:
         vars(self).update(state[1])
+
+    def _require_known(self, names: Iterable[str]) -> None:
+        known = {"alpha", *self._context().domains, *self._context().parameters}
+        for name in names:
+            if name not in known and name not in (held := parameters_of(self._numbers())):
+                raise unknown("parameter", name, sorted(known.union(held)))
 
     def _context(self) -> Context:
         return self.cells.context
 
     def _numbers(self) -> list[Number]:
-        return list(self.cells.numbers)
+        """All that it holds."""
+        return [*self.cells.numbers, *self._context().guarded()]
 
     def _substituted(self, substitution: Substitution, context: Context) -> Self:
         return type(self)(self.cells._replace(numbers=substitution(self.cells.numbers), context=context))

@@ -30,7 +30,7 @@ from rsa_exact.algebra.nodes import (
     split,
     sum_node,
 )
-from rsa_exact.algebra.rationals import TooLargeError, as_rational, division_by_zero
+from rsa_exact.algebra.rationals import TooLargeError, as_rational, division_by_zero, sum_in_pairs
 from rsa_exact.errors import LimitError, RSAError
 
 HOLD_BITS = 512  # a rational sum or power longer than this becomes a node
@@ -56,10 +56,10 @@ def sub(left: Number, right: Number) -> Number:
 
 
 def scale(coefficient: fmpq, number: Number) -> Number:
-    if isinstance(number, fmpq):
-        return coefficient * number
     if isinstance(number, Scaled):
         coefficient, number = coefficient * number.coefficient, number.node
+    elif isinstance(number, fmpq):
+        return coefficient * number
     if not coefficient:
         return ZERO
     return number if coefficient == ONE else Scaled(coefficient, number)
@@ -189,14 +189,21 @@ def gamma(number: Number) -> Number:
 
 def collect(numbers: Iterable[Number], opens_sums: bool = True) -> tuple[fmpq, Terms]:
     """The constant and the coefficient of each term. Running sums stay whole, as all do unless opened."""
-    constant = ZERO
+    numbers = list(filter(None, numbers))
+    if len(numbers) > 8 and set(map(type, numbers)) == {fmpq}:
+        return sum_in_pairs(cast(list[fmpq], numbers)), {}
+    rationals: list[fmpq] = []
     terms: Terms = {}
     for number in numbers:
-        if isinstance(number, fmpq):
-            constant += number
-            continue
-        coefficient, node = (number.coefficient, number.node) if isinstance(number, Scaled) else (ONE, number)
-        terms[node] = terms[node] + coefficient if node in terms else coefficient
+        if type(number) is Scaled:
+            node = number.node
+            terms[node] = terms[node] + number.coefficient if node in terms else number.coefficient
+        elif isinstance(number, fmpq):
+            rationals.append(number)
+        else:
+            node = cast(Node, number)
+            terms[node] = terms[node] + ONE if node in terms else ONE
+    constant = sum_in_pairs(rationals)
     for inner in [node for node in terms if isinstance(node, Sum) and opens_sums and not is_running(node)]:
         coefficient = terms.pop(inner)
         constant += coefficient * inner.constant

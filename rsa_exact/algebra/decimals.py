@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from flint import arb, fmpq, fmpz
 
 from rsa_exact import limits
 from rsa_exact.algebra.arithmetic import sub
 from rsa_exact.algebra.balls import as_fraction, enclose, precision, precisions
-from rsa_exact.algebra.nodes import Number, parameters_of
+from rsa_exact.algebra.nodes import Number, is_rational, parameters_of
+from rsa_exact.algebra.rationals import TooLargeError, as_rational
 from rsa_exact.algebra.signs import is_zero, undefined
 from rsa_exact.errors import LimitError, RSAError
 
@@ -98,6 +100,9 @@ def _round_tie(number: Number, ball: arb, digits: int) -> Rounded | None:
     """No ball settles an exact zero or an exact tie, so test for them."""
     if not ball.is_finite():
         return None
+    if is_rational(number):
+        with suppress(TooLargeError):
+            return _round(as_rational([number], limits.NUMBER_DIGITS // 10)[0], digits)
     if 0 in ball:
         return (fmpz(0), 0) if is_zero(number) else None
     if abs(ball.mid().man_exp()[1]) > _PLAIN_EXPONENT + 16 * digits:

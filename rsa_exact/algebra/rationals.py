@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Iterable
 
 from flint import fmpq, fmpz
 
 from rsa_exact.algebra.evaluation import Evaluator
-from rsa_exact.algebra.nodes import Number
+from rsa_exact.algebra.nodes import ZERO, Number
 from rsa_exact.errors import LimitError, RSAError
 
 
@@ -32,6 +33,17 @@ def as_rational(numbers: Iterable[Number], digits: int) -> list[fmpq]:
     return Rationals(digits)(numbers)
 
 
+def sum_in_pairs(terms: list[fmpq]) -> fmpq:
+    """The sum, in an order in which long denominators meet only at the end."""
+    while len(terms) > 4:
+        terms = _paired(terms)
+    return sum(terms, ZERO)
+
+
+def _paired(terms: list[fmpq]) -> list[fmpq]:
+    return [*map(operator.add, terms[::2], terms[1::2]), *terms[len(terms) & ~1 :]]
+
+
 class Rationals(Evaluator[fmpq]):
     def __init__(self, digits: int) -> None:
         super().__init__()
@@ -48,8 +60,8 @@ class Rationals(Evaluator[fmpq]):
         return value
 
     def sum(self, terms: list[fmpq]) -> fmpq:
-        while len(terms) > 1:  # in pairs, so that long operands meet only at the end
-            terms = [a + b for a, b in zip(terms[::2], terms[1::2])] + terms[len(terms) & ~1 :]
+        while len(terms) > 1:
+            terms = _paired(terms)
             self._require(max(term.height_bits() for term in terms))
         return terms[0]
 

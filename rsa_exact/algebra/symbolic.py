@@ -12,12 +12,12 @@ from rsa_exact import limits
 from rsa_exact.algebra import arithmetic
 from rsa_exact.algebra.cleared import tidy
 from rsa_exact.algebra.evaluation import Evaluator
-from rsa_exact.algebra.nodes import ONE, PI, Node, Number, Product, is_rational, parameter, split
+from rsa_exact.algebra.nodes import ONE, PI, Node, Number, Product, is_rational, parameter, split, walk
 from rsa_exact.algebra.rationals import Rationals, TooLargeError
 from rsa_exact.algebra.reading import NotANumberError, checked_name, read, read_float
 from rsa_exact.errors import shorten
 
-_SMALL = 150  # terms; sympy may rearrange a formula up to this size, and is too slow at it beyond
+_SMALL = 80  # terms; sympy may rearrange a formula up to this size, and is too slow at it beyond
 
 
 class Sympifier(Evaluator[sympy.Expr]):
@@ -28,6 +28,7 @@ class Sympifier(Evaluator[sympy.Expr]):
         self.signed = signed
         self.rationals = Rationals(limits.NUMBER_DIGITS)
         self.sizes = _Sizes()
+        self.evaluates = True
 
     def convert(self, number: Number) -> sympy.Expr:
         if is_rational(number):
@@ -40,9 +41,10 @@ class Sympifier(Evaluator[sympy.Expr]):
             )
         if size <= _SMALL and (cleared := tidy(number)) is not None and self.sizes([cleared])[0] <= size:
             number = cleared
-        self([number])
+        self.run(walk([number], self.skips))
+        self.evaluates = size <= _SMALL
         coefficient, node = split(number)
-        if size <= _SMALL and isinstance(node, Product):  # let sympy carry the coefficient into the numerator
+        if self.evaluates and isinstance(node, Product):  # let sympy carry the coefficient into the numerator
             factors = [self.factor(base, exponent) for base, exponent in node.factors]
             above, below = sympy.fraction(sympy.Mul(*factors))
             return self.rational(fmpq(coefficient.p)) * above / (self.rational(fmpq(coefficient.q)) * below)
@@ -51,6 +53,7 @@ class Sympifier(Evaluator[sympy.Expr]):
     def node(self, node: Node) -> sympy.Expr:
         if node.is_rational:
             return self.rational(self.rationals([node])[0])
+        self.evaluates = self.sizes.values[node] <= _SMALL
         return super().node(node)
 
     def rational(self, value: fmpq) -> sympy.Expr:
@@ -63,10 +66,19 @@ class Sympifier(Evaluator[sympy.Expr]):
         return sympy.pi
 
     def sum(self, terms: list[sympy.Expr]) -> sympy.Expr:
-        return sympy.Add(*terms)
+        return self._gathered(sympy.Add, terms)
+
+    def scale(self, coefficient: fmpq, value: sympy.Expr) -> sympy.Expr:
+        if value.is_Add:  # multiplied in, as sympy would, so that running sums do not nest
+            return self.sum([self.scale(coefficient, term) for term in value.args])
+        times, rest = value.as_coeff_Mul()
+        return self.product([self.rational(coefficient) * times, rest])
 
     def product(self, factors: list[sympy.Expr]) -> sympy.Expr:
-        return sympy.Mul(*factors)
+        return self._gathered(sympy.Mul, factors)
+
+    def whole_power(self, base: sympy.Expr, exponent: int) -> sympy.Expr:
+        return sympy.Pow(base, exponent, evaluate=self.evaluates)
 
     def power(self, base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
         # sympy would factor a rational base under a rational exponent, which can take minutes.
@@ -78,7 +90,15 @@ class Sympifier(Evaluator[sympy.Expr]):
         return sympy.Pow(base, exponent, evaluate=bool(plain))
 
     def call(self, function: str, argument: sympy.Expr) -> sympy.Expr:
-        return getattr(sympy, function)(argument)
+        return getattr(sympy, function)(argument, evaluate=self.evaluates)
+
+    def _gathered(self, operation: Any, parts: list[sympy.Expr]) -> sympy.Expr:
+        if self.evaluates:
+            return operation(*parts)
+        flat = [
+            inner for part in parts for inner in operation.make_args(part) if inner is not operation.identity
+        ]
+        return operation(*flat, evaluate=False)
 
 
 class _Sizes(Evaluator[float]):

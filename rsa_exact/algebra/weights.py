@@ -4,12 +4,22 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Sequence
+from itertools import compress, filterfalse
 from typing import cast
 
 from flint import fmpq
 
-from rsa_exact.algebra.arithmetic import Terms, add, collect, from_factors, join, mul, power, pull_common
-from rsa_exact.algebra.nodes import ONE, ZERO, E, Factor, Number, Sum, digest, factors_of, split
+from rsa_exact.algebra.arithmetic import (
+    HOLD_BITS,
+    Terms,
+    add,
+    collect,
+    from_factors,
+    mul,
+    power,
+    scale,
+)
+from rsa_exact.algebra.nodes import ONE, ZERO, E, Factor, Number, digest, factors_of, nodes_of, split
 
 _SHORTEST_RUN = 3
 
@@ -20,17 +30,31 @@ def all_rational(numbers: Sequence[Number]) -> bool:
 
 def multiply(left: Sequence[Number], right: Sequence[Number]) -> list[Number]:
     """The products, cell by cell."""
-    if all_rational(left) and all_rational(right):
-        return list(map(operator.mul, left, right))
+    if all_rational(left):
+        if all_rational(right):
+            return list(map(operator.mul, left, right))
+        if max(map(fmpq.height_bits, cast(Sequence[fmpq], left)), default=0) <= HOLD_BITS:
+            return [scale(a, b) if b else ZERO for a, b in zip(cast(Sequence[fmpq], left), right)]
     return [mul(a, b) if a and b else ZERO for a, b in zip(left, right)]
+
+
+def divide(numbers: Sequence[Number], total: Number) -> list[Number]:
+    """Each number over the total. Many are multiples of one node, which is divided once."""
+    inverse = power(total, -1)
+    shares = {node: mul(node, inverse) for node in dict.fromkeys(nodes_of(numbers))}
+
+    def share(number: Number) -> Number:
+        coefficient, node = split(number)
+        return mul(coefficient, shares[node] if node else inverse)
+
+    return [share(number) if number else ZERO for number in numbers]
 
 
 def add_groups(numbers: Sequence[Number], groups: Sequence[int], count: int) -> list[Number]:
     """The sum of each group. One that contains a smaller one extends it, as a running sum."""
     members: list[list[Number]] = [[] for _ in range(count)]
-    for number, group in zip(numbers, groups):
-        if number:
-            members[group].append(number)
+    for number, group in compress(zip(numbers, groups), numbers):
+        members[group].append(number)
     totals: list[Number] = [ZERO] * count
     earlier: Terms = {}
     earlier_total: Number = ZERO
@@ -38,26 +62,24 @@ def add_groups(numbers: Sequence[Number], groups: Sequence[int], count: int) -> 
         if len(members[group]) < _SHORTEST_RUN:
             totals[group] = members[group][0] if len(members[group]) == 1 else add(members[group])
             continue
-        common, constant, terms = pull_common(*collect(members[group]))
-        if not terms:
-            totals[group] = mul(common, add([constant]))
-            continue
-        total = join(constant, _extend(terms, earlier, earlier_total))
-        earlier, earlier_total = ({} if constant else terms), total
-        totals[group] = mul(common, total)
+        constant, terms = collect(members[group])
+        if (ratio := _ratio(terms, earlier)) is None:
+            totals[group] = add([constant, *(scale(c, node) for node, c in terms.items())])
+        else:
+            new = [scale(terms[node], node) for node in filterfalse(earlier.__contains__, terms)]
+            totals[group] = add([constant, mul(ratio, earlier_total), *new], opens_sums=False)
+        if terms:
+            earlier, earlier_total = ({} if constant else terms), totals[group]
     return totals
 
 
-def _extend(terms: Terms, earlier: Terms, earlier_total: Number) -> Terms:
-    """The terms, with a multiple of the earlier sum in place of that sum's own terms."""
-    coefficient, node = split(earlier_total)
-    if len(earlier) < _SHORTEST_RUN or not isinstance(node, Sum) or not earlier.keys() <= terms.keys():
-        return terms
-    first = next(iter(earlier))
+def _ratio(terms: Terms, earlier: Terms) -> fmpq | None:
+    """The multiple of all the earlier terms that is among these, if one is."""
+    first = next(iter(earlier), None)
+    if len(earlier) < _SHORTEST_RUN or first not in terms:
+        return None
     ratio = terms[first] / earlier[first]
-    if node in terms or any(terms[term] != ratio * times for term, times in earlier.items()):
-        return terms
-    return {node: ratio * coefficient} | {term: c for term, c in terms.items() if term not in earlier}
+    return ratio if [*map(terms.get, earlier)] == [*map(ratio.__mul__, earlier.values())] else None
 
 
 def relative(weights: Sequence[Number]) -> Sequence[Number]:
@@ -68,6 +90,8 @@ def relative(weights: Sequence[Number]) -> Sequence[Number]:
     if all_rational(weights):
         return weights
     powers = [_powers(weight) for weight in weights if weight]
+    if len(powers) == 1:
+        return [ONE if weight else ZERO for weight in weights]
     if all(base is E for factors in powers for base, _ in factors):
         return weights
     best = from_factors(max(powers, key=_rank))

@@ -62,7 +62,7 @@ def glance(cells: Cells) -> Document:
     except LimitError:
         rounded = None
     indexed = Indexed([None] * len(cells.keys), [], [])
-    if size(cells.numbers) < 10 * _READABLE_TERMS:
+    if size(cells.numbers) < 4 * _READABLE_TERMS:
         found = with_runs(closed_forms(cells.numbers, cells.context, 40), cells.parameters)
         lengths = [len(text(form)) for form in (*found.rows, *(term.form for term, _ in found.terms)) if form]
         if max(lengths, default=0) <= 400 and (not rounded or not found.terms):

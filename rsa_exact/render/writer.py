@@ -109,7 +109,8 @@ class Writer:
 
     def _show_sum(self, node: Sum) -> _Shown:
         terms = [(c, self.shown[term]) for c, term in node.terms]
-        terms.sort(key=lambda term: [_sort_key(form) for form in term[1].above[::-1] + term[1].below])
+        if len(terms) > 1:
+            terms.sort(key=lambda term: [_sort_key(form) for form in term[1].above[::-1] + term[1].below])
         coefficients = [c * shown.coefficient for c, shown in terms] + [node.constant] * bool(node.constant)
         unit = self._unit(node, coefficients)
         forms = [shown.form(c / unit) for c, shown in terms]
@@ -153,7 +154,7 @@ class Writer:
             else:
                 raised = Form("power", None, (shown.form(), number(fmpq(abs(exponent)))))
                 (above if exponent > 0 else below).append(raised)
-        return _Shown(coefficient, sorted(above, key=_sort_key), sorted(below, key=_sort_key), length)
+        return _Shown(coefficient, _ordered(above), _ordered(below), length)
 
     def _power(self, base: Number, exponent: Number) -> Form:
         if base is E:
@@ -192,6 +193,10 @@ class Writer:
         return bool(uses and (is_notable or length > _LONG or runs))
 
 
+def _ordered(factors: list[Form]) -> list[Form]:
+    return sorted(factors, key=_sort_key) if len(factors) > 1 else factors
+
+
 def _sort_key(form: Form) -> tuple[int, str, int]:
     """Parameters, exponentials, powers, brackets, then named terms."""
     if form.kind == "name":
@@ -204,6 +209,5 @@ def _sort_key(form: Form) -> tuple[int, str, int]:
 def _unindexed(form: Form, families: set[str]) -> Form:
     if form.kind == "name":
         return name(form.label[0]) if form.label[0] in families else form
-    return (
-        form._replace(parts=tuple(_unindexed(part, families) for part in form.parts)) if form.parts else form
-    )
+    kind, label, parts = form
+    return Form(kind, label, tuple([_unindexed(part, families) for part in parts])) if parts else form
