@@ -73,6 +73,6 @@ def cached_function(tree: Tree) -> Tree | None:
     parts = tree.parts
     if tree.kind == "call" and len(parts) > 1 and parts[0].is_name("cache"):
         return parts[1]
-    if tree.kind == "method" and len(parts) > 2 and parts[0].is_name("dp") and parts[1].value == "cache":
+    if tree.kind == "method" and len(parts) > 2 and parts[0].is_name("dp") and parts[1].is_text("cache"):
         return parts[2]
     return None

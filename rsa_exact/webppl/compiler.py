@@ -283,6 +283,8 @@ class Compiler:
         if kind == "object":
             fields = in_key_order(dict(zip(value, parts)))
             return ast.Dict([self.literal(name) for name in fields], list(fields.values()), **self.at)
+        if kind == "method" and len(parts) == 3 and tree.parts[1].is_text("score"):
+            return self.call(members.score, parts[0], parts[2])
         if kind == "unary":
             return self.call(UNARY[value], *parts)
         if kind == "binary":

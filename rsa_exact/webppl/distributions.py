@@ -42,12 +42,12 @@ class Finite(Native):
     ) -> None:
         self.name, self.values, self.weights, self.params = name, values, weights, params
         self.places = dict(zip(keys, range(len(keys))))
-        self.doubt = doubt_in(list(keys))
+        self.doubt = doubt_in(keys)
         self.origin: tuple[str, Sequence[Value]] | None = None  # the function that made it, and its arguments
         self._total = total
         self._inverse_total: Amount | None = None
         self._probabilities: Sequence[Amount] | None = None
-        self._scores: dict[Hashable, Real] = {}
+        self.scores: dict[Hashable, Real] = {}
 
     @property
     def total(self) -> Amount:
@@ -66,9 +66,7 @@ class Finite(Native):
         if self._probabilities is None:
             if self._total is ONE:
                 self._probabilities = self.weights
-            elif (
-                len(self.weights) <= _FEW and not all_rational(self.weights) and running().reckoning.is_exact
-            ):
+            elif len(self.weights) <= _FEW and running().reckoning.is_exact and not all_rational(self.weights):
                 self._probabilities = _normalised(self.weights)
             else:
                 inverse = self.inverse_total
@@ -92,12 +90,11 @@ class Finite(Native):
 
     def score(self, value: Value = None, *_: Value) -> Real:
         key = value if type(value) is str or type(value) is int else key_of(value)
-        if (score := self._scores.get(key)) is None:
+        if (score := self.scores.get(key)) is None:
             if doubt := self.doubt or (type(key) is Key and key.doubt):
                 raise doubt
-            if (place := self.places.get(key)) is None:
-                return _IMPOSSIBLE
-            score = self._scores[key] = self._score(place)
+            place = self.places.get(key)
+            score = self.scores[key] = _IMPOSSIBLE if place is None else self._score(place)
         return score
 
     def support(self, *_: Value) -> list[Value]:
@@ -113,10 +110,9 @@ class Finite(Native):
         return {"val": self.support()[best], "score": self._score(best)}
 
     def entropy(self, *_: Value) -> Real:
-        terms = [numbers.multiply(numbers.real(p), numbers.score_of(p)) for p in self.probabilities if p]
-        return (
-            numbers.negate(numbers.real(numbers.sum_of(map(numbers.exact, terms)))) if self.support() else 0
-        )
+        chances = [p for _, p in zip(self.support(), self.probabilities) if p]
+        terms = [numbers.times(p, numbers.exact(numbers.score_of(p))) for p in chances]
+        return numbers.negate(numbers.real(numbers.sum_of(terms)))
 
     def member(self, name: str) -> Value:
         match name:
@@ -220,11 +216,11 @@ def merged(
     params: Value = None,
 ) -> Finite:
     """The outcomes in WebPPL's order: whole numbers from 0 up, then the others as they were met."""
-    keys = list(outcomes)
-    if indices := sorted([key for key in keys if type(key) is int and 0 <= key < 2**32 - 1]):
-        keys = list(dict.fromkeys([*indices, *keys]))
-    values, weights = zip(*map(outcomes.__getitem__, keys))
-    return Finite(name, list(values), keys, weights, total, params)
+    if indices := sorted([key for key in outcomes if type(key) is int and 0 <= key < 2**32 - 1]):
+        first: dict[Hashable, Any] = dict.fromkeys(indices)
+        outcomes = first | outcomes
+    values, weights = zip(*outcomes.values())
+    return Finite(name, list(values), list(outcomes), weights, total, params)
 
 
 def _in_reading_order(pairs: list[tuple[Label, Amount]], is_reversed: bool) -> list[tuple[Label, Amount]]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
-from typing import Any
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from operator import length_hint
+from typing import Any, NamedTuple
 
 from flint import fmpq
 
@@ -14,7 +15,7 @@ from rsa_exact.webppl import limits
 from rsa_exact.webppl.distributions import Finite, merged
 from rsa_exact.webppl.keys import key_of
 from rsa_exact.webppl.machine import Choice, ImpossiblePath, Machine, OutsideInferError, Value, running
-from rsa_exact.webppl.numbers import times, weight_of
+from rsa_exact.webppl.numbers import Score, times, weight_of
 from rsa_exact.webppl.reckoning import Amount
 from rsa_exact.webppl.values import NUMBERS, describe, truthy
 
@@ -36,7 +37,8 @@ def factor(score: Value = None, *_: Value) -> None:
             "a score is a number or -Infinity; 0 * -Infinity and arithmetic on undefined give NaN",
         )
     if score:
-        machine.weight = times(machine.weight, weight_of(score))
+        weight = (kind is Score and score.weight) or weight_of(score)
+        machine.weight = weight if machine.weight is ONE else times(machine.weight, weight)
 
 
 def condition(holds: Value = None, *_: Value) -> None:
@@ -51,23 +53,21 @@ def condition(holds: Value = None, *_: Value) -> None:
 def enumerate_paths(model: Callable[[], Value]) -> Finite:
     machine = running()
     outer = machine.is_inferring, machine.weight, machine.store, machine.remembered, machine.factors
-    machine.is_inferring, machine.weight = True, ONE
+    machine.is_inferring = True
     try:
         return _Enumeration(machine).run(model)
     finally:
         machine.is_inferring, machine.weight, machine.store, machine.remembered, machine.factors = outer
 
 
-class _Fork:
-    """A choice on the current path, with the values that are still to be tried: the first `left`."""
+class _Fork(NamedTuple):
+    """A choice on the current path, and the state in which the path reached it."""
 
-    __slots__ = ("left", "remembered", "steps", "store", "values", "weight", "weights")
-
-    left: int
+    untried: Iterator[int]
     values: Sequence[Value]
-    weights: Sequence[Amount] | None
+    chances: Sequence[Amount] | None
+    steps: Any  # what is left to do, as a linked list: (step, later steps) or None
     weight: Amount
-    steps: Any  # a linked list: (step, later steps) or None
     store: dict[str, Value]
     remembered: dict[Hashable, Value]
 
@@ -77,83 +77,76 @@ class _Enumeration:
         self.machine = machine
         self.forks: list[_Fork] = []
         self.first: Choice | None = None
+        self.paths = 0
+        self.next_look = _LOOK_AHEAD
 
     def run(self, model: Callable[[], Value]) -> Finite:
         machine, forks, factors = self.machine, self.forks, self.machine.factors
         places: dict[Hashable, int] = {}
-        values: list[Value] = []
+        outcomes: list[Value] = []
         weights: list[Amount] = []
         groups: list[int] = []
-        value: Value = None
-        steps: Any = (lambda _: model(), None)
-        paths = 0
-        reached: Amount
-        chance: Amount
-        reached = chance = ONE  # the weight up to the last choice, and that of its value
-        while True:
-            try:
-                while steps and type(value) is not Choice:
-                    step, steps = steps
-                    value = step(value)
-            except ImpossiblePath:
-                pass
-            else:
+        self._push([None], None, (lambda _: model(), None), ONE)
+        while forks:
+            untried, values, chances, first_steps, reached, store, remembered = forks[-1]
+            for index in untried:
+                if not (chance := ONE if chances is None else chances[index]):
+                    continue
+                machine.weight, machine.store, machine.remembered = ONE, store, remembered
+                machine.paths += 1
+                value, steps = values[index], first_steps
+                try:
+                    while steps and type(value) is not Choice:
+                        step, steps = steps
+                        value = step(value)
+                except ImpossiblePath:
+                    continue
                 weight = times(times(reached, chance), machine.weight)
                 if type(value) is Choice:
                     self._fork(value, steps, weight)
-                else:
-                    key = value if type(value) is str or type(value) is int else key_of(value)
-                    if (place := places.get(key)) is None:
-                        place = places[key] = len(values)
-                        values.append(value)
-                    groups.append(place)
-                    weights.append(weight)
-
-            while forks:
-                fork = forks[-1]
-                if not fork.left:
-                    forks.pop()
-                    continue
-                fork.left = index = fork.left - 1
-                if chance := ONE if fork.weights is None else fork.weights[index]:
                     break
+                key = value if type(value) is str or type(value) is int else key_of(value)
+                if (place := places.get(key)) is None:
+                    place = places[key] = len(outcomes)
+                    outcomes.append(value)
+                groups.append(place)
+                weights.append(weight)
             else:
-                break
-            value, steps, reached, machine.weight = fork.values[index], fork.steps, fork.weight, ONE
-            machine.store, machine.remembered = fork.store, fork.remembered
-            paths += 1
-            if not paths % _LOOK_AHEAD:
-                self._look_ahead(paths)
-            machine.paths += 1
+                forks.pop()
+                self.paths += len(values)
+                machine.spend(len(values))
+                if self.paths > self.next_look and forks:
+                    self._look_ahead()
 
-        if not values:
+        if not outcomes:
             raise ImpossibleError(
                 "every path of this Infer has probability 0", "check its conditions and the arguments given"
             )
-        machine.spend(1 + paths)
-        if len(weights) > len(values):
-            weights = machine.reckoning.add_groups(weights, groups, len(values))
+        if len(weights) > len(outcomes):
+            weights = machine.reckoning.add_groups(weights, groups, len(outcomes))
         total = self._total() if machine.factors == factors else None
-        return merged("Marginal", dict(zip(places, zip(values, weights))), total)
+        return merged("Marginal", dict(zip(places, zip(outcomes, weights))), total)
 
     def _fork(self, choice: Choice, steps: Any, weight: Amount) -> None:
-        machine, fork, source = self.machine, _Fork(), choice.distribution
         for step in reversed(choice.steps):
             steps = step, steps
-        fork.values, fork.left, fork.steps = choice.values, len(choice.values), steps
-        fork.weight, fork.store, fork.remembered = weight, machine.store, machine.remembered
+        source = choice.distribution
         if self.first is None:  # all paths share its normaliser, which cancels
-            self.first, fork.weights = choice, source and source.weights
+            self.first = choice
+            self._push(choice.values, source and source.weights, steps, weight)
         elif source:
-            fork.weights = source.probabilities
+            self._push(choice.values, source.probabilities, steps, weight)
         else:
-            fork.weights, fork.weight = None, times(weight, fmpq(1, fork.left))
-        self.forks.append(fork)
-        if len(self.forks) > limits.CHOICES:
+            self._push(choice.values, None, steps, times(weight, fmpq(1, len(choice.values))))
+        if len(self.forks) > limits.CHOICES + 1:
             raise LimitError(
                 f"a path has more than {limits.CHOICES:,} random choices, so the enumeration may never end",
                 "bound the recursion with a depth argument",
             )
+
+    def _push(self, values: Sequence[Value], chances: Any, steps: Any, weight: Amount) -> None:
+        untried, machine = reversed(range(len(values))), self.machine
+        self.forks.append(_Fork(untried, values, chances, steps, weight, machine.store, machine.remembered))
 
     def _total(self) -> Amount:
         """Without a factor, the paths share out the weight of the first choice."""
@@ -162,13 +155,13 @@ class _Enumeration:
         source.name_total()
         return source.total
 
-    def _look_ahead(self, paths: int) -> None:
+    def _look_ahead(self) -> None:
         """Stop at the limit, and the sooner the further past it the share done so far points."""
         done, share = 0.0, 1.0
         for fork in self.forks:
             share /= len(fork.values)
-            done += share * (len(fork.values) - fork.left - 1)
-        progress.report(f"enumerating: {paths:,} paths")
-        self.machine.refuel()
-        if paths > limits.PATHS or paths**2 > done * (2 * limits.PATHS) ** 2:
+            done += share * (len(fork.values) - length_hint(fork.untried) - 1)
+        self.next_look += _LOOK_AHEAD
+        progress.report(f"enumerating: {self.paths:,} paths")
+        if self.paths > limits.PATHS or self.paths**2 > (done + share) * (2 * limits.PATHS) ** 2:
             raise LimitError(f"this Infer is on course for more than {limits.PATHS:,} paths", _FEWER)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from fractions import Fraction
 
 from flint import arb, fmpq
@@ -59,7 +59,7 @@ def keys_of(values: tuple[Value, ...] | list[Value]) -> tuple[Hashable, ...]:
     return tuple([_NULL if key is None else key for key in keys]) if None in keys else keys
 
 
-def doubt_in(keys: list[Hashable] | tuple[Hashable, ...]) -> Exception | None:
+def doubt_in(keys: Iterable[Hashable]) -> Exception | None:
     for key in keys:
         if type(key) is Key and key.doubt:
             return key.doubt

@@ -10,4 +10,4 @@ STEPS = 10_000_000  # between one path and the next; a step is a call, or a few 
 ALL_STEPS = 500_000_000
 LENGTH = 5_000_000  # of an array or a string
 OUTPUTS = 100_000
-TERMS = 100_000  # of all the formulas of a run, past which `run` gives only decimals
+TERMS = 50_000  # of all the formulas of a run, past which `run` gives only decimals

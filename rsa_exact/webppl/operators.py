@@ -9,6 +9,7 @@ from flint import fmpq
 
 from rsa_exact.webppl import numbers
 from rsa_exact.webppl.machine import Value, running
+from rsa_exact.webppl.numbers import Score
 from rsa_exact.webppl.values import (
     NUMBERS,
     Caption,
@@ -38,6 +39,12 @@ def plus(a: Value, b: Value) -> Value:
     if len(a) + len(b) > 100:
         running().allocate(len(a) + len(b))
     return a + b
+
+
+def product(a: Value, b: Value) -> Value:
+    if type(a) is int and a > 0 and (type(b) is float or (a == 1 and type(b) is Score)):
+        return b  # alpha times a score, on most paths
+    return numbers.multiply(a if type(a) in NUMBERS else to_number(a), b if type(b) in NUMBERS else to_number(b))
 
 
 def identical(a: Value, b: Value) -> bool:
@@ -115,7 +122,7 @@ def _bitwise(operation: Binary) -> Binary:
 BINARY: dict[str, Binary] = {
     "+": plus,
     "-": _arithmetic(numbers.subtract),
-    "*": _arithmetic(numbers.multiply),
+    "*": product,
     "/": _arithmetic(numbers.divide),
     "%": _arithmetic(numbers.remainder),
     "==": equal,

@@ -95,7 +95,7 @@ class Program:
         def work() -> Number:
             if not is_finite(value := self._execution.value_of(variable)):
                 raise RSAError(f"{name} is {describe(value)}, not a number", "a query computes with numbers")
-            return numbers.exact(value)
+            return numbers.formula(value)
 
         return self._execution.perform(work)
 

@@ -78,6 +78,9 @@ class Tree:
             if into_functions or tree.kind != "function":
                 pending += tree.parts
 
+    def is_text(self, text: str) -> bool:
+        return self.kind == "literal" and self.value == text
+
     def is_name(self, name: str) -> bool:
         return self.kind == "name" and self.value == name
 

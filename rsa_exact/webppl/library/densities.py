@@ -9,7 +9,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from rsa_exact.algebra import arithmetic
-from rsa_exact.algebra.nodes import PI
+from rsa_exact.algebra.nodes import ONE, PI
 from rsa_exact.errors import RSAError
 from rsa_exact.webppl import numbers
 from rsa_exact.webppl.distributions import Density
@@ -48,8 +48,10 @@ def _is_positive(x: Real) -> bool:
 
 
 def _gaussian(x: Real, mu: Real, sigma: Real) -> Real:
-    distance = divide(subtract(x, mu), sigma)
-    rest = multiply(multiply(distance, distance), _MINUS_HALF)
+    if {type(x), type(mu), type(sigma)} <= {int, fmpq}:
+        rest = numbers.real(((x - mu) * ONE / sigma) ** 2 * _MINUS_HALF)
+    else:
+        rest = multiply(power(divide(subtract(x, mu), sigma), 2), _MINUS_HALF)
     return rest if type(rest) is float else Score(((-1, numbers.exact(sigma)), (1, _GAUSSIAN_PEAK)), rest)
 
 

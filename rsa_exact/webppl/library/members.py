@@ -54,8 +54,6 @@ def get(owner: Value, key: Value) -> Value:
 
 def invoke(owner: Value, key: Value, *arguments: Value) -> Value:
     kind = type(owner)
-    if kind is Finite and key == "score":
-        return owner.score(*arguments)
     if (kind is list or kind is str) and type(key) is str and key in _METHODS[kind]:
         return _METHODS[kind][key](owner, *arguments)
     if callable(function := get(owner, key)):
@@ -67,6 +65,15 @@ def invoke(owner: Value, key: Value, *arguments: Value) -> Value:
             f"{describe(owner)} has no method {shorten(name)}", "docs/webppl.md lists the supported methods"
         )
     return methods[name](owner, *arguments)
+
+
+def score(owner: Value, value: Value) -> Value:
+    """owner.score(value), which models call more than anything else."""
+    if type(owner) is not Finite:
+        return invoke(owner, "score", value)
+    if (type(value) is str or type(value) is int) and value in owner.scores:
+        return owner.scores[value]
+    return owner.score(value)
 
 
 def has(key: Value, owner: Value) -> bool:

@@ -55,7 +55,12 @@ def _sample_with_factor(distribution: Value, score: Value) -> Value:
 
 
 def _flip(p: Value = None, *_: Value) -> Value:
-    return Choice((True, False)) if p is None else families.bernoulli({"p": p}).draw()
+    if p is None:
+        return Choice((True, False))
+    machine = running()
+    if not (coin := machine.known.get((_flip, id(p)))):
+        machine.know((_flip, id(p)), coin := families.bernoulli({"p": p}))
+    return coin.draw()
 
 
 def _uniform_draw(values: Value = None, *_: Value) -> Value:
