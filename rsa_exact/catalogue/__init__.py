@@ -13,7 +13,7 @@ from rsa_exact.model.model import Model
 ITEMS = ("book", "coffee-maker", "headphones", "laptop", "sweater", "watch")
 TEXTBOOK = "Scontras, Tessler & Franke, Probabilistic language understanding"
 
-_LITERATURE = (
+LITERATURE = (
     *("reference-game", "scalar", "knowledge", "hyperbole", "irony", "politeness", "m-implicature"),
     *("disjunction", "every-not", "overinformative", "comparison-class"),
 )
@@ -22,7 +22,7 @@ _FILES = {
     "scope-qud": "scope",
     "metaphor": "metaphor",
     **{f"expensive-{item}": "expensive" for item in ITEMS},
-    **{name: name.replace("-", "_") for name in _LITERATURE},
+    **{name: name.replace("-", "_") for name in LITERATURE},
 }
 NAMES = tuple(_FILES)
 

@@ -43,6 +43,6 @@ ENTRIES = {
         "truth-value judgments of an ambiguous sentence",
         "Scontras & Pearl (2021), When pragmatics matters more for truth-value judgments, Glossa 6(1)",
         {"alpha": 1},
-        "S2(every-not | state=1)",
+        "S2(utterance | state=1)",
     )
 }

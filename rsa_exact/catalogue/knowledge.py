@@ -48,6 +48,6 @@ ENTRIES = {
         "implicature from a speaker with partial knowledge",
         "Goodman & Stuhlmüller (2013), Knowledge and implicature, Topics in Cognitive Science 5",
         {"alpha": 3.4},
-        "L1(state | some, access)",
+        "L1(state | some, access=2)",
     )
 }

@@ -31,6 +31,6 @@ ENTRIES = {
         "Bergen, Levy & Goodman (2016), Pragmatic reasoning through semantic inference, "
         "with the settings of cgpotts/pypragmods",
         {"alpha": 3},
-        "L2(state | utterance)",
+        "L2(state | long)",
     )
 }

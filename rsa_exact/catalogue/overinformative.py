@@ -37,6 +37,6 @@ ENTRIES = {
         "redundant adjectives, from graded meanings",
         "Degen, Hawkins, Graf, Kreiss & Goodman (2020), When redundancy is useful, Psychological Review 127",
         {"alpha": 30},
-        "S1(utterance | referent)",
+        "S1(utterance | referent=small-blue)",
     )
 }

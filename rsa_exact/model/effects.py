@@ -78,6 +78,12 @@ class Effects:
         assert qud
         columns = {name: self.worlds.labels(name) for name in priors.world if name in qud.names}
         found = qud.column(columns, self.worlds.size, priors.labels(dict(zip(self._qud_latents, asked))))
+        for world, answer in enumerate(found):
+            if answer is None and all(label is not None for label in self.worlds.outcome(world).values()):
+                raise RSAError(
+                    f"{qud.role} gave None for {self.worlds.describe(world)}",
+                    "does the function return on every path?",
+                )
         answers: dict[Hashable, int] = {}
         return [answers.setdefault(_hashable(a, qud.role), len(answers)) for a in found], len(answers)
 

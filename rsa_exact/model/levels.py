@@ -11,7 +11,7 @@ from rsa_exact.algebra.nodes import ZERO, Number, is_constant, parameter
 from rsa_exact.algebra.signs import sign
 from rsa_exact.errors import RSAError, shorten, unknown
 from rsa_exact.functions import Function
-from rsa_exact.labels import quoted
+from rsa_exact.labels import is_truth, label_key, quoted
 from rsa_exact.model.agents import AgentSpec, Listener, Speaker
 from rsa_exact.model.channel import Channel
 from rsa_exact.model.memory import remembered
@@ -123,7 +123,7 @@ class SpeakerLevel(Level):
         self.choice_priors = self._choice_priors(spec.utterances)
         self.alpha = self._alpha(model.alpha if spec.alpha is None else spec.alpha)
         self.qud = self._qud(spec.qud)
-        self.informs = spec.informativity is not False
+        self.informs = not is_truth(spec.informativity) or bool(spec.informativity)
         self.informativity = self._part(spec.informativity if self.informs else None, "informativity")
         self.cost = self._part(self._cost(model.cost if spec.cost is None else spec.cost), "cost")
         self.utility = self._part(spec.utility, "utility")
@@ -196,6 +196,11 @@ class SpeakerLevel(Level):
         if not hasattr(cost, "items"):
             return cost
         utterances, reader = self.priors.values["utterance"], self.priors.reader
+        for label, _ in cost.items():
+            if label_key(label) not in utterances.positions:
+                raise unknown(
+                    "utterance", quoted(label), map(quoted, utterances), f" in the cost of {self.name}"
+                )
         costs = {
             utterances.position(label): reader.number(value, f"the cost of {quoted(label)} for {self.name}")
             for label, value in cost.items()

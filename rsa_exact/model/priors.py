@@ -75,7 +75,7 @@ class Prior:
         if self.function:
             prior = self.function({name: values[name][at] for name, at in zip(self.parents, parents)})
         if isinstance(prior, Sized):
-            require_cells(len(prior))
+            require_cells(_size(prior))
         finders = [values[name].include if self.defines else values[name].position for name in self.names]
         table: dict[Positions, Number] = {}
         for outcome, weight in weighted_outcomes(
@@ -117,7 +117,7 @@ class Priors:
                     f"a variable cannot be called {name}", f"these are taken: {', '.join(RESERVED)}"
                 )
         sizes = [
-            len(prior)
+            _size(prior)
             for prior in (*world.values(), *latents.values(), utterances)
             if isinstance(prior, Sized)
         ]
@@ -289,6 +289,12 @@ def require_cells(cells: int) -> None:
 
 def _at(what: str, names: Sequence[str], outcome: Sequence[Any]) -> str:
     return f"{what}, at {assignments(names, outcome)}"
+
+
+def _size(prior: Sized) -> int:
+    if isinstance(prior, range):  # `len` overflows on a huge one
+        return max(0, -((prior.start - prior.stop) // prior.step))
+    return len(prior)
 
 
 def _flat(parts: Iterable[Iterable[int]]) -> list[int]:

@@ -127,7 +127,7 @@ def _how(role: Role, agent: Agent, is_expected: bool, cells: Cells) -> str:
     elif set(role.infers) <= {*cells.variables, *split} | {
         n for n, kept in allowed.items() if len(kept) == 1
     }:
-        words.append(f"read off the probabilities of {rows}")
+        words.append(f"read off the probabilities of {rows}" if conditions else "read off the probabilities")
     else:
         words.append(f"add up the probabilities of {rows} that agree on {listed(cells.variables)}")
     table = "the prior" if role.kind == "prior" else role.name

@@ -1,0 +1,98 @@
+"""Writes catalogue.md: each figure of published.json beside the one that rsa-exact derives.
+
+python docs/catalogue.py
+"""
+
+import json
+import shlex
+from fractions import Fraction
+from pathlib import Path
+
+from rsa_exact import catalogue, load
+from rsa_exact.algebra.decimals import decimals
+from rsa_exact.labels import label_text
+from rsa_exact.loading import keywords_of
+from rsa_exact.query.answers import answer
+
+HERE = Path(__file__).parent
+FIGURES = json.loads((HERE / "published.json").read_text(encoding="utf-8"))
+
+INTRODUCTION = f"""\
+# The catalogue
+
+<!-- Written by docs/catalogue.py from docs/published.json. Edit those, and run it again. -->
+
+A catalogue name can stand wherever a command takes MODEL, and `rsa_exact.load(NAME)` gives it in
+Python. Each model is one short file in [rsa_exact/catalogue/](../rsa_exact/catalogue).
+`rsa-exact models NAME` shows its variables, its source's settings and a query to try.
+
+Alpha is symbolic until it is set. `--set` changes a keyword, and `--symbolic` makes a numeric one a
+parameter, except for `n` and `bins`, which fix a model's size. As parameters, `base_rate`, `size`,
+`color` and each `p_...` lie between 0 and 1, `mean` is any real number, and the rest are positive.
+
+"The textbook" is {catalogue.TEXTBOOK} (gscontras/probLang).
+"""
+
+NOTES = {
+    "knowledge": "The caption of the paper's figure gives alpha as 3.4, but the bars that depend on alpha "
+    "match 3.17. A speaker who knows no utterance to be true says nothing.",
+    "hyperbole": "The priors, the five goals and the cost are the textbook's. The paper counts the goal of "
+    "conveying a feeling twice, and fits the cost.",
+    "irony": "This is the textbook's version, with three states. The paper was not consulted at first hand.",
+    "politeness": "This is the textbook's version: the paper weighs the two utilities separately, and was "
+    "not consulted at first hand.",
+    "m-implicature": "This follows the program, and the paper was not consulted at first hand.",
+    "disjunction": "This follows the authors' code, which gives the poster's tables. The poster's own "
+    "formula for S2 differs.",
+    "every-not": "The rate of endorsement is `S2(every-not | state=1)`. Here S2 has the exponent alpha; the "
+    "source's has none, which is the same at alpha = 1. The paper was not consulted at first hand.",
+    "overinformative": "The paper's equation has the graded meaning f, but its continuous tables have "
+    "exp(f). So `link=exp` is the default, and `link=identity` gives the equation.",
+    "comparison-class": "This follows the textbook, and the paper was not consulted at first hand.",
+}
+
+
+def compared(figure):
+    """For each published value: its row, its text, our number, and the gap between them."""
+    cells = answer(load(figure["model"], **figure["set"]), figure["query"])
+    rows = [{f"{name}={label_text(value)}" for name, value in zip(cells.names, key)} for key in cells.keys]
+    for row, published in figure["values"].items():
+        number = cells.numbers[rows.index(set(filter(None, row.split(", "))))]
+        gap = abs(Fraction(decimals([number], 20)[0]) - Fraction(published))
+        yield row, published, number, gap
+
+
+def table(figure):
+    settings = " ".join(f"--set {name}={value}" for name, value in figure["set"].items())
+    yield f"\n{figure['source']}:\n"
+    yield f"    rsa-exact derive {figure['model']} {shlex.quote(figure['query'])} {settings}\n"
+    yield "| row | published | rsa-exact |\n| --- | --- | --- |"
+    for row, published, number, _ in compared(figure):
+        digits = 16 if len(published) > 12 else 6
+        ours = str(number) if "/" in published else decimals([number], digits)[0]
+        yield f"| {row} | {published} | {ours} |"
+
+
+def lines():
+    yield INTRODUCTION
+    yield "| name | about | keywords |\n| --- | --- | --- |"
+    for name in catalogue.NAMES:
+        entry = catalogue.entry(name)
+        keywords = ", ".join(
+            f"`{key}={label_text(value)}`" for key, value in keywords_of(entry.model).items()
+        )
+        title = f"[{name}](#{name})" if name in catalogue.LITERATURE else name
+        yield f"| {title} | {entry.about} | {keywords} |"
+    yield "\nThe sections below set published values beside ours. Those marked as measured were read off a figure."
+    for name in catalogue.LITERATURE:
+        yield f"\n## {name}\n\n{catalogue.entry(name).source}. {NOTES.get(name, '')}".rstrip()
+        for figure in FIGURES:
+            yield from table(figure) if figure["model"] == name else ()
+
+
+def page():
+    return "\n".join(lines()) + "\n"
+
+
+if __name__ == "__main__":
+    (HERE / "catalogue.md").write_text(page(), encoding="utf-8")
