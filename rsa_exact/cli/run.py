@@ -11,7 +11,7 @@ from rsa_exact.cli.terminal import note, show
 from rsa_exact.distribution import Distribution
 from rsa_exact.errors import RSAError
 from rsa_exact.webppl.program import Run, load_program
-from rsa_exact.webppl.report import run_document, run_json
+from rsa_exact.webppl.report import run_csv, run_document, run_json
 
 
 @click.command("run")
@@ -22,7 +22,7 @@ from rsa_exact.webppl.report import run_document, run_json
 )
 @options.digits_option
 @options.max_digits_option
-@options.format_option(*options.FOR_PEOPLE, "json")
+@options.format_option(*options.FOR_PEOPLE, "json", "csv")
 def command(
     program: str,
     assigned: Sequence[str],
@@ -40,10 +40,10 @@ def command(
     """
     run = load_program(program, options.settings_from(assigned, symbolic)).run(None if max_digits else digits)
     progress.report("writing the answer")
-    if format == "json":
-        report: object = run_json(run, digits, max_digits)
+    if format in options.FOR_PEOPLE:
+        report: object = run_document(run, digits, max_digits).render(format)
     else:
-        report = run_document(run, digits, max_digits).render(format)
+        report = (run_json if format == "json" else run_csv)(run, digits, max_digits)
     for text in [*run.notes, *(_saved(run, Path(figures)) if figures else ())]:
         note(f"note: {text}")
     show(report)

@@ -34,7 +34,7 @@ class Analysis:
         while True:
             self._draws: dict[Tree, bool] = {}
             known = len(self._drawing)
-            for name, values in self.declared.items():
+            for name, values in reversed(self.declared.items()):
                 if name not in self._drawing and any(not v or self._draws_if_called(v) for v in values):
                     self._drawing.add(name)
             if len(self._drawing) == known:

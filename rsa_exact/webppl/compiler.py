@@ -134,7 +134,7 @@ class Compiler:
         """Give each name that was read its symbol, now that all scopes are complete."""
         undefined = {}
         for order, (node, name, scope, statement, may_be_undefined) in enumerate(self.reads):
-            if holder := scope.holder(name):
+            if (name in self.analysis.declared or name == "arguments") and (holder := scope.holder(name)):
                 variable = holder.variables[name]
                 node.id = variable.symbol
                 needs[statement].update(variable.writers)

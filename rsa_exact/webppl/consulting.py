@@ -13,6 +13,7 @@ from rsa_exact.query.answers import Consultation, allowed_by
 from rsa_exact.query.syntax import Agent, Item, Word
 from rsa_exact.webppl import numbers
 from rsa_exact.webppl.analysis import cached_function
+from rsa_exact.webppl.compiler import Variable
 from rsa_exact.webppl.distributions import Finite
 from rsa_exact.webppl.execution import Execution
 from rsa_exact.webppl.inference import enumerate_paths
@@ -30,13 +31,12 @@ def consult(execution: Execution, agent: Agent) -> Consultation:
     parameters = functions.get(agent.name, [])
     words, conditions = _arguments(agent, parameters)
     ranging = {p: word.text for p, word in words.items() if word.text in parameters and not word.is_quoted}
-    choices = [
-        _range(execution, ranging[p])
-        if p in ranging
-        else [_value(execution, words[p]) if p in words else None]
-        for p in range(max(words, default=-1) + 1)
-    ]
-    function = execution.value_of(variable)
+    named = {p: found for p, word in words.items() if (found := _variable(execution, word, p in ranging))}
+    values = execution.values_of([variable, *named.values()])
+    function, choices = values[variable], [[None] for _ in range(max(words, default=-1) + 1)]
+    for place, word in words.items():
+        value = values[named[place]] if place in named else _literal(word)
+        choices[place] = _range(value, word.text) if place in ranging else [value]
     rows: list[tuple[tuple[Label, ...], Distribution]] = []
     for arguments in itertools.product(*choices):
         try:
@@ -85,21 +85,24 @@ def _arguments(agent: Agent, parameters: Sequence[str]) -> tuple[dict[int, Word]
     return dict(sorted(words.items())), conditions
 
 
-def _value(execution: Execution, word: Word) -> Value:
-    """A number, true or false, a top-level array or object by its name, or else a string."""
+def _variable(execution: Execution, word: Word, ranges: bool) -> Variable | None:
+    """The top-level var that a bare word stands for, unless the program has it as a string too."""
+    if ranges:
+        return execution.variable(f"{word.text}s")
+    return (
+        None if word.is_quoted or word.text in execution.analysis.strings else execution.variable(word.text)
+    )
+
+
+def _literal(word: Word) -> Value:
     if word.is_quoted:
         return word.text
-    if (number := read_text(word.text)) is not None:
-        return numbers.real(number)
-    if word.text in _WORDS:
-        return _WORDS[word.text]
-    is_name = word.text not in execution.analysis.strings and (variable := execution.variable(word.text))
-    return execution.value_of(variable) if is_name and variable else word.text
+    return (
+        _WORDS.get(word.text, word.text) if (number := read_text(word.text)) is None else numbers.real(number)
+    )
 
 
-def _range(execution: Execution, parameter: str) -> list[Value]:
-    variable = execution.variable(f"{parameter}s")
-    values = variable and execution.value_of(variable)
+def _range(values: Value, parameter: str) -> list[Value]:
     if type(values) is not list or not values:
         raise RSAError(
             f"the program does not list the values of {parameter}",

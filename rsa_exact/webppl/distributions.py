@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from flint import arb, fmpq
@@ -14,15 +15,16 @@ from rsa_exact.algebra.weights import all_rational, relative
 from rsa_exact.distribution import Distribution
 from rsa_exact.errors import RSAError, shorten
 from rsa_exact.labels import Label, label_key
+from rsa_exact.limits import require
 from rsa_exact.space import Space
-from rsa_exact.webppl import numbers
+from rsa_exact.webppl import limits, numbers
 from rsa_exact.webppl.keys import Key, doubt_in, key_of
 from rsa_exact.webppl.machine import Choice, Value, running
 from rsa_exact.webppl.numbers import INFINITY, Real
 from rsa_exact.webppl.operators import identical
 from rsa_exact.webppl.outcomes import Record, label_of, written
 from rsa_exact.webppl.reckoning import Amount
-from rsa_exact.webppl.values import Native
+from rsa_exact.webppl.values import Native, is_object
 
 _IMPOSSIBLE = -INFINITY
 _FEW = 12  # outcomes of a distribution that is likely to come again, up to a factor
@@ -66,19 +68,23 @@ class Finite(Native):
         if self._probabilities is None:
             if self._total is ONE:
                 self._probabilities = self.weights
-            elif len(self.weights) <= _FEW and running().reckoning.is_exact and not all_rational(self.weights):
+            elif (
+                len(self.weights) <= _FEW and running().reckoning.is_exact and not all_rational(self.weights)
+            ):
                 self._probabilities = _normalised(self.weights)
             else:
                 inverse = self.inverse_total
                 self._probabilities = [numbers.times(inverse, weight) for weight in self.weights]
         return self._probabilities
 
-    @property
+    @cached_property
     def title(self) -> str:
         if not self.origin:
             return ""
-        name, arguments = self.origin
-        return f"{name}({shorten(', '.join(written(argument) for argument in arguments), 60)})"
+        name, arguments = self.origin[0], list(self.origin[1])
+        while arguments and arguments[-1] is None:
+            arguments.pop()
+        return f"{name}({shorten(', '.join(map(_brief, arguments)), 60)})"
 
     def name_total(self) -> None:
         context = running().context
@@ -139,6 +145,7 @@ class Finite(Native):
 
     def exported(self) -> tuple[Distribution, tuple[Label, ...]]:
         """As a Distribution, with the label of each of its cells. Objects' fields become its variables."""
+        require(len(self.values), limits.ROWS, "outcomes to show", "show a marginal")
         pooled: dict[Hashable, tuple[Label, Amount]] = {}
         pairs = list(zip(map(label_of, self.support()), self.weights))
         for label, weight in _in_reading_order(pairs, is_reversed=self.name == "Marginal"):
@@ -155,6 +162,7 @@ class Finite(Native):
         else:
             space = Space.of(["value"], [[label] for label in labels])
         self.name_total()
+        _name_scores()
         machine, total = running(), self.total
         if not machine.reckoning.is_exact:
             chances = [numbers.times(self.inverse_total, weight) for weight in weights]
@@ -174,9 +182,8 @@ class Finite(Native):
             probability = numbers.times(self.inverse_total, self.weights[place])
         else:
             probability = self.probabilities[place]
-        if type(probability) not in (fmpq, arb) and self.origin and running().context.lacks_name(probability):
-            meaning = f"the probability of {shorten(written(self.values[place]), 40)} in {self.title}"
-            running().context.name(probability, "s", meaning)
+        if type(probability) not in (fmpq, arb) and self.origin:
+            running().scored[nodes.split(probability)[1]] = probability, self, place
         return numbers.score_of(probability)
 
 
@@ -221,6 +228,20 @@ def merged(
         outcomes = first | outcomes
     values, weights = zip(*outcomes.values())
     return Finite(name, list(values), list(outcomes), weights, total, params)
+
+
+def _name_scores() -> None:
+    """Formulas name each probability that was scored, in the program's order: the reverse of enumeration's."""
+    machine = running()
+    while machine.scored:
+        probability, finite, place = machine.scored.popitem()[1]
+        machine.context.name(probability, "s", f"{_brief(finite.values[place])} in {finite.title}")
+
+
+def _brief(value: Value) -> str:
+    parts = value.values() if type(value) is dict else value if type(value) is list else ()
+    is_long = len(parts) > 5 or any(map(is_object, parts))
+    return ("[...]" if type(value) is list else "{...}") if is_long else shorten(written(value), 50)
 
 
 def _in_reading_order(pairs: list[tuple[Label, Amount]], is_reversed: bool) -> list[tuple[Label, Amount]]:

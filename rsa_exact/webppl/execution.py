@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from rsa_exact.context import Context
@@ -57,20 +57,18 @@ class Execution:
         holder = self.compiled.scope.holder(name)
         return holder.variables[name] if holder else None
 
-    def value_of(self, variable: Variable) -> Value:
-        """Runs only the statements that it rests on, unless the program changes something in place."""
-        statements = self.compiled.statements
-        needed, pending = (
-            set[int](),
-            list(range(len(statements)) if self.analysis.mutates else variable.writers),
-        )
+    def values_of(self, variables: Sequence[Variable]) -> dict[Variable, Value]:
+        """Runs only the statements that they rest on, unless the program changes something in place."""
+        statements, needed = self.compiled.statements, set[int]()
+        pending = [place for variable in variables for place in variable.writers]
+        pending += range(len(statements)) if self.analysis.mutates else ()
         while pending:
             if (place := pending.pop()) not in needed:
                 needed.add(place)
                 pending += statements[place].needs
         if not needed <= self._done:
             self._run(needed | self._done, Formulas())
-        return self._globals[variable.symbol]
+        return {variable: self._globals[variable.symbol] for variable in variables}
 
     def result(self, reckoning: Formulas) -> Value:
         """Runs the whole program afresh."""

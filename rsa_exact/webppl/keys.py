@@ -8,13 +8,12 @@ from fractions import Fraction
 from flint import arb, fmpq
 
 from rsa_exact.algebra import nodes
-from rsa_exact.algebra.balls import as_fraction
-from rsa_exact.algebra.decimals import decimals
+from rsa_exact.algebra.balls import as_fraction, enclose, precision
 from rsa_exact.algebra.nodes import Number
 from rsa_exact.algebra.rationals import TooLargeError, as_rational
 from rsa_exact.errors import LimitError
 from rsa_exact.limits import PRINTED_DIGITS
-from rsa_exact.webppl import numbers
+from rsa_exact.webppl import limits, numbers
 from rsa_exact.webppl.machine import Machine, Value, running
 from rsa_exact.webppl.reckoning import Amount, UndecidedError
 from rsa_exact.webppl.values import NULL, NUMBERS, Caption, to_text
@@ -29,6 +28,7 @@ class Key:
         self.doubt = doubt
 
 
+_BITS = 128
 _TRUE, _FALSE, _NULL = Key(), Key(), Key()
 
 
@@ -81,7 +81,14 @@ def _new_key(value: Value, machine: Machine) -> Hashable:
     else:
         return _NULL if value is NULL else None if callable(value) else key_of(value.plain())
     key: Key | None = machine.keys.get(parts)
+    machine.fuel -= len(parts) >> 3
     if key is None:
+        machine.parts_of_keys += len(parts) + 16
+        if machine.parts_of_keys > limits.KEPT:
+            raise LimitError(
+                f"outcomes and cached arguments have more than {limits.KEPT:,} parts",
+                "return less from Infer",
+            )
         key = machine.keys[parts] = Key(doubt_in(parts))
     return key
 
@@ -108,9 +115,12 @@ def _constant_key(number: Number, machine: Machine) -> Hashable:
     """Equal numbers may be written differently, so each is compared with those that round as it does."""
     if (fraction := as_plain_rational(number)) is not None:
         return key_of(numbers.real(fraction))
-    rough = numbers.ball(number)
-    low, high = float(rough.lower()), float(rough.upper())
-    near = machine.keys.setdefault((float, low if low == high else float(decimals([number], 40)[0])), [])
+    with precision(_BITS):
+        rough = numbers.ball(number)
+        is_clear = float(rough.lower()) == float(rough.upper())
+    near = machine.keys.setdefault(
+        (float, float(rough if is_clear else enclose([number], 32 * _BITS)[0])), []
+    )
     for other, key in near:
         if numbers.compare(number, other) == 0:
             found: Key = key

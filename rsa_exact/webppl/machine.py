@@ -70,7 +70,9 @@ class Machine:
         self._last_progress = 0, 0
 
         self.balls = Balls({})
+        self.scored: dict[Hashable, Any] = {}  # probabilities that formulas may name
         self.keys: dict[Hashable, Any] = {}
+        self.parts_of_keys = 0
         self.known: dict[Hashable, Any] = {}  # what was worked out from objects, by their identities
 
     def know(self, identity: Hashable, fact: object) -> None:
@@ -187,6 +189,7 @@ def run_on(machine: Machine, work: Callable[[], T]) -> T:
         thread.join()
     except KeyboardInterrupt:
         machine.is_stopped = True
+        thread.join()
         raise
     if errors:
         raise errors.pop()

@@ -10,7 +10,7 @@ from flint import fmpq
 
 from rsa_exact.errors import RSAError
 from rsa_exact.webppl.distributions import Finite
-from rsa_exact.webppl.keys import keys_of
+from rsa_exact.webppl.keys import doubt_in, keys_of
 from rsa_exact.webppl.machine import Choice, Value, after, running
 from rsa_exact.webppl.values import describe, is_object
 
@@ -55,6 +55,8 @@ def mem(function: Value = None, *_: Value) -> Function:
     def remembering(*arguments: Value) -> Value:
         machine, key = running(), (remembering, keys_of(arguments))
         machine.effects += 1
+        if doubt := doubt_in(key[1]):
+            raise doubt
         if key in machine.remembered:
             return machine.remembered[key]
 

@@ -44,7 +44,9 @@ def plus(a: Value, b: Value) -> Value:
 def product(a: Value, b: Value) -> Value:
     if type(a) is int and a > 0 and (type(b) is float or (a == 1 and type(b) is Score)):
         return b  # alpha times a score, on most paths
-    return numbers.multiply(a if type(a) in NUMBERS else to_number(a), b if type(b) in NUMBERS else to_number(b))
+    return numbers.multiply(
+        a if type(a) in NUMBERS else to_number(a), b if type(b) in NUMBERS else to_number(b)
+    )
 
 
 def identical(a: Value, b: Value) -> bool:

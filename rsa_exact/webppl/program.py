@@ -93,7 +93,7 @@ class Program:
             raise unknown("parameter or var", name, [*self.parameters, *self._settable()], f" of {self.name}")
 
         def work() -> Number:
-            if not is_finite(value := self._execution.value_of(variable)):
+            if not is_finite(value := self._execution.values_of([variable])[variable]):
                 raise RSAError(f"{name} is {describe(value)}, not a number", "a query computes with numbers")
             return numbers.formula(value)
 

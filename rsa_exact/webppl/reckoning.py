@@ -7,7 +7,6 @@ with balls, which are far quicker. Where a ball cannot decide something, the for
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from itertools import chain
 from typing import Any, TypeAlias
 
 from flint import arb, fmpq
@@ -20,7 +19,6 @@ from rsa_exact.algebra.nodes import ONE, ZERO, Node, Number, key, split, walk
 Amount: TypeAlias = Any  # a Number, or under `Enclosures` an arb
 
 PLAIN_BITS = 2048  # a longer fraction is no longer worked out
-_MANY = 100
 _REMEMBERED = 100_000
 
 
@@ -48,12 +46,10 @@ class Formulas:
         return product if first is second is ONE else arithmetic.mul(first * second, product)
 
     def add(self, terms: Iterable[Amount]) -> Amount:
-        return self._count(arithmetic.add(_in_short_sums(list(terms))))
+        return self._count(arithmetic.add(terms))
 
     def add_groups(self, terms: Sequence[Amount], groups: Sequence[int], count: int) -> list[Amount]:
-        members = [_in_short_sums(group) for group in _grouped(terms, groups, count)]
-        groups = [place for place, group in enumerate(members) for _ in group]
-        return list(map(self._count, weights.add_groups([*chain(*members)], groups, count)))
+        return list(map(self._count, weights.add_groups(terms, groups, count)))
 
     def power(self, base: Amount, exponent: Amount | int) -> Amount:
         if type(exponent) is int and type(base) is fmpq:
@@ -129,7 +125,10 @@ class Enclosures(Formulas):
         return sum(balls, arb(fraction)) if balls else fraction
 
     def add_groups(self, terms: Sequence[Amount], groups: Sequence[int], count: int) -> list[Amount]:
-        return [group[0] if len(group) == 1 else self.add(group) for group in _grouped(terms, groups, count)]
+        members: list[list[Amount]] = [[] for _ in range(count)]
+        for term, group in zip(terms, groups):
+            members[group].append(term)
+        return [group[0] if len(group) == 1 else self.add(group) for group in members]
 
     def power(self, base: Amount, exponent: Amount | int) -> Amount:
         if type(exponent) is not int:
@@ -140,26 +139,6 @@ class Enclosures(Formulas):
 
     def call(self, function: str, argument: Amount) -> Amount:
         return getattr(self.ball(argument), function)()
-
-
-def _grouped(terms: Sequence[Amount], groups: Sequence[int], count: int) -> list[list[Amount]]:
-    members: list[list[Amount]] = [[] for _ in range(count)]
-    for term, group in zip(terms, groups):
-        members[group].append(term)
-    return members
-
-
-def _in_short_sums(terms: list[Number]) -> list[Number]:
-    """Like terms collected, but only while their coefficient is short: denominators pile up otherwise."""
-    if len(terms) < _MANY:
-        return terms
-    sums: dict[Node | None, fmpq] = {}
-    full = []
-    for coefficient, node in map(split, terms):
-        total = sums[node] = sums[node] + coefficient if node in sums else coefficient
-        if total.height_bits() > PLAIN_BITS:
-            full.append(arithmetic.product([sums.pop(node), node or ONE]))
-    return full + [arithmetic.scale(total, node or ONE) for node, total in sums.items()]
 
 
 def _point(end: arb) -> Number:

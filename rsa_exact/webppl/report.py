@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from typing import Any
@@ -13,7 +14,7 @@ from rsa_exact.cells import Cells
 from rsa_exact.context import Context
 from rsa_exact.distribution import Distribution
 from rsa_exact.labels import Label, label_json
-from rsa_exact.render.answers import answer_document, numbers_json, shown_label
+from rsa_exact.render.answers import answer_document, as_csv, numbers_json, shown_label
 from rsa_exact.render.document import Document, Math
 from rsa_exact.render.forms import closed_forms
 from rsa_exact.render.formula import text
@@ -61,6 +62,19 @@ def run_json(run: Run, digits: int, max_digits: int | None) -> dict[str, Any]:
             outputs.append(next(forms))
     assumed = [assumption.text for assumption in _assumptions(run.context)]
     return {**head, "outputs": outputs, "notes": run.notes, "assuming": assumed}
+
+
+def run_csv(run: Run, digits: int, max_digits: int | None) -> str:
+    """A row for each outcome of each distribution, with its value as JSON. Named terms follow."""
+    report = run_json(run, digits, max_digits)
+    tables = [output["rows"] for output in report["outputs"] if "rows" in output]
+    lines: list[list[object]] = [["distribution", "value", "exact", "decimal", "term"]]
+    for number, rows in enumerate(tables, 1):
+        lines += [
+            [number, json.dumps(r["value"], ensure_ascii=False), r["exact"], r.get("decimal"), ""]
+            for r in rows
+        ]
+    return as_csv(lines + [["", "", form, "", name] for name, form in report["terms"].items()])
 
 
 def _cells(content: Distribution | Number, context: Context) -> Cells:

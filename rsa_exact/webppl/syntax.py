@@ -12,7 +12,8 @@ import tree_sitter_javascript
 from rsa_exact.errors import LimitError, RSAError, shorten
 from rsa_exact.webppl import limits
 from rsa_exact.webppl.machine import ProgramError
-from rsa_exact.webppl.values import NULL, to_number, to_text
+from rsa_exact.webppl.numbers import Real
+from rsa_exact.webppl.values import NULL, is_nan, to_number, to_text
 
 _LANGUAGE = tree_sitter.Language(tree_sitter_javascript.language())
 _LITERALS = {"true": True, "false": False, "null": NULL, "undefined": None}
@@ -102,10 +103,10 @@ def parse(text: str) -> Tree:
 def _syntax_error(node: tree_sitter.Node) -> ProgramError:
     while faulty := [child for child in node.children if child.has_error]:
         node = faulty[0]
-    if node.is_missing:
+    if node.is_missing or not node.text:
         cause = f"{node.type} is missing"
     else:
-        cause = f"cannot read {shorten((node.text or b'').decode(errors='replace').splitlines()[0], 40)!r}"
+        cause = f"cannot read {shorten(node.text.decode(errors='replace').splitlines()[0], 40)!r}"
     error = RSAError(f"syntax error: {cause}", "look for a missing comma, bracket or quote here or before")
     return ProgramError(error, node.start_point[0] + 1)
 
@@ -146,7 +147,7 @@ class _Reader:
 
         match kind := node.type:
             case "number":
-                return Tree("literal", line, to_number(self.text(node)))
+                return Tree("literal", line, _number(self.text(node)))
             case "identifier" | "shorthand_property_identifier":
                 return Tree("name", line, self.text(node))
             case "string" | "property_identifier":
@@ -158,6 +159,8 @@ class _Reader:
                 return self.read(children[0])
             case "empty_statement" | "debugger_statement":
                 return Tree("literal", line)
+            case "array" if sum(child.type == "," for child in node.children) > len(children):
+                raise _refusal("an array with a hole", "remove the extra comma")
             case "array":
                 return tree("array")
             case "object":
@@ -168,6 +171,8 @@ class _Reader:
             case "call_expression" if children[-1].type == "arguments":
                 return self._call(line, self.read(children[0]), children[1])
             case "function_expression" | "method_definition":
+                if (modifier := node.children[0].type) in ("async", "get", "set", "*"):
+                    raise _refusal(f"a function marked {modifier}", "write a plain function")
                 return self._function(line, children)
             case "unary_expression" | "binary_expression":
                 operator = _operator(node)
@@ -242,6 +247,14 @@ def _operator(node: tree_sitter.Node) -> str:
     operator = node.child_by_field_name("operator")
     assert operator
     return operator.type
+
+
+def _number(text: str) -> Real:
+    if re.fullmatch("0[0-7]{1,99}", text):
+        return int(text, 8)
+    if is_nan(number := to_number(text)):
+        raise _refusal(f"the number {shorten(text, 30)}", "write plain digits")
+    return number
 
 
 def _unescaped(text: str) -> str:

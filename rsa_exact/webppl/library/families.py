@@ -114,6 +114,7 @@ def _chance_of_counts(chances: Sequence[Amount], counts: Sequence[int]) -> Amoun
 
 def binomial(params: Value) -> Finite:
     chances, n = _chances(get(params, "p"), "Binomial"), _count(params, "Binomial")
+    running().spend(n)
     return _numbered("Binomial", _Binomial(chances, n), params, ONE)
 
 
