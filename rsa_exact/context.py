@@ -37,12 +37,14 @@ class Guard(NamedTuple):
 
 
 class Term(NamedTuple):
-    """What coefficient * node is in the model. Formulas name it after its family: s1, s2, Z."""
+    """What coefficient * node is in the model. Formulas name it after its family: s1, s2, Z.
+
+    The name of a sum may stand for any convenient multiple of it.
+    """
 
     family: str
     coefficient: fmpq
     meaning: str
-    is_literal: bool = False  # otherwise a sum's name may stand for any convenient multiple of it
 
 
 class EdgeError(RSAError):

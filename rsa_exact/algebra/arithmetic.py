@@ -118,6 +118,8 @@ def product(numbers: Iterable[Number]) -> Number:
     for bases, shared in raised.values():
         if len(bases) == 1:
             factors.append((bases[0], shared))
+        elif isinstance(bases[0], Node) and all(base is bases[0] for base in bases):
+            merged.append(power(bases[0], scale(fmpq(len(bases)), shared)))  # (x**2)**a would forget x > 0
         else:
             merged.append(power(product(bases), shared))
     result = scale(coefficient, from_factors(factors))

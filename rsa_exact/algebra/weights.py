@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Sequence
-from itertools import compress, filterfalse
+from itertools import compress
 from typing import cast
 
 from flint import fmpq
@@ -63,13 +63,16 @@ def add_groups(numbers: Sequence[Number], groups: Sequence[int], count: int) -> 
             totals[group] = members[group][0] if len(members[group]) == 1 else add(members[group])
             continue
         constant, terms = collect(members[group])
-        if (ratio := _ratio(terms, earlier)) is None:
-            totals[group] = add([constant, *(scale(c, node) for node, c in terms.items())])
+        ratio = _ratio(terms, earlier)
+        new = [scale(terms[node], node) for node in terms if ratio is None or node not in earlier]
+        if ratio is None:
+            total = add(new)
+            totals[group] = add([constant, *new]) if constant else total
         else:
-            new = [scale(terms[node], node) for node in filterfalse(earlier.__contains__, terms)]
-            totals[group] = add([constant, mul(ratio, earlier_total), *new], opens_sums=False)
+            total = add([mul(ratio, earlier_total), *new], opens_sums=False)
+            totals[group] = add([constant, total], opens_sums=False) if constant else total
         if terms:
-            earlier, earlier_total = ({} if constant else terms), totals[group]
+            earlier, earlier_total = terms, total
     return totals
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from rsa_exact.algebra.arithmetic import scale, sub
+from rsa_exact.algebra.derivatives import derivative
 from rsa_exact.algebra.nodes import (
     MINUS_ONE,
     ONE,
@@ -19,18 +20,20 @@ from rsa_exact.algebra.nodes import (
     Parameter,
     Product,
     is_constant,
+    parameter,
     parameters_of,
     walk,
 )
-from rsa_exact.algebra.rewriting import derivative, substitute
+from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.claims.ranges import Range, narrowed
 from rsa_exact.context import Context, Domain, Guard
-from rsa_exact.errors import RSAError
+from rsa_exact.errors import RSAError, UnknownNameError
 from rsa_exact.query.answers import Source, evaluate
 from rsa_exact.query.syntax import Expression, parse_claim
 
 Signs = frozenset[int]
 POSITIVE, NEGATIVE, NOUGHT, ANY = frozenset([1]), frozenset([-1]), frozenset([0]), frozenset([-1, 0, 1])
+NOT_NEGATIVE = POSITIVE | NOUGHT
 TRENDS = ("increasing", "decreasing")
 
 
@@ -41,6 +44,7 @@ class Case(NamedTuple):
     box: Mapping[str, Domain]
     margin: Number  # the larger side less the smaller, or the slope in the claimed direction
     wanted: Signs
+    trend: str | None  # the parameter of the slope
     sides: tuple[Number, ...]  # two, or for a trend the one that rises or falls
     guards: list[Guard]  # what the formulas assume
     context: Context
@@ -56,8 +60,7 @@ class Statement:
         self.trend = self.claim.right_text if self.claim.relation in TRENDS else None
         self.ranges = narrowed([domain] if isinstance(domain, str) else domain, source.context.domain)
         for name in [*self.ranges, *filter(None, [self.trend])]:
-            if not isinstance(source.parameter(name), Parameter):
-                raise RSAError(f"{name} is set, so it has no range", f"leave {name} symbolic")
+            _require_free(source, name)
         self.points = {name: found.ends[0] for name, found in self.ranges.items() if found.inside is None}
         if self.trend in self.points:
             raise RSAError(f"nothing rises or falls at a single value of {self.trend}", "give it a range")
@@ -79,23 +82,41 @@ class Statement:
     def case_at(self, at: Mapping[str, fmpq]) -> Case:
         """Derived afresh, since a value on an edge can change which worlds are possible."""
         relation, left, right, *_ = self.claim
-        source = self.source.subs(**{name: value for name, value in at.items() if name != self.trend})
-        answers = [_single(source, side) for side in ([left] if self.trend else [left, right])]
-        sides = tuple(number for number, _ in answers)
-        guards = list({key: guard for _, c in answers for key, guard in c.guards.items()}.values())
-        guards += singularities(sides)
         direction = MINUS_ONE if relation in ("<", "<=", "decreasing") else ONE
-        margin = scale(direction, derivative(sides[0], self.trend) if self.trend else sub(*sides))
-        wanted = {"==": NOUGHT, "<=": POSITIVE | NOUGHT, ">=": POSITIVE | NOUGHT}.get(relation, POSITIVE)
-        if self.trend in at:  # a trend reaches an end if its formula is continuous there
-            numbers = substitute([guard.number for guard in guards], {self.trend: at[self.trend]})
-            guards = [guard._replace(number=number) for guard, number in zip(guards, numbers)]
-            margin, wanted, sides = ZERO, ANY, ()
-        names = parameters_of([margin, *sides, *(guard.number for guard in guards)])
-        names += [self.trend] if self.trend and self.trend not in (*names, *at) else []
-        context = answers[-1][1]
-        box = {n: Domain(*self.ranges[n][:2]) if n in self.ranges else context.domain(n) for n in names}
-        return Case(at, box, margin, wanted, sides, guards, context)
+        wanted = {"==": NOUGHT, "<=": NOT_NEGATIVE, ">=": NOT_NEGATIVE}.get(relation, POSITIVE)
+        sides, guards, context = self._derived([left] if self.trend else [left, right], at)
+        trend = None if self.trend in at else self.trend
+        if self.trend and not trend:  # a trend takes in an end unless it jumps the wrong way there
+            limit, continuity = self._limit(at, self.trend)
+            is_lower = at[self.trend] == self.ranges[self.trend].lower
+            sides, guards, wanted = (limit, *sides), guards + continuity, NOT_NEGATIVE
+            direction = direction if is_lower else -direction
+        margin = scale(direction, derivative(sides[0], trend) if trend else sub(*sides))
+        numbers = [*sides, *(guard.number for guard in guards), *([parameter(trend)] if trend else [])]
+        box = {
+            name: Domain(*self.ranges[name][:2]) if name in self.ranges else context.domain(name)
+            for name in parameters_of(numbers)
+        }
+        return Case(at, box, margin, wanted, trend, sides, guards, context)
+
+    def _derived(
+        self, expressions: list[Expression], at: Mapping[str, fmpq]
+    ) -> tuple[tuple[Number, ...], list[Guard], Context]:
+        source = self.source.subs(**at)
+        answers = [_single(source, expression) for expression in expressions]
+        sides = tuple(number for number, _ in answers)
+        guards = {key: guard for _, context in answers for key, guard in context.guards.items()}
+        return sides, [*guards.values(), *singularities(sides)], answers[-1][1]
+
+    def _limit(self, at: Mapping[str, fmpq], name: str) -> tuple[Number, list[Guard]]:
+        """The formula's value at an end, and the guards that make it continuous there."""
+        (side,), _, _ = self._derived([self.claim.left], {n: value for n, value in at.items() if n != name})
+        guards = list(singularities([side]))
+        try:
+            limit, *numbers = substitute([side, *(guard.number for guard in guards)], {name: at[name]})
+        except RSAError:
+            return ZERO, [Guard(ZERO, "a denominator", positive=False)]
+        return limit, [guard._replace(number=number) for guard, number in zip(guards, numbers)]
 
 
 def singularities(numbers: Iterable[Number]) -> Iterator[Guard]:
@@ -107,6 +128,15 @@ def singularities(numbers: Iterable[Number]) -> Iterator[Guard]:
             is_whole = isinstance(exponent, int)
             if base is not E and not is_constant(base) and not (isinstance(exponent, int) and exponent > 0):
                 yield Guard(base, "a denominator" if is_whole else "the base of a power", not is_whole)
+
+
+def _require_free(source: Source, name: str) -> None:
+    try:
+        is_free = isinstance(source.parameter(name), Parameter)
+    except UnknownNameError as error:
+        raise RSAError(error.message, f"{error.hint}. A keyword needs --symbolic {name}") from None
+    if not is_free:
+        raise RSAError(f"{name} is set, so it has no range", f"leave {name} symbolic")
 
 
 def _single(source: Source, side: Expression) -> tuple[Number, Context]:

@@ -67,7 +67,7 @@ def glance(cells: Cells) -> Document:
         lengths = [len(text(form)) for form in (*found.rows, *(term.form for term, _ in found.terms)) if form]
         if max(lengths, default=0) <= 400 and (not rounded or not found.terms):
             indexed = found
-    _add_rows(document, cells._replace(title=shorten(cells.title)), indexed, rounded, longest=60)
+    _add_rows(document, cells, indexed, rounded, longest=60)
     if more > 0:
         document.paragraph(f"... and {more + _GLANCE} more rows")
     document.extend(where(indexed._replace(terms=indexed.terms[:_GLANCE], columns=[])))
@@ -123,9 +123,9 @@ def _add_rows(
         if rounded and not (form and form.kind == "number" and form.label.lstrip("-").isdigit()):
             is_exact = form and form.kind == "number" and _is_spelled(form.label, rounded[0])
             parts += [EQUALS if is_exact else Math(" ~ ", r"\approx"), rounded[0]]
-        document.equation(cells.title, *parts)
+        document.equation(shorten(cells.title, longest), *parts)
         return
-    header: list[Inline] = [*cells.names, cells.title]
+    header: list[Inline] = [shorten(name, longest) for name in (*cells.names, cells.title)]
     columns: list[Sequence[Inline]] = [exact]
     if rounded:
         columns = [exact, rounded] if any(indexed.rows) else [rounded]

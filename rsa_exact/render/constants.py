@@ -29,27 +29,26 @@ class Constants:
     def __init__(self, taken: Collection[str]) -> None:
         self.family = free_family("c", taken)
         self.definitions: list[Definition] = []
-        self._shown: dict[str, Form] = {}
+        self._names: dict[str, Form] = {}
 
-    def shortened(self, form: Form) -> Form:
+    def shortened(self, form: Form, is_crowded: bool = False) -> Form:
+        """In a sum of many terms, even decimals are named."""
         if form.kind == "number":
-            shown = self._positive(form.label.lstrip("-"))
+            shown = self._positive(form.label.lstrip("-"), is_crowded)
             if not form.label.startswith("-"):
                 return shown
             return number("-" + shown.label) if shown.kind == "number" else ratio(-1, [shown], [])
-        parts = tuple(map(self.shortened, form.parts))
+        is_crowded |= form.kind == "sum" and len(form.parts) > 2
+        parts = tuple([self.shortened(part, is_crowded) for part in form.parts])
         if form.kind == "ratio" and parts[0].kind == "ratio":  # a negative coefficient that is now named
             return Form("ratio", form.label + 1, (*parts[0].parts, *parts[1:]))
         return form._replace(parts=parts)
 
-    def _positive(self, fraction: str) -> Form:
-        if fraction not in self._shown:
+    def _positive(self, fraction: str, is_crowded: bool) -> Form:
+        if fraction not in self._names:
             written, rounded = spelled(fraction)
-            self._shown[fraction] = (
-                name(self.family, len(self.definitions) + 1) if rounded else number(written)
-            )
-            if rounded:
-                self.definitions.append(
-                    Definition(self._shown[fraction], number(fraction), f"about {rounded}")
-                )
-        return self._shown[fraction]
+            if not rounded and not (is_crowded and len(written) > _LONG):
+                return number(written)
+            self._names[fraction] = symbol = name(self.family, len(self._names) + 1)
+            self.definitions.append(Definition(symbol, number(written), rounded and f"about {rounded}"))
+        return self._names[fraction]

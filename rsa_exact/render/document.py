@@ -99,6 +99,7 @@ _PREAMBLE = r"""\documentclass{article}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{1ex}
 """
+_ROW_ENDS = (r" \\", r" \\[2ex]", r" \\[4ex]")  # by the number of fractions in the row
 
 
 def _inline(parts: Sequence[Inline], plain: Callable[[str], str], math: str | None = None) -> str:
@@ -148,12 +149,13 @@ def _latex(block: Block) -> str:
         header, *rows = (
             " & ".join(_inline([c], escaping.latex, r"$\displaystyle %s$") for c in r) for r in block.rows
         )
-        body = "".join(row + (r" \\[2ex]" if r"\frac" in row else r" \\") + "\n" for row in rows)
+        body = "".join(row + _ROW_ENDS[min(row.count(r"\frac"), 2)] + "\n" for row in rows)
         columns = "l" * len(block.rows[0])
         header += r" \\ \hline\noalign{\smallskip}"
         return f"\\begin{{longtable}}[l]{{{columns}}}\n{header}\n{body}\\end{{longtable}}"
     if block.kind == "equation":  # as a paragraph, so that a long sum breaks into lines
         line = _inline(_merged(block.rows[0]), escaping.latex, r"$\displaystyle %s$")
+        line = line.replace(r"$\displaystyle =", r"$\displaystyle {} =").replace(r"\approx$", r"\approx {}$")
         note = rf" \qquad ({escaping.latex(block.note)})" if block.note else ""
         return rf"{{\raggedright\leftskip=2em {line}{note}\par}}"
     line = _inline(_merged(block.rows[0]), escaping.latex, "$%s$")

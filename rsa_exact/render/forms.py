@@ -10,7 +10,7 @@ from flint import fmpq
 
 from rsa_exact import limits
 from rsa_exact.algebra.cleared import tidy
-from rsa_exact.algebra.nodes import Node, Number, is_rational, parameters_of, walk
+from rsa_exact.algebra.nodes import Node, Number, Sum, is_rational, parameters_of, walk
 from rsa_exact.algebra.rationals import Rationals, TooLargeError
 from rsa_exact.context import Context
 from rsa_exact.render.choices import as_odds, with_choices
@@ -86,9 +86,13 @@ def _standing_alone(numbers: Sequence[Number]) -> list[Form | None]:
         if leaves[node] > 400:
             return []
     cleared = list(takewhile(lambda tidied: tidied is not None, map(tidy, numbers)))
-    styles = [cast(list[Number], cleared), list(map(as_odds, numbers))]
+    styles = [cast(list[Number], cleared), [x if _is_nested(x) else as_odds(x) for x in numbers]]
     written = [Writer(style, None).rows for style in styles if len(style) == len(numbers)]
     return list(min(written, key=lambda forms: sum(map(_length, forms))))
+
+
+def _is_nested(value: Number) -> bool:
+    return sum(isinstance(node, Sum) for node in walk([value])) > 1
 
 
 def _named(numbers: Sequence[Number], context: Context) -> Forms:

@@ -127,6 +127,8 @@ def _latex(form: Form, inline: bool = False) -> Written:
 
     def factors(parts: list[Form], level: int) -> str:
         written = [inner(part, level if len(parts) == 1 else _PRODUCT) for part in parts]
+        if level == _SUM and parts[-1].kind == "series":  # the fraction's line ends it
+            written[-1] = inner(parts[-1], _SUM)
         return written[0] + "".join((r" \cdot " if w[0].isdigit() else r" \, ") + w for w in written[1:])
 
     kind, label, parts = form

@@ -63,7 +63,10 @@ def default_range(domain: Domain) -> Floats:
 def plot_values(cells: Cells, values: Floats) -> Any:
     with new_axes(cells.title) as axes:
         if len(cells.names) < 2:
-            axes.bar(range(len(values)), values, color="#3b6ea5")
+            bars = axes.bar(range(len(values)), values, color="#3b6ea5")
+            if len(values) <= _MOST_CURVES:
+                axes.bar_label(bars, fmt="%.3g", fontsize=8)
+                axes.set_xlim(-1, len(values))
             _ticks(axes.xaxis, cells.names, cells.keys)
             axes.set_ylabel(_quantity(cells))
         else:
@@ -84,7 +87,7 @@ def plot_values(cells: Cells, values: Floats) -> Any:
             for (row, column), value in np.ndenumerate(grid) if max(grid.shape) <= 10 else ():
                 if not np.isnan(value):
                     colour = "white" if image.norm(value) > 0.6 else "black"
-                    axes.text(column, row, f"{value:.2f}", ha="center", va="center", color=colour, fontsize=8)
+                    axes.text(column, row, f"{value:.2g}", ha="center", va="center", color=colour, fontsize=8)
         return axes.figure
 
 

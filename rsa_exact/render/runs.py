@@ -90,9 +90,7 @@ class _Runs:
         for _, group in groupby(form.parts, _shape):
             run = list(group)
             if general := self._general(run):
-                terms.append(
-                    Form("series", (self.index, general[1], general[1] + len(run) - 1), (general[0],))
-                )
+                terms.append(_series(general[0], (self.index, general[1], general[1] + len(run) - 1)))
             else:
                 terms += map(self._summed, run)
         return terms[0] if len(terms) == 1 else form._replace(parts=tuple(terms))
@@ -132,6 +130,13 @@ class _Runs:
             Column(name(letters[letter] + (str(rounds) if rounds else ""), self.index), first, values)
         )
         return self.columns[-1].name
+
+
+def _series(term: Form, span: Span) -> Form:
+    """The sum of the term over an index, with a constant multiple outside."""
+    if term.kind == "ratio" and term.label == 1 and len(term.parts) == 2 and term.parts[0].kind == "number":
+        return term._replace(parts=(term.parts[0], Form("series", span, term.parts[1:])))
+    return Form("series", span, (term,))
 
 
 def _runs_of(terms: list[Definition]) -> list[list[Definition]]:

@@ -63,7 +63,7 @@ class Writer:
         order = walk([*choices, *numbers])
         self.uses = Counter(child for node in order for child in node.children)
         self.roots = Counter(nodes_of(numbers))
-        self.totals = {child for node in choices for part in node.children for child in part.children}
+        self.totals = dict(total for node in choices for total in _totals(cast(Call, node).argument))
         self.own_units = self._own_units(numbers)
         for node in order:
             self.shown[node] = self._maybe_named(node, self._show(node))
@@ -115,7 +115,7 @@ class Writer:
         unit = self._unit(node, coefficients)
         forms = [shown.form(c / unit) for c, shown in terms]
         if node.constant:
-            leads = node.constant == unit and (len(forms) == 1 or node in self.totals)
+            leads = node in self.totals or (node.constant == unit and len(forms) == 1)
             forms.insert(0 if leads else len(forms), number(node.constant / unit))
         length = sum(shown.length + 3 for _, shown in terms)
         length += sum(min((c / unit).height_bits() // 3, 8) for c in coefficients)
@@ -123,11 +123,8 @@ class Writer:
 
     def _unit(self, node: Sum, coefficients: list[fmpq]) -> fmpq:
         """What is taken out of a sum, to leave 1 + odds, or small integers, or else the model's weights."""
-        known = self.glossary.get(node)
-        if known and known.is_literal:
-            return self.own_units[node]
-        if node.constant and node in self.totals:
-            return node.constant
+        if unit := self.totals.get(node):
+            return unit
         content = ZERO
         for coefficient in coefficients:
             content = content.gcd(coefficient)
@@ -169,12 +166,12 @@ class Writer:
 
     def _maybe_named(self, node: Node, shown: _Shown) -> _Shown:
         known = self.glossary.get(node)
-        runs = isinstance(node, Sum) and is_running(node)
+        runs = isinstance(node, Sum) and is_running(node) and len(node.terms) > 1
         if not self.is_naming or not self._deserves_name(node, shown.length, known, runs):
             return shown
         known = known or Term("R" if runs else "t", ONE, RUNNING_SUM if runs else "")
         family = free_family(known.family, self.taken)
-        times = known.coefficient if known.family == "s" or known.is_literal else 1 / shown.coefficient
+        times = known.coefficient if known.family == "s" else 1 / shown.coefficient
         self.counts[family] += 1
         symbol = name(family, self.counts[family])
         self.definitions.append(Definition(symbol, shown.form(times), known.meaning))
@@ -187,10 +184,19 @@ class Writer:
             return True
         if node in self.totals and uses == 1 and not runs:  # the choice's own name will do
             return False
-        is_notable = known and (
-            known.family == "s" or (length > 10 and (known.family != "D" or known.is_literal))
-        )
+        is_notable = known and (known.family == "s" or (length > 10 and known.family != "D"))
         return bool(uses and (is_notable or length > _LONG or runs))
+
+
+def _totals(choice: Number) -> list[tuple[Node, fmpq]]:
+    """The sums in a choice, each with the unit that gives 1/(a + odds) or odds/(1 + odds)."""
+    coefficient, node = split(choice)
+    factors = factors_of(node) if node else ()
+    return [
+        (base, coefficient if len(factors) == 1 else base.constant)
+        for base, _ in factors
+        if isinstance(base, Sum)
+    ]
 
 
 def _ordered(factors: list[Form]) -> list[Form]:

@@ -66,8 +66,12 @@ class Sample(NamedTuple):
     at: Callable  # its value at a point
 
 
+def _share(part, rest):
+    return arithmetic.div(part, arithmetic.add([arithmetic.scale(fmpq(3), part), rest]))
+
+
 def samples(seed, point=POINT, steps=25):
-    """Numbers built from earlier ones, so that terms meet again, merge and cancel. All are real at the point."""
+    """Numbers that are real at the point. Each is built from earlier ones, so terms merge and cancel."""
     chance = random.Random(seed)
 
     def constant(value):
@@ -94,6 +98,7 @@ def samples(seed, point=POINT, steps=25):
             (abs(y) > 1e-6, arithmetic.div, operator.truediv, a, b),
             (abs(x) > 1e-6, arithmetic.power, operator.pow, a, constant(whole)),
             *[(x > 1e-6 and abs(y) < 9, arithmetic.power, operator.pow, a, b)] * 3,
+            (x > 1e-6 and y > 0, _share, lambda a, b: a / (3 * a + b), a, b),
             (abs(x) < 9, arithmetic.exp, mp.exp, a),
             (x > 1e-6, arithmetic.log, mp.log, a),
         ]
@@ -105,7 +110,7 @@ def samples(seed, point=POINT, steps=25):
 
 class Game(NamedTuple):
     model: Model
-    listener: Callable  # (depth, alpha) -> the probability of each state on hearing u0
+    listener: Callable  # (depth, alpha, u) -> the probability of each state on hearing that utterance
 
 
 def game(seed, shape=None):
@@ -142,7 +147,7 @@ def game(seed, shape=None):
         ]
         return normalised(scores)
 
-    def listener(depth, alpha):
+    def listener(depth, alpha, heard=0):
         levels = [
             [normalised([real(prior[w] * truth[u, w, x]) for w in states]) for u in utterances]
             for x in lexica
@@ -155,7 +160,7 @@ def game(seed, shape=None):
                     for u in utterances
                 ]
             ]
-        return levels[0][0]
+        return levels[0][heard]
 
     model = Model(
         world={"state": dict(enumerate(prior))},

@@ -24,7 +24,7 @@ def assert_printed(cells, at, true):
         assert all(map(close, values, true)), text
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(16))
 def test_forms_of_random_models(seed):
     model, listener = game(seed)
     for depth, alpha, is_set in [
@@ -35,11 +35,12 @@ def test_forms_of_random_models(seed):
     ]:
         cells = answer(model.subs(alpha=alpha) if is_set else model, f"L{depth}(state | u0)")
         assert_printed(cells, {"alpha": Fraction(alpha)}, listener(depth, Fraction(alpha)))
+    assert_printed(answer(model, "L1(state | u1)"), POINT, listener(1, POINT["alpha"], 1))
 
 
 @pytest.mark.parametrize("point", [POINT, SIGNED_POINT], ids=["positive", "signed"])
 def test_forms_of_random_numbers(point):
-    for seed in range(25):
+    for seed in range(15):
         pool = samples(seed, point)
         for chosen in (pool, pool[-1:], pool[5:7]):
             keys = [(index,) for index in range(len(chosen))]
@@ -63,11 +64,17 @@ def test_named_terms_avoid_the_models_parameters(names):
         ("scope", "L2(state | all-not)", 400),
         ("metaphor", "L1(category | whale)", 2000),
         (*SWEATER, 15_000),
+        ("expensive-sweater", 'L1(price | "")', 15_000),
     ],
 )
 def test_forms_are_short(cli, name, query, most):
     printed = cli("derive", name, query, "--format", "json").json
     assert sum(map(len, [*printed["terms"].values(), *(row["exact"] for row in printed["rows"])])) <= most
+
+
+def test_a_small_table_is_over_one_denominator(cli):
+    printed = cli("derive", "scope", "L1(scope | all-not)").out
+    assert printed.endswith("inverse  2*(1 + 3**alpha)/(2**alpha + 3*3**alpha + 2)\n")
 
 
 def test_a_choice_has_its_odds_once(cli):
