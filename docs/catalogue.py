@@ -83,7 +83,7 @@ def lines():
         )
         title = f"[{name}](#{name})" if name in catalogue.LITERATURE else name
         yield f"| {title} | {entry.about} | {keywords} |"
-    yield "\nThe sections below set published values beside ours. Those marked as measured were read off a figure."
+    yield "\nBelow, published values stand beside ours. Those marked as measured were read off a figure."
     for name in catalogue.LITERATURE:
         yield f"\n## {name}\n\n{catalogue.entry(name).source}. {NOTES.get(name, '')}".rstrip()
         for figure in FIGURES:

@@ -52,7 +52,7 @@ class Plain:
         return math.prod(self.chance(priors[name], name, setting) for name in names)
 
     def listener(self, depth, heard, given):
-        """Over the world and the latents that he infers, as frozen settings. None if he cannot interpret it."""
+        """Over the world and the latents that he infers. None if he cannot interpret it."""
         story, level, given = self.story, self.story.levels[f"L{depth}"], dict(given)
         priors = {**story.priors, **level.get("prior", {})}
         speaker = story.levels.get(f"S{depth}", {"given": story.latents, "chooses": ()})
