@@ -20,6 +20,7 @@ from rsa_exact.verifying.verifier import compared, diagnosed, verify
 __all__ = ["Counterexample", "Game", "assert_agrees", "assert_implements", "find_counterexample"]
 
 Implementation = Callable[[Any, Any, Any, float], Any]
+_LARGEST = 5  # states, and utterances
 
 
 class Counterexample(NamedTuple):
@@ -96,7 +97,7 @@ def find_counterexample(
             raise RSAError(
                 "the function's results vary from call to call", "seed it inside the function"
             ) from None
-        return check.counterexample(smallest, wrong)
+        return check.counterexample(check.trimmed(smallest), wrong)
     return None
 
 
@@ -123,6 +124,12 @@ class _Check(NamedTuple):
         outcome = self.outcome(game)
         return isinstance(outcome, str) or bool(outcome.wrong)
 
+    def trimmed(self, game: Game) -> Game:
+        """Without any state or utterance that the mistake does not need."""
+        while smaller := next(filter(self.is_wrong, game.subgames()), None):
+            game = smaller
+        return game
+
     def counterexample(self, game: Game, others: list[Game]) -> Counterexample:
         """Many mistakes look alike on a small game, so larger ones rule some out."""
         outcome = self.outcome(game)
@@ -144,18 +151,22 @@ def _games(is_edge: bool) -> Any:
     def choices(usual: list[float], extreme: list[float]) -> Any:
         return st.sampled_from(usual + extreme * is_edge)
 
-    def build(draw: Any) -> Game:
-        def some(strategy: Any, count: int) -> list[Any]:
-            return [draw(strategy) for _ in range(count)]
-
-        states, utterances = draw(st.integers(1, 5)), draw(st.integers(1, 5))
-        prior = [draw(choices([1, 2, 3, 7], [])), *some(choices([1, 2, 3, 7], [0, 0]), states - 1)]
-        lexicon = [some(choices([1, 0, 1, 0, 0.5], []), states) for _ in range(utterances)]
-        for state in range(states):
-            lexicon[0][state] = lexicon[0][state] if any(row[state] for row in lexicon) else 1
+    def game(columns: list[tuple[float, tuple[float, ...]]], costs: list[float], alpha: float) -> Game:
+        prior = [weight for weight, _ in columns]
+        prior[0] = prior[0] if any(prior) else 1
+        lexicon = [[truths[row] for _, truths in columns] for row in range(len(costs))]
+        for state in range(len(prior)):
+            if not any(row[state] for row in lexicon):
+                lexicon[0][state] = 1
         for row in lexicon:
-            row[0] = row[0] if any(truth and weight for truth, weight in zip(row, prior)) else 1
-        costs = some(choices([0, 1, 0.5, 2], [1000, 1000]), utterances)
-        return Game(lexicon, prior, costs, draw(choices([1, 2, 0.5, 3, 5], [0, 100, 1075, 10_000])))
+            if not any(truth and weight for truth, weight in zip(row, prior)):
+                row[prior.index(max(prior))] = 1
+        return Game(lexicon, prior, costs, alpha)
 
-    return st.composite(build)()
+    state = st.tuples(choices([1, 2, 3, 7], [0, 0]), st.tuples(*[choices([1, 0, 1, 0, 0.5], [])] * _LARGEST))
+    return st.builds(
+        game,
+        st.lists(state, min_size=1, max_size=_LARGEST),
+        st.lists(choices([0, 1, 0.5, 2], [1000, 1000]), min_size=1, max_size=_LARGEST),
+        choices([1, 2, 0.5, 3, 5], [0, 100, 1075, 10_000]),
+    )

@@ -9,7 +9,7 @@ from rsa_exact.errors import RSAError
 from rsa_exact.model.model import Model
 from rsa_exact.verifying.frame import Frame
 from rsa_exact.verifying.mistakes import MISTAKES, Mistake
-from rsa_exact.verifying.variants import Variant, depth_of
+from rsa_exact.verifying.variants import Variant
 
 
 def mistakes_for(frame: Frame) -> list[Mistake]:
@@ -34,7 +34,7 @@ def work(frame: Frame) -> int:
     if not isinstance(source, Model):
         return len(frame.cells.keys)
     cells = source.priors.joint.size * len(source.priors.values["utterance"])
-    return cells * max(1, depth_of(frame.expression))
+    return cells * max(1, Variant(source, frame.expression).depth)
 
 
 def hidden_by_form(frame: Frame) -> dict[str, str]:

@@ -108,7 +108,6 @@ class Diagnosis:
         self.frame, self.observed = comparison.frame, Observed.of(comparison)
         self.mistakes = mistakes_for(self.frame)
         self.allowed = np.inf if is_thorough else PAIR_CELLS // work(self.frame)
-        self.is_cut_short = False
 
     @cached_property
     def telling_row(self) -> int | None:
@@ -130,14 +129,17 @@ class Diagnosis:
             undone = _undone(plain)
             exact = list(self._trials([]))
             singles = [trial for mistake in self.mistakes for trial in self._trials([mistake])]
-            found = _ranked([*_explaining(exact, undone), *_explaining(singles, plain)])
+            found = _ranked([*_explaining(singles, plain), *_explaining(exact, undone)])
             if found and found[0].cause != "sampling-noise":
                 return found
             # Almost any short decimals are counts out of something, so two exact causes are the better story.
             doubt = found[0].doubt if found else np.inf
             pairs = [*_explaining(exact, _undone(undone)), *_explaining(singles, undone)]
-            if not (found and self.telling_row) and not any(pair.doubt < 1 for pair in pairs):
-                pairs += _explaining(self._pairs(), plain)
+            for turn, trials in enumerate(self._pairs()):
+                is_settled = any(pair.doubt < (3 if turn else 0.5) for pair in pairs)
+                if is_settled or (found and (turn or self.telling_row is not None)):
+                    break
+                pairs += _explaining(trials, plain)
             return _ranked(pair for pair in pairs if pair.doubt < doubt) or found
 
     def hidden(self) -> list[str]:
@@ -161,19 +163,23 @@ class Diagnosis:
     def _trials(self, mistakes: Sequence[Mistake]) -> Iterator[Trial]:
         return (Trial(self, mistakes, variant) for variant in variants(self.frame, mistakes))
 
-    def _pairs(self) -> Iterator[Trial]:
-        """Each pair's usual form, the quickest first, and then the rarer forms."""
+    def _pairs(self) -> Iterator[Iterator[Trial]]:
+        """In turns: each pair's usual form, the quickest first, and then its rarer forms."""
         slow = ("other-depth", "other-alpha", "exp-meaning", "epsilon", "missing-log")
         pairs = sorted(
             itertools.combinations(self.mistakes, 2),
             key=lambda pair: sum(2 ** slow.index(m.name) for m in pair if m.name in slow),
         )
-        rounds = itertools.zip_longest(*map(self._trials, pairs))
-        for count, trial in enumerate(filter(None, itertools.chain.from_iterable(rounds))):
-            if count >= self.allowed:
-                self.is_cut_short = True
-                return
-            yield trial
+        for trials in itertools.zip_longest(*map(self._trials, pairs)):
+            yield itertools.takewhile(self._affords, filter(None, trials))
+
+    def _affords(self, _: Trial) -> bool:
+        self.allowed -= 1
+        return self.allowed >= 0
+
+    @property
+    def is_cut_short(self) -> bool:
+        return self.allowed < 0
 
 
 def _examples(curve: Curve) -> Iterator[tuple[str, ...]]:

@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+from rsa_exact import limits
 from rsa_exact.errors import RSAError, shorten
 from rsa_exact.labels import label_text
 from rsa_exact.space import Positions
@@ -44,7 +45,7 @@ class Reading:
         """The entries of parsed JSON, or of a Python object."""
         if depth > _DEEPEST:
             raise RSAError(f"{self.place} is nested too deeply", "nest it one level for each variable")
-        if type(data).__module__.startswith("pandas.") and hasattr(data, "index"):
+        if hasattr(data, "axes") and hasattr(data, "to_numpy"):
             yield from self._pandas(data, path)
         elif isinstance(data, Mapping):
             yield from self._mapping(data, path, depth + 1)
@@ -132,6 +133,11 @@ class Reading:
                 raise RSAError(f"{self.place}: probs and support differ in length", "write the whole result")
             for outcome, number in zip(lists["support"], lists["probs"]):
                 yield path + self.labels(outcome), spell(number)
+        elif lists.keys() == {"columns", "index", "data"}:  # pandas
+            rows = [row if isinstance(row, list) else [row] for row in data["data"]]
+            yield from self._sheet(
+                [["", *data["columns"]], *([x, *row] for x, row in zip(data["index"], rows))], path
+            )
         elif "rows" in lists and not self.frame.knows("rows"):  # rsa-exact derive
             yield from self._list(lists["rows"], path, depth)
         elif len(lists) == len(data) > 1 and any(isinstance(k, str) and self.frame.variable(k) for k in data):
@@ -147,8 +153,15 @@ class Reading:
 
     def _list(self, data: Sequence[Any], path: Path, depth: int) -> Iterator[Entry]:
         if data and all(isinstance(item, Mapping) for item in data):
-            for item in data:
-                yield from self._record(item, path, depth)
+            if any(isinstance(value, Mapping | list | tuple) for item in data for value in item.values()):
+                for item in data:
+                    yield from self._record(item, path, depth)
+            else:
+                titles = list(dict.fromkeys(title for item in data for title in item))
+                limits.require(
+                    len(titles) * len(data), limits.CELLS, f"cells in {self.place}", "verify a part"
+                )
+                yield from self._sheet([titles, *([item.get(t, "") for t in titles] for item in data)], path)
             return
         shape, flat = [len(data)], list(data)
         while flat and all(isinstance(item, list | tuple) or getattr(item, "ndim", 0) for item in flat):
@@ -194,13 +207,18 @@ class Reading:
             for column, key in enumerate(labels(data.columns)):
                 yield from self._pandas(data.iloc[:, column], path + key)
         else:
-            from rsa_exact.verifying.sheets import sheet_entries
-
             table = data if is_default(data.index) else data.reset_index(allow_duplicates=True)
             titles = [] if table is data else [str(name or "") for name in data.index.names]
             header = [*titles, *map(label_text, data.columns)]
-            columns = [map(spell, table.iloc[:, column].to_numpy()) for column in range(len(header))]
-            yield from sheet_entries(self, [header, *map(list, zip(*columns))])
+            columns = [table.iloc[:, column].to_numpy() for column in range(len(header))]
+            yield from self._sheet([header, *zip(*columns)], path)
+
+    def _sheet(self, lines: Sequence[Sequence[Any]], path: Path) -> Iterator[Entry]:
+        from rsa_exact.verifying.sheets import sheet_entries  # which builds on this module
+
+        if lines[0]:
+            entries = sheet_entries(self, [list(map(spell, line)) for line in lines])
+            yield from ((path + labels, number) for labels, number in entries)
 
 
 def _holds_results(value: object) -> bool:

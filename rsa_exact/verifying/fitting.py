@@ -5,6 +5,7 @@ Rough floats lead the search. What it finds counts only when certified values co
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -27,6 +28,7 @@ _GRIDS = {
 }
 _USUAL_EPSILONS = [f"1e-{power}" for power in (10, 6, 8, 9, 12, 5, 7, 4, 3, 2, 15, 16, 20, 30)]
 _ZOOM = 25  # points in each closer look
+_LOOKS = 16
 _VALLEYS = 3
 
 
@@ -69,26 +71,29 @@ class Curve:
                 row[:] = rough.value(number)
             return observed.misfit(table.T, self.cells, is_smooth=True)
 
-        pending = [(_GRIDS[name], _VALLEYS)]
-        while pending:
-            points, valleys = pending.pop()
-            found = misfits(points)
-            for index in reversed(_valleys(found)[:valleys]):
-                if found[index] <= 1 and (valleys == 1 or found[index] == found.min()):
-                    near = [points[index], *points[found <= 1][[0, -1]]]
-                    texts = [f"{point:.{digits}g}" for digits in range(1, 17) for point in near]
-                    texts = list(dict.fromkeys(texts))
-                    fitting = misfits(np.array(texts, dtype=float)) <= 1.01
-                    yield from [text for text, fits in zip(texts, fitting) if fits][:3]
-                    continue
+        grid = _GRIDS[name]
+        first = misfits(grid)
+        for start in _valleys(first)[:_VALLEYS]:
+            points, found, index = grid, first, start
+            for _ in range(_LOOKS):
                 around = slice(max(index - 1, 0), index + 2)
+                if found[index] <= 1 or 3 * found[index] - 2 * found[around].max() > 1:
+                    break  # it is found, or the valley's sides are too gentle for it to reach so low
                 low, high = points[around][[0, -1]]
-                if 3 * found[index] - 2 * found[around].max() <= 1 and high - low > 1e-15 * high:
-                    pending.append(((np.geomspace if low else np.linspace)(low, high, _ZOOM), 1))
+                points = (np.geomspace if 0 < 4 * low < high else np.linspace)(low, high, _ZOOM)
+                found = misfits(points)
+                index = int(found.argmin())
+            if found[index] <= 1:
+                near = [points[index], *points[found <= 1][[0, -1]]]
+                texts = list(dict.fromkeys(f"{x:.{digits}g}" for digits in range(1, 17) for x in near))
+                texts = [f"{float(text):.16g}" if "e+" in text else text for text in texts]
+                yield from itertools.islice(
+                    itertools.compress(texts, misfits(np.array(texts, float)) <= 1), 3
+                )
 
 
 def _valleys(misfits: Floats) -> list[int]:
-    """The local minima, lowest first. One that is too shallow to reach 0 is dropped by the caller."""
+    """The local minima, lowest first."""
     padded = np.pad(misfits, 1, constant_values=np.inf)
     lowest = np.flatnonzero((misfits < padded[:-2]) & (misfits <= padded[2:]))
     return sorted(map(int, lowest), key=misfits.__getitem__)

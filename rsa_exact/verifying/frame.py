@@ -13,7 +13,7 @@ from rsa_exact.algebra.nodes import ZERO, Number
 from rsa_exact.algebra.reading import as_python, read_float, read_text
 from rsa_exact.cells import Cells
 from rsa_exact.errors import RSAError, unknown
-from rsa_exact.labels import Values, assignments, label_key, label_text, quoted
+from rsa_exact.labels import Values, assignments, label_key, label_text, quoted, read_label
 from rsa_exact.model.model import Model
 from rsa_exact.query.answers import Source, answer
 from rsa_exact.query.syntax import Agent, parse_query
@@ -65,8 +65,10 @@ class Frame:
             )
         self.given, self.variables, self.names = self.cells.given, self.cells.variables, self.cells.names
         self.axes = {name: Axis(name) for name in self.names}
+        self.is_open = not isinstance(source, Model)  # a program lists only what is possible
         if isinstance(source, Model):
             self.axes = {name: Axis(name, values) for name, values in source.priors.values.items()}
+        self.fixed = self._fixed()
         self.rows: dict[Positions, int] = {}
         self.columns: dict[Positions, int] = {}
         self._keys = list(self._positions(self.cells))
@@ -87,18 +89,6 @@ class Frame:
     def is_distribution(self) -> bool:
         """Whether each row sums to 1."""
         return isinstance(self.expression, Agent) and len(self.expression.asked) == len(self.variables)
-
-    @cached_property
-    def fixed(self) -> dict[str, int]:
-        """The variables to which the query gives one value. Results may hold their other values too."""
-        items = (*self.expression.asked, *self.expression.given) if isinstance(self.expression, Agent) else ()
-        pairs = [(item.word.text, item.value) for item in items if item.relation == "="]
-        pairs += [("utterance", i.word) for i in items if not i.relation and i.word.text not in self.names]
-        return {
-            name: self.axes[name].spelled(*word)
-            for name, word in pairs
-            if word and name in self.axes and name not in self.names
-        }
 
     def variable(self, title: str) -> str | None:
         """The variable that a column's title or a key names."""
@@ -128,6 +118,18 @@ class Frame:
 
     def labelled(self, names: Sequence[str], positions: Positions) -> str:
         return assignments(names, [self.axes[name][position] for name, position in zip(names, positions)])
+
+    def _fixed(self) -> dict[str, int]:
+        """The variables to which the query gives one value. Results may hold their other values too."""
+        fixed, agent = {}, self.expression
+        for word, relation, value in (*agent.asked, *agent.given) if isinstance(agent, Agent) else ():
+            name = word.text if relation else "utterance"
+            if relation in ("=", None) and word.text not in self.names and name not in self.names:
+                text, is_quoted = value or word
+                if self.is_open:
+                    self.axes[name] = Axis(name, [text if is_quoted else read_label(text)])
+                fixed[name] = self.axes[name].spelled(text, is_quoted)
+        return fixed
 
     def _positions(self, cells: Cells) -> Iterator[tuple[Positions, Positions]]:
         columns = []

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from rsa_exact.model.model import Model
@@ -39,6 +39,24 @@ class Game(NamedTuple):
 
         lexicon, prior, costs = (np.array(part, dtype=float) for part in self[:3])
         return lexicon, prior / prior.sum(), costs, float(self.alpha)
+
+    def subgames(self) -> Iterator[Game]:
+        """With an utterance or a state fewer, where all that are left still have a use."""
+
+        def without(items: Sequence[Any], index: int) -> list[Any]:
+            return [*items[:index], *items[index + 1 :]]
+
+        lexicon, prior, costs, alpha = self
+        games = [Game(without(lexicon, u), prior, without(costs, u), alpha) for u in range(len(costs))]
+        games += [
+            Game([without(x, s) for x in lexicon], without(prior, s), costs, alpha) for s in range(len(prior))
+        ]
+        for game in games:
+            is_heard = [
+                any(truth and weight for truth, weight in zip(row, game.prior)) for row in game.lexicon
+            ]
+            if is_heard and all(is_heard) and all(map(any, zip(*game.lexicon))):
+                yield game
 
     def rows(self) -> list[list[Any]]:
         """The game as a lexicon file has it."""

@@ -39,6 +39,10 @@ def matched(reading: Reading, entries: Sequence[Entry]) -> list[Written | None]:
                 f"{reading.place} has nothing for {frame.labelled([name], (frame.fixed[name],))}",
                 "ask the query that these results answer",
             )
+    for name in frame.variables if frame.is_open else ():
+        if name in chosen:  # a zero for an outcome that the program never gives is right
+            labels, axis = slots[chosen[name]], frame.axes[name]
+            kept = [at for at in kept if texts[at].strip("0.") or axis.find(labels[at]) is not None]
     columns = [
         _positions(reading, frame.axes[name], [slots[chosen[name]][entry] for entry in kept])
         if name in chosen
@@ -60,14 +64,20 @@ def _assigned(reading: Reading, titles: Sequence[str], slots: Sequence[Collectio
         return known == len(slots[slot]), known / (len(slots[slot]) + len(frame.axes[name]) - known)
 
     free = [slot for slot in range(len(slots)) if slot not in chosen.values()]
+    if frame.fixed and not frame.given:
+        free = free if len(frame.names) > 1 else free[::-1]  # what is given comes first
     for names in (frame.names, frame.fixed):
-        scores = {(n, slot): likeness(n, slot) for n in names if n not in chosen for slot in free}
-        scores = {pair: score for pair, score in scores.items() if names is frame.names or score[0]}
+        scores = {(name, slot): likeness(name, slot) for name in names if name not in chosen for slot in free}
+        if names is frame.fixed:
+            scores = {pair: score for pair, score in scores.items() if score[frame.is_open]}
         while scores:
             name, slot = best = max(scores, key=scores.__getitem__)
-            rivals = [p for p in scores if p != best and scores[p] == scores[best] and p[1] == slot]
-            if rivals and scores[best][0]:
-                _choose_by_order(reading, name, rivals[0][0])
+            rivals = [
+                other for other in (*frame.names, *frame.fixed) if other != name and other not in chosen
+            ]
+            rivals = [other for other in rivals if scores[best][0] and likeness(other, slot) == scores[best]]
+            if rivals and any(likeness(name, other)[0] for other in free if other != slot):
+                _choose_by_order(reading, name, rivals[0])
             chosen[name] = slot
             free.remove(slot)
             scores = {(n, s): score for (n, s), score in scores.items() if n != name and s != slot}
@@ -86,8 +96,9 @@ def _choose_by_order(reading: Reading, name: str, rival: str) -> None:
             f"the layout of {reading.place} is ambiguous: {name} and {rival} have the same labels",
             f"write {name} or {rival} above the first column (or name the index), to say which runs down",
         )
-    order = ", ".join(reading.frame.names)
-    reading.note(f"The labels do not show which variable is which, so they were read in the order {order}.")
+    reading.note(
+        f"{name} and {rival} have the same labels, so they were read as the query orders them, givens first."
+    )
 
 
 def _positions(reading: Reading, axis: Axis, labels: Sequence[str]) -> list[int]:

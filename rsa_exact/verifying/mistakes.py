@@ -10,26 +10,26 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from rsa_exact.algebra.arithmetic import add, product
 from rsa_exact.algebra.exact import Exact, exp, log, symbol
 from rsa_exact.algebra.nodes import ONE, parameter
 from rsa_exact.distribution import weighted_outcomes
-from rsa_exact.model.levels import ListenerLevel, Part, SpeakerLevel
+from rsa_exact.functions import Function
 from rsa_exact.model.model import Model
 from rsa_exact.model.priors import Prior
 from rsa_exact.query.syntax import Agent
 from rsa_exact.verifying import normalising
-from rsa_exact.verifying.variants import (
+from rsa_exact.verifying.parts import (
+    Part,
+    Speaking,
     Variables,
-    Variant,
-    combined,
     flattened,
-    function_of,
     is_flat,
-    value_of,
+    literal_mass,
+    own_priors,
+    priors_of,
     weight_in,
-    with_agents,
 )
+from rsa_exact.verifying.variants import Variant, with_agents
 
 ALPHA, EPSILON = "fitted_alpha", "fitted_epsilon"  # parameters whose values are searched for
 
@@ -80,13 +80,13 @@ def other_alpha(variant: Variant) -> Iterator[Variant]:
 
 @mistake("a speaker who ignores the cost", "subtract the cost from log L, before alpha", "no costs")
 def cost_ignored(variant: Variant) -> Iterator[Variant]:
-    return variant.recast("S", lambda level, _: {"cost": 0} if level.cost else None)
+    return variant.with_speakers(lambda speaker: {"cost": 0} if speaker.has_cost else None)
 
 
 @mistake("a speaker whom the cost rewards", "subtract a positive cost: alpha * (log L - cost)", "no costs")
 def cost_sign(variant: Variant) -> Iterator[Variant]:
-    return variant.recast(
-        "S", lambda level, _: level.cost and {"cost": combined(level.cost, [], lambda c, _: -c)}
+    return variant.with_speakers(
+        lambda speaker: {"cost": speaker.cost.changed(lambda cost, _: -cost)} if speaker.has_cost else None
     )
 
 
@@ -96,15 +96,12 @@ def cost_sign(variant: Variant) -> Iterator[Variant]:
     "alpha = 1, or no costs",
 )
 def cost_outside_alpha(variant: Variant) -> Iterator[Variant]:
-    def change(level: SpeakerLevel, _: int) -> Variables | None:
-        if not level.cost or level.alpha == ONE:
-            return None
-        weight = combined(
-            level.weight, [level.cost], lambda w, v: w * exp(-Exact(value_of(level.cost, v))), 1
-        )
-        return {"cost": 0, "weight": weight}
+    def change(speaker: Speaking) -> Variables | None:
+        cost = speaker.cost
+        weight = speaker.weight.changed(lambda weight, at: weight / exp(cost.value(at)), *cost.names)
+        return {"cost": 0, "weight": weight} if speaker.has_cost and speaker.alpha != ONE else None
 
-    return variant.recast("S", change)
+    return variant.with_speakers(change)
 
 
 @mistake(
@@ -113,11 +110,7 @@ def cost_outside_alpha(variant: Variant) -> Iterator[Variant]:
     "a uniform utterance prior",
 )
 def utterance_prior_ignored(variant: Variant) -> Iterator[Variant]:
-    def change(level: SpeakerLevel, _: int) -> Variables | None:
-        prior = level.choice_priors[-1]
-        return None if is_flat(prior) else {"utterances": flattened([prior])["utterance"]}
-
-    return variant.recast("S", change)
+    return variant.with_speakers(lambda speaker: None if is_flat(speaker.prior) else _evenly_spoken(speaker))
 
 
 @mistake(
@@ -126,18 +119,20 @@ def utterance_prior_ignored(variant: Variant) -> Iterator[Variant]:
     "alpha = 1, or a uniform utterance prior",
 )
 def utterance_prior_inside_alpha(variant: Variant) -> Iterator[Variant]:
-    def change(level: SpeakerLevel, _: int) -> Variables | None:
-        prior = level.choice_priors[-1]
+    def change(speaker: Speaking) -> Variables | None:
+        prior = speaker.prior
 
-        def with_prior(utility: Exact, variables: Variables) -> Any:
-            return utility + log(weight) if (weight := weight_in(prior, variables)) else -math.inf
+        def with_prior(utility: Exact, at: Variables) -> Any:
+            return utility + log(weight) if (weight := weight_in(prior, at)) else -math.inf
 
-        if is_flat(prior) or level.alpha == ONE:
-            return None
-        utility = combined(level.utility, [*prior.names, *prior.parents], with_prior)
-        return {"utterances": flattened([prior])["utterance"], "utility": utility}
+        utility = speaker.utility.changed(with_prior, *prior.names, *prior.parents)
+        return (
+            None
+            if is_flat(prior) or speaker.alpha == ONE
+            else {**_evenly_spoken(speaker), "utility": utility}
+        )
 
-    return variant.recast("S", change)
+    return variant.with_speakers(change)
 
 
 @mistake(
@@ -158,8 +153,9 @@ def no_prior_in_literal_listener(variant: Variant) -> Iterator[Variant]:
 )
 def no_prior_in_pragmatic_listener(variant: Variant) -> Iterator[Variant]:
     yield from _without_world_prior(variant, range(1, variant.depth + 1))
-    if variant.depth > 1:
-        yield from (v._replace(detail="in L1 alone") for v in _without_world_prior(variant, range(1, 2)))
+    for depth in (1, 2) if variant.depth == 2 else ():
+        alone = _without_world_prior(variant, range(depth, depth + 1))
+        yield from (changed._replace(detail=f"in L{depth} alone") for changed in alone)
 
 
 @mistake(
@@ -212,38 +208,28 @@ def epsilon(variant: Variant) -> Iterator[Variant]:
     "unnormalised-L0",
 )
 def unnormalised_literal_listener(variant: Variant) -> Iterator[Variant]:
-    def change(level: SpeakerLevel, depth: int) -> Variables | None:
-        mass = Exact(_prior_mass(level.listener))
+    mass = Exact(literal_mass(variant.source))
 
-        def total(variables: Variables) -> Exact:
-            return Exact(variables["listener"].total) / mass
+    def total(at: Variables) -> Exact:
+        return Exact(at["listener"].total) / mass
 
-        def rescaled(part: Part) -> Callable[..., Any]:
-            return function_of(
-                [*part.names, "listener"],
-                lambda v: value_of(part, {**v, "understood": v["understood"] * total(v)}),
+    def change(speaker: Speaking) -> Variables | None:
+        utility, emphasis = speaker.utility, speaker.informativity
+        if "understood" in utility.names:
+            utility = Part(
+                utility.names,
+                lambda at: speaker.utility.value({**at, "understood": at["understood"] * total(at)}),
             )
-
-        if depth > 1:
-            return None
-        if not level.informs:
-            return (
-                {"utility": rescaled(level.utility)}
-                if "understood" in level.named and level.utility
-                else None
-            )
-        emphasis = level.informativity
-        uses: list[Any] = ["listener", emphasis]
-        return {
-            "utility": combined(
-                level.utility, uses, lambda u, v: u + log(total(v)) * value_of(emphasis, v, 1)
-            )
-        }
+        rescaled = utility.changed(
+            lambda u, at: u + log(total(at)) * emphasis.value(at), "listener", *emphasis.names
+        )
+        return {"utility": rescaled} if speaker.depth == 1 else None
 
     if not variant.depth:
-        mass = _prior_mass(variant.source.recursion.listener_level(0))
-        yield variant._replace(evaluate=functools.partial(normalising.divided_by, mass), detail="")
-    yield from variant.recast("S", change)
+        yield variant._replace(
+            evaluate=functools.partial(normalising.divided_by, mass.exact_number), detail=""
+        )
+    yield from variant.with_speakers(change)
 
 
 @mistake(
@@ -262,9 +248,13 @@ def wrong_axis(variant: Variant) -> Iterator[Variant]:
     "alpha = 1, or no speaker above S1",
 )
 def alpha_skipped_at_depth(variant: Variant) -> Iterator[Variant]:
-    return variant.recast(
-        "S", lambda level, depth: {"alpha": 1} if depth > 1 and level.alpha != ONE else None
+    return variant.with_speakers(
+        lambda speaker: {"alpha": 1} if speaker.depth > 1 and speaker.alpha != ONE else None
     )
+
+
+def _evenly_spoken(speaker: Speaking) -> Variables:
+    return {"utterances": flattened([speaker.prior])["utterance"]}
 
 
 def _all_then_each(priors: Iterable[Prior], names: Sequence[str]) -> Iterator[tuple[list[Prior], str]]:
@@ -279,56 +269,51 @@ def _all_then_each(priors: Iterable[Prior], names: Sequence[str]) -> Iterator[tu
 def _without_world_prior(variant: Variant, depths: range) -> Iterator[Variant]:
     model: Model = variant.source
 
-    def change(level: ListenerLevel, depth: int, names: set[str]) -> Variables | None:
-        priors = [prior for prior in level.all_priors if not names.isdisjoint(prior.names)]
-        own = getattr(model.cast.at("L", depth), "prior", None) or {}
-        return {"prior": {**own, **flattened(priors)}} if depth in depths else None
+    def change(depth: int, names: set[str]) -> Variables | None:
+        priors = [prior for prior in priors_of(model, depth) if not names.isdisjoint(prior.names)]
+        return {"prior": {**own_priors(model, depth), **flattened(priors)}} if depth in depths else None
 
-    first = model.recursion.listener_level(depths[0]).all_priors if depths else []
-    for priors, detail in _all_then_each(first, model.priors.world):
+    for priors, detail in _all_then_each(priors_of(model, depths[0]) if depths else [], model.priors.world):
         names = {name for prior in priors for name in prior.names}
-        for changed in variant.recast("L", functools.partial(change, names=names)):
+        for changed in variant.with_listeners(functools.partial(change, names=names)):
             yield changed.having(detail, allow_silence=True)  # a world that was impossible may have no word
 
 
 def _with_meaning(variant: Variant, change: Callable[[Any], Any]) -> Variant:
-    meaning, changed = variant.source.recursion.meaning, functools.cache(change)
+    model: Model = variant.source
+    meaning = Function(model.meaning, "the meaning", ("utterance", *model.priors.variables))
+    changed = functools.cache(change)
 
-    def body(variables: Variables) -> Any:
-        truth = meaning(variables)
+    def value(at: Variables) -> Any:
+        truth = meaning(at)
         return changed(truth if isinstance(truth, int | float | str) else Exact(truth))
 
-    return variant.having(meaning=function_of(meaning.names, body))
+    return variant.having(meaning=Part(meaning.names, value).function())
 
 
 def _with_link(variant: Variant, link: Callable[[Exact], Exact | None]) -> Iterator[Variant]:
     """Speakers who use link(L) in place of log L. Where it is None, they do not say the utterance."""
     world = variant.source.priors.world
 
-    def change(level: SpeakerLevel, _: int) -> Variables | None:
-        def chances(variables: Variables) -> list[tuple[Exact, Exact]]:
-            if not level.belief:
-                return [(Exact(1), variables["understood"])]
-            belief = weighted_outcomes(world, value_of(level.belief, variables), "a belief", len(world) > 1)
-            total = sum(Exact(weight) for _, weight in belief)
-            understood = variables["listener"].p
-            return [(Exact(w) / total, understood(**dict(zip(world, at)))) for at, w in belief if Exact(w)]
+    def change(speaker: Speaking) -> Variables | None:
+        belief, emphasis = speaker.belief, speaker.informativity
 
-        def with_term(utility: Exact, variables: Variables) -> Any:
-            for weight, chance in chances(variables):
+        def chances(at: Variables) -> list[tuple[Exact, Exact]]:
+            if speaker.speaker.belief is None:
+                return [(Exact(1), at["understood"])]
+            worlds = weighted_outcomes(world, belief.value(at), "a belief", len(world) > 1)
+            total, chance = sum(Exact(weight) for _, weight in worlds), at["listener"].p
+            return [(Exact(p) / total, chance(**dict(zip(world, w)))) for w, p in worlds if Exact(p)]
+
+        def with_term(utility: Exact, at: Variables) -> Any:
+            for weight, chance in chances(at):
                 if (term := link(chance)) is None:
                     return -math.inf
-                utility += weight * term * value_of(level.informativity, variables, 1)
+                utility += weight * term * emphasis.value(at)
             return utility
 
-        uses: list[Any] = ["listener" if level.belief else "understood", level.informativity, level.belief]
-        parts = {"informativity": False, "utility": combined(level.utility, uses, with_term)}
-        return parts if level.informs else None
+        heard = "understood" if speaker.speaker.belief is None else "listener"
+        utility = speaker.utility.changed(with_term, heard, *belief.names, *emphasis.names)
+        return {"informativity": False, "utility": utility} if speaker.informs else None
 
-    return variant.recast("S", change)
-
-
-def _prior_mass(level: ListenerLevel) -> Any:
-    """The sum of his prior's weights, which are kept as they were typed."""
-    own = [p for p in level.all_priors if not p.parents and not set(p.names) <= set(level.given)]
-    return product(add(prior.table().values()) for prior in own)
+    return variant.with_speakers(change)

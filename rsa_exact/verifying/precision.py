@@ -12,7 +12,7 @@ from rsa_exact.algebra.nodes import Number, is_constant
 from rsa_exact.errors import RSAError
 from rsa_exact.model.model import Model
 from rsa_exact.verifying.frame import Frame
-from rsa_exact.verifying.variants import depth_of
+from rsa_exact.verifying.variants import Variant
 from rsa_exact.verifying.written import Written, parse, single
 
 _COARSEST = 2  # decimals: 0.5 and 1 are more often exact than rounded
@@ -70,7 +70,9 @@ def precision_of(frame: Frame, numbers: Sequence[Written], is_rounded: bool = Tr
     finite = [number for number in numbers if math.isfinite(number.value)]
     is_single = all(abs(single(x.value) - x.value) <= _last_place(x) for x in finite)
     exact = Precision(SINGLE if is_single else DOUBLE, _gain(frame), is_relative=frame.is_probability)
-    if not is_rounded:
+    has_fractions = any("/" in number.text for number in finite)
+    finite = [number for number in finite if "/" not in number.text]
+    if not is_rounded or (has_fractions and all(number.value.is_integer() for number in finite)):
         return exact
     decimals = max((-number.last for number in finite), default=0)
     digits = max((number.digits for number in finite), default=0)
@@ -96,18 +98,20 @@ def _last_place(number: Written) -> float:
 
 def _gain(frame: Frame) -> float:
     """Each speaker multiplies a relative error by her alpha, and exp(-alpha * cost) has one that large."""
-    source, depth = frame.source, depth_of(frame.expression)
+    source, question = frame.source, Variant(frame.source, frame.expression)
     if not isinstance(source, Model):
         with suppress(RSAError):
             return 4 * (1 + _largest([source.parameter("alpha")]))
         return 16.0
-    levels = [source.recursion.speaker_level(level) for level in range(1, depth + 1)]
-    alphas = [getattr(level, "alpha", None) for level in levels]
-    parts = [getattr(level, name, None) for level in levels[:2] for name in ("cost", "utility")]
-    cost = _largest([value for part in parts if part for value in part.results.values()])
-    terms = source.priors.joint.size
-    growth = (1 + min(_largest(alphas), 1e100)) ** min(depth, 3)
-    return growth * max(1, depth - 2) * max(1, cost / 8, math.sqrt(terms) / 16)
+    speakers, depth = question.speakers, question.depth
+    costs = [
+        speaker.number(speaker.cost.value({"utterance": utterance}))
+        for speaker in speakers
+        if speaker.has_cost and set(speaker.cost.names) <= {"utterance"}
+        for utterance in source.priors.values["utterance"]
+    ]
+    growth = (1 + min(_largest([speaker.alpha for speaker in speakers]), 1e50)) ** min(depth, 3)
+    return growth * max(1, depth - 2) * max(1, _largest(costs) / 8, math.sqrt(source.priors.joint.size) / 16)
 
 
 def _largest(numbers: Sequence[Number | None]) -> float:

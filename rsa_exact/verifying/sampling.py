@@ -40,24 +40,23 @@ def surprise(shares: Floats, expected: Floats, samples: Floats, is_whole: bool) 
 
 def _denominator(row: Floats, slack: Floats, is_whole: bool) -> int | None:
     """The least N for which the row is whole counts, provided that chance would not give one so small."""
-    shares = row[(row > 0) & (row < 1)]
-    if not len(shares):
+    inside = (row > 0) & (row < 1)
+    if not inside.any():
         return 1
-    room = float(slack[(row > 0) & (row < 1)].max())
+    shares, room = row[inside], float(slack[inside].max())
+    # Chance gives about N * (2 * room * N)**freedom such numbers up to N. That should be under 1 in 100.
     freedom = max(len(set(shares)) - is_whole, 1)
-    reach = min(
-        _MOST, (0.01 / (2 * room)) ** (1 / (freedom + 1)) * (2 * room) ** ((1 - freedom) / (freedom + 1))
-    )
+    reach = min(_MOST, 0.01 ** (1 / (freedom + 1)) / (2 * room) ** (freedom / (freedom + 1)))
     start = 1
     while start <= reach:
-        sizes = np.arange(start, min(reach + 1, 32 * start) // 1)
+        sizes = np.arange(start, min(int(reach) + 1, 32 * start))
         for share in shares:
             sizes = sizes[abs(share * sizes - np.round(share * sizes)) <= room * sizes]
         if len(sizes):
             return int(sizes[0])
         start *= 32
-    for size in 10 ** np.arange(1, 9):  # the decimals themselves may be the counts
+    for size in 10 ** np.arange(1, 9):  # the decimals may be the counts themselves, or those of more, rounded
         counts = row * size
-        if abs(counts - np.round(counts)).max() < 1e-6 and (not is_whole or round(counts.sum()) == size):
-            return int(size)
+        if abs(counts - np.round(counts)).max() < 1e-6:
+            return int(size) * (1 if not is_whole or round(counts.sum()) == size else 3)
     return None

@@ -26,14 +26,16 @@ def sheet_entries(reading: Reading, lines: Sequence[list[str]]) -> Iterator[Entr
     is_one_row = len(body) == 1 and all(map(frame.knows, header))
     if width == len(frame.names) + 1 and starts_with_entry and not is_one_row:  # long, without a header
         header, body = [""] * (width - 1) + ["prob"], list(lines)
+    if header[-3:] == ["exact", "decimal", "term"]:  # rsa-exact derive lists named terms below its rows
+        body = [line for line in body if not line[-1]]
     if not body:
         raise RSAError(f"{reading.place} has a header and no numbers", "write a row for each result")
     corner = re.split(r"\s*[\\/]\s*", header[0])[0]
     header = [corner if frame.variable(corner) else header[0], *header[1:]]
     columns = list(zip(*body))
     named = {frame.variable(title) for title in header}
-    start = 0 if named >= set(frame.names) else _first_number_column(reading, header, columns)
-    if named >= set(frame.names) or not any(_is_label(reading, title, named) for title in header[start:]):
+    start = _first_number_column(reading, header, columns)
+    if not any(_is_label(reading, title, named) for title in header[start:]):
         return _long(reading, header, columns)
     reading.is_ordered = False
     across = [reading.labels(title) for title in header[start:]]
@@ -46,8 +48,11 @@ def sheet_entries(reading: Reading, lines: Sequence[list[str]]) -> Iterator[Entr
 
 
 def _bare_numbers(reading: Reading, lines: Sequence[list[str]]) -> Sequence[list[str]]:
-    """The numbers, if there are no labels but those that R makes up."""
-    if all(map(_PLACEHOLDER.fullmatch, lines[0])) and not any(map(reading.frame.knows, lines[0][1:])):
+    """The numbers, if there are no labels but those that R and pandas make up."""
+    titles = lines[0][not lines[0][0] :]
+    is_made_up = all(map(_PLACEHOLDER.fullmatch, titles)) or (not lines[0][0] and _is_counter(titles))
+    is_counted = lines[0][0] or _is_counter([line[0] for line in lines[1:]])
+    if is_made_up and is_counted and not all(map(reading.frame.knows, titles)):
         lines = [line[not lines[0][0] :] for line in lines[1:]]
     if not all(is_number(cell) for line in lines for cell in line) or not (lines and lines[0]):
         return []
@@ -56,8 +61,13 @@ def _bare_numbers(reading: Reading, lines: Sequence[list[str]]) -> Sequence[list
 
 
 def _is_label(reading: Reading, title: str, named: set[str | None]) -> bool:
-    axes = [reading.frame.axes[name] for name in reading.frame.names if name not in named]
-    return any(axis.find(label) is not None for _, label in reading.labels(title) for axis in axes)
+    """Whether a column's title is a value that the query asks about, of a variable without its own column."""
+    frame = reading.frame
+    return any(
+        (position := frame.axes[name].find(label)) is not None and position == frame.fixed.get(name, position)
+        for _, label in reading.labels(title)
+        for name in {*frame.names, *frame.fixed} - named
+    )
 
 
 def _is_numeric(column: Sequence[str]) -> bool:

@@ -39,6 +39,8 @@ def spell(value: Any) -> str:
         return value.strip()
     if isinstance(value, Mapping | list | tuple):
         return f"a {type(value).__name__}"
+    if value is None:
+        return "null"
     if hasattr(value, "exact_number") or hasattr(value, "free_symbols"):
         return decimals([read(value)], 30)[0]
     if hasattr(value, "__array__") and getattr(value, "shape", None) == ():
