@@ -159,8 +159,6 @@ class Compiler:
     def step(self, tree: Tree, is_joint: bool = False) -> None:
         """A statement whose value is not used."""
         name, value = (tree.value, tree.parts[0]) if tree.kind == "var" else (None, tree)
-        if name and value.is_name(name):
-            return
         self.titles[cached_function(value) or value] = name or ""
         if is_joint or value.kind in JOINTS or value.kind == "return":
             self.joint(value, name)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import tree_sitter
@@ -159,7 +160,7 @@ class _Reader:
                 return self.read(children[0])
             case "empty_statement" | "debugger_statement":
                 return Tree("literal", line)
-            case "array" if sum(child.type == "," for child in node.children) > len(children):
+            case "array" if _has_hole(node):
                 raise _refusal("an array with a hole", "remove the extra comma")
             case "array":
                 return tree("array")
@@ -241,6 +242,11 @@ class _Reader:
 
 def _children(node: tree_sitter.Node) -> list[tree_sitter.Node]:
     return [child for child in node.named_children if not child.is_extra] if node.child_count else []
+
+
+def _has_hole(array: tree_sitter.Node) -> bool:
+    kinds = [child.type for child in array.children if not child.is_extra]
+    return any(kind == "," and before in ("[", ",") for before, kind in pairwise(kinds))
 
 
 def _operator(node: tree_sitter.Node) -> str:

@@ -268,3 +268,4 @@ NAMES = natives(
         "ad": Module("ad", {"tensor": _TENSOR, "scalar": _MATH, "value": lambda value: value}),
     }
 )
+NAMES["_top"] = Module("_top", NAMES)  # how WebPPL reaches these functions of JavaScript's
