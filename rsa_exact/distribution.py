@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from rsa_exact.algebra.arithmetic import add, div, exp, mul
 from rsa_exact.algebra.exact import Exact
-from rsa_exact.algebra.nodes import ONE, ZERO, Number, parameter
+from rsa_exact.algebra.nodes import ONE, ZERO, Call, Number, parameter, walk
 from rsa_exact.algebra.reading import NotANumberError, read
 from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.algebra.weights import add_groups, divide, multiply, relative
@@ -125,7 +125,11 @@ class Distribution(Table):
         rationality = parameter("alpha") if alpha is None else read_number(alpha, "alpha")
         utilities = [read_utility(value, "a utility") for value in self._apply(utility, "a utility")]
         factors = [ZERO if value is None else exp(mul(rationality, value)) for value in utilities]
-        return self._reweighted(relative(multiply(self.weights, factors)), "every utility is -inf")
+        result = self.from_weights(self.space, self.weights, self.total, self.context.extended(), self.title)
+        for node in walk(filter(None, utilities), lambda node: not (node.has_logs and node.parameters)):
+            if isinstance(node, Call):
+                result.context.guard(node.argument, "the argument of a logarithm in a utility")
+        return result._reweighted(relative(multiply(self.weights, factors)), "every utility is -inf")
 
     def map(self, /, **functions: Callable[..., Label]) -> Distribution:
         """The distribution of new variables that are functions of the old: `map(big=lambda n: n > 1)`."""

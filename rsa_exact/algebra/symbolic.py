@@ -12,7 +12,20 @@ from rsa_exact import limits
 from rsa_exact.algebra import arithmetic
 from rsa_exact.algebra.cleared import tidy
 from rsa_exact.algebra.evaluation import Evaluator
-from rsa_exact.algebra.nodes import ONE, PI, Node, Number, Product, is_rational, parameter, split, walk
+from rsa_exact.algebra.nodes import (
+    ONE,
+    PI,
+    E,
+    Node,
+    Number,
+    Product,
+    factors_of,
+    is_constant,
+    is_rational,
+    parameter,
+    split,
+    walk,
+)
 from rsa_exact.algebra.rationals import Rationals, TooLargeError
 from rsa_exact.algebra.reading import NotANumberError, checked_name, read, read_float
 from rsa_exact.errors import shorten
@@ -28,6 +41,7 @@ class Sympifier(Evaluator[sympy.Expr]):
         self.signed = signed
         self.rationals = Rationals(limits.NUMBER_DIGITS)
         self.sizes = _Sizes()
+        self.whole: set[Node | None] = set()  # the nodes that sympy must not rearrange
         self.evaluates = True
 
     def convert(self, number: Number) -> sympy.Expr:
@@ -42,8 +56,8 @@ class Sympifier(Evaluator[sympy.Expr]):
         if size <= _SMALL and (cleared := tidy(number)) is not None and self.sizes([cleared])[0] <= size:
             number = cleared
         self.run(walk([number], self.skips))
-        self.evaluates = size <= _SMALL
         coefficient, node = split(number)
+        self.evaluates = node not in self.whole
         if self.evaluates and isinstance(node, Product):  # let sympy carry the coefficient into the numerator
             factors = [self.factor(base, exponent) for base, exponent in node.factors]
             above, below = sympy.fraction(sympy.Mul(*factors))
@@ -53,7 +67,9 @@ class Sympifier(Evaluator[sympy.Expr]):
     def node(self, node: Node) -> sympy.Expr:
         if node.is_rational:
             return self.rational(self.rationals([node])[0])
-        self.evaluates = self.sizes.values[node] <= _SMALL
+        if self.sizes.values[node] > _SMALL or not self.whole.isdisjoint(node.children) or _is_costly(node):
+            self.whole.add(node)
+        self.evaluates = node not in self.whole
         return super().node(node)
 
     def rational(self, value: fmpq) -> sympy.Expr:
@@ -81,10 +97,7 @@ class Sympifier(Evaluator[sympy.Expr]):
         return sympy.Pow(base, exponent, evaluate=self.evaluates)
 
     def power(self, base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
-        # sympy would factor a rational base under a rational exponent, which can take minutes.
-        plain = base.is_Rational and (
-            not exponent.is_Rational or max(base.p, base.q, exponent.p, exponent.q) < 100
-        )
+        plain = base.is_Rational and self.evaluates
         if plain and base.p == 1:
             return sympy.Pow(base.q, -exponent)
         return sympy.Pow(base, exponent, evaluate=bool(plain))
@@ -99,6 +112,21 @@ class Sympifier(Evaluator[sympy.Expr]):
             inner for part in parts for inner in operation.make_args(part) if inner is not operation.identity
         ]
         return operation(*flat, evaluate=False)
+
+
+def _is_costly(node: Node) -> bool:
+    """Whether sympy could take minutes over a power here, to factor its base or to find its size."""
+
+    def is_small(number: Number) -> bool:
+        return isinstance(number, fmpq) and number.height_bits() <= 7
+
+    return any(
+        not isinstance(exponent, int)
+        and is_constant(exponent)
+        and is_constant(base)
+        and not (is_small(exponent) and (base is E or is_small(base)))
+        for base, exponent in factors_of(node)
+    )
 
 
 class _Sizes(Evaluator[float]):

@@ -148,6 +148,13 @@ def test_large_sympy_formulas_are_right(seed, size, depth):
         assert all(map(close, found, listener(depth, 2.5)))
 
 
+def test_sympy_is_not_left_to_factor_long_numbers():
+    model = load("scope", alpha=1075)
+    power = model.query("L1(state=0 | null) ** L1(state=0 | null) * L1(state=0 | all-not) ** (17/5)")
+    assert power.is_Mul and all(factor.is_Pow for factor in power.args)
+    assert model.query("exp(exp(alpha**alpha))").func is sympy.exp
+
+
 @pytest.mark.parametrize("alpha", [4, 2.5, None])
 def test_a_number_too_large_to_write_out_points_to_decimals(alpha):
     model = Model({"n": [0, 1, 2]}, [0, 1, 2], lambda utterance, n: n >= utterance, alpha=alpha)
