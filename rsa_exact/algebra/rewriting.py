@@ -1,4 +1,4 @@
-"""Numbers made from numbers: substitution, differentiation and multiplying out."""
+"""Numbers made from numbers: substitution and multiplying out."""
 
 from __future__ import annotations
 
@@ -7,21 +7,14 @@ from collections.abc import Iterable, Mapping
 from flint import fmpq
 
 from rsa_exact.algebra import arithmetic
-from rsa_exact.algebra.arithmetic import add, div, from_factors, is_running, log, mul, power, product, scale
+from rsa_exact.algebra.arithmetic import add, div, is_running, mul, power, product, scale
 from rsa_exact.algebra.evaluation import Evaluator
 from rsa_exact.algebra.nodes import (
-    ONE,
-    ZERO,
-    Call,
-    E,
     Node,
     Number,
-    Parameter,
-    Product,
     Sum,
     factors_of,
     split,
-    walk,
 )
 from rsa_exact.errors import LimitError
 
@@ -71,41 +64,6 @@ class Substitution(Evaluator[Number]):
     def call(self, function: str, argument: Number) -> Number:
         result: Number = getattr(arithmetic, function)(argument)
         return result
-
-
-def derivative(number: Number, name: str) -> Number:
-    slopes: dict[Node, Number] = {}
-
-    def slope(part: Number | int) -> Number:
-        if isinstance(part, int):
-            return ZERO
-        coefficient, node = split(part)
-        return scale(coefficient, slopes.get(node, ZERO)) if node else ZERO
-
-    def product_rule(node: Product, index: int) -> Number:
-        base, exponent = node.factors[index]
-        if not slope(base) and (isinstance(exponent, int) or not slope(exponent)):
-            return ZERO
-        if base is E:
-            return mul(node, slope(exponent))
-        if isinstance(exponent, int):
-            lowered = [*node.factors[:index], *node.factors[index + 1 :]]
-            return product([from_factors(lowered), fmpq(exponent), power(base, exponent - 1), slope(base)])
-        by_exponent = mul(slope(exponent), log(base)) if slope(exponent) else ZERO
-        return mul(node, add([by_exponent, mul(exponent, div(slope(base), base))]))
-
-    for node in walk([number], lambda node: name not in node.parameters):
-        if isinstance(node, Parameter):
-            slopes[node] = ONE
-        elif isinstance(node, Sum):
-            slopes[node] = add((scale(c, slope(term)) for c, term in node.terms), not is_running(node))
-        elif isinstance(node, Product):
-            slopes[node] = add(product_rule(node, index) for index in range(len(node.factors)))
-        elif isinstance(node, Call) and node.function == "log":
-            slopes[node] = div(slope(node.argument), node.argument)
-        else:
-            raise LimitError(f"gamma of {name} has no derivative in closed form here", f"set {name}")
-    return slope(number)
 
 
 def expand(number: Number, most: int = 10_000) -> list[Number]:

@@ -60,7 +60,7 @@ def check(
             place = f"case {number}: "
             at, lemmas, witness = fields(proof, "at", "lemmas", "witness")
             require(at == {name: str(value) for name, value in case.at.items()}, "it is at other values")
-            kernel = Kernel(case, statement.trend, formulas, deadline)
+            kernel = Kernel(case, formulas, deadline)
             for index, lemma in enumerate(typed(lemmas, list)):
                 place = f"case {number}, lemma {index}: "
                 kernel.accept(lemma)

@@ -9,15 +9,16 @@ from typing import Any
 from flint import fmpq
 
 from rsa_exact.algebra.arithmetic import add, div, mul, sub
+from rsa_exact.algebra.derivatives import derivative
 from rsa_exact.algebra.nodes import Number, is_constant, parameters_of
-from rsa_exact.algebra.rewriting import derivative, substitute
+from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.checking.certificate import SIGNS, Formulas, fields, integer, pairs, rational, typed
 from rsa_exact.checking.facts import MOST_DIGITS, Facts
 from rsa_exact.checking.germs import End, Germs
 from rsa_exact.checking.intervals import sign_of
 from rsa_exact.checking.refusal import Deadline, UnprovenError, require
 from rsa_exact.checking.units import UnitEnclosures
-from rsa_exact.claims.statement import NEGATIVE, NOUGHT, POSITIVE, Case, Signs
+from rsa_exact.claims.statement import NEGATIVE, NOT_NEGATIVE, NOUGHT, POSITIVE, Case, Signs
 from rsa_exact.context import Domain
 
 MOST_ORDER = 8
@@ -26,8 +27,8 @@ MOST_ORDER = 8
 class Kernel:
     """Checks the lemmas of one case in turn, and then its conclusion."""
 
-    def __init__(self, case: Case, trend: str | None, formulas: Formulas, deadline: Deadline) -> None:
-        self.case, self.trend, self.formulas = case, trend, formulas
+    def __init__(self, case: Case, formulas: Formulas, deadline: Deadline) -> None:
+        self.case, self.trend, self.formulas = case, case.trend, formulas
         self.facts = Facts(case.box, deadline)
         self._germs: dict[tuple[str, End], Germs] = {}
         self._pieces: dict[Any, int] = {}
@@ -66,7 +67,7 @@ class Kernel:
                 self.facts.signs(substitute([self.case.margin], {name: point})[0]) == POSITIVE,
                 "a false witness",
             )
-            wanted = POSITIVE | NOUGHT
+            wanted = NOT_NEGATIVE
         require(self.facts.signs(self.case.margin) <= wanted, "the lemmas do not give the claim")
 
     def germs(self, name: str, end: End) -> Germs:
@@ -75,7 +76,7 @@ class Kernel:
         return self._germs[name, end]
 
     def piece(self, number: Number, lower: fmpq | None, upper: fmpq | None, method: Any) -> int:
-        """The sign on [lower, upper], without the point that an expansion is about, or 0 if it is not shown."""
+        """The sign on [lower, upper], less the point that an expansion is about. 0 if it is not shown."""
         known = number, lower, upper, repr(method)
         if known not in self._pieces:
             (name,) = parameters_of([number])
@@ -160,7 +161,7 @@ class Kernel:
     def _ordering(self, number: Number, data: Any) -> Signs:
         """A weighted mean rises if weight keeps moving towards its larger values."""
         terms, whole = fields(data, "terms", "whole")
-        if not self.trend or number != self.case.margin or len(self.case.sides) != 1:
+        if not self.trend or number != self.case.margin:
             raise UnprovenError("an ordering is for the claim of a trend")
         values, weights = ([self.formulas.number(pair[i]) for pair in pairs(terms)] for i in (0, 1))
         require(

@@ -105,7 +105,11 @@ class Taylor(Evaluator[Series]):
         return self.exp(self._times(self.value(exponent), self._logs[key(base)]))
 
     def call(self, function: str, argument: Series) -> Series:
-        intervals, times = self.intervals, lambda value, x: self.intervals.mul(self.rational(value)[0], x)
+        intervals = self.intervals
+
+        def times(value: fmpq, x: Interval) -> Interval:
+            return intervals.mul(self.rational(value)[0], x)
+
         if function == "gamma":
             require(len(argument) == 1, "gamma has no Taylor series here")
             return [intervals.special("gamma", argument[0])]

@@ -76,7 +76,7 @@ def main() -> NoReturn:
             signal.signal(getattr(signal, name), signal.SIG_DFL)
     gc.set_threshold(200_000, 50, 1000)  # the graph has no cycles, and scanning it is costly
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     status = run()
     gc.freeze()  # or leaving would scan it all once more
     sys.exit(status)

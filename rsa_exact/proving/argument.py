@@ -88,9 +88,9 @@ class Writer:
 
 
 class Argument:
-    def __init__(self, case: Case, trend: str | None, writer: Writer, deadline: Deadline) -> None:
-        self.case, self.trend, self.writer, self.deadline = case, trend, writer, deadline
-        self.kernel = Kernel(case, trend, writer.formulas, deadline)
+    def __init__(self, case: Case, writer: Writer, deadline: Deadline) -> None:
+        self.case, self.trend, self.writer, self.deadline = case, case.trend, writer, deadline
+        self.kernel = Kernel(case, writer.formulas, deadline)
         self.lemmas: list[dict[str, Any]] = []
 
     def signs(self, number: Number) -> Signs:

@@ -58,9 +58,9 @@ def _bernstein(
     require(math.prod(degree + 1 for degree in degrees) <= _MOST_COEFFICIENTS, "too many coefficients")
     require(not raised or any(b.upper is not None for b in bounded.values()), "nothing to raise")
     found: dict[tuple[int, ...], list[Number]] = {}
-    for exponents, c in factor.polynomial.terms():
+    for exponents, weight in factor.polynomial.terms():
         rest = cleared.monomial([0 if i in bounded else e for i, e in enumerate(exponents)])
-        found.setdefault(tuple(int(exponents[i]) for i in bounded), []).append(scale(c, rest))
+        found.setdefault(tuple(int(exponents[i]) for i in bounded), []).append(scale(weight, rest))
     coefficients = {index: add(terms) for index, terms in found.items()}
     for axis, (generator, degree) in enumerate(zip(bounded.values(), degrees)):
         coefficients = _rebased(coefficients, axis, generator, degree)
@@ -82,9 +82,7 @@ def _bernstein(
         document = Document().paragraph("On the range,")
         for g, lower, upper in bounded.values():
             ends = [lower, g] if upper is None else [lower, g, upper]
-            parts = [
-                part for end in ends for part in (wording.relation("<"), wording.short(end) or "a power")
-            ]
+            parts = [part for end in ends for part in (wording.order(-1), wording.short(end) or "a power")]
             document.equation(*parts[1:])
         document.paragraph(
             "Written in the distances to these bounds, which are positive, it has "
@@ -95,7 +93,7 @@ def _bernstein(
                 document.equation(shown, note=in_words(argument.signs(c)))
         return document
 
-    return signs and Reason(signs, "Bernstein coefficients", explain)
+    return Reason(signs, "Bernstein coefficients", explain) if signs else None
 
 
 def _bounds(argument: Argument, generator: Number, main: str) -> _Bounded:
@@ -116,7 +114,7 @@ def _bounds(argument: Argument, generator: Number, main: str) -> _Bounded:
 
 
 def _rebased(coefficients: Coefficients, axis: int, generator: _Bounded, degree: int) -> Coefficients:
-    """With u = g - lower and v = upper - g, g**k is (upper*u + lower*v)**k * (u + v)**(degree - k), over a constant."""
+    """With u = g - lower and v = upper - g, g is (upper*u + lower*v) / (u + v), or u + lower."""
     _, lower, upper = generator
     found: dict[tuple[int, ...], list[Number]] = {}
     for index, c in coefficients.items():
@@ -151,8 +149,8 @@ def by_cutting(argument: Argument, number: Number, sign: int) -> Reason | None:
 
     def explain(subject: str) -> Document:
         return Document().paragraph(
-            f"The ranges are cut into {count(cuts.count(None), 'part')}. On each, interval arithmetic encloses "
-            f"every value of {subject}, and the whole enclosure is {in_words(signs)}."
+            f"The ranges are cut into {count(cuts.count(None), 'part')}. On each, interval arithmetic "
+            f"encloses every value of {subject}, and the whole enclosure is {in_words(signs)}."
         )
 
     return (

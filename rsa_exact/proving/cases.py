@@ -9,7 +9,7 @@ from typing import Any
 from rsa_exact import progress
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.checking.refusal import Deadline, OutOfTimeError, UnprovenError
-from rsa_exact.claims.statement import ANY, NOUGHT, POSITIVE, Case, singularities
+from rsa_exact.claims.statement import NOUGHT, POSITIVE, Case, singularities
 from rsa_exact.context import Guard
 from rsa_exact.errors import RSAError
 from rsa_exact.proving.argument import Argument, Writer
@@ -21,9 +21,9 @@ _SCATTER_WORK = 600_000  # nodes times points
 
 
 class Decision:
-    def __init__(self, case: Case, trend: str | None, writer: Writer, deadline: Deadline) -> None:
-        self.case, self.trend, self.deadline = case, trend, deadline
-        self.argument = Argument(case, trend, writer, deadline)
+    def __init__(self, case: Case, writer: Writer, deadline: Deadline) -> None:
+        self.case, self.trend, self.deadline = case, case.trend, deadline
+        self.argument = Argument(case, writer, deadline)
         self.search = Search(self.argument, case.margin)
         self.finding = Finding()
         self.obstacle = ""  # why it is undecided
@@ -53,9 +53,6 @@ class Decision:
             self.obstacle = (
                 f"{doubt.what} was not shown to stay {'positive' if doubt.positive else 'away from 0'}"
             )
-        elif self.case.wanted == ANY:
-            self._conclude()
-            return
         wrong = [point for sign, point in self.search.samples.items() if sign not in self.case.wanted]
         self._refute(wrong[0] if wrong else None)
         if not doubt and not (wrong and len(self.search.names) > 1):
@@ -63,59 +60,33 @@ class Decision:
                 self.finding = self.search.run()
             self._conclude()
         if not self.entry:
-            self._refute(self._violation() or (None if self.is_refuted else self._hunt()))
+            self._refute(self._violation())
+        if not self.entry and not self.is_refuted:
+            self._refute(self._hunt())
 
     def _holds(self, guard: Guard) -> bool:
-        if not all(
-            self._holds(inner) for inner in singularities([guard.number]) if not self._is_evident(inner)
-        ):
-            return False
-        if self._is_evident(guard):
-            return True
-        search = Search(self.argument, guard.number)
-        signs = set(search.samples)
-        if not (-1 in signs and (guard.positive or 1 in signs)):
-            portrait = search.run().portrait
-            signs |= (
-                portrait.signs
-                if portrait and portrait.is_complete
-                else self.argument.signs(guard.number) & NOUGHT
-                if not search.names
-                else set()
-            )
-        if (-1 in signs and (guard.positive or 1 in signs)) or (0 in signs and not guard.positive):
-            names = " and ".join(search.names)
-            point = ", ".join(
-                f"{name} = {x}" for name, x in search.samples.get(-1, {}).items() if name in search.names
-            )
-            problem = (
-                f"is negative at {point}"
-                if guard.positive and point
-                else "can be negative"
-                if guard.positive
-                else "can be 0"
-            )
-            raise RSAError(
-                f"{guard.what} {problem}, so the claim has no meaning on its whole range",
-                f'narrow {names or "it"} with --for, as in --for "0 < {(search.names or ["p"])[0]} < 1", or with the model\'s domains',
-            )
-        return self._is_evident(guard)
+        """Whether the guard is shown to hold. One that is shown to fail makes the claim bad input."""
+        for inner in (*singularities([guard.number]), guard):
+            if self._is_evident(inner):
+                continue
+            search = Search(self.argument, inner.number)
+            seen = set(search.samples)
+            if not _breaks(inner, seen) and (portrait := search.run().portrait) and portrait.is_complete:
+                seen |= portrait.signs
+            if _breaks(inner, seen):
+                raise _out_of_range(inner, search)
+            if not self._is_evident(inner):
+                return False
+        return True
 
     def _is_evident(self, guard: Guard) -> bool:
         signs = self.argument.signs(guard.number)
         return signs == POSITIVE if guard.positive else 0 not in signs
 
     def _conclude(self) -> None:
-        is_weak = (
-            self.trend
-            and list(self.case.box) == [self.trend]
-            and self.argument.signs(self.case.margin) != POSITIVE
-        )
-        witness = (
-            str(self.search.samples[1][self.trend])
-            if self.trend and is_weak and 1 in self.search.samples
-            else None
-        )
+        may_pause = list(self.case.box) == [self.trend] and self.argument.signs(self.case.margin) != POSITIVE
+        rising = self.search.samples.get(1) if may_pause else None
+        witness = str(*rising.values()) if rising else None
         with suppress(UnprovenError):
             self.argument.kernel.conclude(witness)
             at = {name: str(value) for name, value in self.case.at.items()}
@@ -169,3 +140,17 @@ class Decision:
             return self.argument.signs(substitute([self.case.margin], point)[0]) == NOUGHT
         except RSAError:
             return False
+
+
+def _breaks(guard: Guard, signs: set[int]) -> bool:
+    return -1 in signs if guard.positive else 0 in signs or {1, -1} <= signs
+
+
+def _out_of_range(guard: Guard, search: Search) -> RSAError:
+    point = search.samples.get(-1, {}) if guard.positive else {}
+    place = ", ".join(f"{name} = {point[name]}" for name in search.names if name in point)
+    problem = f"is negative at {place}" if place else "can be negative" if guard.positive else "can be 0"
+    return RSAError(
+        f"{guard.what} {problem}, so the claim has no meaning on part of its range",
+        f'narrow the range, with domains in the model or as in --for "0 < {(search.names or "p")[0]} < 1"',
+    )

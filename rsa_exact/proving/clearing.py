@@ -9,16 +9,18 @@ from typing import NamedTuple
 
 from flint import fmpq_mpoly
 
-from rsa_exact.algebra.arithmetic import add, div, mul, scale, sub
+from rsa_exact.algebra.arithmetic import add, div, mul, power, product, sub
 from rsa_exact.algebra.cleared import Cleared
+from rsa_exact.algebra.derivatives import derivative
 from rsa_exact.algebra.nodes import ONE, ZERO, Node, Number, is_constant, parameters_of, walk
-from rsa_exact.algebra.rewriting import derivative, substitute
+from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.checking.refusal import UnprovenError, require
 from rsa_exact.claims.statement import NEGATIVE, NOUGHT, POSITIVE
 from rsa_exact.errors import LimitError
 from rsa_exact.proving import wording
 from rsa_exact.proving.argument import Argument, Reason, kept_product, kept_sum
 from rsa_exact.proving.numerator import plain_terms
+from rsa_exact.proving.points import Probe, grid
 from rsa_exact.proving.wording import count, in_words
 from rsa_exact.render.document import Document
 
@@ -45,14 +47,20 @@ class Clearing:
             raise UnprovenError("too large to clear") from None
         self.coefficient, exponents = self.cleared.results[0]
         self.factors: list[Factor] = []
+        (point,) = grid(argument.case.box, 1)
         for index, exponent in exponents.items():
             polynomial = self.cleared.polynomials[index]
             require(len(polynomial) <= _MOST_TERMS, "too many terms")
             parts = [(polynomial, 1)]
-            if len({c > 0 for c in polynomial.coeffs()}) > 1 and polynomial.total_degree() < 200:
+            if _is_mixed(polynomial) and polynomial.total_degree() < 200:
                 content, parts = polynomial.factor_squarefree()
                 self.coefficient *= content**exponent
-            self.factors += [Factor(self.cleared.number(p), exponent * int(times), p) for p, times in parts]
+            for part, times in parts:
+                if (
+                    Probe(self.cleared.number(part), argument.deadline).sign(point) < 0
+                ):  # so that it reads as positive
+                    part, self.coefficient = -part, self.coefficient * (-1) ** (exponent * int(times) % 2)
+                self.factors.append(Factor(self.cleared.number(part), exponent * int(times), part))
 
     def doubtful(self) -> list[Factor]:
         """The factors whose sign is not evident."""
@@ -69,59 +77,57 @@ class Clearing:
         signs = self.argument.rewrite(self.number, self.form(), self.whole) if all(reasons) else None
         if signs is None:
             return None
-        mixed = doubtful or [f for f in self.factors if len({c > 0 for c in f.polynomial.coeffs()}) > 1]
+        above = [
+            (factor, reason) for factor, reason in zip(doubtful, reasons) if reason and factor.exponent > 0
+        ]
+        mixed = [factor for factor, _ in above] or [
+            f for f in self.factors if f.exponent > 0 and _is_mixed(f.polynomial)
+        ]
 
         def explain(subject: str) -> Document:
+            if signs == NOUGHT:
+                return wording.cancellation(subject)
             document = Document()
-            if signs == NOUGHT or not mixed:
-                outcome = "cancels" if signs == NOUGHT else f"is {in_words(signs)}"
+            if not mixed:
                 document.paragraph(
-                    f"Put {subject} over one positive denominator. Every term above it {outcome}."
+                    f"Over one positive denominator, every term of {subject} is {in_words(signs)}."
                 )
-                shown = None if signs == NOUGHT else wording.short(self.number)
-                return document.equation(shown) if shown else document
+                return document.equation(shown) if (shown := wording.short(self.form())) else document
             self.introduce(document, subject, mixed)
-            for reason in filter(None, reasons):
+            for _, reason in above:
                 document.extend(reason.explain("this factor"))
-            if not reasons:
+            if not above:
                 document.paragraph(
-                    "Of two powers with one exponent, the one with the larger base is the larger."
+                    "This is positive throughout the range, as one sees by comparing its terms."
                 )
             return document
 
-        return Reason(signs, next((r.method for r in reasons if r), "one common denominator"), explain)
+        return Reason(signs, above[0][1].method if above else "one common denominator", explain)
 
     def introduce(self, document: Document, subject: str, factors: list[Factor]) -> Document:
         """Says which polynomials decide the sign."""
-        rest = self.argument.signs(self.form(without=factors))
-        numbers = [
-            scale(-ONE, f.number) if rest == NEGATIVE and f is factors[0] and f.exponent % 2 else f.number
-            for f in factors
-        ]
-        shown = [wording.short(number) for number in numbers]
-        opening = f"Put {subject} over one denominator, and leave out the factors whose sign is plain. What decides is"
-        if not all(shown):
-            return document.paragraph(
-                f"{opening} a sum of {count(sum(len(f.polynomial) for f in factors), 'term')}."
-            )
-        document.paragraph(opening)
-        for factor, formula in zip(factors, shown):
-            document.equation(formula or "", note="squared" if factor.exponent % 2 == 0 else "")
-        return document
+        is_opposite = self.argument.signs(self.form(without=factors)) == NEGATIVE
+        kind = "negative" if is_opposite else "positive"
+        opening = f"Over one denominator, and apart from a {kind} factor, {subject} is"
+        if shown := wording.short(product(power(factor.number, factor.exponent) for factor in factors)):
+            return document.paragraph(opening).equation(shown)
+        return document.paragraph(
+            f"{opening} a sum of {count(sum(len(f.polynomial) for f in factors), 'term')}."
+        )
+
+
+def _is_mixed(polynomial: fmpq_mpoly) -> bool:
+    return len({c > 0 for c in polynomial.coeffs()}) > 1
 
 
 def by_partial_sums(argument: Argument, number: Number) -> Reason | None:
-    """Laguerre's rule: c1*b1**x + c2*b2**x + ..., with falling bases, has the sign that all its partial sums share."""
-    facts, (name, *others) = argument.kernel.facts, parameters_of([number]) or [""]
-    lower = argument.case.box[name].lower if name else None
-    require(not others and lower is not None and lower >= 0, "it needs one positive parameter")
-    terms = []
-    for part, coefficient in plain_terms(number).items():
-        rate = div(derivative(part, name), part) if part else ZERO
-        require(is_constant(rate), "a term is not an exponential")
-        start = substitute([part or ONE], {name: ZERO})[0]
-        terms.append((rate, div(part or ONE, start), mul(coefficient, start)))
-    terms.sort(key=cmp_to_key(lambda a, b: facts.sign(sub(b[0], a[0]))))
+    """Laguerre's rule: c1*b1**x + c2*b2**x + ... with falling bases has any sign that all c1+...+ck share."""
+    facts, (name,) = argument.kernel.facts, parameters_of([number])
+    lower = argument.case.box[name].lower
+    require(lower is not None and lower >= 0, "the parameter may be negative")
+    terms = exponentials(number)
+    by_rate = cmp_to_key(lambda a, b: facts.sign(sub(b, a)))  # type: ignore[arg-type]
+    terms.sort(key=lambda term: by_rate(term[0]))
     sums = list(accumulate((coefficient for *_, coefficient in terms), lambda a, b: add([a, b])))
     require(len({facts.sign(total) for total in sums} - {0}) == 1, "the partial sums change sign")
     powers = [term[1] for term in terms]
@@ -134,9 +140,20 @@ def by_partial_sums(argument: Argument, number: Number) -> Reason | None:
 
     def explain(_: str) -> Document:
         return Document().paragraph(
-            f"Take its {len(terms)} terms in the order of their bases, the largest first, and add up their coefficients "
-            "one by one. The running total never changes sign. So each term of the other sign is outweighed by "
-            f"terms with larger bases, at every positive {name}."
+            f"Take its {len(terms)} terms in the order of their bases, the largest first, and add up their "
+            "coefficients one by one. The running total never changes sign. So each term of the other sign "
+            f"is outweighed by terms with larger bases, at every positive {name}."
         )
 
-    return signs and Reason(signs, "Laguerre's rule of signs", explain)
+    return Reason(signs, "Laguerre's rule of signs", explain) if signs else None
+
+
+def exponentials(number: Number) -> list[tuple[Number, Number, Number]]:
+    """A sum of terms c * b**x in one parameter, as (log(b), b**x, c)."""
+    (name,), terms = parameters_of([number]), []
+    for part, coefficient in plain_terms(number).items():
+        rate = div(derivative(part, name), part) if part else ZERO
+        require(is_constant(rate), "a term is not an exponential")
+        (start,) = substitute([part or ONE], {name: ZERO})
+        terms.append((rate, div(part or ONE, start), mul(coefficient, start)))
+    return terms

@@ -206,14 +206,15 @@ class _Units:
         if not a.is_finite() or not abs(a) < 10**6 or (unit.function == "log" and not a > -1):
             raise ArithmeticError
 
-        def coefficient(j: int) -> arb:
+        def coefficient(j: int) -> Any:
             if unit.function == "exp":
                 return a.hypgeom_1f1(1 + j, k + 1 + j) / math.perm(k + j, j)
             return (-a).hypgeom_2f1(1 + j, k + j, k + j + 1) * k * (-1) ** j / (k + j)
 
         if not isinstance(argument, arb_series):
             return coefficient(0)
-        shift, result = arb_series([0, *argument.coeffs()[1:]], prec=argument.prec), arb(0)
+        shift = arb_series([0, *argument.coeffs()[1:]], prec=argument.prec)
+        result: Any = arb(0)
         for j in reversed(range(argument.prec)):
             result = shift * result + coefficient(j)
         return result

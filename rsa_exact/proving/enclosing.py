@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
+from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
-from rsa_exact.algebra.arithmetic import product
-from rsa_exact.algebra.nodes import ONE, Node, Number, is_constant
-from rsa_exact.checking.refusal import OutOfTimeError
+from rsa_exact.algebra.arithmetic import div, log, product, scale, sub
+from rsa_exact.algebra.nodes import MINUS_ONE, ONE, Node, Number, is_constant
+from rsa_exact.checking.refusal import OutOfTimeError, require
 from rsa_exact.claims.statement import NEGATIVE, POSITIVE
 from rsa_exact.proving.argument import RELATIONS, Argument, Reason, kept_product
-from rsa_exact.proving.clearing import Clearing
+from rsa_exact.proving.clearing import Clearing, exponentials
 from rsa_exact.proving.numerator import Numerator
 from rsa_exact.proving.portrait import Painter, Piece, Portrait, Stretch
 from rsa_exact.proving.wording import count, in_words
@@ -67,9 +69,8 @@ def by_enclosures(
                 best = portrait
             if portrait.is_complete and portrait.signs not in RELATIONS:
                 break
-            if portrait.is_complete and (
-                reason := argument.attempt(lambda: _certify(argument, reduction, painter))
-            ):  # noqa: B023
+            certify = partial(_certify, argument, reduction, painter)
+            if portrait.is_complete and (reason := argument.attempt(certify)):
                 return reason, portrait
         except OutOfTimeError:
             break
@@ -86,8 +87,18 @@ def _portray(argument: Argument, reduction: Reduction) -> tuple[Portrait, Painte
     if is_constant(square):
         return portrait, painter
     touching = Painter(argument, square).portrait()
+    if len(touching.roots) == 1:
+        touching.roots[0].formula = argument.attempt(lambda: _only_root(square))
     merged = _with_roots(portrait, touching) if portrait.is_complete and touching.is_complete else None
     return (merged, painter) if merged else None
+
+
+def _only_root(number: Number) -> Number | None:
+    """The root of a * b**x - c * d**x, in closed form."""
+    terms = exponentials(number)
+    require(len(terms) == 2, "it has more terms")
+    (first_rate, _, first), (second_rate, _, second) = terms
+    return div(log(div(scale(MINUS_ONE, second), first)), sub(first_rate, second_rate))
 
 
 def _with_roots(portrait: Portrait, touching: Portrait) -> Portrait | None:
@@ -100,7 +111,7 @@ def _with_roots(portrait: Portrait, touching: Portrait) -> Portrait | None:
         if not any(root.exact is not None and root.exact == r.exact for r in portrait.roots)
     ]
     roots = sorted([*portrait.roots, *new], key=lambda root: root.lower)
-    if any(a.upper >= b.lower for a, b in zip(roots, roots[1:])):
+    if any(a.upper >= b.lower for a, b in pairwise(roots)):
         return None
     signs, stretches = iter(stretch.sign for stretch in portrait.stretches), list[Stretch]()
     for lower, upper in zip([None, *roots], [*roots, None]):
@@ -127,7 +138,7 @@ def _certify(argument: Argument, reduction: Reduction, painter: Painter | None) 
             document.paragraph(f"So {subject} is {in_words(signs)} throughout.")
         return document
 
-    return signs and Reason(signs, "enclosures" if painter else "a square", explain)
+    return Reason(signs, "enclosures" if painter else "a square", explain) if signs else None
 
 
 def _describe(name: str, pieces: list[Piece], subject: str) -> str:
@@ -144,11 +155,7 @@ def _describe(name: str, pieces: list[Piece], subject: str) -> str:
             else:
                 place = f"Between {name} = {piece.lower} and {piece.upper}"
             sentences.append(f"{place}, its leading term as {name} -> {near} outweighs all the rest.")
-    return " ".join(
-        [
-            f"Exact expansions and interval arithmetic follow {subject} over the whole range.",
-            *sentences,
-            f"{'What is left' if sentences else 'The range'} is cut into {count(middle, 'interval')}, and on each an "
-            "enclosure of all its values stays on one side of 0.",
-        ]
-    )
+    opening = f"Exact expansions and interval arithmetic follow {subject} over the whole range."
+    rest = f"{'What is left' if sentences else 'The range'} is cut into {count(middle, 'interval')}"
+    closing = f"{rest}, and on each an enclosure of all its values stays on one side of 0."
+    return " ".join([opening, *sentences, closing])

@@ -8,6 +8,7 @@ from typing import NamedTuple, cast
 from rsa_exact.algebra.arithmetic import add, from_factors, mul, product, scale
 from rsa_exact.algebra.nodes import (
     ONE,
+    Factor,
     Node,
     Number,
     Product,
@@ -53,7 +54,8 @@ def separate(number: Number) -> tuple[Number, Node | None]:
     coefficient, node = split(number)
     if node is None or not node.parameters:
         return number, None
-    fixed, varying = [], []
+    fixed: list[Factor] = []
+    varying: list[Factor] = []
     for base, exponent in factors_of(node):
         is_fixed = is_constant(base) and (isinstance(exponent, int) or is_constant(exponent))
         (fixed if is_fixed else varying).append((base, exponent))
@@ -97,7 +99,7 @@ class Expander:
             self._opened.add(top)
         self._values: dict[Node, tuple[Terms, dict[Node, int]]] = {}
         terms, below = self._fraction(number)
-        whole = {node for node in holds if isinstance(node, Sum)} - self._opened
+        whole = set[Node](node for node in holds if isinstance(node, Sum)) - self._opened
         return Numerator(terms, product(from_factors([factor]) for factor in below.items()), whole)
 
     def _fraction(self, number: Number) -> tuple[Terms, dict[Node, int]]:
@@ -130,7 +132,7 @@ class Expander:
         )
         terms, below = {part: constant}, dict[Node, int]()
         for base, exponent in inner:
-            above, under = self._values[base] if exponent > 0 else ({None: ONE}, {base: 1})
+            above, under = self._values[base] if exponent > 0 else (self._fraction(ONE)[0], {base: 1})
             require(abs(exponent) < 10, "a power is too high")
             for _ in range(abs(exponent)):
                 terms = self._times(terms, above)

@@ -1,4 +1,4 @@
-"""Simple values of the parameters, and certified signs there. These can refute a claim, but never prove one."""
+"""Simple values of the parameters, and certified signs there. They refute, but never prove."""
 
 from __future__ import annotations
 

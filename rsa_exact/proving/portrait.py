@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from rsa_exact import progress
-from rsa_exact.algebra.nodes import ONE, Number, parameters_of
+from rsa_exact.algebra.nodes import ONE, ZERO, Number, parameters_of
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.checking.facts import MOST_DIGITS
 from rsa_exact.checking.germs import End
@@ -21,7 +21,7 @@ from rsa_exact.proving.points import sign_of, simplest
 from rsa_exact.proving.roots import Root
 
 _MOST_BOXES = 6_000
-_FAR = 6  # from here on, the expansion at infinity is tried before Taylor's
+_FAR = 1  # from here on, the expansion at infinity is tried before Taylor's
 _DOUBLINGS = [*range(14), 16, 20, 26, 32, 48, 64, 128, 400]
 
 
@@ -105,11 +105,10 @@ class Painter:
         return self.argument.propose(self.number, signs, "pieces", lambda: data)
 
     def _range(self, lower: fmpq | None, upper: fmpq | None) -> list[Piece]:
-        if lower is not None and upper is not None:
-            starts = [4 / (upper - lower)] * 2
-        else:
-            beyond = fmpq(abs(lower or upper or 0).ceil() + 2) if lower or upper else fmpq(2)
-            starts = [beyond if end is None else ONE for end in (lower, upper)]
+        finite = [end for end in (lower, upper) if end is not None]
+        beyond = 2 + sum((fmpq(abs(end).ceil()) for end in finite), ZERO)
+        near = 4 / (finite[1] - finite[0]) if len(finite) == 2 else ONE
+        starts = [beyond if end is None else near for end in (lower, upper)]
         first = self._end(End(lower, -1 if lower is None else 1), starts[0])
         last = self._end(End(upper, 1 if upper is None else -1), starts[1])
         start, stop = first[0].upper if first else lower, last[0].lower if last else upper
@@ -128,25 +127,19 @@ class Painter:
             return []
 
         def piece(t: fmpq) -> Piece:
-            ends = (
-                (end.point, end.x(t)) if (end.side > 0) == (end.point is not None) else (end.x(t), end.point)
-            )
-            method = {"near": str(end.point) if end.point is not None else "inf" if end.side > 0 else "-inf"}
-            return Piece(*ends, self._confirm(*ends, method) or None, method)
+            is_lower = (end.side > 0) == (end.point is not None)
+            lower, upper = (end.point, end.x(t)) if is_lower else (end.x(t), end.point)
+            near = str(end.point) if end.point is not None else "inf" if end.side > 0 else "-inf"
+            return Piece(lower, upper, None, {"near": near})
 
         with suppress(UnprovenError, RecursionError, OutOfTimeError):
             (term,) = self.argument.kernel.germs(self.name, end)([self.number])
             if end.point is None and term.coefficient:
                 self.far[end.side] = GermCurve(term, end.side, self.argument.deadline)
-            for doublings in _DOUBLINGS:
-                if (found := piece(start * 2**doublings)).sign:
-                    return [found]
-        x = end.x(start * 16)
-        return [
-            Piece(end.point, x, None)
-            if (end.side > 0) == (end.point is not None)
-            else Piece(x, end.point, None)
-        ]
+            for found in (piece(start * 2**doublings) for doublings in _DOUBLINGS):
+                if sign := self._confirm(found.lower, found.upper, found.method):
+                    return [found._replace(sign=sign)]
+        return [piece(start * 16)]
 
     def _middle(self, start: fmpq, stop: fmpq) -> Iterator[Piece]:
         pending = [(start, stop)]
@@ -177,7 +170,7 @@ class Painter:
         for curve in filter(None, (far, self.curve)):
             shape = curve.shape(lower, upper)
             if shape.sign and curve is self.curve:
-                digits = min(MOST_DIGITS, max(30, shape.bits // 3))
+                digits = min(MOST_DIGITS, shape.bits * 3 // 10)
                 return Piece(lower, upper, shape.sign, {"order": shape.order, "digits": digits})
             if shape.slope:
                 sign = sign_of(curve.value(lower))

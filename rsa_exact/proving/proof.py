@@ -48,9 +48,8 @@ class Proof:
         return self.verdict == "proved"
 
     def as_json(self) -> dict[str, Any]:
-        crossovers = self.crossovers and [
-            {k: v for k, v in c._asdict().items() if v} for c in self.crossovers
-        ]
+        found = [{key: text for key, text in c._asdict().items() if text} for c in self.crossovers or ()]
+        crossovers = None if self.crossovers is None else found
         names = ("verdict", "claim", "method", "counterexample", "holds", "fails", "unsettled", "limits")
         facts = {name: getattr(self, name) for name in names}
         return {**facts, "for": self.ranges, "crossovers": crossovers, "reason": self.document.text()}

@@ -11,7 +11,8 @@ from rsa_exact.claims.statement import Statement
 from rsa_exact.proving.argument import Writer
 from rsa_exact.proving.cases import Decision
 from rsa_exact.proving.proof import Proof
-from rsa_exact.proving.report import Report
+from rsa_exact.proving.report import report
+from rsa_exact.proving.summary import Summary
 from rsa_exact.query.answers import Source
 
 TIMEOUT = 60
@@ -20,14 +21,14 @@ TIMEOUT = 60
 def prove(
     model: Source, claim: str, domain: str | Iterable[str] = (), digits: int = 6, timeout: float = TIMEOUT
 ) -> Proof:
-    """Decide the claim for all values of its free parameters, or those that `domain` allows: "0 < alpha <= 10".
+    """Decide the claim for all values of its free parameters.
 
-    `digits` is the accuracy of the crossovers, and `timeout` is in seconds.
+    `domain` narrows them, as in "0 < alpha <= 10". `digits` is for crossovers, and `timeout` is in seconds.
     """
     check_digits(digits)
     deadline, writer = Deadline(timeout), Writer()
     statement = Statement(model, claim, domain)
-    decisions = [Decision(case, statement.trend, writer, deadline) for case in statement.cases()]
+    decisions = [Decision(case, writer, deadline) for case in statement.cases()]
     certificate = None
     if all(decision.entry for decision in decisions):
         certificate = {
@@ -39,4 +40,4 @@ def prove(
             "cases": [decision.entry for decision in decisions],
         }
     deadline.end += 1 + timeout / 10  # what has been settled is still worth reporting
-    return Report(statement, decisions, digits).proof(certificate)
+    return report(Summary(statement, decisions, digits), certificate)

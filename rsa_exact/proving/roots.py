@@ -7,6 +7,7 @@ from collections.abc import Callable
 from flint import fmpq
 
 from rsa_exact.algebra.balls import as_fraction, precision
+from rsa_exact.algebra.nodes import Number
 from rsa_exact.proving.curves import Curve
 from rsa_exact.proving.points import sign_of, simplest
 
@@ -19,6 +20,7 @@ class Root:
     ) -> None:
         """Either the two are equal, or the curve has opposite signs at them."""
         self.lower, self.upper, self.curve, self.is_zero = lower, upper, curve, is_zero
+        self.formula: Number | None = None  # a closed form, if one is known
         self._tried: set[fmpq] = set()
 
     @property
@@ -26,7 +28,7 @@ class Root:
         return self.lower if self.lower == self.upper else None
 
     def refine(self, digits: int) -> None:
-        """Narrow it to so many digits by secant steps, of which each that succeeds doubles the next one's aim."""
+        """Narrow it to so many digits by secant steps. Each one that succeeds doubles the next one's aim."""
         aim, bits = 4, 64 + 4 * digits
         while self.curve and not self._is_exact(self.curve):
             start, width = self.lower, self.upper - self.lower

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rsa_exact import progress
 from rsa_exact.algebra.cleared import inner_denominators
-from rsa_exact.algebra.nodes import ZERO, Number, parameters_of
+from rsa_exact.algebra.nodes import ZERO, Node, Number, parameters_of
 from rsa_exact.claims.statement import NEGATIVE, NOUGHT, POSITIVE, Signs
 from rsa_exact.proving import wording
 from rsa_exact.proving.argument import RELATIONS, Argument, Reason, kept_product
@@ -16,9 +16,10 @@ from rsa_exact.proving.boxes import by_bernstein, by_cutting
 from rsa_exact.proving.clearing import Clearing, Factor, by_partial_sums
 from rsa_exact.proving.enclosing import by_enclosures, reductions
 from rsa_exact.proving.numerator import Expander, Numerator
+from rsa_exact.proving.ordering import by_ordering
 from rsa_exact.proving.points import Point, Probe, grid
 from rsa_exact.proving.portrait import Portrait
-from rsa_exact.proving.termwise import by_bounds, by_ordering, by_signs
+from rsa_exact.proving.termwise import by_bounds, by_signs
 from rsa_exact.render.document import Document
 
 _PROBE_WORK = 150_000  # nodes times points
@@ -43,12 +44,9 @@ class Search:
     @cached_property
     def samples(self) -> dict[int, Point]:
         """For each sign, the simplest point that shows it. These only choose which proof to look for."""
-        points = grid(
-            self.argument.case.box
-            if len(self.names) != 1
-            else {self.names[0]: self.argument.case.box[self.names[0]]},
-            max(9, _PROBE_WORK // self.probe.size // 50),
-        )
+        box = self.argument.case.box
+        box = {name: box[name] for name in self.names or box}
+        points = grid(box, max(9, _PROBE_WORK // self.probe.size // 50))
         found: dict[int, Point] = {}
         for point in points:
             found.setdefault(self.probe.sign(point), point)
@@ -112,16 +110,14 @@ class Search:
         return by_bernstein(self.clearing, factor, partial(establish, self.argument))
 
     def _identities(self) -> Iterator[Callable[[], Reason | None]]:
-        def explain(subject: str) -> Document:
-            return Document().paragraph(f"Over a common denominator, every term of {subject} cancels.")
+        def cancel(whole: frozenset[Node]) -> Reason | None:
+            is_zero = self.argument.rewrite(self.number, ZERO, whole)
+            return Reason(NOUGHT, "an identity", wording.cancellation) if is_zero else None
 
-        for whole in inner_denominators(self.number):
-            yield (
-                lambda: self.argument.rewrite(self.number, ZERO, whole) and Reason(NOUGHT, "algebra", explain)
-            )  # noqa: B023
+        return (partial(cancel, whole) for whole in inner_denominators(self.number))
 
     def _cut(self) -> Reason | None:
-        """Intervals are tighter on the numerator, whose terms do not depend on each other through a normaliser."""
+        """Intervals are tighter on the numerator, where no normaliser ties the terms together."""
         (sign,), numerator = self.samples, self.numerator
         if not numerator or self.argument.signs(numerator.divisor) != POSITIVE:
             return by_cutting(self.argument, self.number, sign)
