@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +12,7 @@ from rsa_exact.algebra.weights import add_groups, multiply
 from rsa_exact.errors import RSAError
 from rsa_exact.model.levels import SpeakerLevel
 from rsa_exact.model.memory import remembered
-from rsa_exact.model.posterior import Posterior
+from rsa_exact.model.posterior import Posterior, Truths
 from rsa_exact.model.priors import Setting, pick
 from rsa_exact.space import Positions
 
@@ -29,6 +29,12 @@ class Effect:
 
     def understood(self, world: int) -> Number:
         return div(mul(self.shared[world], self.fit[world]), self.total) if self.fit[world] else ZERO
+
+    def marks(self) -> Iterable[int]:
+        """For each world, an int that is quick to hash and stands for its fit. 0 stands for 0."""
+        if isinstance(self.fit, Truths):
+            return self.fit.mask
+        return [id(fit) if fit else 0 for fit in self.fit]
 
     @cached_property
     def whole(self) -> Effect:

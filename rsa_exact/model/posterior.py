@@ -21,11 +21,15 @@ from rsa_exact.space import Space
 class Truths(list[Number]):
     """A likelihood of ones and zeros, which picks out cells and need not be multiplied."""
 
+    def __init__(self, mask: bytes) -> None:
+        super().__init__([ONE if true else ZERO for true in mask])
+        self.mask = mask
+
 
 class Posterior:
     def __init__(self, space: Space, prior: Sequence[Number], likelihood: Sequence[Number]) -> None:
         self.space, self.prior, self.likelihood = space, prior, likelihood
-        self.total = add(compress(prior, likelihood) if isinstance(likelihood, Truths) else self.weights)
+        self.total = add(compress(prior, likelihood.mask) if isinstance(likelihood, Truths) else self.weights)
 
     @cached_property
     def weights(self) -> Sequence[Number]:

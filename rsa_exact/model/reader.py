@@ -102,7 +102,8 @@ class Reader:
                 if not positive and not is_constant(number):
                     ours.guard(number, what, positive=False)
         if theirs.terms is not ours.terms:
-            ours.terms.update({node: term for node, term in theirs.terms.items() if node not in ours.terms})
+            for node, term in list(theirs.terms.items()):
+                ours.terms.setdefault(node, term)
         return value
 
     def _set(self, number: Number, what: str) -> Number:

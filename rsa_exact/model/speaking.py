@@ -59,7 +59,7 @@ class Scorer:
             part and varying & set(part.names) for part in (level.informativity, level.belief)
         )
         self._rows: dict[Hashable, dict[Hashable, Row]] = {}
-        self._plain: dict[Hashable, dict[int, Number]] = defaultdict(lambda: {id(ZERO): ZERO})
+        self._plain: dict[Hashable, dict[int, Number]] = defaultdict(lambda: {0: ZERO})
 
     def rows(self, given: Positions) -> list[Row]:
         level, worlds = self.level, self.priors.worlds
@@ -67,8 +67,8 @@ class Scorer:
         effects = [self._effects.of({**setting, **choice}) for choice in level.choices]
         effects = effects if self._cancels else [effect.whole for effect in effects]
         totals = [id(effect.total) for effect in effects]
-        fits = [] if level.belief else [map(id, effect.fit) for effect in effects]
-        keys = list(zip(worlds.rows(self._world_names), *fits))
+        marks = [] if level.belief else [effect.marks() for effect in effects]
+        keys = list(zip(worlds.rows(self._world_names), *marks))
         rows = self._rows.setdefault((pick(setting, self._latent_names), *totals), {})
         known = list(map(self._plain.__getitem__, enumerate(totals))) if self._is_plain else []
         first_worlds = dict(zip(reversed(keys), reversed(range(worlds.size))))
@@ -93,7 +93,7 @@ class Scorer:
     def _plain_scores(
         self,
         known: list[dict[int, Number]],
-        fits: Sequence[int],
+        marks: Sequence[int],
         effects: Sequence[Effect],
         world: int,
         place: Setting,
@@ -101,12 +101,12 @@ class Scorer:
         """The same, where a choice's score depends only on its effect: `known` has those met so far."""
         assert self.level.alpha is not None
         try:
-            scores = list(map(getitem, known, fits))
+            scores = list(map(getitem, known, marks))
         except KeyError:
-            for index in compress(count(), map(not_, map(contains, known, fits))):
+            for index in compress(count(), map(not_, map(contains, known, marks))):
                 appeal = self._appeal(effects[index], world, {**place, **self.level.choices[index]})
-                known[index][fits[index]] = appeal.score(self.level.alpha) if appeal else ZERO
-            scores = list(map(getitem, known, fits))
+                known[index][marks[index]] = appeal.score(self.level.alpha) if appeal else ZERO
+            scores = list(map(getitem, known, marks))
         return dict(compress(enumerate(scores), scores))
 
     def _appeals(self, effects: Sequence[Effect], world: int, place: Setting) -> dict[int, Appeal]:

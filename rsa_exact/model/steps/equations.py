@@ -111,7 +111,9 @@ def _speaker_words(level: SpeakerLevel) -> str:
     if names := [name for name, part in parts.items() if part]:
         words.append(f"She {'also ' * level.informs}heeds the {listed(names)} of each choice.")
     if level.alpha is None:
-        words.append("She maximises: in the limit of a large alpha, only her best choices keep a weight.")
+        words.append(
+            "She maximises: alpha is infinite, so all but her best choices score 0, and those share."
+        )
     return " ".join(words)
 
 
