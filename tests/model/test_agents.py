@@ -78,6 +78,16 @@ def test_understood_is_the_probability_of_her_answer():
     assert chance == exp(3) / (1 + exp(2) + exp(3))
 
 
+def test_a_chosen_latent_can_set_the_literal_prior():
+    model = SCALAR.replace(
+        latents={"frame": ["even", "high"]},
+        literal_prior={"state": lambda frame: {1: 1, 2: 1 if frame == "even" else 3}},
+        agents={"S1": Speaker(chooses=["frame"])},
+        alpha=1,
+    )
+    assert model.S1(state=2)["some", "high"] == Fraction(3, 4) / (Fraction(1, 2) + Fraction(3, 4) + 2)
+
+
 def test_a_speaker_whose_function_finds_nothing_may_be_silent():
     def speaker(state):
         return Distribution("utterance", WORDS).condition(lambda utterance: state > 0 and utterance == "some")
