@@ -20,7 +20,7 @@ QUERY = "L1(price | expensive)"
 
 def figures():
     yield from against_memo()
-    yield against_webppl()
+    yield from against_webppl()
     yield from with_size()
     yield with_depth()
 
@@ -50,8 +50,17 @@ def against_webppl(bins=300):
     scale = {"prices": [*range(bins)], "weights": threshold.weights(bins), "thresholds": [*range(bins)]}
     arguments = [PEERS / "threshold.py", QUERY, "--set", f"bins={bins}", "--digits", 30]
     ours, peer = race(arguments, "threshold.wppl", {"alpha": 2.5, **scale})
-    job = f"a {bins}-bin threshold model to 30 digits, whole process (the peer: floats)"
-    return speedup(job, ours.seconds, peer.seconds, "WebPPL", 10)
+    script = f"""
+from benchmarks.peers.threshold import model
+print(*model({bins}).subs(alpha=2.5).query({QUERY!r}).decimals(30).values())
+"""
+    alone = process([sys.executable, "-c", script])
+    assert alone.output.split() == [row["decimal"] for row in json.loads(ours.output)["rows"]]
+    job = f"a {bins}-bin threshold model to 30 digits, as a Python script, whole process (the peer: floats)"
+    yield speedup(job, alone.seconds, peer.seconds, "WebPPL", 10)
+    yield speedup(
+        "the same by `derive`, which also prints closed forms", ours.seconds, peer.seconds, "WebPPL", 10
+    )
 
 
 def with_size():

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from flint import fmpq, fmpz
 
 from rsa_exact.algebra.evaluation import Evaluator
-from rsa_exact.algebra.nodes import ZERO, Number
+from rsa_exact.algebra.nodes import ZERO, Number, factors_of, split, walk
 from rsa_exact.errors import LimitError, RSAError
 
 
@@ -54,7 +54,17 @@ class Rationals(Evaluator[fmpq]):
         numbers = list(numbers)
         if max(self.sizes(numbers), default=0) > self.digits * 1e9:  # hopeless: do not climb to the limit
             raise too_large(self.digits)
-        return super().__call__(numbers)
+        return [self._multiplied_out(number) for number in numbers]
+
+    def _multiplied_out(self, number: Number) -> fmpq:
+        """A long normaliser is multiplied in last, and only once."""
+        coefficient, node = split(number)
+        if node is None:
+            return coefficient
+        factors = factors_of(node)
+        self.run(walk([base for base, _ in factors], self.skips))
+        values = [coefficient, *(self.factor(base, exponent) for base, exponent in factors)]
+        return self.product(sorted(values, key=fmpq.height_bits))
 
     def rational(self, value: fmpq) -> fmpq:
         return value

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Sequence
-from itertools import compress
+from itertools import compress, filterfalse
 from typing import cast
 
 from flint import fmpq
@@ -64,7 +64,9 @@ def add_groups(numbers: Sequence[Number], groups: Sequence[int], count: int) -> 
             continue
         constant, terms = collect(members[group])
         ratio = _ratio(terms, earlier)
-        new = [scale(terms[node], node) for node in terms if ratio is None or node not in earlier]
+        new = [
+            scale(terms[n], n) for n in (terms if ratio is None else filterfalse(earlier.__contains__, terms))
+        ]
         if ratio is None:
             total = add(new)
             totals[group] = add([constant, *new]) if constant else total
