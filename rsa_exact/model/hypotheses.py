@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from itertools import compress, repeat
-from operator import contains
+from operator import itemgetter
 
 from rsa_exact.algebra.nodes import ZERO, Number
 from rsa_exact.model.levels import ListenerLevel, SpeakerLevel
@@ -36,9 +36,9 @@ class Hypotheses:
         tables = [rows_of(setting) if i in possible else () for i, setting in enumerate(known.rows())]
         rows = [tables[s][w] if weight else None for s, w, weight in zip(settings, worlds, prior)]
         self._rows = list(filter(None, dict.fromkeys(rows)))
-        self._scores = [row.scores() for row in self._rows]
-        for row, scores in zip(self._rows, self._scores):
-            if not scores:
+        self._options = [row.options() for row in self._rows]
+        for row, options in zip(self._rows, self._options):
+            if not any(options):
                 speaker.fall_silent(setting_of(space, rows.index(row)))
         self._speaker, self._row_of, self._whole = speaker, rows, space
 
@@ -56,7 +56,7 @@ class Hypotheses:
         return [chances[picked].get(row, ZERO) for row, picked in cells]
 
     def _chances(self, choice: int) -> dict[Row | None, Number]:
-        able = compress(self._rows, map(contains, self._scores, repeat(choice)))
+        able = compress(self._rows, map(itemgetter(choice), self._options))
         return {row: row.probability(choice) for row in able}
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from rsa_exact.algebra.arithmetic import add, div
 from rsa_exact.algebra.nodes import ZERO, Number
@@ -14,10 +14,18 @@ from rsa_exact.model.priors import Setting
 
 class Row:
     def __init__(
-        self, score: Callable[[], Mapping[int, Number]], level: SpeakerLevel, place: Setting
+        self,
+        score: Callable[[], Mapping[int, Number]],
+        level: SpeakerLevel,
+        place: Setting,
+        options: Sequence[int] = (),
     ) -> None:
         """`place` is the first of the situations that share the row, and names its terms."""
-        self._score, self._level, self._place = score, level, place
+        self._score, self._level, self._place, self._options = score, level, place, options
+
+    def options(self) -> Sequence[int]:
+        """For each choice, whether she may make it. That is often known without any score."""
+        return self._options or list(map(self.scores().__contains__, range(len(self._level.choices))))
 
     @remembered
     def scores(self) -> Mapping[int, Number]:

@@ -53,6 +53,11 @@ class Scorer:
         self._latent_names = [name for name in level.given if name in named or level.belief or self._hears]
         is_standard = level.informs and not level.belief and level.alpha is not None
         self._is_plain = is_standard and named <= {"utterance", "model", "depth"}
+        self._says_all_that_fits = (
+            self._is_plain
+            and not (level.weight or level.utility)
+            and all(prior.lists_all() and all(prior.table().values()) for prior in level.choice_priors)
+        )
         # The listener's prior cancels if it stands to the same power in the score of every choice.
         varying = {"utterance", "listener", "understood", *level.chooses}
         self._cancels = not set(level.chooses) & set(level.listener.given) and not any(
@@ -76,7 +81,8 @@ class Scorer:
             world = first_worlds[key]
             place = {**setting_of(worlds, world), **setting}
             score = partial(self._plain_scores, known, key[1:]) if known else self._scores
-            rows[key] = Row(partial(score, effects, world, place), level, place)
+            options = key[1:] if self._says_all_that_fits else ()
+            rows[key] = Row(partial(score, effects, world, place), level, place, options)
         return list(map(rows.__getitem__, keys))
 
     def appeals(self, world: int, place: Setting) -> dict[int, Appeal]:
