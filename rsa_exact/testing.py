@@ -1,4 +1,4 @@
-"""For your own test suite: assertions that print the diagnosis, and a search for a game that you get wrong."""
+"""For your own tests: assertions that print the diagnosis, and a search for a game that you get wrong."""
 
 from __future__ import annotations
 

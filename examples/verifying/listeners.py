@@ -1,4 +1,4 @@
-"""Two NumPy listeners, of which one is subtly wrong, and what the search for a counterexample makes of them."""
+"""Two NumPy listeners, one of them subtly wrong, and the search for a counterexample to each."""
 
 import numpy as np
 
@@ -28,7 +28,7 @@ def right(lexicon, prior, costs, alpha):
 
 
 def wrong(lexicon, prior, costs, alpha):
-    """It agrees with every published table that has alpha = 1 or no costs."""
+    """It is right wherever alpha is 1 or nothing has a cost."""
     literal = softmax(log(lexicon * prior), axis=1)
     speaker = softmax(alpha * log(literal) - costs[:, None], axis=0)
     return softmax(log(speaker * prior), axis=1)

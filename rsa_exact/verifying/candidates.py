@@ -11,6 +11,9 @@ from rsa_exact.verifying.frame import Frame
 from rsa_exact.verifying.mistakes import MISTAKES, Mistake
 from rsa_exact.verifying.variants import Variant
 
+# Past so much work, right results are not put to each mistake, and an exact cause ends the search.
+LARGE = 1_000
+
 
 def mistakes_for(frame: Frame) -> list[Mistake]:
     """A program's text cannot be changed, but its alpha can."""

@@ -68,15 +68,13 @@ class Comparison:
         return rounding + self.precision.drift(number.value)
 
     def _is_wrong(self, cell: int) -> bool:
-        error, allowed = (
-            self.errors[cell],
-            self.allowances[cell] if self.tolerance is None else self.tolerance,
-        )
+        error, tolerance = self.errors[cell], self.tolerance
+        allowed = arb(self.allowances[cell] if tolerance is None else tolerance)
         if error <= allowed or error > allowed:
             return bool(error > allowed)
-        margin, result = as_fraction(arb(allowed)) if self.tolerance is None else allowed, self.results[cell]
-        exact = self.exact[cell]
-        return compare(exact, result.exact + margin) == 1 or compare(exact, result.exact - margin) == -1
+        margin = as_fraction(allowed) if tolerance is None else tolerance  # too close for these balls to tell
+        exact, result = self.exact[cell], self.results[cell].exact
+        return compare(exact, result + margin) == 1 or compare(exact, result - margin) == -1
 
     def _sums(self) -> tuple[list[float], list[float]]:
         """Of the rows, and of the columns."""

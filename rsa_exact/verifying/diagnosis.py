@@ -17,7 +17,7 @@ from rsa_exact.labels import label_text
 from rsa_exact.model.model import Model
 from rsa_exact.query.answers import evaluate
 from rsa_exact.query.syntax import Agent, Expression, Item, Word
-from rsa_exact.verifying.candidates import mistakes_for, variants, work
+from rsa_exact.verifying.candidates import LARGE, mistakes_for, variants, work
 from rsa_exact.verifying.comparison import Comparison
 from rsa_exact.verifying.fitting import Curve, Fit
 from rsa_exact.verifying.mistakes import ALPHA, EPSILON, Mistake
@@ -25,10 +25,12 @@ from rsa_exact.verifying.report import Explanation, correct_digits
 from rsa_exact.verifying.symptoms import SYMPTOMS, Observed, Symptom, transposed
 from rsa_exact.verifying.variants import Variant
 
-PAIR_CELLS = 300_000  # pairs of mistakes are derived until they have filled so many cells
+PAIR_CELLS = 60_000  # pairs of mistakes are derived until they have filled so many cells
+FEWEST_PAIRS = 20
+_SLOW = ("other-alpha", "exp-meaning", "missing-log", "other-depth", "epsilon")  # to derive, in rising order
 _PROBED = 200  # in a table of more cells, one row is tried first
 _EXAMPLES = {ALPHA: ("0.7", "2.3"), EPSILON: ("1e-10",)}  # values at which a right result is put to the test
-_DOUBT = {"other-depth": 0.1, "permuted": 0.5, "sampling-noise": 2.5}  # a fitted value adds its digits
+_DOUBT = {"other-depth": 0.1, "permuted": 0.5, "sampling-noise": 2}  # a fitted value adds its digits
 
 
 class Undone(NamedTuple):
@@ -72,7 +74,7 @@ class Trial:
     def _explained(
         self, symptoms: Sequence[Symptom], observed: Observed, curve: Curve, fit: Fit
     ) -> Explanation | None:
-        causes = [*self.mistakes, *symptoms]
+        causes: list[Mistake | Symptom] = [*self.mistakes, *symptoms]
         digits = sum(len(text.partition("e")[0].replace(".", "").strip("0")) or 1 for text in fit.values())
         is_alpha_alone = [cause.name for cause in causes] == ["other-alpha"]
         if digits > 3 and self.diagnosis.freedom <= len(fit) and not is_alpha_alone:
@@ -82,6 +84,9 @@ class Trial:
         counted = np.isfinite(observed.slack.ravel())
         settings = {name.removeprefix("fitted_"): text for name, text in fit.items()}
         details = [*(f"{n} = {text}" for n, text in settings.items()), self.variant.detail, observed.detail]
+        doubt = digits + sum(_DOUBT.get(cause.name, 0) for cause in causes) + bool(self.variant.detail) / 20
+        if observed.samples is not None:
+            doubt += float(observed.misfit(expected, curve.cells))
         return Explanation(
             "+".join(sorted(cause.name for cause in causes)),
             ", with ".join(cause.story for cause in causes),
@@ -89,7 +94,7 @@ class Trial:
             "; ".join(cause.fix for cause in causes),
             correct_digits(errors[counted].max(), abs(expected).max()) if counted.any() else 0,
             settings,
-            digits + sum(_DOUBT.get(cause.name, 0) for cause in causes) + bool(self.variant.detail) / 20,
+            doubt,
         )
 
     def _curve(self, expression: Expression, cells: slice) -> Curve | None:
@@ -107,7 +112,8 @@ class Diagnosis:
     def __init__(self, comparison: Comparison, is_thorough: bool) -> None:
         self.frame, self.observed = comparison.frame, Observed.of(comparison)
         self.mistakes = mistakes_for(self.frame)
-        self.allowed = np.inf if is_thorough else PAIR_CELLS // work(self.frame)
+        self.is_large = work(self.frame) > LARGE and not is_thorough
+        self.allowed = np.inf if is_thorough else max(PAIR_CELLS // work(self.frame), FEWEST_PAIRS)
 
     @cached_property
     def telling_row(self) -> int | None:
@@ -128,19 +134,20 @@ class Diagnosis:
             plain = [Undone([], self.observed)]
             undone = _undone(plain)
             exact = list(self._trials([]))
-            singles = [trial for mistake in self.mistakes for trial in self._trials([mistake])]
-            found = _ranked([*_explaining(singles, plain), *_explaining(exact, undone)])
+            usual, *rarer = _turns(self._trials([mistake]) for mistake in self.mistakes)
+            rare = list(itertools.chain(*rarer))
+            found = [*_explaining(usual, plain), *_explaining(exact, undone)]
+            if not (self.is_large and _settles(found, 10)):
+                found += _explaining(rare, plain)
+            found = _ranked(found)
             if found and found[0].cause != "sampling-noise":
                 return found
             # Almost any short decimals are counts out of something, so two exact causes are the better story.
-            doubt = found[0].doubt if found else np.inf
-            pairs = [*_explaining(exact, _undone(undone)), *_explaining(singles, undone)]
-            for turn, trials in enumerate(self._pairs()):
-                is_settled = any(pair.doubt < (3 if turn else 0.5) for pair in pairs)
-                if is_settled or (found and (turn or self.telling_row is not None)):
-                    break
-                pairs += _explaining(trials, plain)
-            return _ranked(pair for pair in pairs if pair.doubt < doubt) or found
+            pairs = [*_explaining(exact, _undone(undone)), *_explaining([*usual, *rare], undone)]
+            pairs = [pair for pair in pairs if not found or "sampling-noise" not in pair.cause]
+            if not _settles(pairs) and not (found and self.is_large):
+                pairs += self._pairs(plain, is_brief=bool(found))
+            return _ranked(pair for pair in pairs if not found or pair.doubt < found[0].doubt) or found
 
     def hidden(self) -> list[str]:
         """The mistakes that would have given these same results, which are right."""
@@ -163,23 +170,36 @@ class Diagnosis:
     def _trials(self, mistakes: Sequence[Mistake]) -> Iterator[Trial]:
         return (Trial(self, mistakes, variant) for variant in variants(self.frame, mistakes))
 
-    def _pairs(self) -> Iterator[Iterator[Trial]]:
-        """In turns: each pair's usual form, the quickest first, and then its rarer forms."""
-        slow = ("other-depth", "other-alpha", "exp-meaning", "epsilon", "missing-log")
+    def _pairs(self, plain: Sequence[Undone], is_brief: bool) -> list[Explanation]:
+        """Each pair's usual form, the quickest first, and its rarer forms only if none of those fits."""
         pairs = sorted(
             itertools.combinations(self.mistakes, 2),
-            key=lambda pair: sum(2 ** slow.index(m.name) for m in pair if m.name in slow),
+            key=lambda pair: sum(2 ** _SLOW.index(m.name) for m in pair if m.name in _SLOW),
         )
-        for trials in itertools.zip_longest(*map(self._trials, pairs)):
-            yield itertools.takewhile(self._affords, filter(None, trials))
-
-    def _affords(self, _: Trial) -> bool:
-        self.allowed -= 1
-        return self.allowed >= 0
+        found: list[Explanation] = []
+        for trials in _turns(map(self._trials, pairs)):
+            for trial in trials:
+                self.allowed -= 1
+                if self.is_cut_short or (self.is_large and _settles(found, 10)):
+                    return found
+                found += _explaining([trial], plain)
+            if is_brief or any(pair.doubt < 3 for pair in found):
+                break
+        return found
 
     @property
     def is_cut_short(self) -> bool:
         return self.allowed < 0
+
+
+def _turns(forms: Iterable[Iterator[Trial]]) -> Iterator[list[Trial]]:
+    """The first form of each mistake, then the second, and so on."""
+    yield from ([trial for trial in turn if trial] for turn in itertools.zip_longest(*forms, [None]))
+
+
+def _settles(explanations: Iterable[Explanation], digits: float = np.inf) -> bool:
+    """Whether one of them needs no fitted value, shuffle or noise, or else agrees to so many digits."""
+    return any(e.doubt < _DOUBT["permuted"] or e.digits >= digits for e in explanations)
 
 
 def _examples(curve: Curve) -> Iterator[tuple[str, ...]]:
@@ -205,7 +225,7 @@ def _ranked(explanations: Iterable[Explanation]) -> list[Explanation]:
     best: dict[str, Explanation] = {}
     for explanation in sorted(explanations, key=lambda explanation: explanation.doubt):
         best.setdefault(explanation.cause, explanation)
-    is_exact = any(explanation.doubt < 0.5 for explanation in best.values())
+    is_exact = _settles(best.values())
     return [
         e for e in best.values() if not is_exact or not {"permuted", "sampling-noise"} & {*e.cause.split("+")}
     ]

@@ -61,7 +61,7 @@ class Frame:
         if free := self.cells.parameters:
             raise RSAError(
                 f"numbers can be verified only with a value for {' and '.join(free)}",
-                f"give the one that your implementation used, as in --set {free[0]}=1 or {free[0]}=1 in Python",
+                f"give the one that your code used: --set {free[0]}=1, or in Python {free[0]}=1",
             )
         self.given, self.variables, self.names = self.cells.given, self.cells.variables, self.cells.names
         self.axes = {name: Axis(name) for name in self.names}
@@ -142,4 +142,4 @@ class Frame:
 
 def _loosely(text: str) -> str:
     """Without case, quotes, or a difference between the marks that join words."""
-    return re.sub(r"(?<=.)[\s_-]", " ", unicodedata.normalize("NFC", text).strip().strip("'\"").casefold())
+    return re.sub(r"(?<=.)[\s_-]", " ", unicodedata.normalize("NFKC", text).strip().strip("'\"").casefold())

@@ -18,6 +18,10 @@ def matched(reading: Reading, entries: Sequence[Entry]) -> list[Written | None]:
     """The number in each cell of the frame, row by row, or None where there is none."""
     frame = reading.frame
     entries = [entry for entry in entries if entry[1]]
+    labels_used = {label for path, _ in entries for _, label in path}
+    if totals := {label for label in labels_used if label.casefold() in _MARGINS and not frame.knows(label)}:
+        reading.note(f"The numbers under {min(totals)} were left out.")
+        entries = [entry for entry in entries if totals.isdisjoint(label for _, label in entry[0])]
     if not entries:
         raise RSAError(f"{reading.place} has no numbers", "give a table, a dict or an array of results")
     paths, texts = zip(*entries)
@@ -102,14 +106,7 @@ def _choose_by_order(reading: Reading, name: str, rival: str) -> None:
 
 
 def _positions(reading: Reading, axis: Axis, labels: Sequence[str]) -> list[int]:
-    """A total's position is -1."""
-    found = {}
-    for label in dict.fromkeys(labels):
-        if label.casefold() in _MARGINS and axis.find(label) is None:
-            reading.note(f"The numbers under {label} were left out.")
-            found[label] = -1
-        else:
-            found[label] = axis.require(label, reading.place)
+    found = {label: axis.require(label, reading.place) for label in dict.fromkeys(labels)}
     return list(map(found.__getitem__, labels))
 
 
@@ -119,8 +116,6 @@ def _placed(reading: Reading, keys: Sequence[Positions], texts: Sequence[str]) -
     placed: dict[Positions, Written] = {}
     for key, text in zip(keys, texts):
         number = numbers[text]
-        if -1 in key:
-            continue
         if number is None or key in placed:
             cell = frame.labelled(frame.names, key) or frame.cells.title
             if number is None:

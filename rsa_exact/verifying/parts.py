@@ -125,7 +125,7 @@ def is_flat(prior: Prior) -> bool:
 
 
 def flattened(priors: Iterable[Prior]) -> dict[Any, Any]:
-    """Uniform priors over the outcomes that these list, as Model takes them. What a parent rules out stays out."""
+    """Uniform priors over the outcomes that these list. What a parent rules out stays out."""
 
     def flat(prior: Prior) -> Any:
         def outcomes(variables: Variables) -> list[Any]:

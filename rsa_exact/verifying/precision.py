@@ -1,4 +1,4 @@
-"""How far a right number may lie from the exact one: half its last digit, plus the error of its arithmetic."""
+"""How far a right number may be off: by half its last digit, plus the error of its arithmetic."""
 
 from __future__ import annotations
 
@@ -68,7 +68,7 @@ class Precision(NamedTuple):
 def precision_of(frame: Frame, numbers: Sequence[Written], is_rounded: bool = True) -> Precision:
     """What the spelling of the numbers shows. Unless `is_rounded`, 0.25 is exactly a quarter."""
     finite = [number for number in numbers if math.isfinite(number.value)]
-    is_single = all(abs(single(x.value) - x.value) <= _last_place(x) for x in finite)
+    is_single = all(map(_may_be_single, finite))
     exact = Precision(SINGLE if is_single else DOUBLE, _gain(frame), is_relative=frame.is_probability)
     has_fractions = any("/" in number.text for number in finite)
     finite = [number for number in finite if "/" not in number.text]
@@ -92,8 +92,11 @@ def shortest(numbers: Sequence[Written]) -> list[Written]:
     return list(numbers)
 
 
-def _last_place(number: Written) -> float:
-    return 10.0 ** min(number.last, 300) / 2 + abs(number.value) * 2.0**-52
+def _may_be_single(number: Written) -> bool:
+    """Whether a number in single precision could have been printed like this."""
+    room = 10.0 ** min(number.last, 300) / 2 + abs(number.value) * 2.0**-51
+    scales = (1, 100) if "%" in number.text else (1,)
+    return any(abs(single(number.value * scale) / scale - number.value) <= room for scale in scales)
 
 
 def _gain(frame: Frame) -> float:

@@ -11,6 +11,7 @@ from typing import Any
 from rsa_exact import files
 from rsa_exact.errors import RSAError, shorten
 from rsa_exact.verifying.entries import Entry, Reading
+from rsa_exact.verifying.objects import object_entries
 from rsa_exact.verifying.sheets import sheet_entries
 from rsa_exact.verifying.written import is_number
 
@@ -19,10 +20,10 @@ SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".npy")
 
 def file_entries(reading: Reading, path: files.FilePath) -> Iterator[Entry]:
     if os.fspath(path).lower().endswith(".npy"):
-        return reading.entries(_array(path))
+        return object_entries(reading, _array(path))
     text = files.read_text(path).strip()
     if os.fspath(path).lower().endswith((".json", ".jsonl")) or re.match(r'\{\s*"|\[\s*[-\[{"0-9]', text):
-        return reading.entries(_json(text, path))
+        return object_entries(reading, _json(text, path))
     lines = [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("#")]
     if lines[:1] == ["Marginal:"]:  # WebPPL's printed distribution
         pairs = [line.rpartition(" : ") for line in lines[1:] if line != "undefined"]
@@ -31,7 +32,9 @@ def file_entries(reading: Reading, path: files.FilePath) -> Iterator[Entry]:
         rows = [line.split() for line in lines]
         rows = rows if rows and all(map(is_number, rows[0])) else rows[1:]
         if rows:
-            return reading.entries(rows if len(rows[0]) > 1 else [cell for row in rows for cell in row])
+            return object_entries(
+                reading, rows if len(rows[0]) > 1 else [cell for row in rows for cell in row]
+            )
     grid = files.read_grid(path)
     return sheet_entries(reading, [list(map(grid.decimal, line.cells)) for line in grid.lines])
 
@@ -66,7 +69,7 @@ def _json(text: str, path: files.FilePath) -> Any:
 
     decoder = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=distinct)
     text = text.removesuffix("undefined").rstrip()  # WebPPL ends with the value of its last statement
-    values, at = [], 0
+    values, at = list[Any](), 0
     try:
         while at < len(text) or not values:
             value, at = decoder.raw_decode(text, at)

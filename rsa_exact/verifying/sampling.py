@@ -58,5 +58,7 @@ def _denominator(row: Floats, slack: Floats, is_whole: bool) -> int | None:
     for size in 10 ** np.arange(1, 9):  # the decimals may be the counts themselves, or those of more, rounded
         counts = row * size
         if abs(counts - np.round(counts)).max() < 1e-6:
-            return int(size) * (1 if not is_whole or round(counts.sum()) == size else 3)
+            if is_whole and round(counts.sum()) != size:
+                return 3 * int(size)
+            return int(size) // math.gcd(size, *map(round, counts))
     return None

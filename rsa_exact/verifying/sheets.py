@@ -34,16 +34,17 @@ def sheet_entries(reading: Reading, lines: Sequence[list[str]]) -> Iterator[Entr
     header = [corner if frame.variable(corner) else header[0], *header[1:]]
     columns = list(zip(*body))
     named = {frame.variable(title) for title in header}
-    start = _first_number_column(reading, header, columns)
-    if not any(_is_label(reading, title, named) for title in header[start:]):
+    numeric = _number_columns(reading, header, columns)
+    if not any(_is_label(reading, header[index], named) for index in numeric):
         return _long(reading, header, columns)
     reading.is_ordered = False
-    across = [reading.labels(title) for title in header[start:]]
-    down = _paths(reading, header[:start], columns[:start], len(body))
+    across = [reading.labels(header[index]) for index in numeric]
+    down = _paths(reading, header, columns, set(numeric))
+    rows = ([line[index] for index in numeric] for line in body)
     return (
-        (row + column, cell or ("" if any(line[start:]) else "nan"))  # pandas writes NaN as nothing
-        for row, line in zip(down, body)
-        for column, cell in zip(across, line[start:])
+        (row + column, cell)
+        for row, cells in zip(down, rows)
+        for column, cell in zip(across, cells if any(cells) else ["nan"] * width)  # pandas leaves NaN blank
     )
 
 
@@ -81,17 +82,17 @@ def _is_counter(column: Sequence[str]) -> bool:
     return list(column) in counts
 
 
-def _first_number_column(reading: Reading, header: Sequence[str], columns: Sequence[Sequence[str]]) -> int:
-    """Where a wide table's labels end."""
-    frame = reading.frame
+def _number_columns(reading: Reading, header: Sequence[str], columns: Sequence[Sequence[str]]) -> list[int]:
+    """Those of a wide table. Labels that are numbers themselves must come before them."""
+    frame, found = reading.frame, list[int]()
     for index, (title, column) in enumerate(zip(header, columns)):
         if frame.variable(title) or (not title and index == 0 and len(frame.names) > 1):
             continue
-        if title and _is_label(reading, title, set()) and (index or _is_numeric(column)):
-            return index
-        if _is_numeric(column) and not all(map(frame.knows, column)) and not _is_counter(column):
-            return index
-    return len(header)
+        if title and _is_label(reading, title, set()):
+            found += [index] * bool(index or _is_numeric(column))
+        elif _is_numeric(column) and (found or not (all(map(frame.knows, column)) or _is_counter(column))):
+            found.append(index)
+    return found
 
 
 def _long(reading: Reading, header: Sequence[str], columns: Sequence[Sequence[str]]) -> Iterator[Entry]:
@@ -103,18 +104,19 @@ def _long(reading: Reading, header: Sequence[str], columns: Sequence[Sequence[st
     titles = [header[index] for index in (unlike_labels if len(unlike_labels) == 1 else others)]
     title = reading.number_title(titles)
     chosen = max(index for index in others if header[index] == title)
-    kept = [index for index in range(len(header)) if index != chosen]
-    paths = _paths(reading, [header[i] for i in kept], [columns[i] for i in kept], len(columns[chosen]))
+    paths = _paths(reading, header, columns, {chosen})
     return ((path, cell or "NA") for path, cell in zip(paths, columns[chosen]))
 
 
 def _paths(
-    reading: Reading, titles: Sequence[str], columns: Sequence[Sequence[str]], rows: int
+    reading: Reading, header: Sequence[str], columns: Sequence[Sequence[str]], numeric: set[int]
 ) -> list[Path]:
-    paths: list[Path] = [()] * rows
-    for title, column in zip(titles, columns):
-        if not title and _is_counter(column) and any(map(reading.frame.variable, titles)):
-            continue  # R's row names
+    """The labels of each row."""
+    paths: list[Path] = [()] * len(columns[0])
+    named = {reading.frame.variable(title) for title in header} - {None}
+    for index, (title, column) in enumerate(zip(header, columns)):
+        if index in numeric or (named and not title and _is_counter(column)):  # R's row names
+            continue
         labels = {cell: reading.labels(cell, title) for cell in set(column)}
         if len(set(map(len, labels.values()))) > 1:
             labels = {cell: ((title, cell),) for cell in labels}

@@ -18,15 +18,15 @@ from rsa_exact.errors import RSAError, shorten
 from rsa_exact.files import FilePath
 from rsa_exact.loading import load
 from rsa_exact.query.answers import Source
-from rsa_exact.verifying.candidates import hidden_by_form, work
+from rsa_exact.verifying.candidates import LARGE, hidden_by_form, work
 from rsa_exact.verifying.comparison import OMITTED, Comparison
 from rsa_exact.verifying.entries import Reading
 from rsa_exact.verifying.frame import Frame
 from rsa_exact.verifying.matching import matched
+from rsa_exact.verifying.objects import object_entries
 from rsa_exact.verifying.report import Cell, Report, correct_digits
 from rsa_exact.verifying.results import file_entries
 
-HIDDEN_CELLS = 1_000  # on a larger model, right results are not put to each mistake in turn
 _WORST = 5
 
 
@@ -68,13 +68,13 @@ def compared(
     is_file = isinstance(results, str | os.PathLike)
     reading = Reading(Frame(source, query), str(results) if is_file else "the result")
     progress.report("comparing")
-    entries = file_entries(reading, results) if is_file else reading.entries(results)
+    entries = file_entries(reading, results) if is_file else object_entries(reading, results)
     return Comparison(reading, matched(reading, list(entries)), allowed, dtype)
 
 
 def diagnosed(comparison: Comparison, is_thorough: bool = False) -> Report:
     report, frame = _measured(comparison), comparison.frame
-    if report and not is_thorough and work(frame) > HIDDEN_CELLS:
+    if report and not is_thorough and work(frame) > LARGE:
         note = (
             "The model is large, so only mistakes that its form hides were sought; --thorough tries them all."
         )
@@ -88,6 +88,10 @@ def diagnosed(comparison: Comparison, is_thorough: bool = False) -> Report:
     explanations, notes = diagnosis.explanations(), list(report.notes)
     if diagnosis.is_cut_short and not explanations:
         notes.append("The model is large, so not every pair was tried; --thorough tries them all.")
+    if not explanations and report.max_error == "inf":
+        notes.append("Some are NaN or infinite, and the others are wrong as well.")
+    elif not explanations and report.digits > 4:
+        notes.append(f"If part of your code is less precise, allow for it: --tolerance 1e-{report.digits}.")
     return dataclasses.replace(report, explanations=explanations, notes=notes)
 
 

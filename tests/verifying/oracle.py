@@ -1,4 +1,4 @@
-"""RSA in plain NumPy, in which each known mistake can be planted. It shares no arithmetic with the package."""
+"""RSA in plain NumPy, in which each known mistake can be planted. It shares no arithmetic with ours."""
 
 from dataclasses import dataclass
 
@@ -6,12 +6,24 @@ import numpy as np
 
 from rsa_exact import Model
 
-CONVENTIONS = (
-    "other-alpha other-depth cost-ignored cost-sign cost-outside-alpha utterance-prior-ignored "
-    "utterance-prior-inside-alpha no-prior-in-L0 no-prior-in-L1 latent-prior-ignored unnormalised-L0 "
-    "missing-log exp-meaning epsilon wrong-axis"
-).split()
-SYMPTOMS = "log-probabilities unnormalised transposed permuted nan sampling-noise".split()
+CONVENTIONS = [
+    "other-alpha",
+    "other-depth",
+    "cost-ignored",
+    "cost-sign",
+    "cost-outside-alpha",
+    "utterance-prior-ignored",
+    "utterance-prior-inside-alpha",
+    "no-prior-in-L0",
+    "no-prior-in-L1",
+    "latent-prior-ignored",
+    "unnormalised-L0",
+    "missing-log",
+    "exp-meaning",
+    "epsilon",
+    "wrong-axis",
+]
+SYMPTOMS = ["log-probabilities", "unnormalised", "transposed", "permuted", "nan", "sampling-noise"]
 CAUSES = CONVENTIONS + SYMPTOMS
 PRECISIONS = ("double", "single", "2 decimals")
 
@@ -134,6 +146,7 @@ def revealing(rng, mistakes, margin=1e-3):
         game, seed = random_game(rng), rng.integers(1 << 30)
         wrong = table(game, mistakes, rng=np.random.default_rng(seed))
         fewer = [table(game, set(mistakes) - {m}, rng=np.random.default_rng(seed)) for m in mistakes]
-        if not any(np.allclose(wrong, other, rtol=0, atol=margin, equal_nan=True) for other in [*fewer, table(game)]):
+        alike = (np.allclose(wrong, x, rtol=0, atol=margin, equal_nan=True) for x in [*fewer, table(game)])
+        if not any(alike):
             return game, np.random.default_rng(seed)
     raise ValueError(f"no game reveals {mistakes}")

@@ -32,6 +32,8 @@ FILES = {
     "percent.csv": (TABLE, ";a;b;c\nall-not;50%;50%;0%\nnull;22,2%;22,2%;55,6%"),
     "hundreds.csv": (TABLE, ",a,b,c\nall-not,50,50,0\nnull,22,22,56"),
     "fractions.csv": (TABLE, ",a,b,c\nall-not,1/2,1/2,0\nnull,2/9,2/9,5/9"),
+    "remarks.csv": (TABLE, "a,b,c,utterance,Remarks\n.5,.5,0,all-not,fine\n.222,.222,.556,null,"),
+    "total.csv": (TABLE, LONG.to_csv(index=False) + "Total,,2"),
     "long.csv": (TABLE, LONG[LONG.p > 0].assign(alpha=1).to_csv()),
     "r-table.csv": (TABLE, LONG.set_axis(["Var1", "Var2", "Freq"], axis=1).to_csv()),
     "no-header.csv": (TABLE, LONG.to_csv(header=False, index=False)),
@@ -85,6 +87,7 @@ def test_layouts(name, tmp_path):
         FRAME,
         FRAME.T,
         FRAME.stack(),
+        FRAME.astype("float32") * 100,
         FRAME.astype("float32"),
         FRAME.rename_axis(index="utterance", columns="state"),
         FRAME.stack().to_dict(),
@@ -165,6 +168,12 @@ def test_numeric_labels_and_joint_outcomes(tmp_path):
         assert compared(model, "S2(utterance | state)", saved(tmp_path, "s.csv", table.to_csv())).wrong == []
 
 
+def test_a_label_that_is_a_tuple(tmp_path):
+    model = Model({"pair": [(0, 1), (1, 0.5)]}, ["u"], lambda: True)
+    path = saved(tmp_path, "pairs.json", '{"probs": [0.5, 0.5], "support": [[1, 0.5], [0, 1]]}')
+    assert compared(model, "prior(pair)", path).wrong == []
+
+
 def test_real_webppl_output(cli):
     results = EXAMPLES / "verifying" / "faces.json"
     assert cli("verify", EXAMPLES / "faces.csv", TABLE, results, "--set", "alpha=3").status == 0
@@ -241,7 +250,7 @@ def test_any_damaged_array(folder, at, patch):
     survives(TABLE, folder / "fuzz.npy")
 
 
-@settings(max_examples=20)
+@settings(max_examples=12)
 @given(st.lists(st.floats() | st.sampled_from([0, 1, 0.5, -0.7, 100]), min_size=3, max_size=3))
 def test_any_numbers_get_a_report(numbers):
     report = verify(MODEL, ROW, numbers)

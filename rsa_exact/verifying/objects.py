@@ -1,0 +1,133 @@
+"""The entries of parsed JSON and of Python objects: dicts, lists, arrays and pandas."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from rsa_exact import limits
+from rsa_exact.errors import RSAError
+from rsa_exact.labels import label_text
+from rsa_exact.verifying.entries import DEEPEST, Entry, Path, Reading, frozen
+from rsa_exact.verifying.sheets import sheet_entries
+from rsa_exact.verifying.written import is_number, spell
+
+
+def object_entries(reading: Reading, data: Any, path: Path = (), depth: int = 0) -> Iterator[Entry]:
+    if depth > DEEPEST:
+        raise RSAError(f"{reading.place} is nested too deeply", "nest it one level for each variable")
+    if hasattr(data, "axes") and hasattr(data, "to_numpy"):
+        yield from _pandas(reading, data, path)
+    elif isinstance(data, Mapping):
+        yield from _mapping(reading, data, path, depth + 1)
+    elif hasattr(data, "__array__") and len(getattr(data, "shape", ())):
+        import numpy as np
+
+        array = np.asarray(data)
+        yield from reading.unlabelled(array.shape, array.flat, path)
+    elif isinstance(data, list | tuple):
+        yield from _list(reading, data, path, depth + 1)
+    else:
+        yield path, spell(data)
+
+
+def _mapping(reading: Reading, data: Mapping[Any, Any], path: Path, depth: int) -> Iterator[Entry]:
+    lists = {key: value for key, value in data.items() if isinstance(value, list)}
+    if "probs" in lists and "support" in lists:  # WebPPL
+        if len(lists["probs"]) != len(lists["support"]):
+            raise RSAError(f"{reading.place}: probs and support differ in length", "write the whole result")
+        for outcome, number in zip(lists["support"], lists["probs"]):
+            yield path + reading.labels(outcome), spell(number)
+    elif lists.keys() == {"columns", "index", "data"}:  # pandas
+        rows = [row if isinstance(row, list) else [row] for row in data["data"]]
+        yield from _sheet(
+            reading, [["", *data["columns"]], *([x, *row] for x, row in zip(data["index"], rows))], path
+        )
+    elif "rows" in lists and not reading.frame.knows("rows"):  # rsa-exact derive
+        yield from _list(reading, lists["rows"], path, depth)
+    elif len(lists) == len(data) > 1 and any(isinstance(k, str) and reading.frame.variable(k) for k in data):
+        if len(set(map(len, lists.values()))) > 1:
+            raise RSAError(f"{reading.place} has columns of different lengths", "give each row every column")
+        yield from _list(reading, [dict(zip(data, row)) for row in zip(*data.values())], path, depth)
+    elif hasattr(data, "cells") and hasattr(data, "decimals"):  # a Table of ours
+        for key, number in zip(data.cells.keys, data.decimals(30).values()):
+            yield path + tuple(zip(data.cells.names, map(label_text, key))), number
+    else:
+        for key, value in data.items():
+            yield from object_entries(reading, value, path + reading.labels(key), depth)
+
+
+def _list(reading: Reading, data: Sequence[Any], path: Path, depth: int) -> Iterator[Entry]:
+    if data and all(isinstance(item, Mapping) for item in data):
+        if any(isinstance(value, Mapping | list | tuple) for item in data for value in item.values()):
+            for item in data:
+                yield from _record(reading, item, path, depth)
+        else:
+            titles = list(dict.fromkeys(title for item in data for title in item))
+            limits.require(
+                len(titles) * len(data), limits.CELLS, f"cells in {reading.place}", "verify a part"
+            )
+            yield from _sheet(reading, [titles, *([item.get(t, "") for t in titles] for item in data)], path)
+        return
+    shape, flat = [len(data)], list(data)
+    while flat and all(isinstance(item, list | tuple) or getattr(item, "ndim", 0) for item in flat):
+        if len(set(map(len, flat))) > 1 or len(shape) > DEEPEST:
+            raise RSAError(f"{reading.place} has lists of different lengths", "give every row every number")
+        shape.append(len(flat[0]))
+        flat = [item for row in flat for item in row]
+    is_long = len(shape) == 2 and shape[1] == len(reading.frame.names) + 1 > 1
+    is_array = math.prod(shape) == math.prod(reading.frame.shape) and all(is_number(spell(x)) for x in flat)
+    if is_long and not is_array:  # rows of labels, each with its number last
+        for *labels, number in data:
+            yield path + tuple(("", label_text(frozen(label))) for label in labels), spell(number)
+    else:
+        yield from reading.unlabelled(shape, flat, path)
+
+
+def _record(reading: Reading, record: Mapping[Any, Any], path: Path, depth: int) -> Iterator[Entry]:
+    if "probs" in record and "support" in record and len(record) == 2:
+        yield from _mapping(reading, record, path, depth)
+        return
+    fields = {str(title): value for title, value in record.items()}
+    others = [title for title in fields if not reading.frame.variable(title)]
+    numeric = [t for t in others if _holds_results(fields[t]) or is_number(spell(fields[t]))]
+    numbers = fields.pop(reading.number_title(numeric))
+    for title in sorted(fields):
+        path += reading.labels(fields[title], title) if title != "exact" else ()
+    yield from object_entries(reading, numbers, path, depth)
+
+
+def _pandas(reading: Reading, data: Any, path: Path) -> Iterator[Entry]:
+    def labels(index: Any) -> list[Path]:
+        titles = [str(name or "") for name in index.names]
+        if len(titles) == 1:
+            return [reading.labels(key, titles[0]) for key in index]
+        return [tuple(zip(titles, map(label_text, key))) for key in index]
+
+    def is_default(index: Any) -> bool:
+        return type(index).__name__ == "RangeIndex" and index.name is None
+
+    if all(map(is_default, data.axes)):
+        yield from reading.unlabelled(data.shape, data.to_numpy().flat, path)
+    elif data.ndim == 1:
+        yield from ((path + key, spell(x)) for key, x in zip(labels(data.index), data.to_numpy()))
+    elif data.columns.nlevels > 1 or data.columns.name:
+        for column, key in enumerate(labels(data.columns)):
+            yield from _pandas(reading, data.iloc[:, column], path + key)
+    else:
+        table = data if is_default(data.index) else data.reset_index(allow_duplicates=True)
+        titles = [] if table is data else [str(name or "") for name in data.index.names]
+        header = [*titles, *map(label_text, data.columns)]
+        columns = [table.iloc[:, column].to_numpy() for column in range(len(header))]
+        yield from _sheet(reading, [header, *zip(*columns)], path)
+
+
+def _sheet(reading: Reading, lines: Sequence[Sequence[Any]], path: Path) -> Iterator[Entry]:
+    if lines[0]:
+        entries = sheet_entries(reading, [list(map(spell, line)) for line in lines])
+        yield from ((path + labels, number) for labels, number in entries)
+
+
+def _holds_results(value: object) -> bool:
+    return isinstance(value, Mapping) and "probs" in value
