@@ -18,6 +18,7 @@ from rsa_exact.verifying.written import spell
 
 Path: TypeAlias = tuple[tuple[str, str], ...]  # (title, label) pairs; the title is "" where there is none
 Entry: TypeAlias = tuple[Path, str]
+Layout: TypeAlias = Sequence[tuple[Sequence[str], Sequence[Positions]]]  # each axis's variables and outcomes
 
 _NUMBER_TITLE = re.compile(
     r"(?i)pr?|probs?|probabilit(y|ies)|posterior|prediction|proportion|percent(age)?|%|decimal|value|freq|result"
@@ -50,16 +51,20 @@ class Reading:
                 f"and {frame.cells.title} has {' x '.join(map(str, frame.shape))}",
                 "label them, or give one for each cell in the model's order",
             )
-        layout = [(names, keys) for names, keys in layout if names]
+        for labels, number in zip(self.in_order(layout), numbers):
+            yield path + labels, spell(number)
+
+    def in_order(self, layout: Layout) -> Iterator[Path]:
+        """The labels that the model's order gives to results that have none."""
+        layout, axes = [(names, keys) for names, keys in layout if names], self.frame.axes
         if layout:
             order = "; ".join(self._order(names, keys) for names, keys in layout)
             self.note(f"The numbers have no labels, so they were read in the model's order: {order}.")
-        axes = [
-            [tuple((name, label_text(frame.axes[name][at])) for name, at in zip(names, key)) for key in keys]
+        paths = [
+            [tuple((name, label_text(axes[name][at])) for name, at in zip(names, key)) for key in keys]
             for names, keys in layout
         ]
-        for parts, number in zip(itertools.product(*axes), numbers):
-            yield sum(parts, path), spell(number)
+        return (sum(parts, ()) for parts in itertools.product(*paths))
 
     def labels(self, key: Any, title: str = "") -> Path:
         """A key's labels: one, or several for the outcome of a joint distribution."""
@@ -93,7 +98,7 @@ class Reading:
             )
         return named[0]
 
-    def _layouts(self, is_part: bool) -> Iterator[Sequence[tuple[Sequence[str], Sequence[Positions]]]]:
+    def _layouts(self, is_part: bool) -> Iterator[Layout]:
         frame = self.frame
         rows, columns = (frame.given, list(frame.rows)), (frame.variables, list(frame.columns))
         whole = [((name,), [(at,) for at in range(len(frame.axes[name]))]) for name in frame.names]

@@ -172,7 +172,7 @@ def latent_prior_ignored(variant: Variant) -> Iterator[Variant]:
 @mistake(
     "a speaker who uses exp(alpha * L) for L**alpha",
     "take the logarithm first: exp(alpha * log L)",
-    "no speaker",
+    "no standard speaker",
 )
 def missing_log(variant: Variant) -> Iterator[Variant]:
     yield from _with_link(variant, lambda chance: chance)

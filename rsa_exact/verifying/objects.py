@@ -59,17 +59,27 @@ def _mapping(reading: Reading, data: Mapping[Any, Any], path: Path, depth: int) 
 
 
 def _list(reading: Reading, data: Sequence[Any], path: Path, depth: int) -> Iterator[Entry]:
-    if data and all(isinstance(item, Mapping) for item in data):
-        if any(isinstance(value, Mapping | list | tuple) for item in data for value in item.values()):
-            for item in data:
-                yield from _record(reading, item, path, depth)
-        else:
-            titles = list(dict.fromkeys(title for item in data for title in item))
-            limits.require(
-                len(titles) * len(data), limits.CELLS, f"cells in {reading.place}", "verify a part"
-            )
-            yield from _sheet(reading, [titles, *([item.get(t, "") for t in titles] for item in data)], path)
-        return
+    frame = reading.frame
+    if len(data) == len(frame.rows) and all(map(_holds_results, data)):  # a distribution for each given
+        for labels, item in zip(reading.in_order([(frame.given, list(frame.rows))]), data):
+            yield from object_entries(reading, item, path + labels, depth)
+    elif all(
+        isinstance(item, list | tuple) and len(item) == 2 and isinstance(item[1], Mapping) for item in data
+    ):
+        for key, item in data:
+            yield from object_entries(reading, item, path + reading.labels(key), depth)
+    elif not all(isinstance(item, Mapping) for item in data):
+        yield from _nested_lists(reading, data, path)
+    elif any(isinstance(value, Mapping | list | tuple) for item in data for value in item.values()):
+        for item in data:
+            yield from _record(reading, item, path, depth)
+    else:
+        titles = list(dict.fromkeys(title for item in data for title in item))
+        limits.require(len(titles) * len(data), limits.CELLS, f"cells in {reading.place}", "verify a part")
+        yield from _sheet(reading, [titles, *([item.get(t, "") for t in titles] for item in data)], path)
+
+
+def _nested_lists(reading: Reading, data: Sequence[Any], path: Path) -> Iterator[Entry]:
     shape, flat = [len(data)], list(data)
     while flat and all(isinstance(item, list | tuple) or getattr(item, "ndim", 0) for item in flat):
         if len(set(map(len, flat))) > 1 or len(shape) > DEEPEST:
@@ -86,9 +96,6 @@ def _list(reading: Reading, data: Sequence[Any], path: Path, depth: int) -> Iter
 
 
 def _record(reading: Reading, record: Mapping[Any, Any], path: Path, depth: int) -> Iterator[Entry]:
-    if "probs" in record and "support" in record and len(record) == 2:
-        yield from _mapping(reading, record, path, depth)
-        return
     fields = {str(title): value for title, value in record.items()}
     others = [title for title in fields if not reading.frame.variable(title)]
     numeric = [t for t in others if _holds_results(fields[t]) or is_number(spell(fields[t]))]
@@ -130,4 +137,4 @@ def _sheet(reading: Reading, lines: Sequence[Sequence[Any]], path: Path) -> Iter
 
 
 def _holds_results(value: object) -> bool:
-    return isinstance(value, Mapping) and "probs" in value
+    return isinstance(value, Mapping) and "probs" in value and "support" in value

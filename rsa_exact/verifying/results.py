@@ -16,6 +16,7 @@ from rsa_exact.verifying.sheets import sheet_entries
 from rsa_exact.verifying.written import is_number
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".npy")
+_SPACED = re.compile(r'"([^"]*)"|(\S+)')
 
 
 def file_entries(reading: Reading, path: files.FilePath) -> Iterator[Entry]:
@@ -28,13 +29,13 @@ def file_entries(reading: Reading, path: files.FilePath) -> Iterator[Entry]:
     if lines[:1] == ["Marginal:"]:  # WebPPL's printed distribution
         pairs = [line.rpartition(" : ") for line in lines[1:] if line != "undefined"]
         return ((reading.labels(_json(outcome, path)), number) for outcome, _, number in pairs)
-    if all(is_number(cell) for line in lines[1:] for cell in line.split()):  # as numpy.savetxt writes them
-        rows = [line.split() for line in lines]
-        rows = rows if rows and all(map(is_number, rows[0])) else rows[1:]
-        if rows:
-            return object_entries(
-                reading, rows if len(rows[0]) > 1 else [cell for row in rows for cell in row]
-            )
+    if lines and not any(
+        re.search("[,;|\t]", line) for line in lines
+    ):  # as numpy.savetxt and write.table write
+        rows = [[quoted or bare for quoted, bare in _SPACED.findall(line)] for line in lines]
+        if all(len(row) == 1 for row in rows[1:]) and not is_number(lines[0]):
+            rows = rows[1:] or rows  # one column, under a title
+        return sheet_entries(reading, rows)
     grid = files.read_grid(path)
     return sheet_entries(reading, [list(map(grid.decimal, line.cells)) for line in grid.lines])
 

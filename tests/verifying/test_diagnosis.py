@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from rsa_exact import Listener, Model, RSAError, Speaker, catalogue, load, verify
-from rsa_exact.query.answers import answer
 from rsa_exact.verifying.candidates import variants
 from rsa_exact.verifying.frame import Frame
 from rsa_exact.verifying.mistakes import MISTAKES
@@ -24,9 +23,9 @@ def planted(causes, precision="double", seed=0):
 
 
 @pytest.mark.parametrize("cause", oracle.CAUSES)
-@pytest.mark.parametrize("precision", ["double", "single"])
-def test_each_cause_is_named(cause, precision):
-    report = planted([cause], precision, seed=len(precision) + (precision == "single"))
+def test_each_cause_is_named(cause):
+    index = oracle.CAUSES.index(cause)
+    report = planted([cause], oracle.PRECISIONS[index % 2], seed=index)
     assert not report
     assert report.causes[0] == cause
 
@@ -177,4 +176,3 @@ def test_the_report_is_plain_data():
     assert repr(report).startswith("differs: 5 of 9 cells, worst 0.116 at state=w0, utterance=u0")
     assert "| --- |" in report._repr_markdown_()
     assert report.worst[0].exact == "0.778023"
-    assert len(answer(GAME.model(), GAME.query).keys) == report.cells

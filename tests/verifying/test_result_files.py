@@ -1,4 +1,5 @@
 import io
+import itertools
 import json
 from contextlib import suppress
 from fractions import Fraction
@@ -34,6 +35,10 @@ FILES = {
     "fractions.csv": (TABLE, ",a,b,c\nall-not,1/2,1/2,0\nnull,2/9,2/9,5/9"),
     "remarks.csv": (TABLE, "a,b,c,utterance,Remarks\n.5,.5,0,all-not,fine\n.222,.222,.556,null,"),
     "total.csv": (TABLE, LONG.to_csv(index=False) + "Total,,2"),
+    "write-table.txt": (TABLE, '"a" "b" "c"\n"all-not" .5 .5 0\n"null" .222 .222 .556'),
+    "mapped.json": (TABLE, json.dumps([{"probs": [0.5, 0.5], "support": ["a", "b"]}, WEBPPL])),
+    "paired.json": (TABLE, json.dumps([["null", WEBPPL], ["all-not", {"a": 0.5, "b": 0.5}]])),
+    "across.tsv": (ROW, "c\tb\ta\n.556\t.222\t.222"),
     "long.csv": (TABLE, LONG[LONG.p > 0].assign(alpha=1).to_csv()),
     "r-table.csv": (TABLE, LONG.set_axis(["Var1", "Var2", "Freq"], axis=1).to_csv()),
     "no-header.csv": (TABLE, LONG.to_csv(header=False, index=False)),
@@ -164,8 +169,11 @@ def test_numeric_labels_and_joint_outcomes(tmp_path):
     for table in layouts[:3]:
         assert compared(model, query, saved(tmp_path, "joint.csv", table.to_csv())).wrong == []
     speaker = model.query("S2(utterance | state)").to_pandas().astype(float).unstack().rename_axis(index=None)
-    for table in (speaker, speaker.T.rename_axis(index=None)):
-        assert compared(model, "S2(utterance | state)", saved(tmp_path, "s.csv", table.to_csv())).wrong == []
+    for table, mark in itertools.product((speaker, speaker.T.rename_axis(index=None)), ",\t"):
+        assert (
+            compared(model, "S2(utterance | state)", saved(tmp_path, "s.csv", table.to_csv(sep=mark))).wrong
+            == []
+        )
 
 
 def test_a_label_that_is_a_tuple(tmp_path):
