@@ -109,7 +109,8 @@ def transposed(observed: Observed) -> Iterator[Observed]:
 def unnormalised(observed: Observed) -> Iterator[Observed]:
     if observed.comparison.frame.is_distribution and not observed.is_normalised:
         totals, spread = (x.sum(axis=1, keepdims=True) for x in (observed.values, observed.slack))
-        if (totals > 0).all():
+        if (totals >= 0).all() and totals.any():
+            totals = np.where(totals > 0, totals, 1)  # a row of zeros stays
             values = observed.values / totals
             slack = (observed.slack * (1 - values) + values * (spread - observed.slack)) / totals
             slack = np.where(np.isinf(spread), np.inf, slack + values * 2.0**-44)

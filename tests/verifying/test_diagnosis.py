@@ -39,6 +39,7 @@ def test_each_cause_is_named(cause):
         "cost-sign+other-alpha",
         "log-probabilities+unnormalised",
         "nan+no-prior-in-L1",
+        "nan+unnormalised",
         "other-depth+permuted",
     ],
 )
