@@ -11,7 +11,7 @@ from rsa_exact.algebra import arithmetic
 from rsa_exact.algebra.decimals import decimals
 from rsa_exact.algebra.nodes import MINUS_ONE, Number, parameter, parameters_of
 from rsa_exact.algebra.reading import as_python, checked_name, read
-from rsa_exact.algebra.signs import compare
+from rsa_exact.algebra.signs import compare, sign
 from rsa_exact.errors import RSAError
 
 
@@ -21,11 +21,10 @@ def _operator(operation: Callable[[Number, Number], Number]) -> Callable[[Exact,
 
 def _comparison(*signs: int) -> Callable[[Exact, object], bool]:
     def holds(self: Exact, other: object) -> bool:
-        found = compare(self.exact_number, read(other))
-        if found is None:
-            names = " and ".join(parameters_of([self.exact_number, read(other)]))
+        difference = arithmetic.sub(self.exact_number, read(other))
+        if names := " and ".join(parameters_of([difference])):  # their ranges are not known here
             raise RSAError(f"a comparison depends on the value of {names}", f"set {names} to a number")
-        return found in signs
+        return sign(difference) in signs
 
     return holds
 

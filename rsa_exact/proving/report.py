@@ -62,8 +62,8 @@ def report(summary: Summary, certificate: dict[str, Any] | None) -> Proof:
         document.paragraph("The ends that belong to the range are derived and checked on their own.")
     if is_refuted:
         document.paragraph(*_refutation(summary, point))
-    if facts := _facts(summary, proof):
-        document.paragraph(" ".join(facts))
+    for fact in _facts(summary, proof):
+        document.paragraph(fact)
     if limits:
         parts = [part for end, values in limits for part in (" ", *_tends(summary, end, values))]
         document.paragraph(*parts[1:])

@@ -99,4 +99,4 @@ def by_bounds(
 def _why(bound: Number, side: int) -> str:
     if bound == (ZERO if side > 0 else ONE):
         return "she sometimes says it" if side > 0 else "she has something else to say"
-    return f"its {'lowest' if side > 0 else 'highest'} value is its limit at an end of the range"
+    return f"it stays {'above' if side > 0 else 'below'} this limit, which it nears at an end of the range"

@@ -138,8 +138,11 @@ def _markdown(block: Block, level: int) -> str:
         rows = [[_inline([cell], escaping.markdown, "$%s$") for cell in row] for row in block.rows]
         rows.insert(1, ["---"] * len(rows[0]))
         return "\n".join(f"| {' | '.join(row)} |" for row in rows)
-    line = _inline(_merged(block.rows[0]), escaping.markdown, "$%s$")
-    if block.kind == "equation":
+    line = _inline(
+        _merged(block.rows[0]), escaping.markdown, " $%s$ " if block.kind == "equation" else "$%s$"
+    )
+    if block.kind == "equation":  # a dollar sign that touches a word does not start a formula
+        line = line.strip()
         return f"> {line} &emsp; ({escaping.markdown(block.note)})" if block.note else f"> {line}"
     return f"{'#' * level} {line}" if block.kind == "heading" else line
 

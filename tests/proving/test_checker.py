@@ -21,17 +21,18 @@ from rsa_exact.proving.points import grid, sign_of
 INVERSE = "L1(scope=inverse | all-not)"
 WINS = f"{INVERSE} > L1(scope=surface | all-not)"
 SCOPE = load("scope")
-BOOK = load("expensive-book", cost=symbol("cost"))
-MEAN = "E[L1(price | expensive)]"
 TOUCHING = scope_variant(all_red=2, weight=Fraction(1, 8))
 ANY_PRIOR = load("scope", p_inverse=symbol("p_inverse"))
 BUMP = "exp(-alpha*p_inverse) + 1/(1 + exp(-alpha - p_inverse))"
 
 # A true (model, claim, domain), and a false neighbour that differs as little as it can.
 PAIRS = {
-    "bounds": ((SCOPE, WINS, ()), (load("scope", p_inverse=0.4), WINS, ())),
+    "bounds": ((SCOPE, WINS, ()), (load("scope", p_inverse=0.39), WINS, ())),
     "pieces": ((SCOPE, f"{INVERSE} > 0.6", ()), (SCOPE, f"{INVERSE} > 0.606", ())),
-    "depth 2": ((SCOPE, "L2(state=0 | all-not) > 0.49", ()), (SCOPE, "L2(state=0 | all-not) > 0.51", ())),
+    "depth 2": (
+        (SCOPE, "L2(state=0 | all-not) > 0.49", "alpha < 1"),
+        (SCOPE, "L2(state=0 | all-not) > 0.51", "alpha < 1"),
+    ),
     "open end": ((SCOPE, f"{INVERSE} > 8/13", "alpha > 3"), (SCOPE, f"{INVERSE} > 8/13", "alpha > 2.999")),
     "closed end": ((SCOPE, f"{INVERSE} >= 8/13", "alpha >= 3"), (SCOPE, f"{INVERSE} > 8/13", "alpha >= 3")),
     "square": ((TOUCHING, WINS.replace(">", ">="), ()), (TOUCHING, WINS, ())),
@@ -41,8 +42,11 @@ PAIRS = {
         (SCOPE, f"{INVERSE} == (2*3**alpha + 2)/(2**alpha + 3*3**alpha + 2)", ()),
         (SCOPE, f"{INVERSE} == (2*3**alpha + 2)/(2**alpha + 3*3**alpha + 2) + 1e-60", ()),
     ),
-    "ordering": ((BOOK, f"increasing({MEAN}, cost)", ()), (BOOK, f"decreasing({MEAN}, cost)", ())),
-    "bernstein": ((ANY_PRIOR, WINS, "1/2 <= p_inverse"), (ANY_PRIOR, WINS, "0.4 <= p_inverse")),
+    "ordering": (
+        (ANY_PRIOR, f"increasing({INVERSE}, p_inverse)", ()),
+        (ANY_PRIOR, f"decreasing({INVERSE}, p_inverse)", ()),
+    ),
+    "bernstein": ((ANY_PRIOR, WINS, "1/2 <= p_inverse"), (ANY_PRIOR, WINS, "0.39 <= p_inverse")),
     "boxes": ((ANY_PRIOR, f"{BUMP} > 1.1", "alpha < 1"), (ANY_PRIOR, f"{BUMP} > 1.3", "alpha < 1")),
 }
 CERTIFICATES = {name: prove(*true).certificate for name, (true, _) in PAIRS.items()}

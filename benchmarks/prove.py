@@ -1,0 +1,93 @@
+"""The prover's reach, soundness and speed, beside sympy, z3 and WebPPL."""
+
+import json
+import multiprocessing
+import sys
+import time
+
+from benchmarks import solvers
+from benchmarks.claims import contradiction, near_ties, random_claim
+from benchmarks.derive import race, scale_of
+from benchmarks.harness import RSA_EXACT, Figure, duration, process, speedup
+from benchmarks.suite import SUITE
+from rsa_exact import prove
+
+SECONDS = 10  # for each claim, for us and for each peer
+GAMES = {1: (2000, 0.98), 2: (400, 0.95), 3: (100, None)}
+
+
+def figures():
+    yield from sweater()
+    with multiprocessing.Pool(2, maxtasksperchild=200) as pool:
+        yield from suite(pool)
+        yield from games(pool)
+
+
+def sweater():
+    arguments = ["expensive-sweater", "L1(price | expensive)", "--set", "alpha=1"]
+    _, peer = race(arguments, "threshold.wppl", {"alpha": 1, **scale_of("sweater")})
+    mean = "E[L1(price | expensive)]"
+    for claim in (f"{mean} > E[prior(price)]", f"increasing({mean}, alpha)", f"{mean} > 75"):
+        run = process([*RSA_EXACT, "prove", "expensive-sweater", claim, "--format", "json"], statuses=(0, 1))
+        job = f"sweater, `{claim}`: {json.loads(run.output)['verdict']}, with all crossovers".replace(
+            "|", r"\|"
+        )
+        yield speedup(job, run.seconds, peer.seconds, "WebPPL at one alpha", 1 / 3)
+
+
+def suite(pool):
+    times = pool.map(decide_known, range(len(SUITE)), chunksize=1)
+    decided = [seconds for seconds in times if seconds is not None]
+    ours = f"{len(decided)} of {len(SUITE)}, the slowest in {duration(max(decided))}"
+    job = f"claims of benchmarks/suite.py decided rightly, in {SECONDS} s each"
+    peers = {
+        name: pool.starmap(ask_peer, [(name, i) for i in range(len(SUITE))], 1) for name in solvers.PEERS
+    }
+    counts = ", ".join(f"{name} {sum(found)}" for name, found in peers.items())
+    together = sum(map(any, zip(*peers.values())))
+    share = f"{len(decided) / len(SUITE):.0%}"
+    yield Figure(job, ours, f"{counts}, together {together}", share, "100%", len(decided) == len(SUITE))
+
+
+def decide_known(index):
+    case, start = SUITE[index], time.perf_counter()
+    proof = prove(case.model(), case.claim, case.domain, timeout=SECONDS)
+    return time.perf_counter() - start if proof.verdict == case.verdict else None
+
+
+def ask_peer(name, index):
+    return solvers.verdict_within(SECONDS, name, index) == SUITE[index].verdict
+
+
+def games(pool):
+    checked = wrong = 0
+    for depth, (count, target) in GAMES.items():
+        results = pool.starmap(
+            decide_random, [(seed, depth) for seed in range(1000, 1000 + count)], chunksize=4
+        )
+        decided, complete, verdicts, faults = map(sum, zip(*results))
+        checked, wrong = checked + verdicts, wrong + faults
+        job = f"{count:,} random games of up to 6 x 6 at depth {depth}: decided in {SECONDS} s"
+        ours = f"{decided:,}; {complete:,} with all crossovers"
+        met = decided / count >= target if target else None
+        yield Figure(job, ours, "", f"{decided / count:.1%}", f"{target:.0%}" if target else "", met)
+    job = "verdicts on those, and on bounds within 1e-12 of their extrema, that 200-digit evaluation contradicts"
+    yield Figure(job, f"{wrong} of {checked:,}", "", str(wrong), "0", not wrong)
+
+
+def decide_random(seed, depth):
+    claim = random_claim(seed, depth)
+    proof = prove(claim.game.model(), claim.text, digits=20, timeout=SECONDS)
+    faults = [contradiction(claim, proof)]
+    for near, _, is_false in near_ties(claim, proof) if depth == 1 else ():
+        found = prove(near.game.model(), near.text, digits=20, timeout=SECONDS)
+        faults.append("it is proved, and false" if found and is_false else contradiction(near, found))
+    for fault in filter(None, faults):
+        print(f"depth {depth}, seed {seed}: {fault}", file=sys.stderr)
+    is_decided = proof.verdict != "undecided"
+    return (
+        is_decided,
+        is_decided and proof.holds is not None and not proof.unsettled,
+        len(faults),
+        sum(map(bool, faults)),
+    )
