@@ -52,7 +52,11 @@ class Analysis:
         if tree.kind != "call":
             return False
         function, *arguments = tree.parts
-        if function.kind == "name" and function.value in library.CALLING.keys() - self.declared.keys():
+        if (
+            function.kind == "name"
+            and function.value in library.CALLING
+            and function.value not in self.declared
+        ):
             place = library.CALLING[function.value]
             return any(map(self._draws_if_called, arguments[place : place + 1]))
         return self._draws_if_called(function)
@@ -63,9 +67,7 @@ class Analysis:
         if function.kind == "function":
             return any(self.may_draw(statement) for statement in function.parts)
         inner = cached_function(function)
-        return (
-            not inner or not self.declared.keys().isdisjoint(["cache", "dp"]) or self._draws_if_called(inner)
-        )
+        return not inner or "cache" in self.declared or "dp" in self.declared or self._draws_if_called(inner)
 
 
 def cached_function(tree: Tree) -> Tree | None:

@@ -15,10 +15,11 @@ from collections.abc import Mapping, Sequence
 from types import CodeType
 from typing import Any, NamedTuple
 
-from rsa_exact.webppl import library
+from rsa_exact.errors import LimitError
+from rsa_exact.webppl import library, limits
 from rsa_exact.webppl.analysis import Analysis, cached_function
 from rsa_exact.webppl.library import members
-from rsa_exact.webppl.machine import Choice, Value
+from rsa_exact.webppl.machine import Choice, ProgramError, Value
 from rsa_exact.webppl.memory import memoised
 from rsa_exact.webppl.operators import BINARY, UNARY
 from rsa_exact.webppl.syntax import JOINTS, Tree
@@ -85,6 +86,7 @@ class Compiler:
         self.constants: dict[str, Value] = {"__builtins__": {}}
         self.symbols: dict[int, str] = {}  # of constants, by id
         self.reads: list[tuple[ast.Name, str, Scope, int, bool]] = []
+        self.depths: dict[int, int] = {}  # of the nested functions that resume after a draw, by body
         self.worked_out: dict[Tree, str] = {}
         self.titles: dict[Tree | None, str] = {}
         self.first_scope = self.scope = Scope(None, None)
@@ -171,6 +173,10 @@ class Compiler:
         outer, symbol = self.scope, self.fresh()
         if outer.body is not None and self.analysis.may_draw(tree):
             rest, body = self.fresh(), list[ast.stmt]()
+            depth = self.depths[id(body)] = self.depths.get(id(outer.body), 0) + 1
+            if depth > limits.NESTING:
+                cause = f"a function has more than {limits.NESTING:,} calls that may draw"
+                raise ProgramError(LimitError(cause, "use map over an array of data"), tree.line)
             self.define(rest, [symbol], body)
             self.deliver(tree, _Target(rest=rest))
             self.out, self.scope = body, Scope(outer, body)

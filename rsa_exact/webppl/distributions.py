@@ -231,7 +231,7 @@ def merged(
 
 
 def _name_scores() -> None:
-    """Formulas name each probability that was scored, in the program's order: the reverse of enumeration's."""
+    """Name each probability that was scored, in the program's order: the reverse of enumeration's."""
     machine = running()
     while machine.scored:
         probability, finite, place = machine.scored.popitem()[1]

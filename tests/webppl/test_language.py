@@ -1,9 +1,10 @@
-"""The language and its library. expressions.txt has, under each expression, what WebPPL 0.9.15 makes of it."""
+"""The language and its library. In expressions.txt, each value is the one that WebPPL 0.9.15 gives."""
 
 import json
 import os
 import random
 import subprocess
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ import pytest
 from rsa_exact.webppl.program import Program
 
 LINES = Path(__file__).with_name("expressions.txt").read_text(encoding="utf-8").splitlines()
-CASES = [(line, json.loads(after[2:])) for line, after in zip(LINES, LINES[1:]) if after.startswith("= ")]
+CASES = [(line, json.loads(after[2:])) for line, after in pairwise(LINES) if after.startswith("= ")]
 EXAMPLE = Path(__file__).parents[2] / "examples" / "scope.wppl"
 needs_webppl = pytest.mark.skipif("WEBPPL" not in os.environ, reason="WEBPPL names no copy of WebPPL")
 

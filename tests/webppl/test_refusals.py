@@ -81,6 +81,7 @@ def test_an_error_has_its_line_and_cause(line, cause):
         "Infer(function() { randomInteger(1e12) })",
         "Math.floor(Math.exp(Math.exp(50)))",
         "[" * 5000 + "]" * 5000,
+        "Infer(function() { [" + "flip(), " * 5000 + "] })",
     ],
     ids=lambda text: text[:50],
 )

@@ -135,7 +135,7 @@ def _parse_float(text: Value) -> Real:
     return to_number(match[0]) if match else NAN
 
 
-def _parse_int(text: Value, base: Value) -> Real:
+def parse_int(text: Value, base: Value) -> Real:
     base = to_integer(base) or 10
     digits = "0123456789abcdefghijklmnopqrstuvwxyz"[:base]
     match = 2 <= base <= 36 and re.match(rf"\s*[-+]?[{digits}]{{1,400}}", to_text(text).lower())
@@ -220,7 +220,7 @@ _NUMBER = {
     "isFinite": is_finite,
     "isNaN": is_nan,
     "parseFloat": _parse_float,
-    "parseInt": _parse_int,
+    "parseInt": parse_int,
 }
 _OBJECT = {
     "keys": lambda value: list(fields(value)),
@@ -258,7 +258,7 @@ NAMES = natives(
         "isNaN": lambda value: is_nan(to_number(value)),
         "isFinite": lambda value: is_finite(to_number(value)),
         "parseFloat": _parse_float,
-        "parseInt": _parse_int,
+        "parseInt": parse_int,
         "assert": CallableModule("assert", _assert, _ASSERT),
         "error": fail,
         "util": Module("util", _UTIL),

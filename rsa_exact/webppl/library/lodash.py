@@ -11,7 +11,7 @@ from flint import fmpq
 
 from rsa_exact.webppl import numbers
 from rsa_exact.webppl.library import members
-from rsa_exact.webppl.library.javascript import assign, is_finite, is_integer
+from rsa_exact.webppl.library.javascript import assign, is_finite, is_integer, parse_int
 from rsa_exact.webppl.library.members import concat, fields, flattened, get, invoke, place_of
 from rsa_exact.webppl.library.natives import Function, Module, refused
 from rsa_exact.webppl.machine import Value, running, settled
@@ -401,6 +401,7 @@ LODASH = Module(
         "ceil": _to_places(numbers.ceiling),
         "clamp": lambda x, *ends: _maximum([_minimum([x, *ends[-1:]], None), *ends[:-1]], None),
         "inRange": _in_range,
+        "parseInt": parse_int,
         "toNumber": to_number,
         "toInteger": lambda value: to_integer(value),
         # Strings
