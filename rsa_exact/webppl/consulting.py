@@ -40,7 +40,7 @@ def consult(execution: Execution, agent: Agent) -> Consultation:
     rows: list[tuple[tuple[Label, ...], Distribution]] = []
     for arguments in itertools.product(*choices):
         try:
-            distribution, _ = _result(function, arguments, agent.name).exported()
+            distribution = _result(function, arguments, agent.name).exported().distribution
             _admit_values(distribution, [*agent.asked, *conditions], execution)
             distribution = distribution.restricted(allowed_by(conditions, distribution.space.values_of))
         except ImpossibleError as error:

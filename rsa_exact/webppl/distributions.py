@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from flint import arb, fmpq
 
@@ -28,6 +28,12 @@ from rsa_exact.webppl.values import Native, is_object
 
 _IMPOSSIBLE = -INFINITY
 _FEW = 12  # outcomes of a distribution that is likely to come again, up to a factor
+
+
+class Exported(NamedTuple):
+    distribution: Distribution
+    labels: tuple[Label, ...]  # of its cells
+    is_exact: bool  # otherwise its numbers only have the right digits
 
 
 class Finite(Native):
@@ -143,8 +149,8 @@ class Finite(Native):
     def plain(self) -> Value:
         return {"probs": [numbers.real(p) for p in self.probabilities], "support": self.support()}
 
-    def exported(self) -> tuple[Distribution, tuple[Label, ...]]:
-        """As a Distribution, with the label of each of its cells. Objects' fields become its variables."""
+    def exported(self) -> Exported:
+        """As a Distribution, whose variables are the fields of its objects, or else `value`."""
         require(len(self.values), limits.ROWS, "outcomes to show", "show a marginal")
         pooled: dict[Hashable, tuple[Label, Amount]] = {}
         pairs = list(zip(map(label_of, self.support()), self.weights))
@@ -164,10 +170,12 @@ class Finite(Native):
         self.name_total()
         _name_scores()
         machine, total = running(), self.total
-        if not machine.reckoning.is_exact:
+        is_exact = machine.reckoning.is_exact or all_rational([total, *weights])
+        if not is_exact:
             chances = [numbers.times(self.inverse_total, weight) for weight in weights]
             weights, total = tuple(map(machine.reckoning.stand_in, chances)), ONE
-        return Distribution.from_weights(space, weights, total, machine.context, self.title or "P"), labels
+        distribution = Distribution.from_weights(space, weights, total, machine.context, self.title or "P")
+        return Exported(distribution, labels, is_exact)
 
     def _table(self) -> Value:
         pairs = zip(self.support(), self.probabilities)

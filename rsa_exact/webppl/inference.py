@@ -34,7 +34,7 @@ def factor(score: Value = None, *_: Value) -> None:
     if kind is float or kind not in NUMBERS:
         raise RSAError(
             f"the score given to factor is {describe(score)}",
-            "a score is a number or -Infinity; 0 * -Infinity and arithmetic on undefined give NaN",
+            "a score is a number or -Infinity; NaN comes of undefined, or of 0 * -Infinity as at alpha = 0",
         )
     if score:
         weight = (kind is Score and score.weight) or weight_of(score)

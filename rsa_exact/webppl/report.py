@@ -32,6 +32,12 @@ def run_document(run: Run, digits: int, max_digits: int | None) -> Document:
         elif isinstance(content, list):
             document.table(content[0], content[1:])
         elif is_exact:
+            if (
+                document.blocks
+                and document.blocks[-1].kind == "equation"
+                and not isinstance(content, Distribution)
+            ):
+                document.paragraph("and then")  # or it would join the list of terms above
             document.extend(answer_document(_cells(content, run.context), digits, max_digits))
         else:
             cells = _cells(content, run.context)

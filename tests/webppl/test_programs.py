@@ -111,6 +111,13 @@ def test_a_run_that_outgrows_its_formulas_gives_the_same_digits(run, monkeypatch
     assert "correctly rounded" in run(THRESHOLD).out
 
 
+def test_fractions_stay_exact_beside_balls(run, monkeypatch):
+    monkeypatch.setattr(limits, "TERMS", 0)
+    text = f"var e = Math.exp(2), p = 1 / {3**600}; Discrete({{ps: [p, 1 - p, {5**600}]}})"
+    (output,) = run(text, "--format", "json").json["outputs"]
+    assert Fraction(output["rows"][0]["exact"]) == Fraction(1, 3**600 * (1 + 5**600))
+
+
 def test_a_tie_that_balls_cannot_decide_goes_back_to_formulas(run, monkeypatch):
     monkeypatch.setattr(limits, "TERMS", 1)
     assert run("Math.sqrt(2) * Math.sqrt(3) == Math.sqrt(6)").out.strip() == "true"
@@ -233,7 +240,7 @@ def test_a_query_runs_only_what_it_needs():
 
 
 def test_programs_and_their_results_pickle():
-    program = Program("var a = 1; var f = function() { flip(1 / (1 + a)) ? {x: [1, {y: true}]} : {x: []} }")
+    program = Program("var a = 1; var f = function() { flip(1 / (1 + a)) ? {x: [{y: true}]} : {x: []} }")
     result = pickle.loads(pickle.dumps(program.subs(a=symbol("a")))).query("f(x)")
     assert dict(pickle.loads(pickle.dumps(result)).subs(a=3))[()] == sympy.Rational(3, 4)
 
@@ -250,7 +257,8 @@ def test_threads_get_the_same_answers_and_the_recursion_limit_back():
 
 def test_what_is_shown(run):
     text = """
-      display("<b>"); console.log("no"); viz.bar(["a"], [1 / 2]); print(1 / 3); display([Delta({v: 1})].length)
+      display("<b>"); console.log("no"); viz.bar(["a"], [1 / 2]); print(1 / 3)
+      display([Delta({v: 1})].length)
       Infer({method: "MCMC"}, function() { flip(0.25) ? {a: Math.sqrt(2)} : undefined })
     """
     outcome = run(text, "--format", "json")

@@ -76,7 +76,7 @@ def bernoulli(params: Value) -> Finite:
 def categorical(params: Value) -> Finite:
     """Models make the same prior on every path, so it is remembered by its two arrays."""
     ps, vs, machine = get(params, "ps"), get(params, "vs"), running()
-    identity = categorical, id(ps), id(vs)
+    identity = categorical, _identity(ps), _identity(vs)
     if known := machine.known.get(identity):
         found: Finite = known
         return found
@@ -88,6 +88,11 @@ def categorical(params: Value) -> Finite:
         )
     machine.know(identity, found := _pooled("Categorical", values, weights, {"ps": ps, "vs": vs}))
     return found
+
+
+def _identity(values: Value) -> Hashable:
+    """A short array is often made anew from the same elements."""
+    return tuple(map(id, values)) if type(values) is list and len(values) < 20 else id(values)
 
 
 def discrete(params: Value) -> Finite:

@@ -6,7 +6,6 @@ from functools import partial
 from typing import NamedTuple
 
 from rsa_exact.algebra.nodes import Number
-from rsa_exact.algebra.weights import all_rational
 from rsa_exact.distribution import Distribution
 from rsa_exact.labels import Label
 from rsa_exact.limits import require
@@ -34,8 +33,7 @@ def show(is_figure: bool, *values: Value) -> None:
     require(len(machine.shown), limits.OUTPUTS, "things shown", "move display out of the model")
     if distributions := [value for value in values if isinstance(value, Finite)]:
         for finite in distributions:
-            distribution, outcomes = finite.exported()
-            is_exact = machine.reckoning.is_exact or all_rational([finite.total, *finite.weights])
+            distribution, outcomes, is_exact = finite.exported()
             machine.shown.append(Shown(distribution, is_figure, outcomes, is_exact))
     elif is_figure and (rows := _table(*values)):
         machine.shown.append(Shown(rows))
