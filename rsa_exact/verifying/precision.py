@@ -82,12 +82,13 @@ def precision_of(frame: Frame, numbers: Sequence[Written], is_rounded: bool = Tr
 
 
 def shortest(numbers: Sequence[Written]) -> list[Written]:
-    """Rounded numbers that were printed in full, as 0.7799999713897705, with their short spelling."""
-    long = [x for x in numbers if x.digits > 11 and math.isfinite(x.value) and "/" not in x.text]
-    if len({number.value for number in long}) > 2:
+    """Numbers that were rounded and then printed long, as 0.780000 or 0.7799999713897705, spelled short."""
+    typed = [x for x in numbers if math.isfinite(x.value) and x.last and "/" not in x.text]
+    long = {x.value for x in typed if x.digits >= _OWN_DIGITS}
+    if len(long - {0.5, 1}) > 2:
         for stored in (float, single):
-            if all(math.isclose(stored(float(f"{x.value:.5g}")), x.value, rel_tol=2.0**-52) for x in long):
-                short = {number.text: parse(f"{number.value:.5g}") for number in long}
+            if all(math.isclose(stored(float(f"{x:.4g}")), x, rel_tol=2.0**-52) for x in long):
+                short = {x.text: parse(f"{x.value:.{4 if x.value in long else 5}g}") for x in typed}
                 return [short.get(number.text) or number for number in numbers]
     return list(numbers)
 

@@ -100,7 +100,9 @@ def _measured(comparison: Comparison) -> Report:
     sizes = list(map(float, errors))
     largest = max(range(len(sizes)), key=sizes.__getitem__)
     worst = heapq.nlargest(_WORST, comparison.wrong or range(len(sizes)), key=sizes.__getitem__)
-    digits = correct_digits(sizes[largest], max(abs(float(ball)) for ball in comparison.balls))
+    digits = correct_digits(
+        sizes[largest], 1 if frame.is_probability else max(abs(float(ball)) for ball in comparison.balls)
+    )
     notes = list(comparison.notes)
     if omitted := [cell for cell in comparison.wrong if results[cell] is OMITTED]:
         notes.append(f"What is missing, such as {frame.describe(omitted[0])}, was read as 0.")

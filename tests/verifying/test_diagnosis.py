@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -72,6 +73,9 @@ def test_short_numbers_are_not_taken_for_coarse_ones():
 
 def test_rounded_numbers_printed_in_full():
     assert verify(GAME.model(), GAME.query, oracle.table(GAME, dtype=np.float32).round(3).tolist())
+    rounded = oracle.table(replace(GAME, alpha=9)).round(3)
+    for spelling in ("%.6f", "%.6E", "%.18e"):
+        assert verify(replace(GAME, alpha=9).model(), GAME.query, np.char.mod(spelling, rounded))
 
 
 def test_a_tolerance_is_exact():
