@@ -120,8 +120,10 @@ def product(numbers: Iterable[Number]) -> Number:
             factors.append((bases[0], shared))
         elif isinstance(bases[0], Node) and all(base is bases[0] for base in bases):
             merged.append(power(bases[0], scale(fmpq(len(bases)), shared)))  # (x**2)**a would forget x > 0
-        else:
-            merged.append(power(product(bases), shared))
+        elif isinstance(base := product(bases), fmpq) and _stays_raised(base, shared):
+            factors.append((base, shared))
+        elif base != ONE:
+            merged.append(power(base, shared))
     result = scale(coefficient, from_factors(factors))
     return product([result, *merged]) if merged else result
 
@@ -284,9 +286,17 @@ def _whole_power(base: Number, exponent: int) -> Number:
         return mul(_whole_power(base.coefficient, exponent), _whole_power(base.node, exponent))
     if not isinstance(base, Product) or (exponent != -1 and len(base.factors) > _WIDE_PRODUCT):
         return product_node([(base, exponent)])
+    if exponent == -1 and all(isinstance(b, fmpq) or b is E or isinstance(e, int) for b, e in base.factors):
+        return from_factors([_inverse_factor(*factor) for factor in base.factors])
     if all(isinstance(times, int) for _, times in base.factors):
         return from_factors([(inner, cast(int, times) * exponent) for inner, times in base.factors])
     return product(_factor_power(inner, times, exponent) for inner, times in base.factors)
+
+
+def _inverse_factor(base: Number, exponent: int | Number) -> Factor:
+    if isinstance(exponent, int):
+        return base, -exponent
+    return (1 / base, exponent) if isinstance(base, fmpq) else (base, scale(MINUS_ONE, exponent))
 
 
 def _factor_power(base: Number, times: int | Number, exponent: int) -> Number:
@@ -321,6 +331,11 @@ def _separate_logs(number: Number) -> tuple[list[tuple[Number, Number]], Number]
             factors.remove(inner)
             pending.append((mul(times, from_factors(factors)), inner[0]))
     return logs, rest[0] if len(rest) == 1 else add(rest)
+
+
+def _stays_raised(base: fmpq, exponent: Number) -> bool:
+    """Whether this power of a positive rational is irrational or symbolic."""
+    return base != ONE and not (isinstance(exponent, fmpq) and _exact_root(base, int(exponent.q)))
 
 
 def _hold(value: fmpq, bits: int) -> Number:

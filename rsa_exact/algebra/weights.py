@@ -103,7 +103,7 @@ def relative(weights: Sequence[Number]) -> Sequence[Number]:
     if best is ONE:
         return weights
     inverse = power(best, -1)
-    return [mul(weight, inverse) for weight in weights]
+    return [c if node is best else mul(weight, inverse) for weight in weights for c, node in [split(weight)]]
 
 
 def _powers(weight: Number) -> list[Factor]:

@@ -83,7 +83,7 @@ def _standing_alone(numbers: Sequence[Number]) -> list[Form | None]:
     leaves: dict[Node, int] = {}
     for node in walk(numbers):
         leaves[node] = 1 + sum(leaves[child] for child in node.children)
-        if leaves[node] > 400:
+        if leaves[node] > 150:
             return []
     cleared = list(takewhile(lambda tidied: tidied is not None, map(tidy, numbers)))
     styles = [cast(list[Number], cleared), [x if _is_nested(x) else as_odds(x) for x in numbers]]
