@@ -239,11 +239,12 @@ def merged(
 
 
 def _name_scores() -> None:
-    """Name each probability that was scored, in the program's order: the reverse of enumeration's."""
+    """Name each share of a sum that was scored, in the program's order: the reverse of enumeration's."""
     machine = running()
     while machine.scored:
-        probability, finite, place = machine.scored.popitem()[1]
-        machine.context.name(probability, "s", f"{_brief(finite.values[place])} in {finite.title}")
+        node, (probability, finite, place) = machine.scored.popitem()
+        if any(type(base) is nodes.Sum and type(n) is int and n == -1 for base, n in nodes.factors_of(node)):
+            machine.context.name(probability, "s", f"{_brief(finite.values[place])} in {finite.title}")
 
 
 def _brief(value: Value) -> str:

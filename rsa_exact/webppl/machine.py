@@ -70,7 +70,7 @@ class Machine:
         self._last_progress = 0, 0
 
         self.balls = Balls({})
-        self.scored: dict[Hashable, Any] = {}  # probabilities that formulas may name
+        self.scored: dict[Any, Any] = {}  # probabilities that formulas may name
         self.keys: dict[Hashable, Any] = {}
         self.parts_of_keys = 0
         self.known: dict[Hashable, Any] = {}  # what was worked out from objects, by their identities
