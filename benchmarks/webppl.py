@@ -85,7 +85,7 @@ def boxes(chapters):
         text = chapter.read_text(encoding="utf-8") + "\n"
         for _, fenced, indented in re.findall(f"{FENCED}|{INDENTED}", text, re.MULTILINE | re.DOTALL):
             found.setdefault(tuple((fenced + indented).split()), textwrap.dedent(fenced + indented))
-    return [box for box in found.values() if re.search(r"Infer|Enumerate|[A-Z]\w+\(\{", box)]
+    return [box for box in found.values() if re.search(r"Infer|Enumerate|[A-Z]\w+\(\s*\{", box)]
 
 
 def times(text, repeats):
