@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flint import fmpq
 
@@ -57,11 +57,13 @@ class Context:
         self.guards: dict[Hashable, Guard] = {}
         self.terms: dict[Node, Term] = {}
         self.parameters: set[str] = set()  # all that the model has met, whether or not a result has them
+        self.fixed: set[str] = set()  # those that have been set
 
     def extended(self) -> Context:
         """A context whose further guards leave this one as it is."""
         context = Context(self.domains)
         context.guards, context.terms, context.parameters = dict(self.guards), self.terms, self.parameters
+        context.fixed = self.fixed
         return context
 
     def domain(self, name: str) -> Domain:
@@ -110,7 +112,7 @@ class Context:
             if below or (upper is not None and sign(sub(number, upper)) == 1):
                 raise RSAError(
                     f"{name} = {_brief(number)} is outside the range {domain} of {name}",
-                    "choose a value in that range or on its edge",
+                    "choose a value in that range or on its edge, or widen it with the model's domains",
                 )
         return number
 
@@ -118,6 +120,7 @@ class Context:
         """This context with parameters set, provided that its guards still hold."""
         context = Context(self.domains)
         context.parameters = self.parameters | set(parameters_of(substitution.settings.values()))
+        context.fixed = self.fixed | set(substitution.settings)
         for guard in list(self.guards.values()):  # another thread may be adding some
             (number,) = substitution([guard.number])
             if guard.positive:
@@ -148,6 +151,14 @@ class Context:
             shown = f" ({_brief(number)})" if is_constant(number) else ""
             raise RSAError(f"{what} is negative{shown}", "a weight is 0 or more")
         return ZERO
+
+
+def by_name(pairs: Mapping[Any, object] | None, named: Mapping[str, object]) -> dict[str, object]:
+    """Settings given as sympy takes them, {alpha: 1}, together with those given as alpha=1."""
+    if not isinstance(pairs, Mapping | None):
+        raise RSAError("subs takes keywords or a dict", "as in subs(alpha=1) or subs({alpha: 1})")
+    names = [key if isinstance(key, str) else getattr(read(key), "name", str(key)) for key in pairs or ()]
+    return {**dict(zip(names, (pairs or {}).values())), **named}
 
 
 def _brief(number: Number) -> str:

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 from rsa_exact.algebra.arithmetic import add, div, exp, mul
 from rsa_exact.algebra.exact import Exact
 from rsa_exact.algebra.nodes import ONE, ZERO, Call, Number, parameter, walk
-from rsa_exact.algebra.reading import NotANumberError, read
+from rsa_exact.algebra.reading import read_number, read_utility
 from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.algebra.weights import add_groups, divide, multiply, relative
 from rsa_exact.cells import Cells
@@ -45,11 +44,11 @@ class Distribution(Table):
     ) -> None:
         names = (variables,) if isinstance(variables, str) else tuple(variables)
         pairs = weighted_outcomes(names, weights, "a distribution", tupled=not isinstance(variables, str))
-        self.space, groups = Space.of(names, [outcome for outcome, _ in pairs]).project(names)
-        self.context, self.title = Context(), "P"
+        space, groups = Space.of(names, [outcome for outcome, _ in pairs]).project(names)
+        vars(self).update(space=space, context=Context(), title="P")
         numbers = [self._read_weight(weight, f"the weight of {quoted(outcome)}") for outcome, weight in pairs]
-        self.weights = add_groups(numbers, groups, self.space.size)
-        self.total = _total(self.weights, "every weight of this distribution is 0")
+        summed = add_groups(numbers, groups, space.size)
+        vars(self).update(weights=summed, total=_total(summed, "every weight of this distribution is 0"))
 
     @classmethod
     def from_weights(
@@ -57,7 +56,7 @@ class Distribution(Table):
     ) -> Self:
         """For the package's own use: checked weights over distinct outcomes, and their sum."""
         self = cls.__new__(cls)
-        self.space, self.weights, self.total, self.context, self.title = space, weights, total, context, title
+        vars(self).update(space=space, weights=weights, total=total, context=context, title=title)
         return self
 
     @property
@@ -74,9 +73,9 @@ class Distribution(Table):
 
     def marginal(self, *names: str) -> Distribution:
         """The distribution of these variables alone."""
-        if not names or len(set(names)) < len(names):
+        if not names or not all(isinstance(name, str) for name in names) or len(set(names)) < len(names):
             raise RSAError(
-                "name each variable of a marginal once", f"the variables are {', '.join(self.variables)}"
+                "name each variable of a marginal once, as a string", f"as in marginal({self.variables[0]!r})"
             )
         space, groups = self.space.project(names)
         weights = self.weights if space is self.space else add_groups(self.weights, groups, space.size)
@@ -241,6 +240,8 @@ def weighted_outcomes(
         pairs = list(prior.items())
     elif isinstance(prior, Iterable) and not isinstance(prior, str | bytes):
         outcomes = sorted(prior, key=quoted) if isinstance(prior, set | frozenset) else prior
+        if getattr(outcomes, "dtype", None) in ("float16", "float32"):  # each keeps its own short spelling
+            outcomes = cast(Any, outcomes).astype(str).astype(float)
         pairs = [(outcome, 1) for outcome in (outcomes.tolist() if hasattr(outcomes, "tolist") else outcomes)]
     else:
         raise RSAError(f"{what} is {shorten(repr(prior))}", "give a list of values or a dict of weights")
@@ -254,19 +255,6 @@ def weighted_outcomes(
                 f"{what} has the outcome {shorten(repr(outcome))}", f"give tuples ({', '.join(names)})"
             )
     return [(tuple(outcome), weight) for outcome, weight in pairs]
-
-
-def read_number(value: object, what: str) -> Number:
-    try:
-        return read(value)
-    except NotANumberError as error:
-        hint = "does the function return on every path?" if value is None else error.hint
-        raise RSAError(f"{what}: {error.message}", hint) from None
-
-
-def read_utility(value: object, what: str) -> Number | None:
-    """A number, or None for minus infinity, which rules a choice out."""
-    return None if not isinstance(value, Exact) and value == -math.inf else read_number(value, what)
 
 
 def _total(weights: Sequence[Number], impossible: str) -> Number:

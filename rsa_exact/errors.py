@@ -39,7 +39,7 @@ def unknown(kind: str, name: str, known: Iterable[str], place: str = "") -> Unkn
     """The error for an unknown name, with the nearest known ones."""
     import difflib
 
-    names = list(dict.fromkeys(known))
+    name, names = str(name), list(dict.fromkeys(known))
     folded = {known_name.casefold(): known_name for known_name in names[:5000]}
     near = [folded[match] for match in difflib.get_close_matches(name[:200].casefold(), folded)]
     listing = ", ".join(names[:20]) + (", ..." if len(names) > 20 else "")

@@ -96,6 +96,6 @@ def failure(error: BaseException, what: str) -> RSAError:
     if isinstance(error, MemoryError):
         return LimitError(f"{place}{what} ran out of memory", "make the model smaller")
     hint = "mend that line"
-    if isinstance(error, TypeError) and ("Relational" in str(error) or "to float" in str(error)):
-        hint = "a symbolic parameter has no float and no order: use exp and log from rsa_exact, or set it"
+    if isinstance(error, TypeError) and any(w in str(error) for w in ("Relational", "to float", "ufunc")):
+        hint = "numbers here are exact, or symbolic with no order: use exp, log and sqrt from rsa_exact"
     return RSAError(f"{place}{what} raised {type(error).__name__}: {shorten(str(error), 300)}", hint)

@@ -10,7 +10,8 @@ from flint import fmpq
 
 from rsa_exact.algebra.nodes import ONE, ZERO
 from rsa_exact.errors import RSAError, shorten
-from rsa_exact.files import FilePath, Grid, read_grid
+from rsa_exact.files import FilePath
+from rsa_exact.grid import Grid, read_grid
 from rsa_exact.labels import Label, label_key, quoted, read_label
 from rsa_exact.model.model import Model
 from rsa_exact.model.priors import require_cells
@@ -126,11 +127,20 @@ class _Sheet:
             filled = [bool(self.text(self.rows[-1], column)) for column in self.columns]
             totals, *body = [list(compress(row, filled)) for row in (totals, *body)]
             if _adds_up(totals, body, [_is(name, "prior") for name in self.names]):
+                self._require_plain_total(self.names[-1], totals)
                 self.rows.pop()
         if len(self.columns) > 2 and _is(self.titles[self.columns[-1]], "total", "sum"):
             *parts, sums = zip(*map(numbers, self.rows))
             if _adds_up(sums, parts, [_is(self.titles[column], "cost") for column in self.columns]):
+                self._require_plain_total(self.titles[self.columns[-1]], sums)
                 self.columns.pop()
+
+    def _require_plain_total(self, label: str, totals: Sequence[fmpq]) -> None:
+        if all(total in (ZERO, ONE) for total in totals):
+            raise RSAError(
+                f"{self.grid.path}: {label} could be a sum of the other cells, or a label like any other",
+                "remove it if it is a sum, and otherwise move it from the last place",
+            )
 
     def _bad_cell(self, row: int, column: int, problem: str) -> RSAError:
         place = f"{self.grid.path}, line {self.lines[row].number}"

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import inspect
+import itertools
 import math
+import os
 import sys
 import types
 from collections.abc import Callable, Mapping
@@ -18,9 +20,13 @@ from rsa_exact.files import FilePath, read_bytes
 from rsa_exact.functions import failure
 from rsa_exact.model.model import Model
 
+_FILES = itertools.count()
+
 
 def load(model: FilePath, /, **settings: Any) -> Any:
     """A Model, or for a .wppl file a Program. A setting is a keyword's or parameter's value, or a symbol."""
+    if not isinstance(model, str | os.PathLike):
+        raise RSAError(f"cannot load a {type(model).__name__}", "give a catalogue name or a path")
     name, suffix = str(model), Path(model).suffix.lower()
     if name in catalogue.NAMES:
         return _build(catalogue.entry(name).model, settings, name)
@@ -47,8 +53,9 @@ def keywords_of(function: Callable[..., Any]) -> dict[str, Any]:
 def _execute(path: Path) -> Any:
     """The `model` of a Python file, which may import the files beside it."""
     source, folder = read_bytes(path), str(path.resolve().parent)
-    module = sys.modules["rsa_exact_model_file"] = types.ModuleType("rsa_exact_model_file")
+    module = types.ModuleType(f"rsa_exact_model_{next(_FILES)}")
     module.__file__ = str(path)
+    sys.modules[module.__name__] = module  # only while it runs, so that cloudpickle sends its functions whole
     sys.path.append(folder)
     try:
         exec(compile(source, path, "exec", dont_inherit=True), vars(module))
@@ -56,6 +63,7 @@ def _execute(path: Path) -> Any:
         raise failure(error, "the file") from error
     finally:
         sys.path.remove(folder)
+        del sys.modules[module.__name__]
     if not hasattr(module, "model"):
         raise RSAError(
             f"{path} defines no `model`", "define model = Model(...), or a function that returns one"
@@ -76,6 +84,8 @@ def _build(source: Any, settings: Mapping[str, Any], name: str) -> Model:
         )
     for key in given.keys() & model.context.domains.keys():
         model.context.setting(key, given[key])
+    if given:
+        model = model.replace(keywords={**model.keywords, **given})
     parameters = {key: value for key, value in settings.items() if key not in keywords}
     try:
         return model.subs(**parameters) if parameters else model

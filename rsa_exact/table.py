@@ -10,7 +10,7 @@ from rsa_exact.algebra.decimals import decimals
 from rsa_exact.algebra.nodes import Number, parameters_of, walk
 from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.cells import Cells
-from rsa_exact.context import Context
+from rsa_exact.context import Context, by_name
 from rsa_exact.errors import RSAError, optional, unknown
 from rsa_exact.labels import Label, label_key, quoted
 
@@ -25,8 +25,13 @@ if TYPE_CHECKING:
 class Table(Mapping[Label, "sympy.Expr"]):
     """An immutable mapping from a value, or a tuple in the order of `variables`, to a sympy number."""
 
+    _cells: Cells
+
     def __init__(self, cells: Cells) -> None:
-        self._cells = cells
+        vars(self)["_cells"] = cells
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"a {type(self).__name__} cannot be changed")
 
     @property
     def cells(self) -> Cells:
@@ -55,8 +60,9 @@ class Table(Mapping[Label, "sympy.Expr"]):
             raise unknown("outcome", quoted(outcome), map(quoted, self), f" of ({', '.join(self.variables)})")
         return self._sympifier.convert(self.cells.numbers[position])
 
-    def subs(self, **parameters: object) -> Self:
+    def subs(self, pairs: Mapping[Any, object] | None = None, /, **parameters: object) -> Self:
         """The same with parameters set. It refuses a value that makes a weight 0: use `Model.subs` there."""
+        parameters = by_name(pairs, parameters)
         self._require_known(parameters)
         context = self._context()
         substitution = Substitution(
@@ -69,7 +75,12 @@ class Table(Mapping[Label, "sympy.Expr"]):
 
     def decimals(self, digits: int = 6) -> dict[Label, str]:
         """Each number, correctly rounded to so many significant digits."""
-        return dict(zip(self, decimals(self.cells.numbers, digits)))
+        rounded = dict(zip(self, decimals(self.cells.numbers, digits)))
+        if len(rounded) < len(self):
+            raise RSAError(
+                "a dict cannot tell True from 1, or False from 0", "give those values other labels"
+            )
+        return rounded
 
     def sweep(self, **points: Any) -> Floats:
         """A float array with a row for each value of the parameters, and a column for each outcome."""
@@ -114,18 +125,21 @@ class Table(Mapping[Label, "sympy.Expr"]):
         state = {
             name: value for name, value in vars(self).items() if name not in ("_sympifier", "_positions")
         }
-        return walk(
-            [*self._numbers(), *self._context().terms]
-        ), state  # children first, so that pickle never recurses deeply
+        nodes = walk([*self._numbers(), *self._context().terms])
+        return nodes, state  # children first, so that pickle never recurses deeply
 
     def __setstate__(self, state: tuple[object, dict[str, Any]]) -> None:
         vars(self).update(state[1])
 
     def _require_known(self, names: Iterable[str]) -> None:
-        known = {"alpha", *self._context().domains, *self._context().parameters}
+        """A parameter that merely cancelled can still be set."""
+        context = self._context()
+        free = context.parameters - context.fixed
         for name in names:
-            if name not in known and name not in (held := parameters_of(self._numbers())):
-                raise unknown("parameter", name, sorted(known.union(held)))
+            if name not in free and name not in (held := parameters_of(self._numbers())):
+                if name in context.fixed:
+                    raise RSAError(f"{name} is already set", "start from the result in which it is symbolic")
+                raise unknown("parameter", name, sorted(free.union(held)))
 
     def _context(self) -> Context:
         return self.cells.context

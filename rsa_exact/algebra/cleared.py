@@ -24,7 +24,7 @@ from rsa_exact.algebra.nodes import (
     Sum,
     digest,
     factors_of,
-    is_positive,
+    is_always_positive,
     key,
     nodes_of,
     split,
@@ -313,7 +313,11 @@ def _bases(number: Number) -> list[tuple[Number, Number]]:
     while pending:
         base, times = pending.pop()
         coefficient, node = split(base)
-        doubtful = [b for b, e in (factors_of(node) if node else ()) if isinstance(e, int) and not _surely(b)]
+        doubtful = [
+            b
+            for b, e in (factors_of(node) if node else ())
+            if isinstance(e, int) and not is_always_positive(b)
+        ]
         if node is None or coefficient < ZERO or len(doubtful) > 1 or (doubtful and _even(node, doubtful[0])):
             found.append((base, times))
         elif coefficient != ONE:
@@ -323,16 +327,6 @@ def _bases(number: Number) -> list[tuple[Number, Number]]:
         else:
             found.append((node.value if isinstance(node, Held) else node, times))
     return found
-
-
-def _surely(number: Number) -> bool:
-    """Whether the number is positive whatever the signs of the parameters."""
-    plain = walk([number], lambda node: not node.parameters or _is_power(node))
-    return is_positive(number) and all(node.children for node in plain)
-
-
-def _is_power(node: Node) -> bool:
-    return isinstance(node, Product) and not any(isinstance(exponent, int) for _, exponent in node.factors)
 
 
 def _even(node: Node, base: Number) -> bool:

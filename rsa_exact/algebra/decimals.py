@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from numbers import Integral
 
 from flint import arb, fmpq, fmpz
 
@@ -23,6 +24,7 @@ Rounded = tuple[fmpz, int]  # digits d and the exponent e of d.ddd * 10**e
 def decimals(numbers: Sequence[Number], digits: int) -> list[str]:
     """Each number to so many significant digits."""
     check_digits(digits)
+    digits = int(digits)
     if free := parameters_of(numbers):
         raise RSAError(f"decimals need a value for {' and '.join(free)}", f"set it first, as in {free[0]}=1")
     found = {index: _round(x, digits) for index, x in enumerate(numbers) if isinstance(x, fmpq)}
@@ -50,7 +52,7 @@ def decimals(numbers: Sequence[Number], digits: int) -> list[str]:
 
 
 def check_digits(digits: int) -> None:
-    if not isinstance(digits, int) or digits < 1:
+    if not isinstance(digits, Integral) or digits < 1:
         raise RSAError(f"the number of digits must be a positive integer, not {digits!r}")
     limits.require(digits, limits.DIGITS, "digits", "ask for fewer")
 

@@ -9,9 +9,9 @@ from flint import fmpq
 
 from rsa_exact.algebra import arithmetic
 from rsa_exact.algebra.decimals import decimals
-from rsa_exact.algebra.nodes import MINUS_ONE, Number, parameter, parameters_of
+from rsa_exact.algebra.nodes import MINUS_ONE, Number, is_always_positive, parameter, parameters_of
 from rsa_exact.algebra.reading import as_python, checked_name, read
-from rsa_exact.algebra.signs import compare, sign
+from rsa_exact.algebra.signs import sign
 from rsa_exact.errors import RSAError
 
 
@@ -20,13 +20,18 @@ def _operator(operation: Callable[[Number, Number], Number]) -> Callable[[Exact,
 
 
 def _comparison(*signs: int) -> Callable[[Exact, object], bool]:
-    def holds(self: Exact, other: object) -> bool:
-        difference = arithmetic.sub(self.exact_number, read(other))
-        if names := " and ".join(parameters_of([difference])):  # their ranges are not known here
-            raise RSAError(f"a comparison depends on the value of {names}", f"set {names} to a number")
-        return sign(difference) in signs
+    return lambda self, other: _order(self.exact_number, read(other)) in signs
 
-    return holds
+
+def _order(left: Number, right: Number) -> int:
+    """The sign of the difference, if no value of any parameter changes it."""
+    difference = arithmetic.sub(left, right)
+    found, names = sign(difference), " and ".join(parameters_of([difference]))
+    if found is None or (
+        found and names and not is_always_positive(arithmetic.scale(fmpq(found), difference))
+    ):
+        raise RSAError(f"a comparison depends on the value of {names}", f"set {names} to a number")
+    return found
 
 
 class Exact:
@@ -58,12 +63,11 @@ class Exact:
         return self if self >= 0 else -self
 
     def __eq__(self, other: object) -> bool:
-        """Equality at all values of the parameters."""
         try:
             number = read(other)
         except RSAError:
             return False
-        return not isinstance(other, str) and compare(self.exact_number, number) == 0
+        return not isinstance(other, str) and _order(self.exact_number, number) == 0
 
     def __hash__(self) -> int:
         number = self.exact_number

@@ -266,6 +266,18 @@ def is_positive(number: Number) -> bool:
     return coefficient > ZERO and (node is None or node.is_positive)
 
 
+def is_always_positive(number: Number) -> bool:
+    """Whether its structure shows it positive wherever it is defined, whatever the parameters' signs."""
+
+    def signed_parts(node: Node) -> Iterable[Node]:
+        if isinstance(node, Product):
+            return nodes_of(base for base, exponent in node.factors if isinstance(exponent, int))
+        return node.children
+
+    parts = walk([number], lambda node: not node.parameters, signed_parts)
+    return is_positive(number) and not any(isinstance(node, Parameter) for node in parts)
+
+
 def is_constant(number: Number) -> bool:
     node = split(number)[1]
     return node is None or not node.parameters

@@ -53,6 +53,19 @@ def read(value: object) -> Number:
     raise NotANumberError(f"{shorten(repr(value))} is not a number")
 
 
+def read_number(value: object, what: str) -> Number:
+    try:
+        return read(value)
+    except NotANumberError as error:
+        hint = "does the function return on every path?" if value is None else error.hint
+        raise RSAError(f"{what}: {error.message}", hint) from None
+
+
+def read_utility(value: object, what: str) -> Number | None:
+    """A number, or None for minus infinity, which rules a choice out."""
+    return None if not hasattr(value, "exact_number") and value == -math.inf else read_number(value, what)
+
+
 def read_float(value: float) -> fmpq:
     """What its author typed: the shortest decimal, or the small fraction that a long one stands for."""
     if not math.isfinite(value):

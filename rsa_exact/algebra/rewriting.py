@@ -10,6 +10,7 @@ from rsa_exact.algebra import arithmetic
 from rsa_exact.algebra.arithmetic import add, div, is_running, mul, power, product, scale
 from rsa_exact.algebra.evaluation import Evaluator
 from rsa_exact.algebra.nodes import (
+    ZERO,
     Node,
     Number,
     Sum,
@@ -59,7 +60,7 @@ class Substitution(Evaluator[Number]):
         return power(base, exponent)
 
     def power(self, base: Number, exponent: Number) -> Number:
-        return power(base, exponent)
+        return power(base, exponent) if base or exponent else ZERO  # 0**alpha is 0, at alpha = 0 too
 
     def call(self, function: str, argument: Number) -> Number:
         result: Number = getattr(arithmetic, function)(argument)

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from functools import cached_property
 from typing import Any
 
+import mpmath
 import sympy
 from flint import fmpq
 
 from rsa_exact import limits
 from rsa_exact.algebra import arithmetic
 from rsa_exact.algebra.cleared import tidy
+from rsa_exact.algebra.decimals import decimals
 from rsa_exact.algebra.evaluation import Evaluator
 from rsa_exact.algebra.nodes import (
     ONE,
@@ -62,7 +65,7 @@ class Sympifier(Evaluator[sympy.Expr]):
             factors = [self.factor(base, exponent) for base, exponent in node.factors]
             above, below = sympy.fraction(sympy.Mul(*factors))
             return self.rational(fmpq(coefficient.p)) * above / (self.rational(fmpq(coefficient.q)) * below)
-        return self.value(number)
+        return self.value(number) if self.evaluates else _certified(self.value(number), number)
 
     def node(self, node: Node) -> sympy.Expr:
         if node.is_rational:
@@ -70,7 +73,7 @@ class Sympifier(Evaluator[sympy.Expr]):
         if self.sizes.values[node] > _SMALL or not self.whole.isdisjoint(node.children) or _is_costly(node):
             self.whole.add(node)
         self.evaluates = node not in self.whole
-        return super().node(node)
+        return super().node(node) if self.evaluates else _certified(super().node(node), node)
 
     def rational(self, value: fmpq) -> sympy.Expr:
         return sympy.Rational.from_coprime_ints(int(value.p), int(value.q))
@@ -112,6 +115,42 @@ class Sympifier(Evaluator[sympy.Expr]):
             inner for part in parts for inner in operation.make_args(part) if inner is not operation.identity
         ]
         return operation(*flat, evaluate=False)
+
+
+class _Certified:
+    """A large constant whose digits come from ball arithmetic: sympy's own are exponential in its depth."""
+
+    @cached_property
+    def exact_number(self) -> Number:
+        return from_sympy(self)
+
+    @property
+    def func(self) -> Any:
+        """What sympy rebuilds it as."""
+        return type(self).__bases__[1]
+
+    def _eval_evalf(self, bits: int) -> sympy.Expr:
+        (rounded,) = decimals([self.exact_number], min(bits // 3 + 2, limits.DIGITS))
+        return sympy.Float(mpmath.libmp.from_str(rounded, bits), precision=bits)
+
+
+class CertifiedAdd(_Certified, sympy.Add): ...  # type: ignore[misc]
+
+
+class CertifiedMul(_Certified, sympy.Mul): ...  # type: ignore[misc]
+
+
+class CertifiedPow(_Certified, sympy.Pow): ...  # type: ignore[misc]
+
+
+def _certified(expression: sympy.Expr, number: Number) -> sympy.Expr:
+    kind = {sympy.Add: CertifiedAdd, sympy.Mul: CertifiedMul, sympy.Pow: CertifiedPow}.get(type(expression))
+    if kind is None or not is_constant(number):
+        return expression
+    result = kind(*expression.args, evaluate=False)
+    if isinstance(result, _Certified):
+        result.exact_number = number
+    return result
 
 
 def _is_costly(node: Node) -> bool:

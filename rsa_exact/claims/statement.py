@@ -17,7 +17,6 @@ from rsa_exact.algebra.nodes import (
     Call,
     E,
     Number,
-    Parameter,
     Product,
     is_constant,
     parameter,
@@ -27,7 +26,7 @@ from rsa_exact.algebra.nodes import (
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.claims.ranges import Range, narrowed
 from rsa_exact.context import Context, Domain, Guard
-from rsa_exact.errors import RSAError, UnknownNameError
+from rsa_exact.errors import RSAError
 from rsa_exact.query.answers import Source, evaluate
 from rsa_exact.query.syntax import Expression, parse_claim
 
@@ -131,12 +130,8 @@ def singularities(numbers: Iterable[Number]) -> Iterator[Guard]:
 
 
 def _require_free(source: Source, name: str) -> None:
-    try:
-        is_free = isinstance(source.parameter(name), Parameter)
-    except UnknownNameError as error:
-        raise RSAError(error.message, f"{error.hint}. A keyword needs --symbolic {name}") from None
-    if not is_free:
-        raise RSAError(f"{name} is set, so it has no range", f"leave {name} symbolic")
+    if source.parameter(name) is not parameter(name):
+        raise RSAError(f"{name} is set, so it has no range", f"do not set it, or add --symbolic {name}")
 
 
 def _single(source: Source, side: Expression) -> tuple[Number, Context]:

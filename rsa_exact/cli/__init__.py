@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import gc
 import importlib
 import os
@@ -12,7 +13,7 @@ from typing import NoReturn
 import click
 
 from rsa_exact import __version__
-from rsa_exact.cli.terminal import complain, showing_progress
+from rsa_exact.cli.terminal import complain, results_only, showing_progress
 from rsa_exact.errors import LimitError, RSAError, shorten, unknown
 
 COMMANDS = ("models", "derive", "prove", "check", "verify", "games", "run", "plot")
@@ -26,6 +27,8 @@ class _Commands(click.Group):
         if cmd_name not in COMMANDS:
             raise unknown("command", cmd_name, COMMANDS)
         command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        command = copy.copy(command)
+        command.callback = results_only()(command.callback)  # type: ignore[type-var]
         return command
 
 

@@ -6,7 +6,6 @@ import click
 
 from rsa_exact.checking.checker import TIMEOUT, check
 from rsa_exact.cli import options
-from rsa_exact.cli.prove import range_option
 from rsa_exact.cli.terminal import show
 from rsa_exact.loading import load
 from rsa_exact.render.document import Document
@@ -17,7 +16,7 @@ from rsa_exact.render.document import Document
 @click.argument("claim")
 @click.argument("certificate")
 @options.setting_options
-@range_option
+@options.range_option
 @click.option(
     "--timeout", default=float(TIMEOUT), metavar="S", help=f"Give up after so many seconds ({TIMEOUT})."
 )

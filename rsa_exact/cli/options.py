@@ -17,6 +17,10 @@ from rsa_exact.errors import RSAError
 F = TypeVar("F", bound=Callable[..., Any])
 FOR_PEOPLE = ("text", "markdown", "latex")
 
+range_option = click.option(
+    "--for", "ranges", multiple=True, metavar="RANGE", help='Narrow a parameter, as in "0 < alpha <= 10".'
+)
+
 
 def setting_options(command: F) -> F:
     """Adds the arguments `assigned` and `symbolic`, which `settings_from` reads."""

@@ -6,7 +6,6 @@ import click
 
 from rsa_exact.cli import options
 from rsa_exact.cli.options import Sweep
-from rsa_exact.cli.prove import range_option
 from rsa_exact.errors import RSAError
 from rsa_exact.loading import load
 from rsa_exact.query.answers import answer
@@ -19,7 +18,7 @@ from rsa_exact.query.syntax import parse_claim
 @click.option("--out", required=True, metavar="FILE", help="A .png, .svg or .pdf file.")
 @options.setting_options
 @options.sweep_option
-@range_option
+@options.range_option
 def command(
     model: str,
     query: str,

@@ -8,16 +8,12 @@ from rsa_exact.cli import options
 from rsa_exact.cli.terminal import note, show
 from rsa_exact.loading import load
 
-range_option = click.option(
-    "--for", "ranges", multiple=True, metavar="RANGE", help='Narrow a parameter, as in "0 < alpha <= 10".'
-)
-
 
 @click.command("prove")
 @click.argument("model")
 @click.argument("claim")
 @options.setting_options
-@range_option
+@options.range_option
 @click.option("--certificate", metavar="FILE", help="Save the certificate of a proved claim.")
 @click.option("--timeout", default=60.0, metavar="S", help="Give up after so many seconds (60).")
 @options.digits_option

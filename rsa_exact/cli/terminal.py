@@ -7,13 +7,15 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
+from typing import TextIO
 
 from rsa_exact import progress
 from rsa_exact.errors import RSAError
 
 _CLEAR = "\r\x1b[K"
 _finished = threading.Event()
+_results: list[TextIO] = []
 _drawing = threading.Lock()
 
 
@@ -21,7 +23,7 @@ def show(result: object) -> None:
     """Print a string as it is, and anything else as JSON."""
     written = result if isinstance(result, str) else json.dumps(result, indent=1)
     _stop_progress()
-    print(written, flush=True)
+    print(written, file=_results[-1] if _results else sys.stdout, flush=True)
 
 
 def note(text: str) -> None:
@@ -34,6 +36,17 @@ def note(text: str) -> None:
 def complain(error: RSAError) -> int:
     note(f"error: {error}")
     return error.exit_status
+
+
+@contextmanager
+def results_only() -> Iterator[None]:
+    """What a user's model prints goes to standard error, so that it cannot corrupt a result."""
+    _results.append(sys.stdout)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _results.pop()
 
 
 @contextmanager

@@ -157,7 +157,13 @@ def givens_of(role: Role, agent: Agent) -> Givens:
 def settings_of(role: Role, givens: Givens) -> Iterator[dict[str, int]]:
     """Each combination of what the agent needs, in the order in which the query ranges over them."""
     ranging, allowed = givens
-    role.require([*ranging, *(name for name, kept in allowed.items() if len(kept) == 1)])
+    for name in role.needs:
+        if name not in ranging and name in allowed and len(allowed[name]) != 1:
+            raise RSAError(
+                f"{role.name} needs exactly one value of {name}, and is given {len(allowed[name])}",
+                f"for a row for each, also put {name} by itself after the bar",
+            )
+    role.require([*ranging, *allowed])
     names = [name for name in dict.fromkeys([*ranging, *role.needs]) if name in role.needs]
     options = [sorted(allowed.get(name, range(len(role.model.priors.values[name])))) for name in names]
     for positions in itertools.product(*options):

@@ -51,7 +51,7 @@ def listener(level: ListenerLevel, heard: int, given: Positions) -> Posterior:
 
 def _call(level: Level, place: Setting) -> object:
     assert level.custom
-    return level.custom({**level.priors.labels(place), "model": level.model, "depth": level.depth})
+    return level.custom({"model": level.model, "depth": level.depth, **level.priors.labels(place)})
 
 
 def _result(level: Level, place: Setting) -> str:

@@ -10,6 +10,7 @@ from rsa_exact.algebra.arithmetic import div, mul, power, product
 from rsa_exact.algebra.nodes import ONE, ZERO, Number
 from rsa_exact.algebra.weights import add_groups, multiply
 from rsa_exact.errors import RSAError
+from rsa_exact.labels import label_key
 from rsa_exact.model.levels import SpeakerLevel
 from rsa_exact.model.memory import remembered
 from rsa_exact.model.posterior import Posterior, Truths
@@ -108,4 +109,4 @@ def _hashable(answer: Any, role: str) -> Hashable:
         return tuple(_hashable(part, role) for part in answer)
     if not isinstance(answer, Hashable):
         raise RSAError(f"{role} gave a {type(answer).__name__}", "return a value, or a tuple of values")
-    return answer
+    return label_key(answer) if isinstance(answer, float) else answer  # 0.1 + 0.2 is 0.3

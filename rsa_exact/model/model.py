@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 from flint import fmpq
 
 from rsa_exact.algebra.nodes import Number, parameter, parameters_of
+from rsa_exact.algebra.reading import read_number
 from rsa_exact.algebra.rewriting import substitute
-from rsa_exact.context import Context, Domain
-from rsa_exact.distribution import Distribution, read_number
+from rsa_exact.context import Context, Domain, by_name
+from rsa_exact.distribution import Distribution
 from rsa_exact.errors import RSAError, shorten, unknown
 from rsa_exact.functions import Function
 from rsa_exact.labels import Label, Values, quoted
@@ -49,6 +50,7 @@ class Model:
     agents: Mapping[str, AgentSpec] = dataclasses.field(default_factory=dict)  # "S1" -> Speaker(...)
     allow_silence: bool = False  # a speaker with nothing true to say gets a row of zeros
     settings: Mapping[str, Number] = dataclasses.field(default_factory=dict)  # filled by subs
+    keywords: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # filled by load, for queries
     _lock: ClassVar[threading.RLock]
 
     def __post_init__(self) -> None:
@@ -65,20 +67,22 @@ class Model:
         object.__setattr__(self, "_lock", threading.RLock())  # held while anything is derived
         Function(self.meaning, "the meaning", ("utterance", *self.priors.variables))
 
-    def L0(self, utterance: Label, /, **latents: Label) -> Distribution:
-        return self.listener(0, utterance, **latents)
+    def L0(self, utterance: Label, **latents: Label) -> Distribution:
+        return self._ask(Role.named(self, "L0"), {"utterance": utterance, **latents})
 
     def S1(self, /, **given: Label) -> Distribution:
-        return self.speaker(1, **given)
+        return self._ask(Role.named(self, "S1"), given)
 
-    def L1(self, utterance: Label, /, **given: Label) -> Distribution:
-        return self.listener(1, utterance, **given)
+    def L1(self, utterance: Label, **given: Label) -> Distribution:
+        return self._ask(Role.named(self, "L1"), {"utterance": utterance, **given})
 
-    def listener(self, n: int, utterance: Label, /, **given: Label) -> Distribution:
+    def listener(self, n: Any = None, utterance: Any = None, /, **given: Label) -> Distribution:
         """The listener at depth n. Variables that he need not be given condition him further."""
+        n = given.pop("n", n) if n is None else n  # by name too, though a variable may be called n
         return self._ask(Role.named(self, f"L{n}"), {"utterance": utterance, **given})
 
-    def speaker(self, n: int, /, **given: Label) -> Distribution:
+    def speaker(self, n: Any = None, /, **given: Label) -> Distribution:
+        n = given.pop("n", n) if n is None else n
         return self._ask(Role.named(self, f"S{n}"), given)
 
     def prior(self, /, **given: Label) -> Distribution:
@@ -96,9 +100,9 @@ class Model:
         with self._lock:
             return derivation(self, text, digits)
 
-    def subs(self, /, **parameters: object) -> Self:
+    def subs(self, pairs: Mapping[Any, object] | None = None, /, **parameters: object) -> Self:
         """The model with these parameters set, to numbers or to formulas in other parameters."""
-        values = {}
+        parameters, values = by_name(pairs, parameters), {}
         for name, value in parameters.items():
             if name in self.settings:
                 raise RSAError(f"{name} is already set", "set it on the model in which it is still symbolic")
@@ -131,6 +135,9 @@ class Model:
     def parameter(self, name: str) -> Number:
         if name in self.settings:
             return self.settings[name]
+        if name in self.keywords and name not in self._met():
+            value = read_number(self.keywords[name], f"the keyword {name}")
+            return substitute([value], self.settings)[0]
         self._require([name])
         return parameter(name)
 
@@ -140,7 +147,10 @@ class Model:
 
     @cached_property
     def context(self) -> Context:
-        return Context({str(name): _domain(str(name), ends) for name, ends in self.domains.items()})
+        context = Context({str(name): _domain(str(name), ends) for name, ends in self.domains.items()})
+        context.parameters.update(["alpha"] * (self.alpha is None))
+        context.fixed.update(self.settings)
+        return context
 
     @cached_property
     def cast(self) -> Cast:

@@ -112,9 +112,9 @@ class Priors:
         for name in self.variables:
             if self.variables.count(name) > 1:
                 raise RSAError(f"the variable {name} is declared twice", "keep it in world or in latents")
-            if name in RESERVED:
+            if name in RESERVED and name != "depth":  # a variable of that name hides the level's depth
                 raise RSAError(
-                    f"a variable cannot be called {name}", f"these are taken: {', '.join(RESERVED)}"
+                    f"a variable cannot be called {name}", f"these are taken: {', '.join(RESERVED[:-1])}"
                 )
         sizes = [
             _size(prior)

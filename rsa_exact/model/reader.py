@@ -22,10 +22,10 @@ from rsa_exact.algebra.nodes import (
     parameters_of,
     walk,
 )
-from rsa_exact.algebra.reading import NotANumberError, read
+from rsa_exact.algebra.reading import NotANumberError, read, read_number, read_utility
 from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.context import Context, EdgeError
-from rsa_exact.distribution import Distribution, read_number, read_utility
+from rsa_exact.distribution import Distribution
 from rsa_exact.errors import RSAError
 from rsa_exact.labels import is_truth
 

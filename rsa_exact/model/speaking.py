@@ -52,7 +52,7 @@ class Scorer:
         self._world_names = [name for name in self.priors.world if name in named or "understood" in named]
         self._latent_names = [name for name in level.given if name in named or level.belief or self._hears]
         is_standard = level.informs and not level.belief and level.alpha is not None
-        self._is_plain = is_standard and named <= {"utterance", "model", "depth"}
+        self._is_plain = is_standard and not self._hears and named.isdisjoint(self.priors.variables)
         self._says_all_that_fits = (
             self._is_plain
             and not (level.weight or level.utility)
@@ -160,7 +160,7 @@ class Scorer:
         heard: tuple[Effect, int] | None,
     ) -> Any:
         level, setting = self.level, dict(zip(part.variables, named))
-        variables = {**self.priors.labels(setting), "model": level.model, "depth": level.depth}
+        variables = {"model": level.model, "depth": level.depth, **self.priors.labels(setting)}
         if heard:
             effect, world = heard
             variables["listener"] = effect.posterior.distribution(self.reader.context, level.listener.name)

@@ -54,8 +54,7 @@ def answer(source: Source, text: str) -> Cells:
 
 def query(source: Source, text: str) -> Any:
     """The answer as users get it: a sympy number, a Distribution or a Table."""
-    expression = parse_query(text)
-    cells = evaluate(source, expression)._replace(title=" ".join(text.split()))
+    expression, cells = parse_query(text), answer(source, text)
     if not cells.names:
         return Table(cells)[()]
     if isinstance(expression, Agent) and len(cells.names) == len(expression.asked) and not cells.given:

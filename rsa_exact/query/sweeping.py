@@ -10,6 +10,7 @@ from flint import fmpq
 from rsa_exact.algebra.floats import Floats
 from rsa_exact.cells import Cells
 from rsa_exact.context import EdgeError
+from rsa_exact.errors import ImpossibleError
 from rsa_exact.labels import label_key
 from rsa_exact.query.answers import Source, answer
 
@@ -25,7 +26,10 @@ def sweep_query(source: Source, text: str, name: str, points: Sequence[fmpq]) ->
         except EdgeError:
             if stop - start > 1:
                 return np.vstack([rows(start, (start + stop) // 2), rows((start + stop) // 2, stop)])
-        edge = answer(source.subs(**{name: points[start]}), text)
+        try:
+            edge = answer(source.subs(**{name: points[start]}), text)
+        except ImpossibleError:
+            return np.full((1, len(cells.keys)), np.nan)
         values = dict(zip(map(label_key, edge.keys), edge.sweep({})[0]))
         return np.array([[values.get(label_key(key), np.nan) for key in cells.keys]])
 

@@ -64,6 +64,7 @@ class Writer:
         self.uses = Counter(child for node in order for child in node.children)
         self.roots = Counter(nodes_of(numbers))
         self.totals = dict(total for node in choices for total in _totals(cast(Call, node).argument))
+        self.bodies = set(nodes_of(cast(Call, node).argument for node in choices))
         self.own_units = self._own_units(numbers)
         for node in order:
             self.shown[node] = self._maybe_named(node, self._show(node))
@@ -182,8 +183,8 @@ class Writer:
         worth = _WORTH_SHARING * (2 if isinstance(node, Product) and not known else 1)
         if uses + self.roots[node] > 1 and (length >= worth or runs):
             return True
-        if node in self.totals and uses == 1 and not runs:  # the choice's own name will do
-            return False
+        if (node in self.totals or node in self.bodies) and uses == 1 and not runs:
+            return False  # the choice's own name will do
         is_notable = known and (known.family == "s" or (length > 10 and known.family != "D"))
         return bool(uses and (is_notable or length > _LONG or runs))
 

@@ -13,7 +13,7 @@ from flint import arb, fmpq
 from rsa_exact import progress
 from rsa_exact.algebra.balls import as_fraction
 from rsa_exact.algebra.decimals import decimals
-from rsa_exact.distribution import read_number
+from rsa_exact.algebra.reading import read_number
 from rsa_exact.errors import RSAError, shorten
 from rsa_exact.files import FilePath
 from rsa_exact.loading import load

@@ -200,7 +200,7 @@ def test_what_is_no_number_is_refused(value):
 def test_exact_numbers_have_operators():
     alpha = symbol("alpha")
     assert 1 / (1 + 3**alpha) + 1 / (1 + 3**-alpha) == 1
-    assert exp(alpha * log(2)) == 2**alpha != 3**alpha
+    assert exp(alpha * log(2)) == 2**alpha != 2**alpha + 3**alpha
     assert sqrt(8) == 2 * sqrt(2) and abs(1 - sqrt(2)) == sqrt(2) - 1
     assert Exact("1/3") < exp(-1) <= 0.37 and float(exp(1)) == 2.718281828459045
     assert hash(Exact(0.5)) == hash(Fraction(1, 2))

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from rsa_exact import RSAError, load
+from rsa_exact import RSAError, load, symbol
 
 LABELS = [
     "a_b",
@@ -31,7 +31,7 @@ LABELS = [
 @pytest.fixture
 def awkward(tmp_path):
     def write(labels=LABELS):
-        source = "from rsa_exact import Model, symbol\n"
+        source = "from rsa_exact import symbol, Model, symbol\n"
         source += "model = Model({'my_state': LABELS}, LABELS, lambda utterance, "
         source += "my_state: utterance <= my_state, "
         source += "cost={LABELS[0]: symbol('my_long_cost') + symbol('λ')})"
@@ -107,4 +107,4 @@ def test_each_kind_of_figure_shows_the_numbers():
     assert figure.axes[0].lines[1].get_ydata() == pytest.approx([2 / 3, 8 / 13])
     assert figure._repr_png_().startswith(b"\x89PNG")
     with pytest.raises(RSAError, match="one free parameter"):
-        scope.query("L1(scope | all-not)").plot(alpha=[1, 2], p_inverse=[0.1, 0.2])
+        load("scope", p_inverse=symbol("p_inverse")).query("L1(scope | all-not)").plot()

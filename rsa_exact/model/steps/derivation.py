@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 _ALWAYS_SHOWN = 5  # agents, L0 to L2; of deeper ones, those that are asked for and the one below each
 
+_MOST_CHARACTERS = 8_000  # of the named terms
+
 
 def derivation(model: Model, query: str, digits: int = 6) -> Document:
     cells, expression = answer(model, query), parse_query(query)
@@ -162,7 +164,13 @@ def _written(steps: Sequence[Step], context: Context, digits: int) -> Document:
             document.table(header, [[c if isinstance(c, str) else shown[c] for c in line] for line in lines])
         if is_cut:
             document.paragraph("The table has more rows than these; a query for a table gives them all.")
-    return document.extend(where(indexed))
+    lengths = [len(text(term.form)) for term, _ in indexed.terms]
+    if sum(lengths) <= _MOST_CHARACTERS:
+        return document.extend(where(indexed))
+    document.extend(
+        where(indexed._replace(terms=[t for t, n in zip(indexed.terms[:20], lengths) if n < 200], columns=[]))
+    )
+    return document.paragraph("The other named terms are too long for a board; set alpha to see numbers.")
 
 
 def _constants(numbers: Iterable[Number], context: Context, digits: int) -> Iterator[tuple[Number, Inline]]:
