@@ -72,6 +72,7 @@ SUITE = [
     case("scope variant", WINS, "1.2218303", cost=2),
     case("scope variant", WINS, verdict="refuted", complete=False, weight=symbol("weight")),
     case("scope-qud", WINS),
+    case("scope-qud", "S2(all-not | state=0) > S2(all-not | state=1)"),
     case("scope-qud", 'L1(qud="all red?" | all-not) > 1/2'),
     case("scope-qud", f'L1(qud="all red?" | all-not) == {INVERSE}', complete=False),
     case("metaphor", "L1(graceful=1 | whale) > L1(large=1 | whale)", "0.88805679", "10.870616"),

@@ -18,6 +18,7 @@ from rsa_exact.algebra.nodes import (
     Scaled,
     call,
     held,
+    key,
     parameter,
     product_node,
     sum_node,
@@ -110,7 +111,10 @@ class Formulas:
             node = sum_node(rational(constant), found)
         else:
             require(kind == "product" and pairs(content), "a formula is of an unknown kind")
-            node = product_node([self._factor(base, exponent) for base, exponent in content])
+            factors = [self._factor(base, exponent) for base, exponent in content]
+            distinct = {(key(base), key(fmpq(e) if isinstance(e, int) else e)) for base, e in factors}
+            require(len(distinct) == len(factors), "a product has each factor once")
+            node = product_node(factors)
         self.nodes.append(node)
 
     def node(self, index: Any) -> Node:

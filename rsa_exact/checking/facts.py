@@ -25,7 +25,8 @@ from rsa_exact.algebra.nodes import (
     split,
     walk,
 )
-from rsa_exact.checking import identities
+from rsa_exact.algebra.rationals import TooLargeError, as_rational
+from rsa_exact.checking.identities import are_equal
 from rsa_exact.checking.intervals import sign_of
 from rsa_exact.checking.refusal import Deadline, UnprovenError, require
 from rsa_exact.checking.taylor import Taylor
@@ -34,6 +35,7 @@ from rsa_exact.context import Domain
 
 DIGITS = 30
 MOST_DIGITS = 2_000
+_MOST_RATIONAL_DIGITS = 200_000
 
 
 class Facts:
@@ -75,8 +77,8 @@ class Facts:
                 self._constants.pop(node, None)
         self.lemmas = lemmas
 
-    def is_zero(self, number: Number, whole: Collection[Node] = ()) -> bool:
-        return identities.is_zero(number, whole, lambda node: self.signs(node) == POSITIVE, self.deadline)
+    def are_equal(self, first: Number, second: Number, whole: Collection[Node] = ()) -> bool:
+        return are_equal(first, second, whole, lambda node: self.signs(node) == POSITIVE, self.deadline)
 
     def taylor(self, digits: int = DIGITS) -> Taylor:
         if digits not in self._evaluators:
@@ -158,7 +160,10 @@ class Facts:
             with suppress(UnprovenError):
                 if found := sign_of(self.taylor(digits).constant(node)):
                     return frozenset([found])
-            if digits == DIGITS and self.is_zero(node):
+            if digits == DIGITS and node.is_rational:
+                with suppress(TooLargeError):
+                    return _sign(*as_rational([node], _MOST_RATIONAL_DIGITS))
+            if digits == 120 and self.are_equal(node, ZERO):
                 return NOUGHT
         return ANY
 

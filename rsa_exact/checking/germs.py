@@ -116,6 +116,7 @@ class Germs(Evaluator[Term]):
         self.end, self.facts = end, facts
         self._scales: dict[Hashable, Scale] = {}
         self._products: dict[tuple[Scale, Scale, int], Scale] = {}
+        self._powers: dict[Hashable, Term] = {}
         self.serials = count()
         self.one = self._scale((), ZERO)
 
@@ -168,8 +169,16 @@ class Germs(Evaluator[Term]):
         raise UnprovenError("leading terms keep cancelling")
 
     def factor(self, base: Number, exponent: int | Number) -> Term:
-        if isinstance(exponent, int) or base is E:
+        if isinstance(exponent, int):
             return super().factor(base, exponent)
+        known = key(base), key(exponent)  # one unit for each power, so that its openings cancel exactly
+        if known not in self._powers:
+            self._powers[known] = self._power(base, exponent)
+        return self._powers[known]
+
+    def _power(self, base: Number, exponent: Number) -> Term:
+        if base is E:
+            return self._exponential([self.value(exponent)])
         inner, times = self.value(base), self.value(exponent)
         outside = self.one
         if isinstance(exponent, fmpq):  # t**k needs no logarithm

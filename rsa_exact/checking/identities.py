@@ -1,4 +1,4 @@
-"""Whether a number is identically 0, by multiplying out over Fractions. It must be defined where asked."""
+"""Whether two numbers are identical where both are defined, by multiplying out over Fractions."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ from rsa_exact.algebra.nodes import (
 from rsa_exact.checking.refusal import Deadline, UnprovenError, require
 
 _BUDGET = 3_000_000  # products of terms
-_MOST_BITS = 4_000_000
+_MOST_BITS = 50_000  # of a coefficient
 
 Exponent = int | Fraction
 Monomial = frozenset[tuple[int, Exponent]]  # atoms, by number, with their exponents
@@ -43,12 +43,16 @@ class _NewRationalError(Exception):
     pass
 
 
-def is_zero(
-    number: Number, whole: Collection[Node], is_positive: Callable[[Node], bool], deadline: Deadline
+def are_equal(
+    first: Number,
+    second: Number,
+    whole: Collection[Node],
+    is_positive: Callable[[Node], bool],
+    deadline: Deadline,
 ) -> bool:
     """The nodes in `whole` are not opened. Bases of powers are opened only if that proves necessary."""
     rationals = set[int]()
-    for node in walk([number]):
+    for node in walk([first, second]):
         bases = (
             [node.argument]
             if isinstance(node, Call)
@@ -58,7 +62,7 @@ def is_zero(
     for opens_bases in (False, True):
         while True:
             try:
-                if not _Ring(whole, is_positive, rationals, opens_bases, deadline).value(number).coefficient:
+                if _Ring(whole, is_positive, rationals, opens_bases, deadline).equates(first, second):
                     return True
                 break
             except _NewRationalError as found:
@@ -90,6 +94,10 @@ class _Ring:
         self.radicals: dict[int, int] = {}  # atoms that are integers, and may have fractional exponents
         self.values: dict[Node, Value] = {}
         self.budget = _BUDGET
+
+    def equates(self, first: Number, second: Number) -> bool:
+        coefficient, powers = self.value(second)
+        return not self._sum([self.value(first), Value(-coefficient, powers)]).coefficient
 
     def value(self, number: Number) -> Value:
         coefficient, node = split(number)
@@ -201,19 +209,20 @@ class _Ring:
         for value, exponent in factors:
             if value.coefficient != 1:
                 require(value.coefficient or exponent > 0, "a division by 0")
-                coefficient *= _power(value.coefficient, exponent)
+                coefficient = _power(coefficient * _power(value.coefficient, exponent), 1)
             for atom, times in value.powers.items():
                 powers[atom] = _exact(powers.get(atom, 0) + times * exponent)
         return Value(coefficient, {atom: times for atom, times in powers.items() if times})
 
     def _sum(self, terms: list[Value]) -> Value:
-        terms = [term for term in terms if term.coefficient]
+        terms = [term for term in terms if _power(term.coefficient, 1)]
         shared = {atom for term in terms for atom in term.powers if atom in self.polynomials}
         self._spend(len(shared) * len(terms))
         common = {atom: min(term.powers.get(atom, 0) for term in terms) for atom in sorted(shared)}
         common = {atom: times for atom, times in common.items() if times}
         total: Polynomial = {}
         for term in terms:
+            self.deadline.check()
             rest = term.powers | {atom: term.powers.get(atom, 0) - times for atom, times in common.items()}
             for monomial, c in self._multiplied_out(Value(term.coefficient, rest)).items():
                 monomial, c = self._reduced(monomial, c)
@@ -281,7 +290,7 @@ def _exact(exponent: Exponent) -> Exponent:
 
 def _power(base: Fraction, exponent: int) -> Fraction:
     bits = max(abs(base.numerator), base.denominator).bit_length() - 1
-    require(bits * abs(exponent) <= _MOST_BITS, "a power is too large to work out")
+    require(bits * abs(exponent) <= _MOST_BITS, "a coefficient is too large to work out")
     return base**exponent
 
 

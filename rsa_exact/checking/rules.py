@@ -93,9 +93,13 @@ class Kernel:
         return self._pieces[known]
 
     def box(self, number: Number, box: dict[str, Domain]) -> int:
+        """By a plain enclosure, or if the box is bounded, by the mean value theorem."""
         taylor = self.facts.taylor()
-        return sign_of(
-            taylor.plain(number, {name: taylor.intervals.between(*ends) for name, ends in box.items()})
+        ends = {name: (a, b) for name, (a, b) in box.items() if a is not None and b is not None}
+        sign = sign_of(taylor.plain(number, {name: taylor.intervals.between(*box[name]) for name in box}))
+        names = parameters_of([number])
+        return sign or (
+            sign_of(taylor.centred(number, {n: ends[n] for n in names})) if ends.keys() >= set(names) else 0
         )
 
     def _near(self, number: Number, name: str, lower: fmpq | None, upper: fmpq | None, where: Any) -> int:
@@ -119,7 +123,7 @@ class Kernel:
         form, whole = fields(data, "form", "whole")
         form, whole = self.formulas.number(form), {self.formulas.node(index) for index in typed(whole, list)}
         signs = self.facts.signs(form)
-        require(self.facts.is_zero(sub(number, form), whole), "a rewriting is not an identity")
+        require(self.facts.are_equal(number, form, whole), "a rewriting is not an identity")
         return signs
 
     def _cover(self, number: Number, data: Any) -> Signs:
@@ -173,7 +177,7 @@ class Kernel:
         )
         mean = div(add(map(mul, values, weights)), add(weights))
         whole = {self.formulas.node(index) for index in typed(whole, list)}
-        require(self.facts.is_zero(sub(self.case.sides[0], mean), whole), "the quantity is not that mean")
+        require(self.facts.are_equal(self.case.sides[0], mean, whole), "the quantity is not that mean")
         rises = self._steps([sub(b, a) for a, b in pairwise(values)])
         shifts = self._steps([derivative(div(b, a), self.trend) for a, b in pairwise(weights)])
         is_reversed = number != derivative(self.case.sides[0], self.trend)

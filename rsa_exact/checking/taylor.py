@@ -34,6 +34,16 @@ class Taylor(Evaluator[Series]):
     def plain(self, number: Number, box: Mapping[str, Interval]) -> Interval:
         return self._series(number, {name: [x] for name, x in box.items()}, 1)[0]
 
+    def centred(self, number: Number, box: Mapping[str, tuple[fmpq, fmpq]]) -> Interval:
+        """The value in the middle, plus each partial derivative on the box times the reach from the middle."""
+        intervals = self.intervals
+        total = self.plain(number, {name: intervals.rational((a + b) / 2) for name, (a, b) in box.items()})
+        whole = {name: [intervals.between(*ends)] for name, ends in box.items()}
+        for name, (a, b) in box.items():
+            slope = self._series(number, whole | {name: [*whole[name], ONES]}, 2)[1]
+            total = intervals.add(total, intervals.mul(slope, intervals.between((a - b) / 2, (b - a) / 2)))
+        return total
+
     def enclosure(self, number: Number, name: str, lower: fmpq, upper: fmpq, order: int) -> Interval:
         """The Taylor polynomial about the middle, with Lagrange's remainder of this order."""
         intervals, radius = self.intervals, (upper - lower) / 2

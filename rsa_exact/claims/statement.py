@@ -26,7 +26,7 @@ from rsa_exact.algebra.nodes import (
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.claims.ranges import Range, narrowed
 from rsa_exact.context import Context, Domain, Guard
-from rsa_exact.errors import RSAError
+from rsa_exact.errors import ImpossibleError, RSAError
 from rsa_exact.query.answers import Source, evaluate
 from rsa_exact.query.syntax import Expression, parse_claim
 
@@ -60,6 +60,7 @@ class Statement:
         self.ranges = narrowed([domain] if isinstance(domain, str) else domain, source.context.domain)
         for name in [*self.ranges, *filter(None, [self.trend])]:
             _require_free(source, name)
+        self.is_narrowed = bool(self.ranges)
         self.points = {name: found.ends[0] for name, found in self.ranges.items() if found.inside is None}
         if self.trend in self.points:
             raise RSAError(f"nothing rises or falls at a single value of {self.trend}", "give it a range")
@@ -76,7 +77,13 @@ class Statement:
         names = [name for name in self.ranges if name not in self.points]
         for ends in itertools.product(*([None, *self.ranges[name].ends] for name in names)):
             if at := {name: end for name, end in zip(names, ends) if end is not None}:
-                yield self.case_at(self.points | at)
+                try:
+                    yield self.case_at(self.points | at)
+                except ImpossibleError as error:
+                    place = ", ".join(f"{name} = {end}" for name, end in at.items())
+                    raise RSAError(
+                        f"at {place}, {error.message}", "leave that end out of the range"
+                    ) from None
 
     def case_at(self, at: Mapping[str, fmpq]) -> Case:
         """Derived afresh, since a value on an edge can change which worlds are possible."""

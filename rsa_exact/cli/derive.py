@@ -7,7 +7,7 @@ import click
 from rsa_exact import progress
 from rsa_exact.cli import options
 from rsa_exact.cli.options import Sweep
-from rsa_exact.cli.terminal import show
+from rsa_exact.cli.terminal import pass_on_notes, show
 from rsa_exact.errors import RSAError
 from rsa_exact.loading import load
 from rsa_exact.model.model import Model
@@ -64,3 +64,4 @@ def command(
             show(answers.answer_document(cells, digits, max_digits).render(format))
         else:
             show((answers.answer_json if format == "json" else answers.answer_csv)(cells, digits, max_digits))
+    pass_on_notes(source)

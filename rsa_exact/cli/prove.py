@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import click
 
 from rsa_exact.cli import options
-from rsa_exact.cli.terminal import note, show
+from rsa_exact.cli.terminal import note, pass_on_notes, show
 from rsa_exact.loading import load
 
 
@@ -37,11 +37,13 @@ def command(
     """
     from rsa_exact.proving.prover import prove
 
-    proof = prove(load(model, **options.settings_from(assigned, symbolic)), claim, ranges, digits, timeout)
+    source = load(model, **options.settings_from(assigned, symbolic))
+    proof = prove(source, claim, ranges, digits, timeout)
     if certificate and proof:
         proof.save(certificate)
     show(proof.as_json() if format == "json" else proof.document.render(format))
-    if proof.verdict == "undecided":
+    pass_on_notes(source)
+    if proof.verdict == "undecided" and format == "json":
         note("undecided: try a narrower range with --for, fewer parameters with --set, or a longer --timeout")
     if certificate and not proof:
         note(f"{certificate} was not written: only a proved claim has a certificate")

@@ -33,6 +33,12 @@ def note(text: str) -> None:
     print("\n".join(map(terminal, text.split("\n"))), file=sys.stderr)
 
 
+def pass_on_notes(source: object) -> None:
+    """A WebPPL program remarks on how it was run, as when it asked for sampling and was enumerated."""
+    for text in getattr(source, "notes", ()):
+        note(f"note: {text}")
+
+
 def complain(error: RSAError) -> int:
     note(f"error: {error}")
     return error.exit_status

@@ -138,12 +138,13 @@ class Argument:
 
 def kept_product(factors: Iterable[tuple[Number, int]]) -> Number:
     """The product with each factor left as it is, so that lemmas about the factors apply."""
-    coefficient, kept = ONE, []
+    coefficient, powers = ONE, dict[Node, int]()
     for number, exponent in factors:
         times, node = split(number)
         coefficient *= times**exponent
-        if node is not None and exponent:
-            kept.append((product_node([(node, ONE)]) if isinstance(node, Constant) else node, exponent))
+        if node is not None:
+            powers[node] = powers.get(node, 0) + exponent
+    kept = [(node, exponent) for node, exponent in powers.items() if exponent]
     return scale(coefficient, product_node(kept)) if kept else coefficient
 
 

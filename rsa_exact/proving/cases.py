@@ -13,7 +13,7 @@ from rsa_exact.claims.statement import NOUGHT, POSITIVE, Case, singularities
 from rsa_exact.context import Guard
 from rsa_exact.errors import RSAError
 from rsa_exact.proving.argument import Argument, Writer
-from rsa_exact.proving.points import Point, grid, scattered, simplest
+from rsa_exact.proving.points import Point, Probe, grid, scattered, simplest
 from rsa_exact.proving.portrait import Portrait, Stretch
 from rsa_exact.proving.search import Finding, Search
 
@@ -28,12 +28,14 @@ class Decision:
         self.finding = Finding()
         self.obstacle = ""  # why it is undecided
         self.entry: dict[str, Any] | None = None  # its part of the certificate, if it is proved
-        self.is_refuted = False
+        self.is_guarded = self.is_refuted = False
         self.counterexample: Point | None = None
         try:
             self._decide()
         except OutOfTimeError as error:
             self.obstacle = error.message
+        if not self.entry:
+            self._refute(self._violation())
 
     @property
     def portrait(self) -> Portrait | None:
@@ -49,6 +51,7 @@ class Decision:
 
     def _decide(self) -> None:
         doubt = next((guard for guard in self.case.guards if not self._holds(guard)), None)
+        self.is_guarded = not doubt
         if doubt:
             self.obstacle = (
                 f"{doubt.what} was not shown to stay {'positive' if doubt.positive else 'away from 0'}"
@@ -59,9 +62,7 @@ class Decision:
             with self.deadline.share(1 / 4 if wrong else 1):
                 self.finding = self.search.run()
             self._conclude()
-        if not self.entry:
-            self._refute(self._violation())
-        if not self.entry and not self.is_refuted:
+        if not self.entry and self._violation() is None and not self.is_refuted:
             self._refute(self._hunt())
 
     def _holds(self, guard: Guard) -> bool:
@@ -93,9 +94,14 @@ class Decision:
             self.entry = {"at": at, "lemmas": self.argument.lemmas, "witness": witness}
 
     def _refute(self, point: Point | None) -> None:
-        if point is not None:
-            self.is_refuted = True
-            self.counterexample = grid(self.case.box, 1)[0] | point
+        """The margin's formula counts at a point only if its guards hold there."""
+        if point is None:
+            return
+        point = grid(self.case.box, 1)[0] | point
+        for number, _, positive in () if self.is_guarded else self.case.guards:
+            if Probe(number, self.deadline).sign(point) not in ((1,) if positive else (1, -1)):
+                return
+        self.is_refuted, self.counterexample = True, point
 
     def _violation(self) -> Point | None:
         """The simplest point at which the claim fails: an integer if there is one, and rather not a tie."""

@@ -135,7 +135,7 @@ def _certify(argument: Argument, reduction: Reduction, painter: Painter | None) 
             document.paragraph("A square is never negative.")
         if painter and signs:
             document.paragraph(_describe(painter.name, painter.pieces, "it" if introduce else subject))
-            document.paragraph(f"So {subject} is {in_words(signs)} throughout.")
+            document.paragraph(f"So {subject} is {in_words(signs)} inside the range.")
         return document
 
     return Reason(signs, "enclosures" if painter else "a square", explain) if signs else None

@@ -20,7 +20,7 @@ def plot_claim(proof: Proof, points: Any) -> Any:
         )
     ((name, domain),) = proof.box.items()
     marks = [float(crossover.lower) for crossover in proof.crossovers or ()]
-    if points is None:
+    if is_whole := points is None:
         points = default_range(domain)
         if domain.upper is None and marks and 1.3 * marks[-1] > points[-1]:
             points = np.linspace(points[0], 1.5 * marks[-1], 400)
@@ -30,7 +30,7 @@ def plot_claim(proof: Proof, points: Any) -> Any:
         axes.legend(lines, [" " + shorten(terminal(text), 70) for (text,) in proof.sides.keys], fontsize=8)
         axes.set_xlabel(name)
         for crossover, mark in zip(proof.crossovers or (), marks):
-            if points.min() <= mark <= points.max():
+            if is_whole or points.min() <= mark <= points.max():
                 axes.axvline(mark, color="grey", linestyle=":")
                 place = {
                     "xycoords": axes.get_xaxis_transform(),

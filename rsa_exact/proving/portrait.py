@@ -22,6 +22,7 @@ from rsa_exact.proving.roots import Root
 
 _MOST_BOXES = 6_000
 _FAR = 1  # from here on, the expansion at infinity is tried before Taylor's
+_WIDE = 4  # a range that reaches this far out is worth that expansion
 _DOUBLINGS = [*range(14), 16, 20, 26, 32, 48, 64, 128, 400]
 
 
@@ -123,7 +124,9 @@ class Painter:
     def _end(self, end: End, start: fmpq) -> list[Piece]:
         """A piece that reaches the end. None is needed where the function is smooth and not 0 there."""
         progress.report(f"expanding at an end of {self.name}'s range")
-        if end.point is not None and self.curve.is_regular(end.point):
+        if end.point is None or end.point * end.side < -_WIDE:
+            self._expand_at_infinity(end.side if end.point is None else -end.side)
+        if end.point is not None and (self._far(end.point, end.point) or self.curve).is_regular(end.point):
             return []
 
         def piece(t: fmpq) -> Piece:
@@ -133,20 +136,24 @@ class Painter:
             return Piece(lower, upper, None, {"near": near})
 
         with suppress(UnprovenError, RecursionError, OutOfTimeError):
-            (term,) = self.argument.kernel.germs(self.name, end)([self.number])
-            if end.point is None and term.coefficient:
-                self.far[end.side] = GermCurve(term, end.side, self.argument.deadline)
+            self.argument.kernel.germs(self.name, end)([self.number])
             for found in (piece(start * 2**doublings) for doublings in _DOUBLINGS):
                 if sign := self._confirm(found.lower, found.upper, found.method):
                     return [found._replace(sign=sign)]
         return [piece(start * 16)]
+
+    def _expand_at_infinity(self, side: int) -> None:
+        with suppress(UnprovenError, RecursionError, OutOfTimeError):
+            (term,) = self.argument.kernel.germs(self.name, End(None, side))([self.number])
+            if term.coefficient:
+                self.far[side] = GermCurve(term, side, self.argument.deadline)
 
     def _middle(self, start: fmpq, stop: fmpq) -> Iterator[Piece]:
         pending = [(start, stop)]
         while pending:
             lower, upper = pending.pop()
             self.boxes += 1
-            progress.report(f"enclosing near {self.name} = {float(lower):.4g}")
+            progress.report(f"enclosing on interval {self.boxes}")
             try:
                 piece = self._box(lower, upper)
                 middle = None if piece else self._split(lower, upper)

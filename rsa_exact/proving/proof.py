@@ -22,7 +22,7 @@ class Crossover(NamedTuple):
 
     def __str__(self) -> str:
         mantissa, e, exponent = (self.upper if self.lower.startswith("-") else self.lower).partition("e")
-        return self.exact or f"{mantissa}...{e}{exponent}"
+        return self.exact or (f"{mantissa}... * 10**{int(exponent)}" if e else f"{mantissa}...")
 
 
 @dataclass(frozen=True, repr=False)

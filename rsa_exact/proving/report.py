@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from flint import fmpq
 
-from rsa_exact.algebra.arithmetic import scale
+from rsa_exact.algebra.arithmetic import scale, sub
 from rsa_exact.algebra.decimals import decimals
 from rsa_exact.algebra.nodes import Number, is_constant
 from rsa_exact.algebra.rewriting import substitute
@@ -54,7 +54,7 @@ def report(summary: Summary, certificate: dict[str, Any] | None) -> Proof:
         ),
         box=dict(case.box),
     )
-    scope = f" for every {' and '.join(ranges)}" if ranges and certificate else ""
+    scope = f" for{' every' * bool(case.box)} {' and '.join(ranges)}" if ranges and certificate else ""
     document = proof.document.paragraph(verdict + scope).equation(statement.text)
     if reason and (certificate or not reason.signs & case.wanted):
         document.extend(reason.explain(_subject(statement)))
@@ -64,6 +64,7 @@ def report(summary: Summary, certificate: dict[str, Any] | None) -> Proof:
         document.paragraph(*_refutation(summary, point))
     for fact in _facts(summary, proof):
         document.paragraph(fact)
+    limits = [limit for limit in limits if limit[0] in ("0", "inf", "-inf") or not statement.is_narrowed]
     if limits:
         parts = [part for end, values in limits for part in (" ", *_tends(summary, end, values))]
         document.paragraph(*parts[1:])
@@ -89,7 +90,10 @@ def _refutation(summary: Summary, point: Mapping[str, Number] | None) -> list[In
     if not statement.trend:
         sides = statement.case_at(cast(Mapping[str, fmpq], point)).sides
         left, right = (wording.value(side, summary.digits) for side in sides)
-        return [f"{place} the left side is ", left, " and the right side is ", right, "."]
+        gap: list[Inline] = []
+        if left == right and left.text.startswith("~"):
+            gap = ["; left minus right is ", wording.value(sub(*sides), summary.digits)]
+        return [f"{place} the left side is ", left, " and the right side is ", right, *gap, "."]
     if point[statement.trend] in statement.ranges[statement.trend].ends:
         return [f"{place} it jumps the wrong way."]
     case = next(
@@ -129,7 +133,7 @@ def _advice(summary: Summary) -> str:
     obstacle = next((decision.obstacle for decision in summary.decisions if decision.obstacle), "")
     advice = "Try a narrower range with --for, or a longer --timeout."
     if len(summary.main.case.box) > 1:
-        advice = "Try --set on all parameters but one, or bounded ranges with --for."
+        advice = "Try --set on all parameters but one, or narrow, bounded ranges with --for."
     elif not obstacle and not summary.main.search.samples:
         obstacle = (
             "the sides agree to hundreds of digits where they were compared, but algebra did not show it"

@@ -131,7 +131,9 @@ def _operate(operation: Operation, operands: Sequence[Number], guards: Context) 
     if not is_constant(first):
         guards.guard(first, what, positive=not is_whole)
     elif (found := sign(first)) == 0:
-        if exponent is None or sign(exponent) != 1:
+        if exponent is not None and not is_constant(exponent):
+            guards.guard(exponent, f"the exponent of {text}")
+        elif exponent is None or sign(exponent) != 1:
             raise RSAError(f"{what} is 0", "the query is undefined at these settings")
         return fmpq(0)
     elif found == -1 and not is_whole:

@@ -95,6 +95,8 @@ def parse_claim(text: str) -> Claim:
             raise parser.error("<, <=, >, >= or ==", 'a claim looks like "A > B" or "increasing(A, alpha)"')
         right, right_text = parser.side()
         claim = Claim(relation, left, right, left_text, right_text)
+        if parser.take(_RELATION):
+            raise RSAError("a claim has one comparison", "prove each half of the chain by itself")
     parser.finish()
     return claim
 

@@ -24,9 +24,9 @@ def with_choices(
             glossary.setdefault(gathering.atoms[node], term._replace(coefficient=ONE))
     for node, term in gathering.terms.items():
         # A normaliser may be present only as a factor of itself, the others having cancelled.
-        sums = [child for child in node.children if isinstance(child, Sum)] if term.family != "s" else []
+        sums = [child for child in node.children if isinstance(child, Sum)]
         is_present = node in gathering.values or (len(sums) == 1 and sums[0] in gathering.values)
-        if is_present and node not in gathering.atoms:
+        if is_present and term.family != "s":
             coefficient, image = split(gathering([node])[0])
             if image is not None:
                 glossary.setdefault(image, term._replace(coefficient=term.coefficient * coefficient))

@@ -4,7 +4,8 @@ from pathlib import Path
 PACKAGE = Path(__file__).parents[2] / "rsa_exact"
 LAYERS = """
     errors limits progress files algebra grid labels space functions context cells render table distribution
-    query model catalogue lexicon webppl loading claims checking proving verifying testing cli __main__ __init__
+    query model
+    catalogue lexicon webppl loading claims checking proving verifying testing cli __main__ __init__
 """
 
 

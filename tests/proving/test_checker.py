@@ -207,6 +207,12 @@ def test_forgeries(claim, lemmas):
     assert forged(claim, lemmas).verdict == "invalid"
 
 
+def test_a_repeated_factor_cannot_cancel():
+    formulas = [["parameter", "alpha"], ["product", [[0, 1], [0, 1]]]]
+    lemma = {"of": "claim", "is": ">", "by": "rewriting", "with": {"form": ["1", 1], "whole": []}}
+    assert "each factor once" in forged("alpha > 1", [lemma], formulas).reason
+
+
 def test_a_hand_written_certificate_and_false_witnesses():
     assert forged(
         "alpha + 1/(1 + alpha) > 1/2", pieces(("1/4", TAYLOR), ("1", TAYLOR), (None, {"near": "inf"}))

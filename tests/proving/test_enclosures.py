@@ -134,11 +134,9 @@ def test_evident_signs(number, span):
 def test_identities(first, second):
     known = facts()
     if (cleared := tidy(first)) is not None:
-        assert not known.is_zero(add([sub(first, cleared), fmpq(1, 10**50)]))
-    assert known.is_zero(sub(mul(first, add([second, ONE])), add([mul(first, second), first])))
-    assert (
-        not known.is_zero(sub(first, second)) or 0 in enclose([sub(first, second)], 300, {"x": fmpq(7, 5)})[0]
-    )
+        assert not known.are_equal(first, add([cleared, fmpq(1, 10**50)]))
+    assert known.are_equal(mul(first, add([second, ONE])), add([mul(first, second), first]))
+    assert not known.are_equal(first, second) or 0 in enclose([sub(first, second)], 300, {"x": fmpq(7, 5)})[0]
 
 
 @given(st.fractions(-5, 5, max_denominator=40), st.fractions(-5, 5, max_denominator=40))

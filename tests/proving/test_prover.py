@@ -77,6 +77,9 @@ def test_a_crossover_to_many_digits():
         ("sqrt(alpha) < 1 + alpha", (), "proved", None),
         (f"{INVERSE} > {INVERSE}", (), "refuted", {"alpha": "1"}),
         (f"{INVERSE} >= {INVERSE}", (), "proved", None),
+        (f"{INVERSE} < 2/3", "0 < alpha <= 20000", "proved", None),
+        (f"{INVERSE} > 0.6666", "alpha >= 1e400", "proved", None),
+        ("L2(state=0 | all-not) < 0.8", "0 < alpha <= 1000", "proved", None),
     ],
 )
 def test_ranges_and_ties(claim, domain, verdict, counterexample):
@@ -94,6 +97,26 @@ def test_an_edge_that_changes_the_support_is_derived_afresh():
     assert prove(model, f"increasing({INVERSE}, p_inverse)", "0 <= p_inverse <= 1")
     refuted = prove(model, f"{INVERSE} > 0", "0 <= p_inverse < 1")
     assert refuted.counterexample["p_inverse"] == "0"
+
+
+def test_a_formula_without_a_value_at_an_edge_refutes_nothing():
+    model = load("m-implicature", p_frequent=symbol("p_frequent"), alpha=1)
+    claim = "increasing(L1(long_means=rare | short), p_frequent)"
+    assert prove(model, claim) and prove(model, claim, "0 <= p_frequent <= 1").verdict != "refuted"
+
+
+def test_two_parameters_at_depth_two():
+    model, ranges = load("scope", p_inverse=symbol("p_inverse")), ["0.1 < p_inverse < 0.9", "1 < alpha < 3"]
+    assert (
+        prove(model, "S2(all-not | state=0) > S2(all-not | state=1)", ranges).method == "interval arithmetic"
+    )
+
+
+def test_zero_to_a_power_that_may_be_negative():
+    model = Model(world={"s": [0]}, utterances=["u"], meaning=lambda: True, cost={"u": symbol("c")})
+    assert prove(model, "0**c == 0")
+    with pytest.raises(RSAError, match="exponent"):
+        prove(model.replace(domains={"c": (None, None)}), "0**c == 0")
 
 
 def test_a_jump_at_an_edge_is_not_passed_over():
