@@ -71,7 +71,7 @@ def games(pool):
         ours = f"{decided:,}; {complete:,} with all crossovers"
         met = decided / count >= target if target else None
         yield Figure(job, ours, "", f"{decided / count:.1%}", f"{target:.0%}" if target else "", met)
-    job = "verdicts on those, and on bounds within 1e-12 of their extrema, that 200-digit evaluation contradicts"
+    job = "verdicts on those, and on bounds 1e-12 from extrema, that 200-digit evaluation contradicts"
     yield Figure(job, f"{wrong} of {checked:,}", "", str(wrong), "0", not wrong)
 
 

@@ -1,4 +1,4 @@
-"""Claims about the catalogue and its variants. The crossovers were found by a sign scan, without the prover."""
+"""Claims about the catalogue and its variants. The crossovers come from a sign scan, not the prover."""
 
 from collections.abc import Callable
 from fractions import Fraction

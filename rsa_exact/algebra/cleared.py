@@ -71,7 +71,7 @@ Powers = list[
 class Cleared:
     """`results[i]` is numbers[i]. The first polynomials are the generators themselves.
 
-    A denominator in `whole` is not opened, but is a generator. Generators may be related
+    A sum in `whole` is not opened, but is a generator. Generators may be related
     in ways that are not seen, so a zero is a zero, while a nonzero polynomial proves nothing.
     """
 
@@ -117,11 +117,13 @@ class Cleared:
             if node not in wanted:
                 continue
             order.append(node)
-            if isinstance(node, Sum):
+            if node in self._whole:
+                self._powers[node] = [(node, None, ONE)]
+            elif isinstance(node, Sum):
                 wanted.update(node.children)
             elif isinstance(node, Product):
                 for base, exponent in node.factors:
-                    if self._is_leaf(base, exponent):
+                    if not isinstance(exponent, int):
                         self._powers[key(base), key(exponent)] = list(_powers(base, exponent))
                     else:
                         wanted.add(cast(Node, base))
@@ -132,11 +134,6 @@ class Cleared:
             elif not isinstance(node, Held):
                 self._powers[node] = [(node, None, ONE)]
         return order[::-1]
-
-    def _is_leaf(self, base: Number, exponent: int | Number) -> bool:
-        if not isinstance(exponent, int):
-            return True
-        return exponent < 0 and isinstance(base, Sum) and base in self._whole
 
     def _choose_generators(self) -> None:
         """Split rational bases over a coprime basis, and take the largest unit of each exponent."""
@@ -187,6 +184,8 @@ class Cleared:
         return Factored(coefficient * value.coefficient, value.exponents)
 
     def _node(self, node: Node) -> Factored:
+        if node in self._whole:
+            return self._leaf(node)
         if isinstance(node, Sum):
             return self._sum(
                 [Factored(node.constant, {}), *(self._value(scale(c, t)) for c, t in node.terms)]
@@ -202,10 +201,10 @@ class Cleared:
             return self._leaf(node)
         coefficient, exponents = ONE, dict[int, int]()
         for base, exponent in node.factors:
-            if self._is_leaf(base, exponent):
+            if not isinstance(exponent, int):
                 factor, times = self._leaf((key(base), key(exponent))), 1
             else:
-                factor, times = self._value(base), cast(int, exponent)
+                factor, times = self._value(base), exponent
             if abs(times) * factor.coefficient.height_bits() > _MOST_DEGREE:
                 raise TooWideError
             if not factor.coefficient and times < 0:
@@ -333,10 +332,7 @@ def _even(node: Node, base: Number) -> bool:
     return any(b is base and isinstance(e, int) and e % 2 == 0 for b, e in factors_of(node))
 
 
-def _powers(base: Number, exponent: int | Number) -> Iterator[tuple[Number, Node | None, fmpq]]:
-    if isinstance(exponent, int):
-        yield base, None, fmpq(exponent)
-        return
+def _powers(base: Number, exponent: Number) -> Iterator[tuple[Number, Node | None, fmpq]]:
     for inner, times in _bases(base):
         for term in expand(mul(times, exponent)):
             coefficient, monomial = split(term)

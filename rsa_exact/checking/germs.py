@@ -21,8 +21,7 @@ from rsa_exact.algebra.nodes import MINUS_ONE, ONE, ZERO, E, Node, Number, key
 from rsa_exact.checking.facts import Facts
 from rsa_exact.checking.refusal import UnprovenError, require
 
-_MOST_CANCELLATIONS = 60
-_MOST_TERMS = 30_000
+_MOST_CANCELLATIONS = 40
 
 
 class End(NamedTuple):
@@ -150,8 +149,10 @@ class Germs(Evaluator[Term]):
         return Term(power(base.coefficient, exponent), self._times(self.one, base.scale, exponent), units)
 
     def sum(self, terms: list[Term]) -> Term:
+        most = 3_000 + 30 * len(terms)
         for _ in range(_MOST_CANCELLATIONS):
             terms = self._collected(terms)
+            require(len(terms) <= most, "an expansion has too many terms")
             if len(terms) < 2:
                 return terms[0] if terms else self.rational(ZERO)
             sizes = list(dict.fromkeys(term.scale for term in terms))
@@ -246,7 +247,6 @@ class Germs(Evaluator[Term]):
         return Term(arithmetic.exp(constant), self._scale(rates, ZERO), units)
 
     def _collected(self, terms: Sequence[Term]) -> list[Term]:
-        require(len(terms) <= _MOST_TERMS, "an expansion has too many terms")
         like: dict[tuple[Scale, Units], list[Number]] = {}
         for coefficient, size, units in terms:
             like.setdefault((size, units), []).append(coefficient)

@@ -35,7 +35,7 @@ class Taylor(Evaluator[Series]):
         return self._series(number, {name: [x] for name, x in box.items()}, 1)[0]
 
     def centred(self, number: Number, box: Mapping[str, tuple[fmpq, fmpq]]) -> Interval:
-        """The value in the middle, plus each partial derivative on the box times the reach from the middle."""
+        """The value in the middle, plus each partial derivative on the box times the reach from there."""
         intervals = self.intervals
         total = self.plain(number, {name: intervals.rational((a + b) / 2) for name, (a, b) in box.items()})
         whole = {name: [intervals.between(*ends)] for name, ends in box.items()}

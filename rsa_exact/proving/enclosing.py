@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -33,21 +33,20 @@ class Reduction(NamedTuple):
 
 
 def reductions(
-    argument: Argument, number: Number, clearing: Clearing | None, numerator: Numerator | None
+    argument: Argument, number: Number, clearings: Iterable[Clearing | None], numerator: Numerator | None
 ) -> Iterator[Reduction]:
-    doubtful = clearing.doubtful() if clearing else []
-    if clearing and doubtful and all(factor.exponent > 0 for factor in doubtful):
-        core = product(factor.number for factor in doubtful if factor.exponent % 2)
-        square = product(factor.number for factor in doubtful for _ in range(factor.exponent // 2))
-        is_plain = all(
-            is_constant(generator.base) or generator.exponent == ONE
-            for generator in clearing.cleared.generators
-        )
-        if square != ONE or (
-            is_plain and sum(len(factor.polynomial) for factor in doubtful) <= _MOST_CLEARED_TERMS
-        ):
-            rest = clearing.form(without=doubtful)
-            yield Reduction(number, rest, core, square, (), lambda d, s: clearing.introduce(d, s, doubtful))
+    for clearing in filter(None, clearings):
+        doubtful = clearing.doubtful()
+        if doubtful and all(factor.exponent > 0 for factor in doubtful):
+            core = product(factor.number for factor in doubtful if factor.exponent % 2)
+            square = product(factor.number for factor in doubtful for _ in range(factor.exponent // 2))
+            is_plain = all(is_constant(base) or times == ONE for base, times in clearing.cleared.generators)
+            is_short = sum(len(factor.polynomial) for factor in doubtful) <= _MOST_CLEARED_TERMS
+            if square != ONE or (is_short and (is_plain or clearing.whole)):
+                introduce = partial(clearing.introduce, factors=doubtful)
+                yield Reduction(
+                    number, clearing.form(without=doubtful), core, square, clearing.whole, introduce
+                )
     if numerator and argument.signs(numerator.divisor) in (POSITIVE, NEGATIVE) and numerator.divisor != ONE:
         yield Reduction(
             number, kept_product([(numerator.divisor, -1)]), numerator.total, whole=numerator.whole
@@ -79,10 +78,10 @@ def by_enclosures(
 
 def _portray(argument: Argument, reduction: Reduction) -> tuple[Portrait, Painter | None] | None:
     _, rest, core, square, *_ = reduction
-    painter = None if is_constant(core) else Painter(argument, core)
-    signs = argument.signs(rest if painter else product([rest, core]))
+    signs = argument.signs(product([rest, core]) if is_constant(core) else rest)
     if signs not in (POSITIVE, NEGATIVE):
         return None
+    painter = None if is_constant(core) else Painter(argument, core)
     portrait = (painter.portrait() if painter else Portrait([Stretch(None, None, 1)], [])).times(min(signs))
     if is_constant(square):
         return portrait, painter

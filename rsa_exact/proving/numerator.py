@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, cast
 
@@ -86,6 +87,20 @@ class Expander:
             return [child for child in _whole_parts(node) if child not in self.kept]
 
         walk(case.sides, children=outer)
+
+    def inner_sums(self, number: Number) -> frozenset[Node]:
+        """What to leave whole so as to clear the outermost speakers, if two of them have a score in common.
+
+        Their ratio then differs from a constant by less than any expansion shows, until it is cleared.
+        """
+        scores = Counter(term for total in self.kept for term in total.children if _deep_powers(term))
+        require(max(scores.values(), default=0) > 1, "no score is shared")
+        powers = {factor for term in scores for factor in _deep_powers(term)}
+        holds: dict[Node, bool] = {}
+        for node in walk([number], children=_whole_parts):
+            is_outer = node in self.kept or not powers.isdisjoint(_deep_powers(node))
+            holds[node] = is_outer or any(holds[child] for child in _whole_parts(node))
+        return frozenset(node for node, is_outer in holds.items() if isinstance(node, Sum) and not is_outer)
 
     def numerator(self, number: Number) -> Numerator:
         self._budget = _MOST_PRODUCTS
@@ -187,6 +202,11 @@ def _whole_parts(node: Node) -> Iterable[Node]:
     if isinstance(node, Product):
         return nodes_of(base for base, exponent in node.factors if isinstance(exponent, int))
     return node.children if isinstance(node, Sum) else ()
+
+
+def _deep_powers(node: Node) -> list[Factor]:
+    """Its powers of what a shallower agent believes."""
+    return [(b, e) for b, e in factors_of(node) if not isinstance(e, int) and not is_constant(b)]
 
 
 def _divisors(node: Node) -> list[Sum]:

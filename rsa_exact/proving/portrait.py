@@ -68,6 +68,7 @@ class Painter:
         (self.name,) = parameters_of([number])
         self.curve = NumberCurve(number, argument.deadline)
         self.far: dict[int, GermCurve] = {}
+        self.far_pays_from = ZERO  # where Taylor's enclosure does better, it goes on alone for a while
         self.exact_roots: list[fmpq] = []
         self.boxes = 0
         self.pieces = self._range(*argument.case.box[self.name])
@@ -168,15 +169,18 @@ class Painter:
                 pending += [(middle, upper), (lower, middle)]
 
     def _box(self, lower: fmpq, upper: fmpq) -> Piece | None:
-        far = self._far(lower, upper)
-        method = {"near": "inf" if lower > 0 else "-inf"}
-        if far and (sign := self._confirm(lower, upper, method)):
-            return Piece(lower, upper, sign, method)
+        far = self._far(lower, upper) if not 0 < lower < self.far_pays_from else None
+        near = {"near": "inf" if lower > 0 else "-inf"}
+        if far and (sign := self._confirm(lower, upper, near)):
+            return Piece(lower, upper, sign, near)
         if lower * upper > 0 and not fmpq(1, 4) <= lower / upper <= 4:
             return None
-        for curve in filter(None, (far, self.curve)):
+        for curve in filter(None, (self.curve, far)):
             shape = curve.shape(lower, upper)
-            if shape.sign and curve is self.curve:
+            if shape.sign and curve is far:
+                return Piece(lower, upper, shape.sign, near)
+            if shape.sign:
+                self.far_pays_from = upper * fmpq(9, 8) if far else self.far_pays_from
                 digits = min(MOST_DIGITS, shape.bits * 3 // 10)
                 return Piece(lower, upper, shape.sign, {"order": shape.order, "digits": digits})
             if shape.slope:

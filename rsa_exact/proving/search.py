@@ -70,8 +70,9 @@ class Search:
         if only_algebra or not self.samples:
             return Finding()
         if len(self.names) == 1:
+            clearings = self.clearing, argument.attempt(self._outer_clearing) if self.is_claim else None
             return Finding(
-                *by_enclosures(argument, reductions(argument, self.number, self.clearing, self.numerator))
+                *by_enclosures(argument, reductions(argument, self.number, clearings, self.numerator))
             )
         return Finding(argument.attempt(self._cut) if len(self.samples) == 1 else None)
 
@@ -86,6 +87,9 @@ class Search:
     @cached_property
     def clearing(self) -> Clearing | None:
         return self.argument.attempt(lambda: Clearing(self.argument, self.number))
+
+    def _outer_clearing(self) -> Clearing:
+        return Clearing(self.argument, self.number, self.expander.inner_sums(self.number))
 
     def _algebraic(self, sign: int) -> Iterator[Callable[[], Reason | None]]:
         argument, number = self.argument, self.number

@@ -176,7 +176,7 @@ def latent_prior_ignored(variant: Variant) -> Iterator[Variant]:
 )
 def missing_log(variant: Variant) -> Iterator[Variant]:
     yield from _with_link(variant, lambda chance: chance)
-    for linked in _with_link(variant, lambda chance: chance or None):
+    for linked in _with_link(variant, lambda chance: _unless_zero(chance, None)):
         yield linked._replace(detail="among true utterances")
 
 
@@ -192,11 +192,11 @@ def exp_meaning(variant: Variant) -> Iterator[Variant]:
 )
 def epsilon(variant: Variant) -> Iterator[Variant]:
     small = symbol(EPSILON)
-    yield _with_meaning(variant, lambda truth: Exact(truth) or small)
+    yield _with_meaning(variant, lambda truth: _unless_zero(Exact(truth), small))
     yield _with_meaning(variant, lambda truth: small + truth)._replace(detail="added to every meaning")
     for detail, link in (
         ("in log(L + epsilon)", lambda chance: log(chance + small)),
-        ("in place of L = 0", lambda chance: log(chance or small)),
+        ("in place of L = 0", lambda chance: log(_unless_zero(chance, small))),
     ):
         yield from (linked._replace(detail=detail) for linked in _with_link(variant, link))
 
@@ -291,6 +291,11 @@ def _with_meaning(variant: Variant, change: Callable[[Any], Any]) -> Variant:
     return variant.having(meaning=Part(meaning.names, value).function())
 
 
+def _unless_zero(weight: Exact, other: Any) -> Any:
+    """A weight that depends on a fitted parameter is positive."""
+    return weight if weight.exact_number else other
+
+
 def _with_link(variant: Variant, link: Callable[[Exact], Exact | None]) -> Iterator[Variant]:
     """Speakers who use link(L) in place of log L. Where it is None, they do not say the utterance."""
     world = variant.source.priors.world
@@ -303,7 +308,9 @@ def _with_link(variant: Variant, link: Callable[[Exact], Exact | None]) -> Itera
                 return [(Exact(1), at["understood"])]
             worlds = weighted_outcomes(world, belief.value(at), "a belief", len(world) > 1)
             total, chance = sum(Exact(weight) for _, weight in worlds), at["listener"].p
-            return [(Exact(p) / total, chance(**dict(zip(world, w)))) for w, p in worlds if Exact(p)]
+            return [
+                (Exact(p) / total, chance(**dict(zip(world, w)))) for w, p in worlds if Exact(p).exact_number
+            ]
 
         def with_term(utility: Exact, at: Variables) -> Any:
             for weight, chance in chances(at):

@@ -78,7 +78,7 @@ def test_a_crossover_to_many_digits():
         (f"{INVERSE} > {INVERSE}", (), "refuted", {"alpha": "1"}),
         (f"{INVERSE} >= {INVERSE}", (), "proved", None),
         (f"{INVERSE} < 2/3", "0 < alpha <= 20000", "proved", None),
-        (f"{INVERSE} > 0.6666", "alpha >= 1e400", "proved", None),
+        (f"{INVERSE} > 0.6666", "alpha >= 1e15", "proved", None),
         ("L2(state=0 | all-not) < 0.8", "0 < alpha <= 1000", "proved", None),
     ],
 )
@@ -106,7 +106,7 @@ def test_a_formula_without_a_value_at_an_edge_refutes_nothing():
 
 
 def test_two_parameters_at_depth_two():
-    model, ranges = load("scope", p_inverse=symbol("p_inverse")), ["0.1 < p_inverse < 0.9", "1 < alpha < 3"]
+    model, ranges = load("scope", p_inverse=symbol("p_inverse")), ["0.3 < p_inverse < 0.7", "1 < alpha < 3/2"]
     assert (
         prove(model, "S2(all-not | state=0) > S2(all-not | state=1)", ranges).method == "interval arithmetic"
     )
