@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import compress, filterfalse
-from typing import cast
+from typing import Any, cast
 
 from flint import fmpq
 
@@ -38,6 +39,38 @@ def multiply(left: Sequence[Number], right: Sequence[Number]) -> list[Number]:
     return [mul(a, b) if a and b else ZERO for a, b in zip(left, right)]
 
 
+class Products(Sequence[Number]):
+    """Priors times likelihoods, which many cells share. They are multiplied out only if a cell is read."""
+
+    def __init__(self, prior: Sequence[Number], likelihood: Sequence[Number]) -> None:
+        self.prior, self.likelihood = prior, likelihood
+
+    def __len__(self) -> int:
+        return len(self.prior)
+
+    def __getitem__(self, cell: Any) -> Any:
+        return self._cells[cell]
+
+    def __iter__(self) -> Iterator[Number]:
+        return iter(self._cells)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (self._cells,)
+
+    def total(self) -> Number:
+        numbers = dict(zip(map(id, self.likelihood), self.likelihood))
+        if 2 * len(numbers) > len(self) or not all_rational(self.prior):
+            return add(self)
+        weights: dict[int, list[Number]] = {known: [] for known in numbers}
+        for weight, known in compress(zip(self.prior, map(id, self.likelihood)), self.likelihood):
+            weights[known].append(weight)
+        return add(mul(add(weights[known]), number) for known, number in numbers.items())
+
+    @cached_property
+    def _cells(self) -> list[Number]:
+        return multiply(self.prior, self.likelihood)
+
+
 def divide(numbers: Sequence[Number], total: Number) -> list[Number]:
     """Each number over the total. Many are multiples of one node, which is divided once."""
     inverse = power(total, -1)
@@ -52,10 +85,15 @@ def divide(numbers: Sequence[Number], total: Number) -> list[Number]:
 
 def add_groups(numbers: Sequence[Number], groups: Sequence[int], count: int) -> list[Number]:
     """The sum of each group. One that contains a smaller one extends it, as a running sum."""
+    if isinstance(numbers, Products):
+        priors = dict(zip(groups, numbers.prior))
+        if all(map(operator.is_, map(priors.__getitem__, groups), numbers.prior)):  # one prior for each group
+            totals = add_groups(numbers.likelihood, groups, count)
+            return [mul(priors.get(group, ZERO), total) for group, total in enumerate(totals)]
     members: list[list[Number]] = [[] for _ in range(count)]
     for number, group in compress(zip(numbers, groups), numbers):
         members[group].append(number)
-    totals: list[Number] = [ZERO] * count
+    totals = [cast(Number, ZERO)] * count
     earlier: Terms = {}
     earlier_total: Number = ZERO
     for group in sorted(range(count), key=lambda group: len(members[group])):

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import compress
 from typing import Self
 
 from rsa_exact.algebra.arithmetic import add
 from rsa_exact.algebra.nodes import ONE, ZERO, Number
-from rsa_exact.algebra.weights import add_groups, multiply
+from rsa_exact.algebra.weights import Products, add_groups
 from rsa_exact.context import Context
 from rsa_exact.distribution import Distribution
 from rsa_exact.labels import quoted
@@ -29,11 +28,10 @@ class Truths(list[Number]):
 class Posterior:
     def __init__(self, space: Space, prior: Sequence[Number], likelihood: Sequence[Number]) -> None:
         self.space, self.prior, self.likelihood = space, prior, likelihood
-        self.total = add(compress(prior, likelihood.mask) if isinstance(likelihood, Truths) else self.weights)
-
-    @cached_property
-    def weights(self) -> Sequence[Number]:
-        return multiply(self.prior, self.likelihood)
+        self.weights = Products(prior, likelihood)
+        self.total = (
+            add(compress(prior, likelihood.mask)) if isinstance(likelihood, Truths) else self.weights.total()
+        )
 
     def named(self, level: ListenerLevel, heard: int, given: Setting) -> Self:
         """Say what its normaliser is, for the formulas that will contain it."""

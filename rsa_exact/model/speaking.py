@@ -76,9 +76,9 @@ class Scorer:
         keys = list(zip(worlds.rows(self._world_names), *marks))
         rows = self._rows.setdefault((pick(setting, self._latent_names), *totals), {})
         known = list(map(self._plain.__getitem__, enumerate(totals))) if self._is_plain else []
-        first_worlds = dict(zip(reversed(keys), reversed(range(worlds.size))))
-        for key in filterfalse(rows.__contains__, first_worlds):
-            world = first_worlds[key]
+        world = -1
+        for key in filterfalse(rows.__contains__, keys):
+            world = keys.index(key, world + 1)  # the first that has it
             place = {**setting_of(worlds, world), **setting}
             score = partial(self._plain_scores, known, key[1:]) if known else self._scores
             options = key[1:] if self._says_all_that_fits else ()
