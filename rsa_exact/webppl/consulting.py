@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from rsa_exact.algebra.reading import read_text
 from rsa_exact.distribution import Distribution
@@ -32,15 +34,23 @@ def consult(execution: Execution, agent: Agent) -> Consultation:
     words, conditions = _arguments(agent, parameters)
     ranging = {p: word.text for p, word in words.items() if word.text in parameters and not word.is_quoted}
     named = {p: found for p, word in words.items() if (found := _variable(execution, word, p in ranging))}
-    values = execution.values_of([variable, *named.values()])
-    function, choices = values[variable], [[None] for _ in range(max(words, default=-1) + 1)]
-    for place, word in words.items():
-        value = values[named[place]] if place in named else _literal(word)
-        choices[place] = _range(value, word.text) if place in ranging else [value]
+    _check_spelling([word for place, word in words.items() if place not in {*named, *ranging}], execution)
+
+    def candidates() -> list[list[Value]]:
+        """For the function and for each argument, untouched by earlier calls."""
+        values = execution.values_of([variable, *named.values()])
+        given = [values[named[place]] if place in named else _literal(word) for place, word in words.items()]
+        choices = [_range(value, ranging[p]) if p in ranging else [value] for p, value in enumerate(given)]
+        return [[values[variable]], *choices]
+
+    def call(picks: Sequence[int]) -> list[Value]:
+        return list(map(operator.getitem, candidates(), picks))
+
+    labels = {place: list(map(label_of, candidates()[place + 1])) for place in ranging}
     rows: list[tuple[tuple[Label, ...], Distribution]] = []
-    for arguments in itertools.product(*choices):
+    for picks in itertools.product(*map(range, map(len, candidates()))):
         try:
-            distribution = _result(function, arguments, agent.name).exported().distribution
+            distribution = _result(partial(call, picks), agent.name).exported().distribution
             _admit_values(distribution, [*agent.asked, *conditions], execution)
             distribution = distribution.restricted(allowed_by(conditions, distribution.space.values_of))
         except ImpossibleError as error:
@@ -48,7 +58,7 @@ def consult(execution: Execution, agent: Agent) -> Consultation:
                 raise
             impossible = error
         else:
-            rows.append((tuple(label_of(arguments[place]) for place in ranging), distribution))
+            rows.append((tuple(labels[place][picks[place + 1]] for place in ranging), distribution))
     if not rows:
         raise impossible
     return Consultation(tuple(ranging.values()), rows)
@@ -82,7 +92,23 @@ def _arguments(agent: Agent, parameters: Sequence[str]) -> tuple[dict[int, Word]
     words.update(list(zip(free, unnamed)))
     if parameters and len(words) > len(parameters):
         raise RSAError(f"too many arguments in {agent.text}", f"it takes {', '.join(parameters)}")
+    if missing := [name for place, name in enumerate(parameters) if place not in words]:
+        raise RSAError(
+            f"{agent.text} lacks the argument {missing[0]}",
+            f"{agent.name} takes {', '.join(parameters)} after the bar; write undefined to leave one out",
+        )
     return dict(sorted(words.items())), conditions
+
+
+def _check_spelling(words: Sequence[Word], execution: Execution) -> None:
+    """A program takes a misspelt string for just another case, and would give a wrong answer."""
+    strings = execution.analysis.strings
+    for word in words:
+        if type(_literal(word)) is str and word.text not in strings:
+            error = unknown("string", word.text, sorted(strings), f" in {execution.name}")
+            if not word.is_quoted:
+                raise RSAError(error.message, f"{error.hint} (in quotes, any string is passed as it is)")
+            execution.remarks[f'the string "{word.text}" is not written anywhere in the program'] = None
 
 
 def _variable(execution: Execution, word: Word, ranges: bool) -> Variable | None:
@@ -111,11 +137,13 @@ def _range(values: Value, parameter: str) -> list[Value]:
     return values
 
 
-def _result(function: Value, arguments: Sequence[Value], name: str) -> Finite:
+def _result(call: Callable[[], list[Value]], name: str) -> Finite:
     """A function that draws, such as a prior, stands for the distribution of its result."""
+    function, *arguments = call()
     try:
         result = function(*arguments) if callable(function) else function
     except OutsideInferError:
+        function, *arguments = call()  # undoes what the first attempt changed
         result = enumerate_paths(lambda: function(*arguments))
     if not isinstance(result, Finite) or (arguments and not callable(function)):
         kind = "gives" if callable(function) else "is"

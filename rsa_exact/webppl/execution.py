@@ -26,11 +26,13 @@ class Execution:
         self.name, self.text = name, text
         self.context = Context()
         self.machine = Machine(self.context)
+        self.remarks: dict[str, None] = {}  # on settings and queries; the machine has those on a run
         self._lock = threading.RLock()
         self._undefined: Mapping[str, str] = {}
         self._declared: Iterable[str] = ()
         self._done: set[int] = set()
         self._globals: dict[str, Value] = {}
+        self._store, self._mutations = self.machine.store, 0  # as the top level left them
         self.perform(self._read)
 
     def perform(self, work: Callable[[], T]) -> T:
@@ -58,7 +60,10 @@ class Execution:
         return holder.variables[name] if holder else None
 
     def values_of(self, variables: Sequence[Variable]) -> dict[Variable, Value]:
-        """Runs only the statements that they rest on, unless the program changes something in place."""
+        """As the top level leaves them, whatever earlier calls have changed.
+
+        Runs only the statements that they rest on, unless the program changes something in place.
+        """
         statements, needed = self.compiled.statements, set[int]()
         pending = [place for variable in variables for place in variable.writers]
         pending += range(len(statements)) if self.analysis.mutates else ()
@@ -66,8 +71,9 @@ class Execution:
             if (place := pending.pop()) not in needed:
                 needed.add(place)
                 pending += statements[place].needs
-        if not needed <= self._done:
+        if not needed <= self._done or self.machine.mutations != self._mutations:
             self._run(needed | self._done, Formulas())
+        self.machine.store = self._store
         return {variable: self._globals[variable.symbol] for variable in variables}
 
     def result(self, reckoning: Formulas) -> Value:
@@ -86,4 +92,4 @@ class Execution:
         self._globals = {**self.compiled.constants, MACHINE: self.machine}
         for place in sorted(places):
             exec(self.compiled.statements[place].code, self._globals)
-        self._done = places
+        self._done, self._store, self._mutations = places, self.machine.store, self.machine.mutations

@@ -63,6 +63,7 @@ class Machine:
 
         # A call during which these stand still can be replaced by its result.
         self.factors = self.effects = 0
+        self.mutations = 0
 
         self.fuel = _TANK
         self.paths = self.steps = 0
@@ -83,6 +84,7 @@ class Machine:
 
     def mutated(self) -> None:
         self.effects += 1
+        self.mutations += 1
         self.known.clear()
 
     def spend(self, steps: int) -> None:

@@ -15,6 +15,7 @@ from rsa_exact.webppl.machine import Choice, Value, after, running
 from rsa_exact.webppl.values import describe, is_object
 
 Function = Callable[..., Value]
+_ONE_DRAW = "a cached function makes a random choice, and keeps one value for all paths"
 
 
 def cache(function: Value = None, *_: Value) -> Function:
@@ -33,9 +34,9 @@ def cache(function: Value = None, *_: Value) -> Function:
             return result
         result = function(*arguments)
         if type(result) is Choice:
-            running().notes["a cached function makes a random choice, and keeps one value for all paths"] = (
-                None
-            )
+            if doubt := doubt_in(keys_of(arguments)):  # equal arguments must share the draw
+                raise doubt
+            running().notes[_ONE_DRAW] = None
             return result.then(lambda value: keep(key, value))
         results[key] = _signed(result, name, arguments)
         return result

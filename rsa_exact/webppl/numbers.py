@@ -2,7 +2,7 @@
 
 A whole number is an `int`, and a `float` is only ever infinite or NaN. Any other number is one of the
 algebra's, a ball (see reckoning.py) or a `Score`.
- Whatever is assumed of a symbolic number's sign becomes a guard.
+Whatever is assumed of a symbolic number's sign becomes a guard.
 """
 
 from __future__ import annotations

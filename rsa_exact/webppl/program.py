@@ -48,6 +48,13 @@ class Program:
         self._numbers = {name: numbers.exact(v) for name, v in self._values.items() if is_finite(v)}
         self.parameters = parameters_of(self._numbers.values())
         self.context.parameters.update(self.parameters)
+        for var, number in self._numbers.items():
+            if (
+                (tree := self._declared[var]).kind == "unary"
+                and tree.value == "-"
+                and parameters_of([number])
+            ):
+                execution.remarks[f"{var} is negative in the program, but a parameter is positive"] = None
         execution.perform(lambda: execution.compile(self._values))
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -63,7 +70,7 @@ class Program:
     @property
     def notes(self) -> list[str]:
         """Where the run so far has departed from what the program asked for."""
-        return list(self._execution.machine.notes)
+        return [*self._execution.remarks, *self._execution.machine.notes]
 
     def run(self, digits: int | None = None) -> Run:
         """All that the program shows, and then its final value.

@@ -57,6 +57,8 @@ def run(cli, tmp_path):
     "claim",
     [
         "0.1 + 0.2 == 0.3",
+        "Poisson({mu: 2}).score(Math.log(8) / Math.log(2)) == Poisson({mu: 2}).score(3)",
+        "expectation(Infer(function() { flip(); _.assign(globalStore, {n: !globalStore.n}).n })) == 1",
         "_.range(1, 1.3, 0.1).length == 3",
         "Math.exp(-800) > 0",
         "Math.sqrt(2) * Math.sqrt(2) == 2",
@@ -216,7 +218,7 @@ def test_an_argument_ranges_over_the_array_named_after_it(cli):
         ("listener(state | all-not)", "unknown function listener"),
         ("pragmaticListener(scope=invrese | all-not)", "did you mean inverse"),
         ("pragmaticListener(state | all-not, 1)", "too many arguments"),
-        ("pragmaticListener(state | some)", "probability 0"),
+        ('pragmaticListener(state | "some")', "probability 0"),
         ("states(value)", "states is an array"),
     ],
 )
@@ -288,3 +290,52 @@ def test_figures_are_saved(run, tmp_path):
     text = "viz(Bernoulli({p: 0.5})); display(Delta({v: 1})); viz.hist(RandomInteger({n: 3}))"
     assert run(text, "--figures", tmp_path / "f.svg").status == 0
     assert sorted(path.name for path in tmp_path.glob("*.svg")) == ["f-1.svg", "f-2.svg"]
+
+
+@pytest.mark.parametrize(
+    ("query", "cause"),
+    [
+        ("f(true)", "lacks the argument word"),
+        ("f(true | some)", "lacks the argument scope"),
+        ("f(true | some, scpe=surface)", "lacks the argument scope"),
+        ("f(true | some, surfce)", "did you mean surface"),
+    ],
+)
+def test_a_slip_in_the_arguments_is_not_taken_for_the_other_case(query, cause):
+    program = Program(
+        'var f = function(word, scope) { flip(word == "some" && scope == "surface" ? 1 : 0.5) }'
+    )
+    with pytest.raises(RSAError) as caught:
+        program.query(query)
+    assert cause in f"{caught.value.message} {caught.value.hint}"
+    assert program.query("f(true | some, undefined)") == sympy.Rational(1, 2)
+    assert not program.notes
+    assert program.query('f(true | some, "surfce")') == sympy.Rational(1, 2)
+    assert "surfce" in program.notes[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "globalStore.n = 1; var f = function(k) { flip(1 / (globalStore.n = globalStore.n + 1)) }",
+        "var seen = [0]; var f = function(k) { seen.push(k); flip(1 / seen.length) }",
+        "var seen = [0]; var f = function(k) { seen.push(k); Bernoulli({p: 1 / seen.length}) }",
+    ],
+)
+def test_each_call_of_a_query_starts_from_the_top_levels_state(text):
+    program = Program(f"var ks = [1, 2, 3]; {text}")
+    for _ in range(2):
+        assert program.query("f(true | 1)") == sympy.Rational(1, 2)
+    assert list(program.query("f(true | k)").values()) == [sympy.Rational(1, 2)] * 3
+
+
+def test_a_negative_var_made_symbolic_gets_a_note():
+    text = "var cost = -1; var alpha = 1"
+    assert "cost is negative" in Program(text, {"cost": symbol("cost")}).notes[0]
+    assert not Program(text, {"alpha": symbol("alpha"), "cost": -2}).notes
+
+
+def test_a_cached_draw_is_refused_for_arguments_that_may_be_equal():
+    text = "var a = 1; var f = cache(function(x) { flip() }); Infer(function() { f(1) == f(a) })"
+    with pytest.raises(RSAError, match="depends on the value of a"):
+        shown(text, a=symbol("a"))

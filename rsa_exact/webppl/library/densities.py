@@ -13,6 +13,7 @@ from rsa_exact.algebra.nodes import ONE, PI
 from rsa_exact.errors import RSAError
 from rsa_exact.webppl import numbers
 from rsa_exact.webppl.distributions import Density
+from rsa_exact.webppl.library.javascript import is_integer
 from rsa_exact.webppl.library.members import get
 from rsa_exact.webppl.machine import Value, running
 from rsa_exact.webppl.numbers import (
@@ -81,9 +82,9 @@ def _exponential(x: Real, a: Real) -> Real:
 
 
 def _poisson(x: Real, mu: Real) -> Real:
-    if type(x) is not int or x < 0:
+    if not is_integer(x) or (count := numbers.floor(x)) < 0:
         raise RSAError(f"Poisson scores whole numbers, 0 or more, and got {describe(x)}")
-    return subtract(multiply(x, log(mu)), _sum(mu, _log_gamma(x + 1)))
+    return subtract(multiply(count, log(mu)), _sum(mu, _log_gamma(count + 1)))
 
 
 def _cauchy(x: Real, location: Real, scale: Real) -> Real:

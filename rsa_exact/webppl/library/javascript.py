@@ -14,7 +14,7 @@ from rsa_exact.algebra.nodes import ONE, PI
 from rsa_exact.algebra.reading import DECIMAL
 from rsa_exact.errors import RSAError, shorten
 from rsa_exact.webppl import numbers
-from rsa_exact.webppl.library.members import changing, fields, get
+from rsa_exact.webppl.library.members import changing, fields, get, store
 from rsa_exact.webppl.library.natives import CallableModule, Function, Module, natives, refused
 from rsa_exact.webppl.machine import Value, running
 from rsa_exact.webppl.numbers import HALF, INFINITY, NAN, Real
@@ -77,6 +77,9 @@ def assign(target: Value, *sources: Value) -> Value:
     if type(target) is not dict:
         raise RSAError(f"fields can be copied into an object, not into {describe(target)}")
     merged = extended(target, *sources)
+    if target is (machine := running()).store:  # which other paths share
+        machine.store = merged
+        return store()
     changing(target).clear()
     target.update(merged)
     return target
