@@ -61,6 +61,21 @@ class Analysis:
             return any(map(self._draws_if_called, arguments[place : place + 1]))
         return self._draws_if_called(function)
 
+    def ignores(self, name: str, place: int, callers: frozenset[str] = frozenset()) -> bool:
+        """Whether the function at most hands this argument on to others that ignore it."""
+        value, *others = set(self.declared.get(name, [None]))
+        function = value and (cached_function(value) or value)
+        if not function or function.kind != "function" or others or name in callers:
+            return False
+        names = {"arguments", *function.value.parameters[place : place + 1]}
+        uses = {tree for tree in function.walk() if tree.kind == "name" and tree.value in names}
+        for call in function.walk():
+            if call.kind == "call" and (callee := call.parts[0]).kind == "name":
+                for at, argument in enumerate(call.parts[1:]):
+                    if argument in uses and self.ignores(callee.value, at, callers | {name}):
+                        uses.remove(argument)
+        return not uses
+
     def _draws_if_called(self, function: Tree) -> bool:
         if function.kind == "name":
             return function.value in self._drawing or function.value == "arguments"

@@ -14,7 +14,7 @@ from rsa_exact.labels import Label, read_label
 from rsa_exact.query.answers import Consultation, allowed_by
 from rsa_exact.query.syntax import Agent, Item, Word
 from rsa_exact.webppl import numbers
-from rsa_exact.webppl.analysis import cached_function
+from rsa_exact.webppl.analysis import Analysis, cached_function
 from rsa_exact.webppl.compiler import Variable
 from rsa_exact.webppl.distributions import Finite
 from rsa_exact.webppl.execution import Execution
@@ -31,7 +31,7 @@ def consult(execution: Execution, agent: Agent) -> Consultation:
     if not (variable := execution.variable(agent.name)):
         raise unknown("function", agent.name, functions, f" in {execution.name}")
     parameters = functions.get(agent.name, [])
-    words, conditions = _arguments(agent, parameters)
+    words, conditions = _arguments(agent, parameters, execution.analysis)
     ranging = {p: word.text for p, word in words.items() if word.text in parameters and not word.is_quoted}
     named = {p: found for p, word in words.items() if (found := _variable(execution, word, p in ranging))}
     _check_spelling([word for place, word in words.items() if place not in {*named, *ranging}], execution)
@@ -72,7 +72,9 @@ def _functions(execution: Execution) -> dict[str, list[str]]:
     return {name: tree.value.parameters for name, tree in declared.items() if tree.kind == "function"}
 
 
-def _arguments(agent: Agent, parameters: Sequence[str]) -> tuple[dict[int, Word], list[Item]]:
+def _arguments(
+    agent: Agent, parameters: Sequence[str], analysis: Analysis
+) -> tuple[dict[int, Word], list[Item]]:
     """The word for each argument's place, and the conditions on the result."""
     words: dict[int, Word] = {}
     unnamed, conditions = [], []
@@ -92,11 +94,13 @@ def _arguments(agent: Agent, parameters: Sequence[str]) -> tuple[dict[int, Word]
     words.update(list(zip(free, unnamed)))
     if parameters and len(words) > len(parameters):
         raise RSAError(f"too many arguments in {agent.text}", f"it takes {', '.join(parameters)}")
-    if missing := [name for place, name in enumerate(parameters) if place not in words]:
-        raise RSAError(
-            f"{agent.text} lacks the argument {missing[0]}",
-            f"{agent.name} takes {', '.join(parameters)} after the bar; write undefined to leave one out",
-        )
+    for place, name in enumerate(parameters):
+        if place not in words and not analysis.ignores(agent.name, place):
+            raise RSAError(
+                f"{agent.text} lacks the argument {name}",
+                f"{agent.name} takes {', '.join(parameters)} after the bar; write undefined to leave one out",
+            )
+        words.setdefault(place, Word("undefined", False))
     return dict(sorted(words.items())), conditions
 
 

@@ -339,3 +339,12 @@ def test_a_cached_draw_is_refused_for_arguments_that_may_be_equal():
     text = "var a = 1; var f = cache(function(x) { flip() }); Infer(function() { f(1) == f(a) })"
     with pytest.raises(RSAError, match="depends on the value of a"):
         shown(text, a=symbol("a"))
+
+
+def test_an_argument_that_is_only_handed_on_may_be_left_out():
+    program = Program(
+        "var g = cache(function(p, item) { p }); var f = function(item, p) { flip(g(p, item)) }"
+    )
+    assert program.query("f(true | p=1/4)") == sympy.Rational(1, 4)
+    with pytest.raises(RSAError, match="lacks the argument p"):
+        program.query("f(true | item=1)")
