@@ -91,7 +91,7 @@ def _bounds(text: str) -> Iterator[tuple[str, str, fmpq | None]]:
                 left, relation, right = right, _MIRRORED[relation], left
             value = read_text(right)
             is_endless = right.lower().removeprefix("-" if relation[0] == ">" else "+") in _INFINITE
-            is_endless &= relation[0] == "<" or (relation[0] == ">" and right[0] == "-")
+            is_endless &= relation[0] == "<" or (relation[0] == ">" and right[:1] == "-")
             if not left.isidentifier() or (value is None and not is_endless):
                 raise RSAError(f"cannot read the range {shorten(text)!r}", _EXAMPLE)
             yield left, relation, value

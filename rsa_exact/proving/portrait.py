@@ -18,7 +18,7 @@ from rsa_exact.claims.statement import NOUGHT, Signs
 from rsa_exact.proving.argument import Argument
 from rsa_exact.proving.curves import Curve, GermCurve, NumberCurve
 from rsa_exact.proving.points import sign_of, simplest
-from rsa_exact.proving.roots import Root
+from rsa_exact.proving.roots import Crossing, Root
 
 _MOST_BOXES = 6_000
 _FAR = 1  # from here on, the expansion at infinity is tried before Taylor's
@@ -186,7 +186,8 @@ class Painter:
             if shape.slope:
                 sign = sign_of(curve.value(lower))
                 if sign * sign_of(curve.value(upper)) < 0:
-                    return Piece(lower, upper, sign, root=Root(lower, upper, curve, self._is_zero))
+                    root = Root(lower, upper, Crossing(curve, sign, self._is_zero))
+                    return Piece(lower, upper, sign, root=root)
         return None
 
     def _far(self, lower: fmpq, upper: fmpq) -> Curve | None:

@@ -132,7 +132,11 @@ def _tends(summary: Summary, end: str, values: list[Limit]) -> list[Inline]:
 def _advice(summary: Summary) -> str:
     obstacle = next((decision.obstacle for decision in summary.decisions if decision.obstacle), "")
     advice = "Try a narrower range with --for, or a longer --timeout."
-    if len(summary.main.case.box) > 1:
+    if summary.where(True) and not summary.where(None):
+        obstacle = "the search covered the whole range, but the checker did not finish confirming it"
+    elif not summary.main.case.box:
+        advice = "The numbers may be too close or too extreme for the checker; derive gives their decimals."
+    elif len(summary.main.case.box) > 1:
         advice = "Try --set on all parameters but one, or narrow, bounded ranges with --for."
     elif not obstacle and not summary.main.search.samples:
         obstacle = (

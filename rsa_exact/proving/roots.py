@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from flint import fmpq
 
@@ -12,15 +13,21 @@ from rsa_exact.proving.curves import Curve
 from rsa_exact.proving.points import sign_of, simplest
 
 _SMALL_BITS = 32  # of a fraction that is tried as the exact root
+_ASIDE = fmpq(503, 1009)  # keeps trial points off simple fractions, one of which may be the root
+
+
+class Crossing(NamedTuple):
+    curve: Curve
+    sign_below: int
+    is_zero: Callable[[fmpq], bool]  # an exact test
 
 
 class Root:
-    def __init__(
-        self, lower: fmpq, upper: fmpq, curve: Curve | None = None, is_zero: Callable[[fmpq], bool] = bool
-    ) -> None:
-        """Either the two are equal, or the curve has opposite signs at them."""
-        self.lower, self.upper, self.curve, self.is_zero = lower, upper, curve, is_zero
+    def __init__(self, lower: fmpq, upper: fmpq, crossing: Crossing | None = None) -> None:
+        """Either the two are equal, or the curve changes sign between them."""
+        self.lower, self.upper, self._crossing = lower, upper, crossing
         self.formula: Number | None = None  # a closed form, if one is known
+        self._may_be_simple = True
         self._tried: set[fmpq] = set()
 
     @property
@@ -29,30 +36,35 @@ class Root:
 
     def refine(self, digits: int) -> None:
         """Narrow it to so many digits by secant steps. Each one that succeeds doubles the next one's aim."""
-        aim, bits = 4, 64 + 4 * digits
-        while self.curve and not self._is_exact(self.curve):
-            start, width = self.lower, self.upper - self.lower
-            if width * 10**digits <= abs(start):
+        aim = 4
+        while self._crossing and not self._is_exact(self._crossing):
+            width = self.upper - self.lower
+            if width * 10**digits <= abs(self.lower):
                 return
-            first, second = (self.curve.value(x, bits) for x in (self.lower, self.upper))
-            with precision(bits):
-                share = first / (first - second)
-            guess = (as_fraction(share) if aim > 2 and 1e-300 < share < 1 else fmpq(1, 2)) * 2**aim
-            for step in (guess.floor() - 1, guess.floor() + 1):
-                x = (
-                    start + width * (step + fmpq(503, 1009)) / 2**aim
-                )  # no simple fraction, as the root may be
-                if self.lower < x < self.upper and (sign := sign_of(self.curve.value(x, bits))):
-                    self.lower, self.upper = (x, self.upper) if sign == sign_of(first) else (self.lower, x)
+            self._step(self._crossing, aim)
             is_hit = (self.upper - self.lower) * 2**aim < 3 * width
             aim = min(2 * aim, 2 * digits + 4) if is_hit else max(aim // 2, 2)
 
-    def _is_exact(self, curve: Curve) -> bool:
-        if self.exact is None:
+    def _step(self, crossing: Crossing, aim: int) -> None:
+        """Try the points on both sides of the secant's guess, among 2**aim evenly spaced ones."""
+        start, width = self.lower, self.upper - self.lower
+        bits = 64 * (2 + ((1 / width).floor().bit_length() + 2 * aim) // 64)
+        first, second = (crossing.curve.value(x, bits) for x in (self.lower, self.upper))
+        with precision(bits):
+            guess = first / (first - second) * 2**aim + 1
+        nearest = as_fraction(guess).floor() - 1 if aim > 2 and 1 < guess < 2**aim + 1 else 2 ** (aim - 1)
+        for step in (nearest - 1, nearest + 1):
+            x = start + width * (step + _ASIDE) / 2**aim
+            if self.lower < x < self.upper and (sign := sign_of(crossing.curve.value(x, bits))):
+                self.lower, self.upper = (x, self.upper) if sign == crossing.sign_below else (self.lower, x)
+
+    def _is_exact(self, crossing: Crossing) -> bool:
+        if self.exact is None and self._may_be_simple:
             candidate = simplest(self.lower, self.upper)
+            self._may_be_simple = candidate.height_bits() <= _SMALL_BITS
             is_close = (self.upper - self.lower) * candidate.q**2 * 1000 < 1
-            if is_close and candidate.height_bits() <= _SMALL_BITS and candidate not in self._tried:
+            if is_close and self._may_be_simple and candidate not in self._tried:
                 self._tried.add(candidate)
-                if not sign_of(curve.value(candidate)) and self.is_zero(candidate):
+                if not sign_of(crossing.curve.value(candidate)) and crossing.is_zero(candidate):
                     self.lower = self.upper = candidate
         return self.exact is not None

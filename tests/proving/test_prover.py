@@ -3,10 +3,13 @@ import shutil
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from fractions import Fraction
 
 import mpmath
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from benchmarks.suite import SUITE
 from rsa_exact import Model, RSAError, check, load, prove, symbol
@@ -151,6 +154,39 @@ def test_bad_claims(claim, domain, words):
     with pytest.raises(RSAError, match=words) as error:
         prove(load("scope"), claim, domain)
     assert error.value.exit_status == 2
+
+
+WORDS = [
+    "alpha",
+    INVERSE,
+    "0",
+    "1/2",
+    "1e30",
+    "inf",
+    "-",
+    "+",
+    "**",
+    "/",
+    "(",
+    ")",
+    "log(",
+    "exp(",
+    ",",
+    "and",
+]
+texts = st.lists(st.sampled_from(WORDS), min_size=1, max_size=5).map(" ".join)
+relations = st.sampled_from(["<", "<=", ">", ">=", "==", "="])
+comparisons = st.builds("{} {} {}".format, texts, relations, texts)
+
+
+@settings(max_examples=400)
+@given(
+    st.just(WINS) | comparisons | texts.map("increasing({}, alpha)".format), st.lists(comparisons, max_size=1)
+)
+def test_any_text_gets_a_verdict_or_an_error_of_ours(claim, domain):
+    with suppress(RSAError):
+        proof = prove(load("scope"), claim, domain, timeout=1)
+        assert not proof or check(load("scope"), claim, proof.certificate, domain)
 
 
 def test_a_weight_that_can_be_negative_is_refused_even_if_it_cancels():
