@@ -46,7 +46,8 @@ class Comparison:
         )
         if frame.is_probability and self._are_percentages():
             reading.note("The numbers were read as percentages.")
-            self.results = [parse(f"{number.text}%") or number for number in self.results]
+            texts = (number.text.removesuffix(".0") for number in self.results)  # a float spells 78 as 78.0
+            self.results = [parse(f"{text}%") or number for text, number in zip(texts, self.results)]
         distinct = list({number.text: number for number in self.results if number is not OMITTED}.values())
         self.precision = precision_of(frame, distinct, is_rounded=dtype is None)
         if dtype is not None:

@@ -27,8 +27,10 @@ from rsa_exact.verifying.variants import Variant
 
 PAIR_CELLS = 60_000  # pairs of mistakes are derived until they have filled so many cells
 FEWEST_PAIRS = 20
+VAST = 20_000  # past so much work, with no row to try first, a slow mistake is tried in one form, and alone
 _SLOW = ("other-alpha", "exp-meaning", "missing-log", "other-depth", "epsilon")  # to derive, in rising order
 _PROBED = 200  # in a table of more cells, one row is tried first
+_CONCLUSIVE = 10  # digits of agreement, past which a fitted value is no coincidence
 _EXAMPLES = {ALPHA: ("0.7", "2.3"), EPSILON: ("1e-10",)}  # values at which a right result is put to the test
 _DOUBT = {"other-depth": 0.1, "permuted": 0.5, "sampling-noise": 2}  # a fitted value adds its digits
 
@@ -113,6 +115,7 @@ class Diagnosis:
         self.frame, self.observed = comparison.frame, Observed.of(comparison)
         self.mistakes = mistakes_for(self.frame)
         self.is_large = work(self.frame) > LARGE and not is_thorough
+        self.is_vast = self.is_large and work(self.frame) > VAST and self.telling_row is None
         self.allowed = np.inf if is_thorough else max(PAIR_CELLS // work(self.frame), FEWEST_PAIRS)
 
     @cached_property
@@ -137,7 +140,7 @@ class Diagnosis:
             usual, *rarer = _turns(self._trials([mistake]) for mistake in self.mistakes)
             rare = list(itertools.chain(*rarer))
             found = [*_explaining(usual, plain), *_explaining(exact, undone)]
-            if not (self.is_large and _settles(found, 10)):
+            if not (self.is_large and _settles(found, _CONCLUSIVE)):
                 found += _explaining(rare, plain)
             found = _ranked(found)
             if found and found[0].cause != "sampling-noise":
@@ -168,7 +171,10 @@ class Diagnosis:
             return names + ["transposed"] * any(_explaining(self._trials([]), turned))
 
     def _trials(self, mistakes: Sequence[Mistake]) -> Iterator[Trial]:
-        return (Trial(self, mistakes, variant) for variant in variants(self.frame, mistakes))
+        forms = variants(self.frame, mistakes)
+        if self.is_vast and any(mistake.name in _SLOW for mistake in mistakes):
+            forms = itertools.islice(forms, 1 if len(mistakes) == 1 else 0)
+        return (Trial(self, mistakes, variant) for variant in forms)
 
     def _pairs(self, plain: Sequence[Undone], is_brief: bool) -> list[Explanation]:
         """Each pair's usual form, the quickest first, and its rarer forms only if none of those fits."""
@@ -180,7 +186,7 @@ class Diagnosis:
         for trials in _turns(map(self._trials, pairs)):
             for trial in trials:
                 self.allowed -= 1
-                if self.is_cut_short or (self.is_large and _settles(found, 10)):
+                if self.allowed < 0 or (self.is_large and _settles(found, _CONCLUSIVE)):
                     return found
                 found += _explaining([trial], plain)
             if is_brief or any(pair.doubt < 3 for pair in found):
@@ -189,7 +195,7 @@ class Diagnosis:
 
     @property
     def is_cut_short(self) -> bool:
-        return self.allowed < 0
+        return self.allowed < 0 or self.is_vast
 
 
 def _turns(forms: Iterable[Iterator[Trial]]) -> Iterator[list[Trial]]:
@@ -225,7 +231,5 @@ def _ranked(explanations: Iterable[Explanation]) -> list[Explanation]:
     best: dict[str, Explanation] = {}
     for explanation in sorted(explanations, key=lambda explanation: explanation.doubt):
         best.setdefault(explanation.cause, explanation)
-    is_exact = _settles(best.values())
-    return [
-        e for e in best.values() if not is_exact or not {"permuted", "sampling-noise"} & {*e.cause.split("+")}
-    ]
+    strict = [e for e in best.values() if {"permuted", "sampling-noise"}.isdisjoint(e.cause.split("+"))]
+    return strict if _settles(strict, _CONCLUSIVE) else list(best.values())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import ItemsView, Iterator, Mapping, Sequence
 from typing import Any
 
 from rsa_exact import limits
@@ -17,7 +17,7 @@ from rsa_exact.verifying.written import is_number, spell
 def object_entries(reading: Reading, data: Any, path: Path = (), depth: int = 0) -> Iterator[Entry]:
     if depth > DEEPEST:
         raise RSAError(f"{reading.place} is nested too deeply", "nest it one level for each variable")
-    if hasattr(data, "axes") and hasattr(data, "to_numpy"):
+    if _is_pandas(data):
         yield from _pandas(reading, data, path)
     elif isinstance(data, Mapping):
         yield from _mapping(reading, data, path, depth + 1)
@@ -25,9 +25,14 @@ def object_entries(reading: Reading, data: Any, path: Path = (), depth: int = 0)
         import numpy as np
 
         array = np.asarray(data)
-        yield from reading.unlabelled(array.shape, array.flat, path)
-    elif isinstance(data, list | tuple):
-        yield from _list(reading, data, path, depth + 1)
+        if array.dtype.names:  # records
+            yield from _sheet(reading, [array.dtype.names, *array.flat], path)
+        elif array.dtype.kind in "OU":  # it may hold labels
+            yield from _list(reading, array.tolist(), path, depth + 1)
+        else:
+            yield from reading.unlabelled(array.shape, array.flat, path)
+    elif isinstance(data, list | tuple | Iterator | ItemsView):
+        yield from _list(reading, list(data), path, depth + 1)
     else:
         yield path, spell(data)
 
@@ -60,12 +65,14 @@ def _mapping(reading: Reading, data: Mapping[Any, Any], path: Path, depth: int) 
 
 def _list(reading: Reading, data: Sequence[Any], path: Path, depth: int) -> Iterator[Entry]:
     frame = reading.frame
-    if len(data) == len(frame.rows) and all(map(_holds_results, data)):  # a distribution for each given
+    names = [item.name for item in data if _is_pandas(item) and item.ndim == 1 and item.name is not None]
+    if len(names) == len(data) and all(frame.knows(label_text(name)) for name in names):
+        for name, item in zip(names, data):
+            yield from object_entries(reading, item, path + reading.labels(name), depth)
+    elif len(data) == len(frame.rows) and all(_is_labelled_row(reading, item) for item in data):
         for labels, item in zip(reading.in_order([(frame.given, list(frame.rows))]), data):
             yield from object_entries(reading, item, path + labels, depth)
-    elif all(
-        isinstance(item, list | tuple) and len(item) == 2 and isinstance(item[1], Mapping) for item in data
-    ):
+    elif all(map(_is_item, data)):
         for key, item in data:
             yield from object_entries(reading, item, path + reading.labels(key), depth)
     elif not all(isinstance(item, Mapping) for item in data):
@@ -134,6 +141,33 @@ def _sheet(reading: Reading, lines: Sequence[Sequence[Any]], path: Path) -> Iter
     if lines[0]:
         entries = sheet_entries(reading, [list(map(spell, line)) for line in lines])
         yield from ((path + labels, number) for labels, number in entries)
+
+
+def _is_pandas(value: object) -> bool:
+    return hasattr(value, "axes") and hasattr(value, "to_numpy")
+
+
+def _is_item(value: Any) -> bool:
+    """Whether this is a (key, value) pair that an array or a long table could not hold."""
+    if not isinstance(value, list | tuple) or len(value) != 2:
+        return False
+    key, held = value
+    is_joint = isinstance(key, list | tuple) and not isinstance(held, list | tuple)
+    return is_joint or isinstance(held, Mapping) or _is_pandas(held)
+
+
+def _is_labelled_row(reading: Reading, value: Any) -> bool:
+    """Whether this is one given's distribution, with labels for its outcomes alone."""
+    if _holds_results(value) or _is_pandas(value):
+        return True
+    frame = reading.frame
+    return isinstance(value, Mapping) and all(
+        not frame.variable(str(key))
+        and len(labels := reading.labels(key)) == len(frame.variables)
+        and all(frame.knows(label) for _, label in labels)
+        and is_number(spell(number))
+        for key, number in value.items()
+    )
 
 
 def _holds_results(value: object) -> bool:

@@ -60,7 +60,7 @@ class Speaking:
         self.has_cost = cost is not None and not (type(cost) is int and cost == 0)
         if hasattr(cost, "items"):
             costs = {label_key(utterance): value for utterance, value in cost.items()}
-            self.has_cost = any(map(Exact, costs.values()))
+            self.has_cost = any(map(self.number, costs.values()))
             self.cost = Part(
                 ("utterance",), lambda variables: costs.get(label_key(variables["utterance"]), 0)
             )

@@ -13,12 +13,13 @@ _RARITY = 5  # noise that comes less than once in about exp(this) times is no ex
 
 
 def sample_sizes(rows: Floats, slack: Floats, is_whole: bool) -> Floats | None:
-    """Each row's N. Rejection sampling gives each its own."""
-    sizes: list[int] = []
-    for row, room in zip(rows, slack):
-        if not (size := _denominator(row, room, is_whole)):
+    """Each row's N. Rejection sampling gives each its own; one that they share shows in fewer digits."""
+    shared, sizes = _denominator(rows, slack, is_whole), list[int]()
+    for at in range(len(rows)):
+        own = _denominator(rows[[at]], slack[[at]], is_whole)
+        if not (own or shared):
             return None
-        sizes.append(size)
+        sizes.append(min(filter(None, (own, shared))))
     least = max(_FEWEST, max(sizes) // 50)  # counts with a common factor hide a part of N
     if max(sizes) < _FEWEST:
         return None
@@ -38,27 +39,30 @@ def surprise(shares: Floats, expected: Floats, samples: Floats, is_whole: bool) 
     return np.where(np.isnan(ratio), np.inf, np.sqrt(abs(ratio)))
 
 
-def _denominator(row: Floats, slack: Floats, is_whole: bool) -> int | None:
-    """The least N for which the row is whole counts, provided that chance would not give one so small."""
-    inside = (row > 0) & (row < 1)
+def _denominator(rows: Floats, slack: Floats, is_whole: bool) -> int:
+    """The least N for which the rows are whole counts, or 0 if chance would give one so small."""
+    inside = (rows > 0) & (rows < 1)
     if not inside.any():
         return 1
-    shares, room = row[inside], float(slack[inside].max())
+    shares, room = np.unique(rows[inside]), float(slack[inside].max())
+    rows = rows[inside.any(axis=1)]
     # Chance gives about N * (2 * room * N)**freedom such numbers up to N. That should be under 1 in 100.
-    freedom = max(len(set(shares)) - is_whole, 1)
+    freedom = max(len(shares) - is_whole * len(rows), 1)
     reach = min(_MOST, 0.01 ** (1 / (freedom + 1)) / (2 * room) ** (freedom / (freedom + 1)))
     start = 1
     while start <= reach:
         sizes = np.arange(start, min(int(reach) + 1, 32 * start))
         for share in shares:
             sizes = sizes[abs(share * sizes - np.round(share * sizes)) <= room * sizes]
+            if not len(sizes):
+                break
         if len(sizes):
             return int(sizes[0])
         start *= 32
     for size in 10 ** np.arange(1, 9):  # the decimals may be the counts themselves, or those of more, rounded
-        counts = row * size
+        counts = rows * size
         if abs(counts - np.round(counts)).max() < 1e-6:
-            if is_whole and round(counts.sum()) != size:
+            if is_whole and (counts.sum(axis=1).round() != size).any():
                 return 3 * int(size)
-            return int(size) // math.gcd(size, *map(round, counts))
-    return None
+            return int(size) // math.gcd(size, *map(round, counts.flat))
+    return 0

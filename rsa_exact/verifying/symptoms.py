@@ -126,11 +126,11 @@ def sampled(observed: Observed) -> Iterator[Observed]:
     frame = observed.comparison.frame
     if frame.is_probability and observed.is_normalised and not observed.is_shuffled:
         shape: Any = frame.shape if frame.is_distribution else (-1, 1)
-        sizes = sample_sizes(
-            observed.values.reshape(shape), observed.slack.reshape(shape), frame.is_distribution
-        )
+        drift = np.vectorize(observed.comparison.precision.drift)(observed.values)
+        slack = np.maximum(observed.slack - drift, 0) + drift / 16  # one division drifts little
+        sizes = sample_sizes(observed.values.reshape(shape), slack.reshape(shape), frame.is_distribution)
         if sizes is not None:
-            samples = np.broadcast_to(sizes[:, None], observed.values.reshape(shape).shape)
+            samples = np.where(np.isinf(observed.slack.reshape(shape)), 0, sizes[:, None])
             yield replace(observed, samples=samples, detail=f"about {int(sizes.max()):,} of them")
 
 

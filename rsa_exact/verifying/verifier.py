@@ -87,7 +87,7 @@ def diagnosed(comparison: Comparison, is_thorough: bool = False) -> Report:
         return dataclasses.replace(report, hidden=hidden_by_form(frame) | alike)
     explanations, notes = diagnosis.explanations(), list(report.notes)
     if diagnosis.is_cut_short and not explanations:
-        notes.append("The model is large, so not every pair was tried; --thorough tries them all.")
+        notes.append("The model is large, so not every mistake was tried; --thorough tries them all.")
     if not explanations and report.max_error == "inf":
         notes.append("Some are NaN or infinite, and the others are wrong as well.")
     elif not explanations and report.digits > 4:

@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 
 from rsa_exact import Listener, Model, RSAError, Speaker, catalogue, load, verify
+from rsa_exact.algebra.exact import symbol
+from rsa_exact.verifying import diagnosis
 from rsa_exact.verifying.candidates import variants
 from rsa_exact.verifying.frame import Frame
 from rsa_exact.verifying.mistakes import MISTAKES
@@ -181,3 +183,44 @@ def test_the_report_is_plain_data():
     assert repr(report).startswith("differs: 5 of 9 cells, worst 0.116 at state=w0, utterance=u0")
     assert "| --- |" in report._repr_markdown_()
     assert report.worst[0].exact == "0.778023"
+
+
+def test_a_cost_whose_sign_depends_on_a_parameter():
+    model = GAME.model().replace(cost={"u1": symbol("c") - 1, "u2": 1.25})
+    assert verify(model, GAME.query, oracle.table(GAME), c=1.5)
+    assert verify(model, GAME.query, oracle.table(GAME, ["cost-sign"]), c=1.5).causes == ["cost-sign"]
+
+
+def test_a_model_that_compares_what_depends_on_alpha_is_still_diagnosed():
+    picky = Speaker(utility=lambda understood: 1 if understood > 0.4 else 0)
+    model, query = GAME.model().replace(agents={"S2": picky}), "L2(state | utterance)"
+    costless = np.array(model.replace(cost=None).query(query))
+    assert verify(model, query, costless).causes == ["cost-ignored"]
+
+
+def test_rounded_counts_that_only_the_rows_together_show():
+    counts = np.array([[3461, 739, 244], [0, 3343, 1101], [0, 0, 4444]])
+    assert verify(GAME.model(), GAME.query, (counts / 4444).round(6)).causes == ["sampling-noise"]
+
+
+def test_samples_beside_a_row_of_nan():
+    shares = [[0.771, 0.172, 0.057], [np.nan] * 3, [0, 0, 1]]
+    assert verify(GAME.model(), GAME.query, shares).causes[0] == "nan+sampling-noise"
+
+
+def test_an_alpha_that_fits_every_digit_is_not_also_noise():
+    results = np.array(load("scope", alpha=2).query("L1(state | utterance)"))
+    assert verify("scope", "L1(state | utterance)", results, alpha=3).causes == ["other-alpha"]
+
+
+def test_a_vast_model_gets_a_short_search_and_says_so(monkeypatch):
+    monkeypatch.setattr(diagnosis, "LARGE", 1)
+    monkeypatch.setattr(diagnosis, "VAST", 1)
+    quick, slow = ["cost-ignored", "no-prior-in-L0"], ["cost-ignored", "missing-log"]
+    model = GAME.model()
+    assert verify(model, GAME.query, oracle.table(GAME, quick)).causes == ["+".join(quick)]
+    assert verify(model, GAME.query, oracle.table(GAME, ["missing-log"])).causes == ["missing-log"]
+    report = verify(model, GAME.query, oracle.table(GAME, slow))
+    assert not report.causes
+    assert "--thorough" in report.notes[-1]
+    assert verify(model, GAME.query, oracle.table(GAME, slow), thorough=True).causes == ["+".join(slow)]

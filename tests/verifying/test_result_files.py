@@ -263,3 +263,31 @@ def test_any_damaged_array(folder, at, patch):
 def test_any_numbers_get_a_report(numbers):
     report = verify(MODEL, ROW, numbers)
     assert json.loads(json.dumps(report.json(), allow_nan=False))["verdict"] == repr(report).split(":")[0]
+
+
+PAIRS = FRAME.stack()
+COLLECTIONS = {
+    "named series, in any order": [FRAME.loc["null"][::-1], FRAME.loc["all-not"][::-1]],
+    "unnamed series": [row[::-1].rename(None) for _, row in FRAME.iterrows()],
+    "dicts": [{"b": 0.5, "a": 0.5}, {"c": 5 / 9, "b": 2 / 9, "a": 2 / 9}],
+    "distributions": [MODEL.L1(utterance) for utterance in TRUE_OF],
+    "items": PAIRS.to_dict().items(),
+    "iterrows": list(FRAME[::-1].iterrows()),
+    "object array": LONG.to_numpy(),
+    "record array": LONG.to_records(index=False),
+    "whole percentages as floats": (100 * FRAME).round(),
+}
+
+
+@pytest.mark.parametrize("kind", COLLECTIONS)
+def test_collections_are_read_by_their_labels(kind):
+    assert verify(MODEL, TABLE, COLLECTIONS[kind])
+
+
+def test_wrong_labels_in_a_list_of_series_show():
+    mislabelled = [pd.Series(row, list("cba")) for row in RIGHT]
+    assert "permuted" in verify(MODEL, TABLE, mislabelled).causes
+
+
+def test_an_iterator_is_read_as_its_list():
+    assert verify(MODEL, TABLE, iter(RIGHT))
