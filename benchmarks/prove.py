@@ -10,7 +10,7 @@ from benchmarks.claims import contradiction, near_ties, random_claim
 from benchmarks.derive import race, scale_of
 from benchmarks.harness import RSA_EXACT, Figure, duration, process, speedup
 from benchmarks.suite import SUITE
-from rsa_exact import prove
+from rsa_exact import check, prove
 
 SECONDS = 10  # for each claim, for us and for each peer
 GAMES = {1: (2000, 0.98), 2: (400, 0.95), 3: (100, None)}
@@ -71,7 +71,7 @@ def games(pool):
         ours = f"{decided:,}; {complete:,} with all crossovers"
         met = decided / count >= target if target else None
         yield Figure(job, ours, "", f"{decided / count:.1%}", f"{target:.0%}" if target else "", met)
-    job = "verdicts on those, and on bounds 1e-12 from extrema, that 200-digit evaluation contradicts"
+    job = "verdicts on those, and on bounds 1e-12 from extrema, that the checker or 200 digits contradict"
     yield Figure(job, f"{wrong} of {checked:,}", "", str(wrong), "0", not wrong)
 
 
@@ -79,6 +79,8 @@ def decide_random(seed, depth):
     claim = random_claim(seed, depth)
     proof = prove(claim.game.model(), claim.text, digits=20, timeout=SECONDS)
     faults = [contradiction(claim, proof)]
+    if proof and not check(claim.game.model(), claim.text, proof.certificate):
+        faults[0] = "its certificate is refused"
     for near, _, is_false in near_ties(claim, proof) if depth == 1 else ():
         found = prove(near.game.model(), near.text, digits=20, timeout=SECONDS)
         faults.append("it is proved, and false" if found and is_false else contradiction(near, found))

@@ -14,7 +14,7 @@ from rsa_exact.algebra.nodes import Number, is_constant, parameters_of
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.checking.certificate import SIGNS, Formulas, fields, integer, pairs, rational, typed
 from rsa_exact.checking.facts import MOST_DIGITS, Facts
-from rsa_exact.checking.germs import End, Germs
+from rsa_exact.checking.germs import End, Germs, Term
 from rsa_exact.checking.intervals import sign_of
 from rsa_exact.checking.refusal import Deadline, UnprovenError, require
 from rsa_exact.checking.units import UnitEnclosures
@@ -30,7 +30,7 @@ class Kernel:
     def __init__(self, case: Case, formulas: Formulas, deadline: Deadline) -> None:
         self.case, self.trend, self.formulas = case, case.trend, formulas
         self.facts = Facts(case.box, deadline)
-        self._germs: dict[tuple[str, End], Germs] = {}
+        self._germs: dict[tuple[Number, End], Term] = {}
         self._pieces: dict[Any, int] = {}
 
     def accept(self, lemma: Any) -> None:
@@ -70,10 +70,11 @@ class Kernel:
             wanted = NOT_NEGATIVE
         require(self.facts.signs(self.case.margin) <= wanted, "the lemmas do not give the claim")
 
-    def germs(self, name: str, end: End) -> Germs:
-        if (name, end) not in self._germs:
-            self._germs[name, end] = Germs(end, self.facts)
-        return self._germs[name, end]
+    def germ(self, number: Number, end: End) -> Term:
+        """Each number is expanded on its own, so that its enclosures do not depend on earlier work."""
+        if (number, end) not in self._germs:
+            (self._germs[number, end],) = Germs(end, self.facts)([number])
+        return self._germs[number, end]
 
     def piece(self, number: Number, lower: fmpq | None, upper: fmpq | None, method: Any) -> int:
         """The sign on [lower, upper], less the point that an expansion is about. 0 if it is not shown."""
@@ -81,7 +82,7 @@ class Kernel:
         if known not in self._pieces:
             (name,) = parameters_of([number])
             if "near" in typed(method, dict):
-                self._pieces[known] = self._near(number, name, lower, upper, *fields(method, "near"))
+                self._pieces[known] = self._near(number, lower, upper, *fields(method, "near"))
             else:
                 order, digits = fields(method, "order", "digits")
                 if lower is None or upper is None:
@@ -102,7 +103,7 @@ class Kernel:
             sign_of(taylor.centred(number, {n: ends[n] for n in names})) if ends.keys() >= set(names) else 0
         )
 
-    def _near(self, number: Number, name: str, lower: fmpq | None, upper: fmpq | None, where: Any) -> int:
+    def _near(self, number: Number, lower: fmpq | None, upper: fmpq | None, where: Any) -> int:
         if where in ("inf", "-inf"):
             end = End(None, 1 if where == "inf" else -1)
             far, close = (lower, upper) if end.side > 0 else (upper, lower)
@@ -113,7 +114,7 @@ class Kernel:
         start = end.t(far)
         if start is None:
             raise UnprovenError("a piece has no finite end")
-        (term,) = self.germs(name, end)([number])
+        term = self.germ(number, end)
         return self.facts.sign(term.coefficient) * sign_of(
             UnitEnclosures(self.facts, start, end.t(close)).units(term.units)
         )

@@ -56,17 +56,22 @@ def describe_interval(
 
 def narrowed(conditions: Iterable[str], domain_of: Callable[[str], Domain]) -> dict[str, Range]:
     """The range of each parameter that the conditions name. It can take in an edge of its domain, no more."""
-    bounds: dict[str, list[tuple[str, fmpq]]] = {}
+    bounds: dict[str, list[tuple[str, fmpq | None]]] = {}
     for text in conditions:
         for name, relation, value in _bounds(text):
-            bounds.setdefault(name, []).extend([] if value is None else [(relation, value)])
+            bounds.setdefault(name, []).append((relation, value))
     return {name: _range(name, domain_of(name), found) for name, found in bounds.items()}
 
 
-def _range(name: str, domain: Domain, bounds: list[tuple[str, fmpq]]) -> Range:
+def _range(name: str, domain: Domain, bounds: list[tuple[str, fmpq | None]]) -> Range:
     def tightest(edge: fmpq | None, side: str, direction: int) -> tuple[fmpq | None, bool]:
-        ends = [(value, "=" in relation) for relation, value in bounds if relation[0] in (side, "=")]
-        ends = [end for end in ends if edge is None or (end[0] - edge) * direction >= 0]
+        stated = [(value, "=" in relation) for relation, value in bounds if relation[0] in (side, "=")]
+        ends = [(value, is_closed) for value, is_closed in stated if value is not None]
+        if stated and edge is not None and all((value - edge) * direction < 0 for value, _ in ends):
+            raise RSAError(
+                f"that range reaches outside the domain of {name}, {domain}",
+                "a range only narrows a domain; a model sets a wider one in its `domains`",
+            )
         return max(ends, key=lambda end: (end[0] * direction, not end[1]), default=(edge, False))
 
     (lower, has_lower), (upper, has_upper) = tightest(domain.lower, ">", 1), tightest(domain.upper, "<", -1)

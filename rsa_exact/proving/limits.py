@@ -17,14 +17,14 @@ def limits_of(argument: Argument, number: Number) -> list[Limit]:
         return [number, number]
     lower, upper = argument.case.box[names[0]]
     ends = End(lower, -1 if lower is None else 1), End(upper, 1 if upper is None else -1)
-    return [_limit(argument, number, names[0], end) for end in ends]
+    return [_limit(argument, number, end) for end in ends]
 
 
-def _limit(argument: Argument, number: Number, name: str, end: End) -> Limit:
+def _limit(argument: Argument, number: Number, end: End) -> Limit:
     facts = argument.kernel.facts
     try:
         facts.signs(number)  # it is defined
-        ((coefficient, scale, _),) = argument.kernel.germs(name, end)([number])
+        coefficient, scale, _ = argument.kernel.germ(number, end)
         if scale.trend > 0 and coefficient:
             return "inf" if facts.sign(coefficient) > 0 else "-inf"
     except (UnprovenError, RecursionError):

@@ -137,7 +137,7 @@ class Painter:
             return Piece(lower, upper, None, {"near": near})
 
         with suppress(UnprovenError, RecursionError, OutOfTimeError):
-            self.argument.kernel.germs(self.name, end)([self.number])
+            self.argument.kernel.germ(self.number, end)
             for found in (piece(start * 2**doublings) for doublings in _DOUBLINGS):
                 if sign := self._confirm(found.lower, found.upper, found.method):
                     return [found._replace(sign=sign)]
@@ -145,7 +145,7 @@ class Painter:
 
     def _expand_at_infinity(self, side: int) -> None:
         with suppress(UnprovenError, RecursionError, OutOfTimeError):
-            (term,) = self.argument.kernel.germs(self.name, End(None, side))([self.number])
+            term = self.argument.kernel.germ(self.number, End(None, side))
             if term.coefficient:
                 self.far[side] = GermCurve(term, side, self.argument.deadline)
 

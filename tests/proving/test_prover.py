@@ -29,6 +29,7 @@ def test_known_claims(case):
             assert Fraction(found.lower) * 0.999999 <= known <= Fraction(found.upper) * 1.000001
     if proof:
         assert len(str(proof)) < 3000
+        assert check(case.model(), case.claim, proof.certificate, case.domain)
     elif not case.claim.startswith(("increasing", "decreasing")):
         assert prove(case.model().subs(**proof.counterexample), case.claim).verdict == "refuted"
 
@@ -65,7 +66,7 @@ def test_a_crossover_to_many_digits():
         (f"{INVERSE} > 8/13", "alpha >= 3", "refuted", {"alpha": "3"}),
         (f"{INVERSE} >= 8/13", "3 <= alpha < inf", "proved", None),
         (f"{INVERSE} < 2/3", "alpha >= 0", "refuted", {"alpha": "0"}),
-        (f"{INVERSE} < 2/3", "alpha > -1", "proved", None),
+        (f"{INVERSE} < 2/3", "alpha > -1, alpha > 0", "proved", None),
         (f"{INVERSE} == 8/13", "alpha = 3", "proved", None),
         (f"{INVERSE} < 8/13", ["alpha > 1", "3 > alpha"], "proved", None),
         (f"decreasing({INVERSE}, alpha)", "0 <= alpha <= 1.8", "proved", None),
@@ -93,6 +94,17 @@ def test_ranges_and_ties(claim, domain, verdict, counterexample):
         assert proof.counterexample == counterexample
     assert proof.verdict == verdict
     assert not proof or check(load("scope"), claim, proof.certificate, domain)
+
+
+@pytest.mark.parametrize("domain", ["-1 < alpha < 1", "alpha > -inf", "alpha = -2"])
+def test_a_range_wider_than_the_domain_is_refused(domain):
+    with pytest.raises(RSAError, match="outside the domain of alpha"):
+        prove(load("scope"), WINS, domain)
+
+
+def test_a_certificate_does_not_depend_on_what_the_search_expanded_first():
+    claim = "S2(all-not | state=0) > S2(all-not | state=1)"
+    assert check(load("scope"), claim, prove(load("scope"), claim).certificate)
 
 
 def test_an_edge_that_changes_the_support_is_derived_afresh():
