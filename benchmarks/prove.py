@@ -24,7 +24,7 @@ def figures():
 
 
 def sweater():
-    arguments = ["expensive-sweater", "L1(price | expensive)", "--set", "alpha=1"]
+    arguments = ["expensive-sweater", "L1(price | expensive)"]
     _, peer = race(arguments, "threshold.wppl", {"alpha": 1, **scale_of("sweater")})
     mean = "E[L1(price | expensive)]"
     for claim in (f"{mean} > E[prior(price)]", f"increasing({mean}, alpha)", f"{mean} > 75"):

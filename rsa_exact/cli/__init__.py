@@ -77,7 +77,7 @@ def main() -> NoReturn:
     for name in ("SIGINT", "SIGPIPE"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.SIG_DFL)
-    gc.set_threshold(200_000, 50, 1000)  # the graph has no cycles, and scanning it is costly
+    gc.set_threshold(1_000_000, 50, 1000)  # the graph has no cycles, and scanning it is costly
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     status = run()

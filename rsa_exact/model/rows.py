@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 
-from rsa_exact.algebra.arithmetic import add, div
+from rsa_exact.algebra.arithmetic import add, mul, power
 from rsa_exact.algebra.nodes import ZERO, Number
 from rsa_exact.algebra.weights import relative
 from rsa_exact.model.levels import SpeakerLevel
@@ -35,8 +35,8 @@ class Row:
     def probability(self, choice: int) -> Number:
         if choice not in self.scores():
             return ZERO
-        scores, total = self._reduced()
-        chance = div(scores[choice], total)
+        scores, total, inverse = self._reduced()
+        chance = mul(scores[choice], inverse)
         level, context = self._level, self._level.priors.reader.context
         if context.lacks_name(chance):
             context.name(chance, "s", f"{level.name}({level.spelled(choice)} | {self._described()})")
@@ -44,11 +44,12 @@ class Row:
         return chance
 
     @remembered
-    def _reduced(self) -> tuple[Mapping[int, Number], Number]:
-        """The scores without the powers that they share, and their sum."""
+    def _reduced(self) -> tuple[Mapping[int, Number], Number, Number]:
+        """The scores without the powers that they share, their sum, and its inverse."""
         scores = self.scores()
         reduced = relative(values := list(scores.values()))
-        return scores if reduced is values else dict(zip(scores, reduced)), add(reduced)
+        total = add(reduced)
+        return scores if reduced is values else dict(zip(scores, reduced)), total, power(total, -1)
 
     @remembered
     def _described(self) -> str:
