@@ -23,18 +23,18 @@ def read_bytes(path: FilePath, most: int = limits.FILE_BYTES) -> bytes:
     return data
 
 
-def read_sheet(path: FilePath) -> str:
-    """A file that a spreadsheet may have saved, in any of the encodings that they use."""
+def read_decoded(path: FilePath, kind: str = "CSV", most: int = limits.FILE_BYTES) -> str:
+    """A text file, in any of the encodings that spreadsheets and editors save."""
     import chardet
 
-    data = read_bytes(path)
+    data = read_bytes(path, most)
     encodings = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
     try:
         return data.decode(
             chardet.detect(data, max_bytes=len(data) + 1, include_encodings=encodings)["encoding"] or ""
         )
     except (LookupError, UnicodeError):
-        raise RSAError(f"{path} is not a text file", "save it as CSV, in UTF-8") from None
+        raise RSAError(f"{path} is not a text file", f"save it as {kind}, in UTF-8") from None
 
 
 def write(path: FilePath, data: bytes) -> None:

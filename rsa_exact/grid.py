@@ -11,7 +11,7 @@ from flint import fmpq
 
 from rsa_exact.algebra.reading import read_text
 from rsa_exact.errors import RSAError
-from rsa_exact.files import FilePath, read_sheet
+from rsa_exact.files import FilePath
 
 
 class Line(NamedTuple):
@@ -38,8 +38,8 @@ _COMMA_DECIMAL = re.compile(r"[-+−]?[0-9]*,[0-9]+(?:[eE][-+]?[0-9]+)?\s*%?")
 _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
 
 
-def read_grid(path: FilePath) -> Grid:
-    text = read_sheet(path)
+def grid_of(text: str, path: FilePath) -> Grid:
+    """The path is for messages."""
     declared = re.match(r'"?sep=(.)"?[^\S\r\n]*(?=[\r\n])', text, re.IGNORECASE)
     body = text[declared.end() :] if declared else text
     separator = declared[1] if declared else max("\t;|,", key=lambda mark: _regularity(body, mark, path))

@@ -10,8 +10,8 @@ from flint import fmpq
 
 from rsa_exact.algebra.nodes import ONE, ZERO
 from rsa_exact.errors import RSAError, shorten
-from rsa_exact.files import FilePath
-from rsa_exact.grid import Grid, read_grid
+from rsa_exact.files import FilePath, read_decoded
+from rsa_exact.grid import Grid, grid_of
 from rsa_exact.labels import Label, label_key, quoted, read_label
 from rsa_exact.model.model import Model
 from rsa_exact.model.priors import require_cells
@@ -22,7 +22,7 @@ _LAYOUT = "a lexicon has states across, utterances down, and optionally a prior 
 
 
 def read_lexicon(path: FilePath) -> Model:
-    sheet = _Sheet(read_grid(path))
+    sheet = _Sheet(grid_of(read_decoded(path), path))
     if any(_is(sheet.titles[c], "prior") for c in sheet.columns) or any(
         _is(sheet.names[r], "cost") for r in sheet.rows
     ):

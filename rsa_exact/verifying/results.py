@@ -10,7 +10,7 @@ from typing import Any
 
 from rsa_exact import files
 from rsa_exact.errors import RSAError, shorten
-from rsa_exact.grid import read_grid
+from rsa_exact.grid import grid_of
 from rsa_exact.verifying.entries import Entry, Reading
 from rsa_exact.verifying.objects import object_entries
 from rsa_exact.verifying.sheets import sheet_entries
@@ -23,7 +23,8 @@ _SPACED = re.compile(r'"([^"]*)"|(\S+)')
 def file_entries(reading: Reading, path: files.FilePath) -> Iterator[Entry]:
     if os.fspath(path).lower().endswith(".npy"):
         return object_entries(reading, _array(path))
-    text = files.read_sheet(path).strip()
+    whole = files.read_decoded(path)
+    text = whole.strip()
     if os.fspath(path).lower().endswith((".json", ".jsonl")) or re.match(r'\{\s*"|\[\s*[-\[{"0-9]', text):
         return object_entries(reading, _json(text, path))
     lines = [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("#")]
@@ -37,7 +38,7 @@ def file_entries(reading: Reading, path: files.FilePath) -> Iterator[Entry]:
         if all(len(row) == 1 for row in rows[1:]) and not is_number(lines[0]):
             rows = rows[1:] or rows  # one column, under a title
         return sheet_entries(reading, rows)
-    grid = read_grid(path)
+    grid = grid_of(whole, path)
     return sheet_entries(reading, [list(map(grid.decimal, line.cells)) for line in grid.lines])
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 from collections.abc import Mapping
 from contextlib import nullcontext, suppress
 from typing import Any, NamedTuple
@@ -14,7 +13,7 @@ from rsa_exact.algebra.reading import NotANumberError, read, read_text
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.context import Context
 from rsa_exact.errors import RSAError, unknown
-from rsa_exact.files import FilePath, read_bytes
+from rsa_exact.files import FilePath, read_decoded
 from rsa_exact.labels import label_text
 from rsa_exact.query import answers
 from rsa_exact.query.syntax import Agent
@@ -155,12 +154,7 @@ class Program:
 
 
 def load_program(path: FilePath, settings: Mapping[str, object]) -> Program:
-    data = read_bytes(path, limits.PROGRAM_BYTES)
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if is_wide else "utf-8-sig")
-    except UnicodeError:
-        text = data.decode("cp1252", "replace")
+    text = read_decoded(path, "plain text", limits.PROGRAM_BYTES)
     return Program(text.replace("\r\n", "\n").replace("\r", "\n"), settings, str(path))
 
 
