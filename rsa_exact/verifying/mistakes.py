@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 from rsa_exact.algebra.exact import Exact, exp, log, symbol
 from rsa_exact.algebra.nodes import ONE, parameter
 from rsa_exact.distribution import weighted_outcomes
-from rsa_exact.functions import Function
 from rsa_exact.model.model import Model
 from rsa_exact.model.priors import Prior
 from rsa_exact.query.syntax import Agent
@@ -281,7 +280,7 @@ def _without_world_prior(variant: Variant, depths: range) -> Iterator[Variant]:
 
 def _with_meaning(variant: Variant, change: Callable[[Any], Any]) -> Variant:
     model: Model = variant.source
-    meaning = Function(model.meaning, "the meaning", ("utterance", *model.priors.variables))
+    meaning = model.recursion.meaning
     changed = functools.cache(change)
 
     def value(at: Variables) -> Any:

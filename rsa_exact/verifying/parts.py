@@ -14,6 +14,7 @@ from rsa_exact.functions import Function
 from rsa_exact.labels import label_key
 from rsa_exact.model.agents import Speaker
 from rsa_exact.model.consulting import Role
+from rsa_exact.model.levels import is_infinite
 from rsa_exact.model.model import Model
 from rsa_exact.model.priors import RESERVED, Prior
 
@@ -75,7 +76,7 @@ class Speaking:
     def alpha(self) -> Number | None:
         """None if she maximises."""
         alpha = next(a for a in (self.speaker.alpha, self.model.alpha, parameter("alpha")) if a is not None)
-        return None if isinstance(alpha, float) and alpha == math.inf else self.number(alpha)
+        return None if is_infinite(alpha) else self.number(alpha)
 
     @property
     def prior(self) -> Prior:
@@ -103,8 +104,7 @@ def own_priors(model: Model, depth: int) -> Mapping[Any, Any]:
 
 def priors_of(model: Model, depth: int) -> list[Prior]:
     """Those of the listener at this depth."""
-    own = {**(model.literal_prior if depth == 0 else {}), **own_priors(model, depth)}
-    return model.priors.replacing(own, f"L{depth} prior")
+    return model.recursion.listener_level(depth).all_priors
 
 
 def literal_mass(model: Model) -> Number:

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import sympy
 
 from rsa_exact import Listener, Model, RSAError, Speaker, catalogue, load, verify
 from rsa_exact.algebra.exact import symbol
@@ -224,3 +225,9 @@ def test_a_vast_model_gets_a_short_search_and_says_so(monkeypatch):
     assert not report.causes
     assert "--thorough" in report.notes[-1]
     assert verify(model, GAME.query, oracle.table(GAME, slow), thorough=True).causes == ["+".join(slow)]
+
+
+@pytest.mark.parametrize("infinity", [float("inf"), sympy.oo])
+def test_a_speaker_who_maximises(infinity):
+    model = load("scope").replace(alpha=infinity)
+    assert verify(model, "L1(scope | all-not)", {"surface": 1 / 3, "inverse": 2 / 3})
