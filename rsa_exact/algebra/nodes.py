@@ -254,6 +254,11 @@ def factors_of(node: Node) -> tuple[Factor, ...]:
     return node.factors if isinstance(node, Product) else ((node, 1),)
 
 
+def whole_bases(product: Product) -> list[Node]:
+    """The bases of its whole powers."""
+    return nodes_of(base for base, exponent in product.factors if isinstance(exponent, int))
+
+
 def parameters_of(numbers: Iterable[Number]) -> list[str]:
     """The parameters in the numbers, alpha first."""
     names = frozenset[str]().union(*{node.parameters for node in nodes_of(numbers)})
@@ -270,9 +275,7 @@ def is_always_positive(number: Number) -> bool:
     """Whether its structure shows it positive wherever it is defined, whatever the parameters' signs."""
 
     def signed_parts(node: Node) -> Iterable[Node]:
-        if isinstance(node, Product):
-            return nodes_of(base for base, exponent in node.factors if isinstance(exponent, int))
-        return node.children
+        return whole_bases(node) if isinstance(node, Product) else node.children
 
     parts = walk([number], lambda node: not node.parameters, signed_parts)
     return is_positive(number) and not any(isinstance(node, Parameter) for node in parts)

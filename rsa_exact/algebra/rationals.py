@@ -33,6 +33,14 @@ def as_rational(numbers: Iterable[Number], digits: int) -> list[fmpq]:
     return Rationals(digits)(numbers)
 
 
+def as_float(value: fmpq | int) -> float:
+    """The nearest float, which may be infinite."""
+    try:
+        return int(value.numerator) / int(value.denominator)
+    except OverflowError:
+        return math.inf if value > 0 else -math.inf
+
+
 def sum_in_pairs(terms: list[fmpq]) -> fmpq:
     """The sum, in an order in which long denominators meet only at the end."""
     while len(terms) > 4:

@@ -18,9 +18,9 @@ from rsa_exact.algebra.nodes import (
     Product,
     Sum,
     factors_of,
-    nodes_of,
     split,
     walk,
+    whole_bases,
 )
 from rsa_exact.checking.refusal import Deadline, UnprovenError, require
 
@@ -111,7 +111,7 @@ class _Ring:
         if node in self.whole or isinstance(node, Call):
             return ()
         if isinstance(node, Product):
-            return nodes_of(base for base, exponent in node.factors if isinstance(exponent, int))
+            return whole_bases(node)
         return node.children
 
     def _node(self, node: Node) -> Value:

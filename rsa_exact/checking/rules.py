@@ -18,7 +18,7 @@ from rsa_exact.checking.germs import End, Germs, Term
 from rsa_exact.checking.intervals import sign_of
 from rsa_exact.checking.refusal import Deadline, UnprovenError, require
 from rsa_exact.checking.units import UnitEnclosures
-from rsa_exact.claims.statement import NEGATIVE, NOT_NEGATIVE, NOUGHT, POSITIVE, Case, Signs
+from rsa_exact.claims.statement import NEGATIVE, NOT_NEGATIVE, NOUGHT, POSITIVE, Case, Signs, satisfies
 from rsa_exact.context import Domain
 
 MOST_ORDER = 8
@@ -50,9 +50,8 @@ class Kernel:
     def conclude(self, witness: Any) -> None:
         """A slope that is never negative, and is positive at the witness, makes an analytic function rise."""
         for guard in self.case.guards:
-            signs = self.facts.signs(guard.number)
             require(
-                signs == POSITIVE if guard.positive else 0 not in signs,
+                satisfies(self.facts.signs(guard.number), guard),
                 f"{guard.what} is not shown to be in range",
             )
         wanted = self.case.wanted

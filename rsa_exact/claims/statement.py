@@ -125,6 +125,11 @@ class Statement:
         return limit, [guard._replace(number=number) for guard, number in zip(guards, numbers)]
 
 
+def satisfies(signs: Signs, guard: Guard) -> bool:
+    """Whether the guard holds at each of these signs of its number."""
+    return signs == POSITIVE if guard.positive else 0 not in signs
+
+
 def singularities(numbers: Iterable[Number]) -> Iterator[Guard]:
     """What must be nonzero or positive for the numbers to be defined, innermost first."""
     for node in walk(numbers, lambda node: not node.parameters):

@@ -19,7 +19,7 @@ from rsa_exact.errors import RSAError
 from rsa_exact.proving import wording
 from rsa_exact.proving.argument import Argument, Reason, kept_product, kept_sum
 from rsa_exact.proving.clearing import Clearing, Factor
-from rsa_exact.proving.points import Probe, grid, simplest, spread
+from rsa_exact.proving.points import Probe, grid, near
 from rsa_exact.proving.wording import count, in_words
 from rsa_exact.render.document import Document
 
@@ -161,6 +161,6 @@ def by_cutting(argument: Argument, number: Number, sign: int) -> Reason | None:
 
 
 def _middle(domain: Domain) -> fmpq:
-    step = ONE if None not in domain else max(ONE, *(abs(end) for end in domain if end is not None), ONE)
+    step = ONE if None not in domain else max([ONE, *(abs(end) for end in domain if end is not None)])
     step = 1 / step if domain.lower is None and domain.upper is not None else step
-    return simplest(spread(domain, step * fmpq(4, 5)), spread(domain, step * fmpq(5, 4)))
+    return near(domain, step)

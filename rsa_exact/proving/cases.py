@@ -9,7 +9,7 @@ from typing import Any
 from rsa_exact import progress
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.checking.refusal import Deadline, OutOfTimeError, UnprovenError
-from rsa_exact.claims.statement import NOUGHT, POSITIVE, Case, singularities
+from rsa_exact.claims.statement import NOUGHT, POSITIVE, Case, satisfies, singularities
 from rsa_exact.context import Guard
 from rsa_exact.errors import RSAError
 from rsa_exact.proving.argument import Argument, Writer
@@ -81,8 +81,7 @@ class Decision:
         return True
 
     def _is_evident(self, guard: Guard) -> bool:
-        signs = self.argument.signs(guard.number)
-        return signs == POSITIVE if guard.positive else 0 not in signs
+        return satisfies(self.argument.signs(guard.number), guard)
 
     def _conclude(self) -> None:
         may_pause = list(self.case.box) == [self.trend] and self.argument.signs(self.case.margin) != POSITIVE

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from flint import fmpq
+
 from rsa_exact.algebra.nodes import ZERO, Number, parameters_of
 from rsa_exact.checking.germs import End
 from rsa_exact.checking.refusal import UnprovenError
@@ -15,9 +17,12 @@ def limits_of(argument: Argument, number: Number) -> list[Limit]:
     names = parameters_of([number])
     if not names:
         return [number, number]
-    lower, upper = argument.case.box[names[0]]
-    ends = End(lower, -1 if lower is None else 1), End(upper, 1 if upper is None else -1)
-    return [_limit(argument, number, end) for end in ends]
+    return [_limit(argument, number, end) for end in ends_of(*argument.case.box[names[0]])]
+
+
+def ends_of(lower: fmpq | None, upper: fmpq | None) -> tuple[End, End]:
+    """Each end of a range, approached from inside."""
+    return End(lower, -1 if lower is None else 1), End(upper, 1 if upper is None else -1)
 
 
 def _limit(argument: Argument, number: Number, end: End) -> Limit:

@@ -16,9 +16,9 @@ from rsa_exact.algebra.nodes import (
     Sum,
     factors_of,
     is_constant,
-    nodes_of,
     split,
     walk,
+    whole_bases,
 )
 from rsa_exact.checking.refusal import require
 from rsa_exact.claims.statement import Case
@@ -200,7 +200,7 @@ def _added(found: Mapping[Node | None, list[Number]]) -> Terms:
 def _whole_parts(node: Node) -> Iterable[Node]:
     """The children that are not under a power or a logarithm."""
     if isinstance(node, Product):
-        return nodes_of(base for base, exponent in node.factors if isinstance(exponent, int))
+        return whole_bases(node)
     return node.children if isinstance(node, Sum) else ()
 
 

@@ -43,12 +43,14 @@ def spread(domain: Domain, step: fmpq) -> fmpq:
     return lower + step if upper is None else lower + (upper - lower) * step / (ONE + step)
 
 
+def near(domain: Domain, step: fmpq) -> fmpq:
+    """A simple point close to the step's."""
+    return simplest(spread(domain, step * fmpq(4, 5)), spread(domain, step * fmpq(5, 4)))
+
+
 def grid(box: Mapping[str, Domain], most: int) -> list[Point]:
     """Simple points of the box, the simplest first."""
-    axes = [
-        [simplest(spread(ends, step * fmpq(4, 5)), spread(ends, step * fmpq(5, 4))) for step in _STEPS]
-        for ends in box.values()
-    ]
+    axes = [[near(ends, step) for step in _STEPS] for ends in box.values()]
     reach = max(1, min(len(_STEPS), int(most ** (1 / max(1, len(box))))))
     ranks = sorted(itertools.product(range(reach), repeat=len(box)), key=sum)
     return [{name: axis[rank] for name, axis, rank in zip(box, axes, choice)} for choice in ranks]

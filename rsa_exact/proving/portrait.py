@@ -17,6 +17,7 @@ from rsa_exact.checking.refusal import OutOfTimeError, UnprovenError
 from rsa_exact.claims.statement import NOUGHT, Signs
 from rsa_exact.proving.argument import Argument
 from rsa_exact.proving.curves import Curve, GermCurve, NumberCurve
+from rsa_exact.proving.limits import ends_of
 from rsa_exact.proving.points import sign_of, simplest
 from rsa_exact.proving.roots import Crossing, Root
 
@@ -111,8 +112,7 @@ class Painter:
         beyond = 2 + sum((fmpq(abs(end).ceil()) for end in finite), ZERO)
         near = 4 / (finite[1] - finite[0]) if len(finite) == 2 else ONE
         starts = [beyond if end is None else near for end in (lower, upper)]
-        first = self._end(End(lower, -1 if lower is None else 1), starts[0])
-        last = self._end(End(upper, 1 if upper is None else -1), starts[1])
+        first, last = map(self._end, ends_of(lower, upper), starts)
         start, stop = first[0].upper if first else lower, last[0].lower if last else upper
         assert start is not None and stop is not None
         try:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from rsa_exact.algebra.arithmetic import add, div, is_running, mul, scale
+from rsa_exact.algebra.arithmetic import add, div, mul, scale
 from rsa_exact.algebra.nodes import ONE, E, Factor, Node, Number, Product, Sum, call, split, walk
 from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.context import Term
@@ -66,9 +66,6 @@ class _Gathering(Substitution):
         return node in self.values
 
     def node(self, node: Node) -> Number:
-        if isinstance(node, Sum):
-            parts = [node.constant, *(mul(c, self.values[term]) for c, term in node.terms)]
-            return add(parts, opens_sums=not is_running(node))
         if not (choices := self.found.get(node)):
             return super().node(node)
         rest: Number = node

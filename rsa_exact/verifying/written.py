@@ -12,6 +12,7 @@ from flint import fmpq
 
 from rsa_exact.algebra.decimals import decimals
 from rsa_exact.algebra.nodes import ZERO
+from rsa_exact.algebra.rationals import as_float
 from rsa_exact.algebra.reading import read, read_text
 
 ABSENT = "NA"  # stands for an omitted zero, or else for NaN
@@ -54,9 +55,9 @@ def parse(text: str) -> Written | None:
         exact = read_text(text)
         assert exact is not None
         last = int(exponent or 0) - len(fraction) - 2 * len(percent)
-        return Written(text, _float(exact), exact, len((whole + fraction).lstrip("0")), last)
+        return Written(text, as_float(exact), exact, len((whole + fraction).lstrip("0")), last)
     if _FRACTION.fullmatch(text) and (exact := read_text(text)) is not None:
-        return Written(text, _float(exact), exact, 17, -400)
+        return Written(text, as_float(exact), exact, 17, -400)
     if _ABSENT.fullmatch(text):
         return Written(ABSENT, math.nan)
     if _SPECIAL.fullmatch(text):
@@ -68,10 +69,3 @@ def parse(text: str) -> Written | None:
 def single(value: float) -> float:
     """The nearest number in single precision."""
     return float(struct.unpack("f", struct.pack("f", value))[0]) if abs(value) < 3e38 else math.inf
-
-
-def _float(number: fmpq) -> float:
-    try:
-        return int(number.p) / int(number.q)
-    except OverflowError:
-        return math.inf if number > 0 else -math.inf

@@ -27,6 +27,7 @@ from rsa_exact.algebra.nodes import (
     is_positive,
     parameters_of,
 )
+from rsa_exact.algebra.rationals import as_float
 from rsa_exact.errors import RSAError
 from rsa_exact.webppl.machine import running
 from rsa_exact.webppl.reckoning import PLAIN_BITS, Amount, UndecidedError
@@ -308,10 +309,7 @@ def nearest_float(x: Real) -> float:
     if type(x) is float:
         return x
     if type(x) is int or type(x) is fmpq:
-        try:
-            return int(x.numerator) / int(x.denominator)
-        except OverflowError:
-            return INFINITY if x > 0 else -INFINITY
+        return as_float(x)
     from rsa_exact.algebra.decimals import decimals
 
     number = _constant(x, "a text")
