@@ -11,7 +11,7 @@ import sympy
 
 from benchmarks.suite import SUITE
 from rsa_exact import Exact
-from rsa_exact.claims.statement import Statement
+from rsa_exact.query.statement import Statement
 
 
 def verdict_within(seconds, peer, index):

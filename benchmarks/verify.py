@@ -9,8 +9,8 @@ import numpy as np
 
 from benchmarks.harness import RSA_EXACT, Figure, duration, process, seconds, speedup, webppl
 from rsa_exact import load, verify
-from rsa_exact.verifying.verifier import compared
-from tests.verifying import oracle
+from rsa_exact.verifier.verify import compared
+from tests.verifier import oracle
 
 GAMES = int(os.environ.get("GAMES", 1_000))
 QUERY = "L1(state | utterance)"

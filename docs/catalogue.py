@@ -10,8 +10,8 @@ from pathlib import Path
 
 from rsa_exact import catalogue, load
 from rsa_exact.algebra.decimals import decimals
-from rsa_exact.labels import label_text
-from rsa_exact.loading import keywords_of
+from rsa_exact.distributions.labels import label_text
+from rsa_exact.loading.load import keywords_of
 from rsa_exact.query.answers import answer
 
 HERE = Path(__file__).parent

@@ -11,31 +11,31 @@ if TYPE_CHECKING:
     import sympy
 
     from rsa_exact.algebra.exact import Exact, exp, log, sqrt, symbol
-    from rsa_exact.checking.checker import check
-    from rsa_exact.distribution import Distribution
-    from rsa_exact.errors import ImpossibleError, LimitError, RSAError
-    from rsa_exact.loading import load
+    from rsa_exact.checker.check import check
+    from rsa_exact.distributions.distribution import Distribution
+    from rsa_exact.distributions.table import Table
+    from rsa_exact.loading.load import load
     from rsa_exact.model.agents import Listener, Speaker
     from rsa_exact.model.model import Model
-    from rsa_exact.proving.proof import Proof
-    from rsa_exact.proving.prover import prove
-    from rsa_exact.table import Table
-    from rsa_exact.verifying.verifier import verify
+    from rsa_exact.prover.proof import Proof
+    from rsa_exact.prover.prove import prove
+    from rsa_exact.support.errors import ImpossibleError, LimitError, RSAError
+    from rsa_exact.verifier.verify import verify
 
     alpha: sympy.Symbol
 
 _HOMES = {
     "algebra.exact": ("Exact", "exp", "log", "sqrt", "symbol"),
-    "distribution": ("Distribution",),
-    "errors": ("ImpossibleError", "LimitError", "RSAError"),
-    "loading": ("load",),
+    "distributions.distribution": ("Distribution",),
+    "support.errors": ("ImpossibleError", "LimitError", "RSAError"),
+    "loading.load": ("load",),
     "model.agents": ("Listener", "Speaker"),
     "model.model": ("Model",),
-    "table": ("Table",),
-    "proving.proof": ("Proof",),
-    "proving.prover": ("prove",),
-    "checking.checker": ("check",),
-    "verifying.verifier": ("verify",),
+    "distributions.table": ("Table",),
+    "prover.proof": ("Proof",),
+    "prover.prove": ("prove",),
+    "checker.check": ("check",),
+    "verifier.verify": ("verify",),
 }
 
 __all__ = [

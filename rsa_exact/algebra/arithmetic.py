@@ -8,7 +8,6 @@ from typing import cast
 
 from flint import fmpq
 
-from rsa_exact import limits
 from rsa_exact.algebra.nodes import (
     MINUS_ONE,
     ONE,
@@ -31,12 +30,13 @@ from rsa_exact.algebra.nodes import (
     sum_node,
 )
 from rsa_exact.algebra.rationals import TooLargeError, as_rational, division_by_zero, sum_in_pairs
-from rsa_exact.errors import LimitError, RSAError
+from rsa_exact.support import quotas
+from rsa_exact.support.errors import LimitError, RSAError
 
 HOLD_BITS = 512  # a rational sum or power longer than this becomes a node
 _COEFFICIENT_BITS = 4 * HOLD_BITS
 _WIDE_PRODUCT = 8  # a power of more factors stays outside, so depth does not pile factors up
-_EXPONENT_BITS = limits.TYPED_DIGITS * 10 // 3
+_EXPONENT_BITS = quotas.TYPED_DIGITS * 10 // 3
 
 Terms = dict[Node, fmpq]
 
@@ -354,10 +354,10 @@ def _exact_root(value: fmpq, degree: int) -> fmpq | None:
 
 def _written_out(exponent: Number) -> fmpq:
     try:
-        return as_rational([exponent], limits.TYPED_DIGITS)[0]
+        return as_rational([exponent], quotas.TYPED_DIGITS)[0]
     except TooLargeError:
         raise _exponent_too_large() from None
 
 
 def _exponent_too_large() -> LimitError:
-    return LimitError(f"an exponent has more than {limits.TYPED_DIGITS:,} digits", "use a smaller power")
+    return LimitError(f"an exponent has more than {quotas.TYPED_DIGITS:,} digits", "use a smaller power")

@@ -32,7 +32,7 @@ from rsa_exact.algebra.nodes import (
 )
 from rsa_exact.algebra.rationals import CoprimeBasis
 from rsa_exact.algebra.rewriting import expand
-from rsa_exact.errors import LimitError, RSAError
+from rsa_exact.support.errors import LimitError, RSAError
 
 _MOST_GENERATORS = 3000
 _MOST_DEGREE = 1_000_000

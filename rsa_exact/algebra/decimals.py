@@ -8,13 +8,13 @@ from numbers import Integral
 
 from flint import arb, fmpq, fmpz
 
-from rsa_exact import limits
 from rsa_exact.algebra.arithmetic import sub
 from rsa_exact.algebra.balls import as_fraction, enclose, precision, precisions
 from rsa_exact.algebra.nodes import Number, is_rational, parameters_of
 from rsa_exact.algebra.rationals import TooLargeError, as_rational
 from rsa_exact.algebra.signs import is_zero, undefined
-from rsa_exact.errors import LimitError, RSAError
+from rsa_exact.support import quotas
+from rsa_exact.support.errors import LimitError, RSAError
 
 _PLAIN_EXPONENT = 10_000  # up to this power of 2, a ball's ends are rounded as exact fractions
 
@@ -54,7 +54,7 @@ def decimals(numbers: Sequence[Number], digits: int) -> list[str]:
 def check_digits(digits: int) -> None:
     if not isinstance(digits, Integral) or digits < 1:
         raise RSAError(f"the number of digits must be a positive integer, not {digits!r}")
-    limits.require(digits, limits.DIGITS, "digits", "ask for fewer")
+    quotas.require(digits, quotas.DIGITS, "digits", "ask for fewer")
 
 
 def round_outwards(value: fmpq, digits: int, up: bool) -> str:
@@ -104,7 +104,7 @@ def _round_tie(number: Number, ball: arb, digits: int) -> Rounded | None:
         return None
     if is_rational(number):
         with suppress(TooLargeError):
-            return _round(as_rational([number], limits.NUMBER_DIGITS // 10)[0], digits)
+            return _round(as_rational([number], quotas.NUMBER_DIGITS // 10)[0], digits)
     if 0 in ball:
         return (fmpz(0), 0) if is_zero(number) else None
     if abs(ball.mid().man_exp()[1]) > _PLAIN_EXPONENT + 16 * digits:

@@ -19,7 +19,7 @@ from rsa_exact.algebra.arithmetic import (
     sub,
 )
 from rsa_exact.algebra.nodes import ONE, ZERO, Call, E, Node, Number, Parameter, Product, Sum, split, walk
-from rsa_exact.errors import LimitError
+from rsa_exact.support.errors import LimitError
 
 
 def derivative(number: Number, name: str) -> Number:

@@ -9,10 +9,11 @@ from flint import fmpq
 
 from rsa_exact.algebra import arithmetic
 from rsa_exact.algebra.decimals import decimals
+from rsa_exact.algebra.literals import as_python, checked_name
 from rsa_exact.algebra.nodes import MINUS_ONE, Number, is_always_positive, parameter, parameters_of
-from rsa_exact.algebra.reading import as_python, checked_name, read
+from rsa_exact.algebra.reading import read
 from rsa_exact.algebra.signs import sign
-from rsa_exact.errors import RSAError
+from rsa_exact.support.errors import RSAError
 
 
 def _operator(operation: Callable[[Number, Number], Number]) -> Callable[[Exact, object], Exact]:

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from rsa_exact.algebra.balls import Balls, precision, precisions
 from rsa_exact.algebra.evaluation import Evaluator
+from rsa_exact.algebra.literals import read_float
 from rsa_exact.algebra.nodes import Node, Number, Sum, walk
-from rsa_exact.algebra.reading import read_float
 
 Floats = NDArray[np.float64]
 Rough: TypeAlias = tuple[Any, float]  # a float or one for each point, and a bound on the relative error

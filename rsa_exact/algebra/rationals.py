@@ -10,7 +10,7 @@ from flint import fmpq, fmpz
 
 from rsa_exact.algebra.evaluation import Evaluator
 from rsa_exact.algebra.nodes import ZERO, Number, factors_of, split, walk
-from rsa_exact.errors import LimitError, RSAError
+from rsa_exact.support.errors import LimitError, RSAError
 
 
 class TooLargeError(LimitError):

@@ -17,7 +17,7 @@ from rsa_exact.algebra.nodes import (
     factors_of,
     split,
 )
-from rsa_exact.errors import LimitError
+from rsa_exact.support.errors import LimitError
 
 
 def substitute(numbers: Iterable[Number], values: Mapping[str, Number]) -> list[Number]:

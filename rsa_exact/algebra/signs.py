@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from flint import fmpq
 
-from rsa_exact import limits
 from rsa_exact.algebra.arithmetic import scale, sub
 from rsa_exact.algebra.balls import enclose, precisions
 from rsa_exact.algebra.cleared import tidy, vanishes
 from rsa_exact.algebra.nodes import MINUS_ONE, Number, is_constant, is_positive, is_rational
 from rsa_exact.algebra.rationals import TooLargeError, as_rational
-from rsa_exact.errors import LimitError, RSAError
+from rsa_exact.support import quotas
+from rsa_exact.support.errors import LimitError, RSAError
 
 
 def sign(number: Number) -> int | None:
@@ -55,7 +55,7 @@ def is_zero(number: Number) -> bool:
     """True only if a number without parameters is exactly 0."""
     if is_rational(number):
         try:
-            return not as_rational([number], limits.NUMBER_DIGITS // 10)[0]
+            return not as_rational([number], quotas.NUMBER_DIGITS // 10)[0]
         except TooLargeError:
             pass
     return vanishes(number)

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import mpmath
 import sympy
 from flint import fmpq
 
-from rsa_exact import limits
 from rsa_exact.algebra import arithmetic
 from rsa_exact.algebra.cleared import tidy
 from rsa_exact.algebra.decimals import decimals
 from rsa_exact.algebra.evaluation import Evaluator
+from rsa_exact.algebra.literals import NotANumberError, checked_name, read_float, read_text
 from rsa_exact.algebra.nodes import (
     ONE,
     PI,
@@ -30,8 +30,8 @@ from rsa_exact.algebra.nodes import (
     walk,
 )
 from rsa_exact.algebra.rationals import Rationals, TooLargeError
-from rsa_exact.algebra.reading import NotANumberError, checked_name, read, read_float
-from rsa_exact.errors import shorten
+from rsa_exact.support import quotas
+from rsa_exact.support.errors import shorten
 
 _SMALL = 80  # terms; sympy may rearrange a formula up to this size, and is too slow at it beyond
 
@@ -42,7 +42,7 @@ class Sympifier(Evaluator[sympy.Expr]):
     def __init__(self, signed: Collection[str] = ()) -> None:
         super().__init__()
         self.signed = signed
-        self.rationals = Rationals(limits.NUMBER_DIGITS)
+        self.rationals = Rationals(quotas.NUMBER_DIGITS)
         self.sizes = _Sizes()
         self.whole: set[Node | None] = set()  # the nodes that sympy must not rearrange
         self.evaluates = True
@@ -51,9 +51,9 @@ class Sympifier(Evaluator[sympy.Expr]):
         if is_rational(number):
             return self.rational(self.rationals([number])[0])
         (size,) = self.sizes([number])
-        if size > limits.SYMPY_TERMS:
+        if size > quotas.SYMPY_TERMS:
             raise TooLargeError(
-                f"this formula is too large to write out for sympy (over {limits.SYMPY_TERMS:,} terms)",
+                f"this formula is too large to write out for sympy (over {quotas.SYMPY_TERMS:,} terms)",
                 "print the distribution, which names shared terms, or use decimals(digits) or sweep()",
             )
         if size <= _SMALL and (cleared := tidy(number)) is not None and self.sizes([cleared])[0] <= size:
@@ -130,7 +130,7 @@ class _Certified:
         return type(self).__bases__[1]
 
     def _eval_evalf(self, bits: int) -> sympy.Expr:
-        (rounded,) = decimals([self.exact_number], min(bits // 3 + 2, limits.DIGITS))
+        (rounded,) = decimals([self.exact_number], min(bits // 3 + 2, quotas.DIGITS))
         return sympy.Float(mpmath.libmp.from_str(rounded, bits), precision=bits)
 
 
@@ -194,7 +194,7 @@ def from_sympy(expression: Any) -> Number:
         part = pending[-1]
         if not isinstance(part, sympy.Expr):
             if part is sympy.true or part is sympy.false:
-                return read(bool(part))
+                return fmpq(int(bool(part)))
             raise NotANumberError(
                 f"{shorten(str(part))} is not a number",
                 "a comparison with a parameter has no one truth value; set that parameter",
@@ -211,7 +211,11 @@ def _convert(part: Any, arguments: list[Number]) -> Number:
     if part.is_Rational:
         return fmpq(int(part.p), int(part.q))
     if part.is_Float:
-        return read_float(float(part)) if part._prec <= 53 and 1e-300 < abs(part) < 1e300 else read(str(part))
+        return (
+            read_float(float(part))
+            if part._prec <= 53 and 1e-300 < abs(part) < 1e300
+            else cast(fmpq, read_text(str(part)))
+        )
     if part.is_Symbol:
         return parameter(checked_name(part.name))
     if part.is_Add:

@@ -2,8 +2,8 @@
 
 from numbers import Integral
 
-from rsa_exact.errors import RSAError, unknown
 from rsa_exact.model.priors import require_cells
+from rsa_exact.support.errors import RSAError, unknown
 
 
 def word(name: str, value: object, *choices: str) -> str:

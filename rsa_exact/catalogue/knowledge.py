@@ -9,7 +9,7 @@ from typing import Any
 
 from rsa_exact.catalogue import Entry
 from rsa_exact.catalogue.keywords import word
-from rsa_exact.distribution import Distribution
+from rsa_exact.distributions.distribution import Distribution
 from rsa_exact.model.agents import Speaker
 from rsa_exact.model.model import Model
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from rsa_exact.catalogue import TEXTBOOK, Entry
-from rsa_exact.distribution import Distribution
+from rsa_exact.distributions.distribution import Distribution
 from rsa_exact.model.agents import Speaker
 from rsa_exact.model.model import Model
 

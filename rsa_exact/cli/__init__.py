@@ -14,7 +14,7 @@ import click
 
 from rsa_exact import __version__
 from rsa_exact.cli.terminal import complain, results_only, showing_progress
-from rsa_exact.errors import LimitError, RSAError, shorten, unknown
+from rsa_exact.support.errors import LimitError, RSAError, shorten, unknown
 
 COMMANDS = ("models", "derive", "prove", "check", "verify", "games", "run", "plot")
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import click
 
-from rsa_exact.checking.checker import TIMEOUT, check
+from rsa_exact.checker.check import TIMEOUT, check
 from rsa_exact.cli import options
 from rsa_exact.cli.terminal import show
-from rsa_exact.loading import load
+from rsa_exact.loading.load import load
 from rsa_exact.render.document import Document
 
 

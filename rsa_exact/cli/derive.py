@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 import click
 
-from rsa_exact import progress
 from rsa_exact.cli import options
 from rsa_exact.cli.options import Sweep
 from rsa_exact.cli.terminal import pass_on_notes, show
-from rsa_exact.errors import RSAError
-from rsa_exact.loading import load
+from rsa_exact.loading.load import load
 from rsa_exact.model.model import Model
 from rsa_exact.query.answers import answer
 from rsa_exact.render import answers
 from rsa_exact.render.sweeps import sweep_output
+from rsa_exact.support import progress
+from rsa_exact.support.errors import RSAError
 
 
 @click.command("derive")

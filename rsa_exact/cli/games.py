@@ -5,8 +5,8 @@ import click
 from rsa_exact.cli import options
 from rsa_exact.cli.terminal import show
 from rsa_exact.cli.verify import tolerance_option
-from rsa_exact.verifying import folders
-from rsa_exact.verifying.games import LISTENER, TELLING
+from rsa_exact.verifier import folders
+from rsa_exact.verifier.games import LISTENER, TELLING
 
 query_option = click.option("--query", default=LISTENER, show_default=True, help="What your code computes.")
 

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple, TypeVar
 import click
 from flint import fmpq
 
-from rsa_exact import limits
 from rsa_exact.algebra.decimals import check_digits
 from rsa_exact.algebra.exact import symbol
-from rsa_exact.algebra.reading import as_python, read_text
-from rsa_exact.errors import RSAError
+from rsa_exact.algebra.literals import as_python, read_text
+from rsa_exact.support import quotas
+from rsa_exact.support.errors import RSAError
 
 F = TypeVar("F", bound=Callable[..., Any])
 FOR_PEOPLE = ("text", "markdown", "latex")
@@ -49,7 +49,7 @@ def digits_option(command: F) -> F:
 
 def max_digits_option(command: F) -> F:
     def checked(_: click.Context, __: click.Parameter, digits: int | None) -> int | None:
-        limits.require(digits or 0, limits.NUMBER_DIGITS, "--max-digits", "use --digits for a decimal")
+        quotas.require(digits or 0, quotas.NUMBER_DIGITS, "--max-digits", "use --digits for a decimal")
         return digits
 
     about = "Print exact fractions of up to N digits."
@@ -85,8 +85,8 @@ def sweep_option(command: F) -> F:
         if len(numbers) != 3 or span.count(":") != 2 or numbers[2].q != 1 or numbers[2] < 1:
             raise RSAError(f"cannot read --sweep {text}", "write NAME=START:STOP:COUNT, as in alpha=0:10:101")
         start, stop, count = numbers[0], numbers[1], int(numbers[2].p)
-        limits.require(count, limits.SWEEP_POINTS, "points in a sweep", "sweep fewer")
-        limits.require(
+        quotas.require(count, quotas.SWEEP_POINTS, "points in a sweep", "sweep fewer")
+        quotas.require(
             int(max(abs(start), abs(stop)).ceil()), 10**300, "the end of a sweep", "use --set and --digits"
         )
         return Sweep(name.strip(), [start + (stop - start) * i / max(count - 1, 1) for i in range(count)])

@@ -6,10 +6,10 @@ import click
 
 from rsa_exact.cli import options
 from rsa_exact.cli.options import Sweep
-from rsa_exact.errors import RSAError
-from rsa_exact.loading import load
+from rsa_exact.loading.load import load
 from rsa_exact.query.answers import answer
 from rsa_exact.query.syntax import parse_claim
+from rsa_exact.support.errors import RSAError
 
 
 @click.command("plot")
@@ -40,7 +40,7 @@ def command(
     plots.image_format(out)
     source = load(model, **options.settings_from(assigned, [*symbolic, *([sweep.name] if sweep else [])]))
     if _is_claim(query):
-        from rsa_exact.proving.prover import prove
+        from rsa_exact.prover.prove import prove
 
         figure = prove(source, query, ranges).plot(sweep and [float(point) for point in sweep.points])
     elif ranges:

@@ -6,7 +6,7 @@ import click
 
 from rsa_exact.cli import options
 from rsa_exact.cli.terminal import note, pass_on_notes, show
-from rsa_exact.loading import load
+from rsa_exact.loading.load import load
 
 
 @click.command("prove")
@@ -35,7 +35,7 @@ def command(
     Example:
       rsa-exact prove scope "L1(scope=inverse | all-not) > 1/2"
     """
-    from rsa_exact.proving.prover import prove
+    from rsa_exact.prover.prove import prove
 
     source = load(model, **options.settings_from(assigned, symbolic))
     proof = prove(source, claim, ranges, digits, timeout)

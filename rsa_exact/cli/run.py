@@ -5,11 +5,11 @@ from pathlib import Path
 
 import click
 
-from rsa_exact import progress
 from rsa_exact.cli import options
 from rsa_exact.cli.terminal import note, show
-from rsa_exact.distribution import Distribution
-from rsa_exact.errors import RSAError
+from rsa_exact.distributions.distribution import Distribution
+from rsa_exact.support import progress
+from rsa_exact.support.errors import RSAError
 from rsa_exact.webppl.program import Run, load_program
 from rsa_exact.webppl.report import run_csv, run_document, run_json
 

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import TextIO
 
-from rsa_exact import progress
-from rsa_exact.errors import RSAError
+from rsa_exact.support import progress
+from rsa_exact.support.errors import RSAError
 
 _CLEAR = "\r\x1b[K"
 _finished = threading.Event()

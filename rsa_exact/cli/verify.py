@@ -6,8 +6,8 @@ import click
 
 from rsa_exact.cli import options
 from rsa_exact.cli.terminal import show
-from rsa_exact.loading import load
-from rsa_exact.verifying.verifier import verify
+from rsa_exact.loading.load import load
+from rsa_exact.verifier.verify import verify
 
 tolerance_option = click.option(
     "--tolerance",

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
-from rsa_exact.errors import RSAError
+from rsa_exact.support.errors import RSAError
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,8 +44,8 @@ class Listener:
 AgentSpec: TypeAlias = Speaker | Listener | Callable[..., Any]
 
 
-class Cast:
-    """Who plays each level. The key "S2" is for that level alone, and "S2+" for deeper speakers too."""
+class AgentsByLevel:
+    """The agent of each level. The key "S2" is for that level alone, and "S2+" for deeper speakers too."""
 
     def __init__(self, agents: Mapping[str, AgentSpec]) -> None:
         self.entries: list[tuple[str, int, bool, AgentSpec]] = []
@@ -71,5 +71,5 @@ class Cast:
 
     @property
     def deepest(self) -> int:
-        """The last depth at which the cast changes."""
+        """The last depth at which the agents change."""
         return max([1, *(level for _, level, *_ in self.entries)])

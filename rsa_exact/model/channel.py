@@ -7,8 +7,8 @@ from typing import Any
 
 from rsa_exact.algebra.arithmetic import add, mul
 from rsa_exact.algebra.nodes import ZERO, Number
-from rsa_exact.functions import Function
-from rsa_exact.labels import quoted
+from rsa_exact.distributions.functions import Function
+from rsa_exact.distributions.labels import quoted
 from rsa_exact.model.priors import Priors, normalised
 
 

@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from functools import partial
 
 from rsa_exact.algebra.nodes import ONE, ZERO, Number
-from rsa_exact.distribution import Distribution
-from rsa_exact.errors import ImpossibleError
+from rsa_exact.distributions.distribution import Distribution
+from rsa_exact.distributions.space import Positions
 from rsa_exact.model.levels import Level, ListenerLevel, SpeakerLevel
 from rsa_exact.model.posterior import Posterior
 from rsa_exact.model.priors import Setting
 from rsa_exact.model.rows import Row
-from rsa_exact.space import Positions
+from rsa_exact.support.errors import ImpossibleError
 
 
 def speaker(level: SpeakerLevel, given: Positions) -> list[Row]:

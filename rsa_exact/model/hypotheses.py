@@ -7,10 +7,10 @@ from itertools import compress, repeat
 from operator import itemgetter
 
 from rsa_exact.algebra.nodes import ZERO, Number
+from rsa_exact.distributions.space import Positions, Space
 from rsa_exact.model.levels import ListenerLevel, SpeakerLevel
 from rsa_exact.model.priors import pick, setting_of
 from rsa_exact.model.rows import Row
-from rsa_exact.space import Positions, Space
 
 
 class Hypotheses:

@@ -4,34 +4,32 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from rsa_exact import limits
 from rsa_exact.algebra.nodes import ZERO, Number, is_constant, parameter
 from rsa_exact.algebra.signs import sign
-from rsa_exact.errors import RSAError, shorten, unknown
-from rsa_exact.functions import Function
-from rsa_exact.labels import is_truth, label_key, quoted
+from rsa_exact.distributions.functions import Function
+from rsa_exact.distributions.labels import is_truth, label_key, quoted
+from rsa_exact.distributions.space import Space
 from rsa_exact.model.agents import AgentSpec, Listener, Speaker
 from rsa_exact.model.channel import Channel
+from rsa_exact.model.definition import Definition
 from rsa_exact.model.memory import remembered
 from rsa_exact.model.priors import Prior, Setting
-from rsa_exact.space import Space
-
-if TYPE_CHECKING:
-    from rsa_exact.model.model import Model
+from rsa_exact.support import quotas
+from rsa_exact.support.errors import RSAError, shorten, unknown
 
 
 class Levels:
     """L0, S1, L1, S2, ..., each set up when it is first asked for."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Definition) -> None:
         self.model = model
         self._listeners = [ListenerLevel(model, 0, None)]
         self._speakers: dict[int, SpeakerLevel] = {}
 
     def listener(self, depth: int) -> ListenerLevel:
-        limits.require(depth, limits.DEPTH, "depth", "ask for a shallower agent")
+        quotas.require(depth, quotas.DEPTH, "depth", "ask for a shallower agent")
         for n in range(len(self._listeners), depth + 1):
             self._speakers[n] = SpeakerLevel(self.model, n, self._listeners[-1])
             self._listeners.append(ListenerLevel(self.model, n, self._speakers[n]))
@@ -45,9 +43,9 @@ class Levels:
 class Level:
     given: tuple[str, ...]  # the latents that the agent is told
 
-    def __init__(self, model: Model, kind: str, depth: int) -> None:
+    def __init__(self, model: Definition, kind: str, depth: int) -> None:
         self.model, self.priors, self.depth, self.name = model, model.priors, depth, f"{kind}{depth}"
-        self.agent: AgentSpec = model.cast.at(kind, depth)
+        self.agent: AgentSpec = model.agents_by_level.at(kind, depth)
         self.custom: Function | None = None
         if callable(self.agent):
             inputs = self.priors.variables if kind == "S" else ("utterance", *self.priors.latents)
@@ -68,7 +66,7 @@ class Level:
 
 
 class ListenerLevel(Level):
-    def __init__(self, model: Model, depth: int, speaker: SpeakerLevel | None) -> None:
+    def __init__(self, model: Definition, depth: int, speaker: SpeakerLevel | None) -> None:
         super().__init__(model, "L", depth)
         priors, spec = self.priors, self.agent if isinstance(self.agent, Listener) else Listener()
         self.own_priors = {**(model.literal_prior if depth == 0 else {}), **(spec.prior or {})}
@@ -85,7 +83,7 @@ class ListenerLevel(Level):
         return space, self.priors.marginal(self.all_priors, space)
 
 
-class Part:
+class SpeakerPart:
     """A part of a speaker's score: a number, or a function."""
 
     def __init__(self, source: Any, role: str, level: SpeakerLevel) -> None:
@@ -103,7 +101,7 @@ class Part:
 
 
 class SpeakerLevel(Level):
-    def __init__(self, model: Model, depth: int, listener: ListenerLevel) -> None:
+    def __init__(self, model: Definition, depth: int, listener: ListenerLevel) -> None:
         super().__init__(model, "S", depth)
         priors, spec = self.priors, self.agent if isinstance(self.agent, Speaker) else Speaker()
         self.listener = listener
@@ -207,8 +205,8 @@ class SpeakerLevel(Level):
         }
         return (lambda utterance: costs.get(utterances.position(utterance), ZERO)) if costs else None
 
-    def _part(self, source: Any, role: str) -> Part | None:
-        return None if source is None else Part(source, role, self)
+    def _part(self, source: Any, role: str) -> SpeakerPart | None:
+        return None if source is None else SpeakerPart(source, role, self)
 
 
 def is_infinite(alpha: Any) -> bool:

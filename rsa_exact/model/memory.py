@@ -6,7 +6,7 @@ import functools
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar, cast
 
-from rsa_exact.errors import RSAError
+from rsa_exact.support.errors import RSAError
 
 F = TypeVar("F", bound=Callable[..., Any])
 _MISSING, _UNDER_WAY = object(), object()

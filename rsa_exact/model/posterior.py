@@ -9,12 +9,12 @@ from typing import Self
 from rsa_exact.algebra.arithmetic import add
 from rsa_exact.algebra.nodes import ONE, ZERO, Number
 from rsa_exact.algebra.weights import Products, add_groups
-from rsa_exact.context import Context
-from rsa_exact.distribution import Distribution
-from rsa_exact.labels import quoted
+from rsa_exact.distributions.context import Context
+from rsa_exact.distributions.distribution import Distribution
+from rsa_exact.distributions.labels import quoted
+from rsa_exact.distributions.space import Space
 from rsa_exact.model.levels import ListenerLevel
 from rsa_exact.model.priors import Setting
-from rsa_exact.space import Space
 
 
 class Truths(list[Number]):

@@ -9,16 +9,16 @@ from collections.abc import Collection, Iterable, Mapping, Sequence, Sized
 from functools import cached_property, partial
 from typing import Any
 
-from rsa_exact import limits
 from rsa_exact.algebra.arithmetic import add, div
 from rsa_exact.algebra.nodes import ONE, ZERO, Number
 from rsa_exact.algebra.weights import add_groups, multiply
-from rsa_exact.distribution import weighted_outcomes
-from rsa_exact.errors import RSAError, unknown
-from rsa_exact.functions import Function
-from rsa_exact.labels import Values, assignments, label_key
+from rsa_exact.distributions.distribution import weighted_outcomes
+from rsa_exact.distributions.functions import Function
+from rsa_exact.distributions.labels import Values, assignments, label_key
+from rsa_exact.distributions.space import Positions, Space
 from rsa_exact.model.reader import Reader
-from rsa_exact.space import Positions, Space
+from rsa_exact.support import quotas
+from rsa_exact.support.errors import RSAError, unknown
 
 RESERVED = ("utterance", "model", "listener", "understood", "depth")
 Setting = Mapping[str, int]  # the position of some variables' values
@@ -282,8 +282,8 @@ def names_of(name: Any) -> tuple[str, ...]:
 
 
 def require_cells(cells: int) -> None:
-    limits.require(
-        cells, limits.CELLS, "worlds x latent values x utterances", "use coarser scales or fewer variables"
+    quotas.require(
+        cells, quotas.CELLS, "worlds x latent values x utterances", "use coarser scales or fewer variables"
     )
 
 

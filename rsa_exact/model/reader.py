@@ -10,6 +10,7 @@ from typing import Any
 
 from flint import fmpq
 
+from rsa_exact.algebra.literals import NotANumberError
 from rsa_exact.algebra.nodes import (
     ONE,
     ZERO,
@@ -22,12 +23,12 @@ from rsa_exact.algebra.nodes import (
     parameters_of,
     walk,
 )
-from rsa_exact.algebra.reading import NotANumberError, read, read_number, read_utility
+from rsa_exact.algebra.reading import read, read_number, read_utility
 from rsa_exact.algebra.rewriting import Substitution
-from rsa_exact.context import Context, EdgeError
-from rsa_exact.distribution import Distribution
-from rsa_exact.errors import RSAError
-from rsa_exact.labels import is_truth
+from rsa_exact.distributions.context import Context, EdgeError
+from rsa_exact.distributions.distribution import Distribution
+from rsa_exact.distributions.labels import is_truth
+from rsa_exact.support.errors import RSAError
 
 
 class Reader:

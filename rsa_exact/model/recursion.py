@@ -10,11 +10,11 @@ Utterances and values are positions here, and each agent works on all worlds at 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
-from rsa_exact import progress
-from rsa_exact.functions import Function
+from rsa_exact.distributions.functions import Function
+from rsa_exact.distributions.space import Positions
 from rsa_exact.model import custom
+from rsa_exact.model.definition import Definition
 from rsa_exact.model.hypotheses import Hypotheses
 from rsa_exact.model.levels import Levels
 from rsa_exact.model.memory import remembered
@@ -22,17 +22,14 @@ from rsa_exact.model.posterior import Posterior
 from rsa_exact.model.rows import Row
 from rsa_exact.model.semantics import Semantics
 from rsa_exact.model.speaking import Scorer
-from rsa_exact.space import Positions
-
-if TYPE_CHECKING:
-    from rsa_exact.model.model import Model
+from rsa_exact.support import progress
 
 _STRIDE = 10  # levels that are derived within one Python call
 
 
 class Recursion:
-    def __init__(self, model: Model) -> None:
-        levels = Levels(model)
+    def __init__(self, model: Definition) -> None:
+        self.model, self.priors, levels = model, model.priors, Levels(model)
         self.listener_level, self.speaker_level = levels.listener, levels.speaker
         self.meaning = Function(model.meaning, "the meaning", ("utterance", *model.priors.variables))
         self.semantics = Semantics(levels.listener(0), self.meaning)

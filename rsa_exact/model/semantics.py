@@ -9,13 +9,13 @@ from typing import Any
 
 from rsa_exact.algebra.arithmetic import mul
 from rsa_exact.algebra.nodes import ZERO, Number
-from rsa_exact.functions import Function
-from rsa_exact.labels import quoted
+from rsa_exact.distributions.functions import Function
+from rsa_exact.distributions.labels import quoted
+from rsa_exact.distributions.space import Positions
 from rsa_exact.model.levels import ListenerLevel
 from rsa_exact.model.memory import remembered
 from rsa_exact.model.posterior import Posterior, Truths
 from rsa_exact.model.priors import Setting, pick, setting_of, weigh
-from rsa_exact.space import Positions
 
 
 class Semantics:

@@ -13,16 +13,16 @@ from rsa_exact.algebra.arithmetic import div, exp, mul, power, product, sub
 from rsa_exact.algebra.exact import Exact
 from rsa_exact.algebra.nodes import ONE, ZERO, Number, is_constant, parameters_of
 from rsa_exact.algebra.signs import compare
-from rsa_exact.errors import RSAError
-from rsa_exact.model.effects import Effect, Effects, Listen, geometric_mean
-from rsa_exact.model.levels import Part, SpeakerLevel
+from rsa_exact.distributions.space import Positions
+from rsa_exact.model.levels import SpeakerLevel, SpeakerPart
 from rsa_exact.model.memory import remembered
 from rsa_exact.model.priors import Setting, normalised, pick, setting_of
 from rsa_exact.model.rows import Row
-from rsa_exact.space import Positions
+from rsa_exact.model.understanding import Listen, Understanding, Understandings, geometric_mean
+from rsa_exact.support.errors import RSAError
 
 
-class Appeal(NamedTuple):
+class ScoreTerms(NamedTuple):
     """What speaks for a choice that she may make."""
 
     prior: Number
@@ -46,9 +46,9 @@ class Appeal(NamedTuple):
 class Scorer:
     def __init__(self, level: SpeakerLevel, listen: Listen) -> None:
         self.level, self.priors, self.reader = level, level.priors, level.priors.reader
-        self._effects = Effects(level, listen)
+        self._understandings = Understandings(level, listen)
         named, self._hears = level.named, any(part.hears for part in level.parts)
-        # A row depends on the world only through each effect there, and through these variables.
+        # A row depends on the world only through each understanding there, and through these variables.
         self._world_names = [name for name in self.priors.world if name in named or "understood" in named]
         self._latent_names = [name for name in level.given if name in named or level.belief or self._hears]
         is_standard = level.informs and not level.belief and level.alpha is not None
@@ -69,10 +69,12 @@ class Scorer:
     def rows(self, given: Positions) -> list[Row]:
         level, worlds = self.level, self.priors.worlds
         setting = dict(zip(level.given, given))
-        effects = [self._effects.of({**setting, **choice}) for choice in level.choices]
-        effects = effects if self._cancels else [effect.whole for effect in effects]
-        totals = [id(effect.total) for effect in effects]
-        marks = [] if level.belief else [effect.marks() for effect in effects]
+        understandings = [self._understandings.of({**setting, **choice}) for choice in level.choices]
+        understandings = (
+            understandings if self._cancels else [understanding.whole for understanding in understandings]
+        )
+        totals = [id(understanding.total) for understanding in understandings]
+        marks = [] if level.belief else [understanding.marks() for understanding in understandings]
         keys = list(zip(worlds.rows(self._world_names), *marks))
         rows = self._rows.setdefault((pick(setting, self._latent_names), *totals), {})
         known = list(map(self._plain.__getitem__, enumerate(totals))) if self._is_plain else []
@@ -82,89 +84,95 @@ class Scorer:
             place = {**setting_of(worlds, world), **setting}
             score = partial(self._plain_scores, known, key[1:]) if known else self._scores
             options = key[1:] if self._says_all_that_fits else ()
-            rows[key] = Row(partial(score, effects, world, place), level, place, options)
+            rows[key] = Row(partial(score, understandings, world, place), level, place, options)
         return list(map(rows.__getitem__, keys))
 
-    def appeals(self, world: int, place: Setting) -> dict[int, Appeal]:
+    def terms_by_choice(self, world: int, place: Setting) -> dict[int, ScoreTerms]:
         """With nothing cancelled, as a teacher would write them."""
-        effects = [self._effects.of({**place, **choice}).whole for choice in self.level.choices]
-        return self._appeals(effects, world, place)
+        understandings = [self._understandings.of({**place, **choice}).whole for choice in self.level.choices]
+        return self._terms_by_choice(understandings, world, place)
 
-    def _scores(self, effects: Sequence[Effect], world: int, place: Setting) -> Mapping[int, Number]:
-        alpha, appeals = self.level.alpha, self._appeals(effects, world, place)
+    def _scores(
+        self, understandings: Sequence[Understanding], world: int, place: Setting
+    ) -> Mapping[int, Number]:
+        alpha, terms_by_choice = self.level.alpha, self._terms_by_choice(understandings, world, place)
         if alpha is None:
-            return self._best(appeals, place)
-        return {index: appeal.score(alpha) for index, appeal in appeals.items()}
+            return self._best(terms_by_choice, place)
+        return {index: terms.score(alpha) for index, terms in terms_by_choice.items()}
 
     def _plain_scores(
         self,
         known: list[dict[int, Number]],
         marks: Sequence[int],
-        effects: Sequence[Effect],
+        understandings: Sequence[Understanding],
         world: int,
         place: Setting,
     ) -> Mapping[int, Number]:
-        """The same, where a choice's score depends only on its effect: `known` has those met so far."""
+        """The same, where a score depends only on what is understood: `known` has those met so far."""
         assert self.level.alpha is not None
         try:
             scores = list(map(getitem, known, marks))
         except KeyError:
             for index in compress(count(), map(not_, map(contains, known, marks))):
-                appeal = self._appeal(effects[index], world, {**place, **self.level.choices[index]})
-                known[index][marks[index]] = appeal.score(self.level.alpha) if appeal else ZERO
+                terms = self._terms(understandings[index], world, {**place, **self.level.choices[index]})
+                known[index][marks[index]] = terms.score(self.level.alpha) if terms else ZERO
             scores = list(map(getitem, known, marks))
         return dict(compress(enumerate(scores), scores))
 
-    def _appeals(self, effects: Sequence[Effect], world: int, place: Setting) -> dict[int, Appeal]:
+    def _terms_by_choice(
+        self, understandings: Sequence[Understanding], world: int, place: Setting
+    ) -> dict[int, ScoreTerms]:
         level = self.level
-        appeals = {
-            index: self._appeal(effect, world, {**place, **level.choices[index]})
-            for index, effect in enumerate(effects)
-            if effect.fit[world] or level.belief or not level.informs
+        terms_by_choice = {
+            index: self._terms(understanding, world, {**place, **level.choices[index]})
+            for index, understanding in enumerate(understandings)
+            if understanding.fit[world] or level.belief or not level.informs
         }
-        return {index: appeal for index, appeal in appeals.items() if appeal}
+        return {index: terms for index, terms in terms_by_choice.items() if terms}
 
-    def _appeal(self, effect: Effect, world: int, place: Setting) -> Appeal | None:
+    def _terms(self, understanding: Understanding, world: int, place: Setting) -> ScoreTerms | None:
         """None if she never makes this choice, at any alpha."""
         level = self.level
 
-        def value(part: Part | None, read: Callable[[object, str], Any], default: Any) -> Any:
+        def value(part: SpeakerPart | None, read: Callable[[object, str], Any], default: Any) -> Any:
             if part is None:
                 return default
-            heard = (effect, world if "understood" in part.names else 0) if part.hears else None
+            heard = (understanding, world if "understood" in part.names else 0) if part.hears else None
             return self._value(part, read, pick(place, part.variables), heard)
 
         prior = product(prior.weight(place) for prior in level.choice_priors)
-        if not prior or (self._hears and not effect.posterior.total):
+        if not prior or (self._hears and not understanding.posterior.total):
             return None
         understood: Number = ONE
         if level.informs:
             belief = value(level.belief, self._belief, {world: ONE})
-            if not (fit := geometric_mean([effect.fit[w] for w in belief], list(belief.values()))):
+            if not (fit := geometric_mean([understanding.fit[w] for w in belief], list(belief.values()))):
                 return None
-            understood = div(fit, effect.total)
+            understood = div(fit, understanding.total)
         weight = value(level.weight, self._weight, ONE)
         if not weight or (utility := value(level.utility, self.reader.utility, ZERO)) is None:
             return None
         informativity = value(level.informativity, self.reader.number, ONE)
-        return Appeal(
+        return ScoreTerms(
             prior, weight, understood, informativity, utility, value(level.cost, self.reader.number, ZERO)
         )
 
     @remembered
     def _value(
         self,
-        part: Part,
+        part: SpeakerPart,
         read: Callable[[object, str], Any],
         named: Positions,
-        heard: tuple[Effect, int] | None,
+        heard: tuple[Understanding, int] | None,
     ) -> Any:
         level, setting = self.level, dict(zip(part.variables, named))
         variables = {"model": level.model, "depth": level.depth, **self.priors.labels(setting)}
         if heard:
-            effect, world = heard
-            variables["listener"] = effect.posterior.distribution(self.reader.context, level.listener.name)
-            variables["understood"] = Exact(effect.understood(world))
+            understanding, world = heard
+            variables["listener"] = understanding.posterior.distribution(
+                self.reader.context, level.listener.name
+            )
+            variables["understood"] = Exact(understanding.understood(world))
         result = part.function(variables) if part.function else part.source
         return read(result, self.priors.located(part.role, setting))
 
@@ -174,9 +182,9 @@ class Scorer:
     def _belief(self, value: object, what: str) -> Mapping[int, Number]:
         return normalised(self.priors.read(value, self.priors.worlds, what), what)
 
-    def _best(self, appeals: Mapping[int, Appeal], place: Setting) -> dict[int, Number]:
+    def _best(self, terms_by_choice: Mapping[int, ScoreTerms], place: Setting) -> dict[int, Number]:
         """The limit of a large alpha: the best choices share in proportion to their prior and weight."""
-        context, values = self.reader.context, {index: a.value(ONE) for index, a in appeals.items()}
+        context, values = self.reader.context, {index: a.value(ONE) for index, a in terms_by_choice.items()}
         best: list[int] = []
         for index, value in values.items():
             order = self._order(value, values[best[0]], place) if best else 1
@@ -186,7 +194,7 @@ class Scorer:
                 context.guard(
                     lead, f"the lead of {self.level.name}'s best choice for {self.priors.describe(place)}"
                 )
-        return {index: appeals[index].score(ZERO) for index in best}
+        return {index: terms_by_choice[index].score(ZERO) for index in best}
 
     def _order(self, left: Number, right: Number, place: Setting) -> int:
         order, names = compare(left, right), parameters_of([left, right])

@@ -9,17 +9,17 @@ from typing import Any, NamedTuple, Protocol, Self
 from flint import fmpq
 
 from rsa_exact.algebra import arithmetic
+from rsa_exact.algebra.literals import read_text
 from rsa_exact.algebra.nodes import MINUS_ONE, ONE, PI, Number, is_constant
-from rsa_exact.algebra.reading import read_text
 from rsa_exact.algebra.signs import sign
-from rsa_exact.cells import Cells
-from rsa_exact.context import Context
-from rsa_exact.distribution import Allowed, Distribution
-from rsa_exact.errors import RSAError, shorten, unknown
-from rsa_exact.labels import Label, Values, label_key, label_number, quoted
+from rsa_exact.distributions.cells import Cells
+from rsa_exact.distributions.context import Context
+from rsa_exact.distributions.distribution import Allowed, Distribution
+from rsa_exact.distributions.labels import Label, Values, label_key, label_number, quoted
+from rsa_exact.distributions.space import Space
+from rsa_exact.distributions.table import Table
 from rsa_exact.query.syntax import Agent, Expression, Item, Operation, parse_query
-from rsa_exact.space import Space
-from rsa_exact.table import Table
+from rsa_exact.support.errors import RSAError, shorten, unknown
 
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 

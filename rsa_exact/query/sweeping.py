@@ -8,11 +8,11 @@ import numpy as np
 from flint import fmpq
 
 from rsa_exact.algebra.floats import Floats
-from rsa_exact.cells import Cells
-from rsa_exact.context import EdgeError
-from rsa_exact.errors import ImpossibleError
-from rsa_exact.labels import label_key
+from rsa_exact.distributions.cells import Cells
+from rsa_exact.distributions.context import EdgeError
+from rsa_exact.distributions.labels import label_key
 from rsa_exact.query.answers import Source, answer
+from rsa_exact.support.errors import ImpossibleError
 
 
 def sweep_query(source: Source, text: str, name: str, points: Sequence[fmpq]) -> tuple[Cells, Floats, Floats]:

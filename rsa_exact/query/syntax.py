@@ -17,10 +17,10 @@ from typing import NamedTuple, TypeAlias
 
 from flint import fmpq
 
-from rsa_exact import limits
-from rsa_exact.algebra.reading import DECIMAL, read_text
-from rsa_exact.errors import RSAError
-from rsa_exact.labels import WORD
+from rsa_exact.algebra.literals import DECIMAL, read_text
+from rsa_exact.distributions.labels import WORD
+from rsa_exact.support import quotas
+from rsa_exact.support.errors import RSAError
 
 FUNCTIONS = ("exp", "log", "sqrt")
 _NAME = r"[^\W\d][\w$]*"
@@ -111,7 +111,7 @@ class _Parser:
     def __init__(self, text: str, kind: str) -> None:
         if not isinstance(text, str):
             raise RSAError(f"a {kind} is a string, not {type(text).__name__}", _EXAMPLE)
-        limits.require(len(text), limits.QUERY_CHARACTERS, f"characters in a {kind}", "shorten it")
+        quotas.require(len(text), quotas.QUERY_CHARACTERS, f"characters in a {kind}", "shorten it")
         self.text, self.kind = text, kind
         self.at = self.depth = 0
 
@@ -159,7 +159,7 @@ class _Parser:
 
     def unary(self) -> Expression:
         self.depth += 1
-        limits.require(self.depth, limits.QUERY_NESTING, f"nesting in a {self.kind}", "use fewer brackets")
+        quotas.require(self.depth, quotas.QUERY_NESTING, f"nesting in a {self.kind}", "use fewer brackets")
         start = self.at
         if symbol := self.take(r"[-+]"):
             result = self.unary()

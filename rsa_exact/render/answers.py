@@ -9,20 +9,20 @@ from typing import Any
 
 from flint import fmpq
 
-from rsa_exact import limits
 from rsa_exact.algebra.decimals import decimals
+from rsa_exact.algebra.literals import read_text
 from rsa_exact.algebra.nodes import Number, parameters_of
-from rsa_exact.algebra.reading import read_text
-from rsa_exact.cells import Cells
-from rsa_exact.context import Context
-from rsa_exact.errors import LimitError, shorten
-from rsa_exact.labels import Label, label_json, label_text
+from rsa_exact.distributions.cells import Cells
+from rsa_exact.distributions.context import Context
+from rsa_exact.distributions.labels import Label, label_json, label_text
 from rsa_exact.render import escaping
 from rsa_exact.render.constants import spelled
 from rsa_exact.render.document import EQUALS, Document, Inline, Math
 from rsa_exact.render.forms import Forms, closed_forms, size
 from rsa_exact.render.formula import number, text
 from rsa_exact.render.runs import Indexed, with_runs
+from rsa_exact.support import quotas
+from rsa_exact.support.errors import LimitError, shorten
 
 READABLE_DIGITS = 120  # of a fraction that is shown to a person, unless --max-digits raises it
 _READABLE_TERMS = 3_000  # of the exact forms that are shown beside decimals
@@ -144,7 +144,7 @@ def numbers_json(
     """The keys `parameters` and `terms`; for each number `exact` and, without parameters, `decimal`."""
     parameters = parameters_of(numbers)
     rounded = None if parameters else decimals(numbers, digits)
-    forms = closed_forms(numbers, context, max_digits or limits.PRINTED_DIGITS)
+    forms = closed_forms(numbers, context, max_digits or quotas.PRINTED_DIGITS)
     rows: list[dict[str, Any]] = [{"exact": form and text(form)} for form in forms.rows]
     for row, decimal in zip(rows, rounded or ()):
         row["decimal"] = decimal

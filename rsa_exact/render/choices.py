@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from rsa_exact.algebra.arithmetic import add, div, mul, scale
 from rsa_exact.algebra.nodes import ONE, E, Factor, Node, Number, Product, Sum, call, split, walk
 from rsa_exact.algebra.rewriting import Substitution
-from rsa_exact.context import Term
+from rsa_exact.distributions.context import Term
 
 CHOICE = "choice"  # a call of this name is its argument, kept whole
 

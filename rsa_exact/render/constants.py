@@ -7,7 +7,7 @@ from collections.abc import Collection
 from flint import fmpq
 
 from rsa_exact.algebra.decimals import decimals
-from rsa_exact.labels import number_text
+from rsa_exact.distributions.labels import number_text
 from rsa_exact.render.formula import Definition, Form, free_family, name, number, ratio
 
 _PLAIN = 9  # characters of a fraction that is easily read

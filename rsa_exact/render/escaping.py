@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 
-from rsa_exact.algebra.reading import read_text
+from rsa_exact.algebra.literals import read_text
 from rsa_exact.render.formula import GREEK
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

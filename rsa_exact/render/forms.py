@@ -8,14 +8,14 @@ from typing import NamedTuple, cast
 
 from flint import fmpq
 
-from rsa_exact import limits
 from rsa_exact.algebra.cleared import tidy
 from rsa_exact.algebra.nodes import Node, Number, Sum, is_rational, parameters_of, walk
 from rsa_exact.algebra.rationals import Rationals, TooLargeError
-from rsa_exact.context import Context
+from rsa_exact.distributions.context import Context
 from rsa_exact.render.choices import as_odds, with_choices
 from rsa_exact.render.formula import Definition, Form, number, text
 from rsa_exact.render.writer import Writer
+from rsa_exact.support import quotas
 
 _SHORT = 80  # characters of a formula that needs no named terms
 
@@ -28,7 +28,7 @@ class Forms(NamedTuple):
 def closed_forms(
     numbers: Sequence[Number],
     context: Context,
-    max_digits: int = limits.PRINTED_DIGITS,
+    max_digits: int = quotas.PRINTED_DIGITS,
     one_style: bool = True,
 ) -> Forms:
     """Unless `one_style`, each short number stands alone even where others need named terms."""
@@ -97,10 +97,10 @@ def _is_nested(value: Number) -> bool:
 
 def _named(numbers: Sequence[Number], context: Context) -> Forms:
     terms = size(numbers)
-    if terms > limits.FORMULA_TERMS and not parameters_of(numbers):
+    if terms > quotas.FORMULA_TERMS and not parameters_of(numbers):
         return Forms([None] * len(numbers), [])
-    limits.require(
-        terms, limits.FORMULA_TERMS, "terms in these formulas", "set the parameters, or use --sweep"
+    quotas.require(
+        terms, quotas.FORMULA_TERMS, "terms in these formulas", "set the parameters, or use --sweep"
     )
     writer = Writer(*with_choices(numbers, context.terms))
     return Forms(list(writer.rows), writer.definitions)

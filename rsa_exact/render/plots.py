@@ -11,14 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from rsa_exact import files
 from rsa_exact.algebra.floats import Floats
-from rsa_exact.cells import Cells
-from rsa_exact.context import Domain
-from rsa_exact.errors import RSAError, optional, shorten
-from rsa_exact.labels import Label, label_key
+from rsa_exact.distributions.cells import Cells
+from rsa_exact.distributions.context import Domain
+from rsa_exact.distributions.labels import Label, label_key
 from rsa_exact.render.answers import shown_label
 from rsa_exact.render.escaping import terminal
+from rsa_exact.support import files
+from rsa_exact.support.errors import RSAError, optional, shorten
 
 FORMATS = ("png", "svg", "pdf")
 _MOST_CURVES = 10

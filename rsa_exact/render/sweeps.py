@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-from rsa_exact.cells import Cells
-from rsa_exact.labels import assignments, label_json
+from rsa_exact.distributions.cells import Cells
+from rsa_exact.distributions.labels import assignments, label_json
 from rsa_exact.render.answers import as_csv, csv_label
 from rsa_exact.render.document import Document
 

@@ -27,7 +27,7 @@ from rsa_exact.algebra.nodes import (
     split,
     walk,
 )
-from rsa_exact.context import Term
+from rsa_exact.distributions.context import Term
 from rsa_exact.render.choices import CHOICE
 from rsa_exact.render.formula import RUNNING_SUM, Definition, Form, free_family, name, number, ratio, text
 

@@ -15,8 +15,8 @@ from collections.abc import Mapping, Sequence
 from types import CodeType
 from typing import Any, NamedTuple
 
-from rsa_exact.errors import LimitError
-from rsa_exact.webppl import library, limits
+from rsa_exact.support.errors import LimitError
+from rsa_exact.webppl import library, quotas
 from rsa_exact.webppl.analysis import Analysis, cached_function
 from rsa_exact.webppl.library import members
 from rsa_exact.webppl.machine import Choice, ProgramError, Value
@@ -174,8 +174,8 @@ class Compiler:
         if outer.body is not None and self.analysis.may_draw(tree):
             rest, body = self.fresh(), list[ast.stmt]()
             depth = self.depths[id(body)] = self.depths.get(id(outer.body), 0) + 1
-            if depth > limits.NESTING:
-                cause = f"a function has more than {limits.NESTING:,} calls that may draw"
+            if depth > quotas.NESTING:
+                cause = f"a function has more than {quotas.NESTING:,} calls that may draw"
                 raise ProgramError(LimitError(cause, "use map over an array of data"), tree.line)
             self.define(rest, [symbol], body)
             self.deliver(tree, _Target(rest=rest))

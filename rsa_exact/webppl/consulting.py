@@ -7,12 +7,12 @@ import operator
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from rsa_exact.algebra.reading import read_text
-from rsa_exact.distribution import Distribution
-from rsa_exact.errors import ImpossibleError, RSAError, unknown
-from rsa_exact.labels import Label, read_label
+from rsa_exact.algebra.literals import read_text
+from rsa_exact.distributions.distribution import Distribution
+from rsa_exact.distributions.labels import Label, read_label
 from rsa_exact.query.answers import Consultation, allowed_by
 from rsa_exact.query.syntax import Agent, Item, Word
+from rsa_exact.support.errors import ImpossibleError, RSAError, unknown
 from rsa_exact.webppl import numbers
 from rsa_exact.webppl.analysis import Analysis, cached_function
 from rsa_exact.webppl.compiler import Variable

@@ -12,12 +12,12 @@ from flint import arb, fmpq
 from rsa_exact.algebra import arithmetic, nodes
 from rsa_exact.algebra.nodes import ONE, ZERO
 from rsa_exact.algebra.weights import all_rational, relative
-from rsa_exact.distribution import Distribution
-from rsa_exact.errors import RSAError, shorten
-from rsa_exact.labels import Label, label_key
-from rsa_exact.limits import require
-from rsa_exact.space import Space
-from rsa_exact.webppl import limits, numbers
+from rsa_exact.distributions.distribution import Distribution
+from rsa_exact.distributions.labels import Label, label_key
+from rsa_exact.distributions.space import Space
+from rsa_exact.support.errors import RSAError, shorten
+from rsa_exact.support.quotas import require
+from rsa_exact.webppl import numbers, quotas
 from rsa_exact.webppl.keys import Key, doubt_in, key_of
 from rsa_exact.webppl.machine import Choice, Value, running
 from rsa_exact.webppl.numbers import INFINITY, Real
@@ -151,7 +151,7 @@ class Finite(Native):
 
     def exported(self) -> Exported:
         """As a Distribution, whose variables are the fields of its objects, or else `value`."""
-        require(len(self.values), limits.ROWS, "outcomes to show", "show a marginal")
+        require(len(self.values), quotas.ROWS, "outcomes to show", "show a marginal")
         pooled: dict[Hashable, tuple[Label, Amount]] = {}
         pairs = list(zip(map(label_of, self.support()), self.weights))
         for label, weight in _in_reading_order(pairs, is_reversed=self.name == "Marginal"):

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
-from rsa_exact.context import Context
+from rsa_exact.distributions.context import Context
 from rsa_exact.webppl import faults
 from rsa_exact.webppl.analysis import Analysis
 from rsa_exact.webppl.compiler import MACHINE, RESULT, Compiled, Variable, compile_program

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Mapping
 
-from rsa_exact.errors import LimitError, RSAError, shorten, unknown
+from rsa_exact.support.errors import LimitError, RSAError, shorten, unknown
 from rsa_exact.webppl import library
 from rsa_exact.webppl.compiler import FILE
 from rsa_exact.webppl.machine import ProgramError

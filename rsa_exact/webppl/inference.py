@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from rsa_exact import progress
 from rsa_exact.algebra.nodes import ONE
-from rsa_exact.errors import ImpossibleError, LimitError, RSAError
-from rsa_exact.webppl import limits
+from rsa_exact.support import progress
+from rsa_exact.support.errors import ImpossibleError, LimitError, RSAError
+from rsa_exact.webppl import quotas
 from rsa_exact.webppl.distributions import Finite, merged
 from rsa_exact.webppl.keys import key_of
 from rsa_exact.webppl.machine import Choice, ImpossiblePath, Machine, OutsideInferError, Value, running
@@ -138,9 +138,9 @@ class _Enumeration:
             self._push(choice.values, source.probabilities, steps, weight)
         else:
             self._push(choice.values, None, steps, times(weight, fmpq(1, len(choice.values))))
-        if len(self.forks) > limits.CHOICES + 1:
+        if len(self.forks) > quotas.CHOICES + 1:
             raise LimitError(
-                f"a path has more than {limits.CHOICES:,} random choices, so the enumeration may never end",
+                f"a path has more than {quotas.CHOICES:,} random choices, so the enumeration may never end",
                 "bound the recursion with a depth argument",
             )
 
@@ -163,5 +163,5 @@ class _Enumeration:
             done += share * (len(fork.values) - length_hint(fork.untried) - 1)
         self.next_look += _LOOK_AHEAD
         progress.report(f"enumerating: {self.paths:,} paths")
-        if self.paths > limits.PATHS or self.paths**2 > (done + share) * (2 * limits.PATHS) ** 2:
-            raise LimitError(f"this Infer is on course for more than {limits.PATHS:,} paths", _FEWER)
+        if self.paths > quotas.PATHS or self.paths**2 > (done + share) * (2 * quotas.PATHS) ** 2:
+            raise LimitError(f"this Infer is on course for more than {quotas.PATHS:,} paths", _FEWER)

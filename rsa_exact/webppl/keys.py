@@ -11,9 +11,9 @@ from rsa_exact.algebra import nodes
 from rsa_exact.algebra.balls import as_fraction, enclose, precision
 from rsa_exact.algebra.nodes import Number
 from rsa_exact.algebra.rationals import TooLargeError, as_rational
-from rsa_exact.errors import LimitError
-from rsa_exact.limits import PRINTED_DIGITS
-from rsa_exact.webppl import limits, numbers
+from rsa_exact.support.errors import LimitError
+from rsa_exact.support.quotas import PRINTED_DIGITS
+from rsa_exact.webppl import numbers, quotas
 from rsa_exact.webppl.machine import Machine, Value, running
 from rsa_exact.webppl.reckoning import Amount, UndecidedError
 from rsa_exact.webppl.values import NULL, NUMBERS, Caption, to_text
@@ -84,9 +84,9 @@ def _new_key(value: Value, machine: Machine) -> Hashable:
     machine.fuel -= len(parts) >> 3
     if key is None:
         machine.parts_of_keys += len(parts) + 16
-        if machine.parts_of_keys > limits.KEPT:
+        if machine.parts_of_keys > quotas.KEPT:
             raise LimitError(
-                f"outcomes and cached arguments have more than {limits.KEPT:,} parts",
+                f"outcomes and cached arguments have more than {quotas.KEPT:,} parts",
                 "return less from Infer",
             )
         key = machine.keys[parts] = Key(doubt_in(parts))

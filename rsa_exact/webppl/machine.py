@@ -14,10 +14,10 @@ from typing import Any, TypeAlias, TypeVar
 
 from rsa_exact.algebra.balls import Balls
 from rsa_exact.algebra.nodes import ONE
-from rsa_exact.context import Context
-from rsa_exact.errors import LimitError, RSAError
-from rsa_exact.limits import require
-from rsa_exact.webppl import limits
+from rsa_exact.distributions.context import Context
+from rsa_exact.support.errors import LimitError, RSAError
+from rsa_exact.support.quotas import require
+from rsa_exact.webppl import quotas
 from rsa_exact.webppl.reckoning import Amount, Formulas
 
 Value: TypeAlias = Any  # see values.py
@@ -93,7 +93,7 @@ class Machine:
             self.refuel()
 
     def allocate(self, length: int) -> None:
-        require(length, limits.LENGTH, "the length of an array or a string", "use a smaller one")
+        require(length, quotas.LENGTH, "the length of an array or a string", "use a smaller one")
         self.spend(1 + length // 8)
 
     def refuel(self) -> None:
@@ -104,9 +104,9 @@ class Machine:
         if self.paths != self._last_progress[0]:
             self._last_progress = self.paths, self.steps
         hint = "look for a recursion that does not end, or cache the function that is called most"
-        require(self.steps - self._last_progress[1], limits.STEPS, "steps without a random choice", hint)
-        require(self.steps, limits.ALL_STEPS, "steps", hint)
-        require(self.paths, limits.ALL_PATHS, "paths of all Infers together", hint)
+        require(self.steps - self._last_progress[1], quotas.STEPS, "steps without a random choice", hint)
+        require(self.steps, quotas.ALL_STEPS, "steps", hint)
+        require(self.paths, quotas.ALL_PATHS, "paths of all Infers together", hint)
 
 
 _current: ContextVar[Machine] = ContextVar("machine")
@@ -155,7 +155,7 @@ class _DeepStack:
         with cls.lock:
             if not cls.users:
                 cls.usual_limit = sys.getrecursionlimit()
-                sys.setrecursionlimit(limits.FRAMES)
+                sys.setrecursionlimit(quotas.FRAMES)
             cls.users += 1
             usual_size = threading.stack_size(_STACK_BYTES)
             try:

@@ -8,7 +8,7 @@ from typing import Any
 
 from flint import fmpq
 
-from rsa_exact.errors import RSAError
+from rsa_exact.support.errors import RSAError
 from rsa_exact.webppl.distributions import Finite
 from rsa_exact.webppl.keys import doubt_in, keys_of
 from rsa_exact.webppl.machine import Choice, Value, after, running

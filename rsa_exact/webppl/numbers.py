@@ -13,7 +13,6 @@ from typing import Any, TypeAlias, TypeVar
 
 from flint import arb, fmpq
 
-from rsa_exact import limits
 from rsa_exact.algebra import arithmetic, signs
 from rsa_exact.algebra.balls import as_fraction, enclose, precision
 from rsa_exact.algebra.nodes import (
@@ -28,7 +27,8 @@ from rsa_exact.algebra.nodes import (
     parameters_of,
 )
 from rsa_exact.algebra.rationals import as_float
-from rsa_exact.errors import RSAError
+from rsa_exact.support import quotas
+from rsa_exact.support.errors import RSAError
 from rsa_exact.webppl.machine import running
 from rsa_exact.webppl.reckoning import PLAIN_BITS, Amount, UndecidedError
 
@@ -233,10 +233,10 @@ def floor(x: Real) -> Real:
     if not rough.is_finite():
         raise signs.undefined()
     bits = int(sum(rough.abs_upper().man_exp()[1:]))
-    limits.require(bits, limits.TYPED_DIGITS * 3, "bits in a number that is rounded", "use a smaller number")
+    quotas.require(bits, quotas.TYPED_DIGITS * 3, "bits in a number that is rounded", "use a smaller number")
     while not rough.rad() < 0.25:
         bits = 2 * max(bits, _BALL_BITS)
-        limits.require(bits, limits.DIGITS * 10, "bits needed to round a number", "use a smaller number")
+        quotas.require(bits, quotas.DIGITS * 10, "bits needed to round a number", "use a smaller number")
         (rough,) = enclose([number], bits)
     near = int((as_fraction(rough) + HALF).floor()) if abs(rough) > 1e-9 else 0
     return near - (compare(number, near) == -1)

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping
 from flint import fmpq
 
 from rsa_exact.algebra.exact import Exact
-from rsa_exact.algebra.reading import as_python
-from rsa_exact.labels import Label, label_key
+from rsa_exact.algebra.literals import as_python
+from rsa_exact.distributions.labels import Label, label_key
 from rsa_exact.webppl import numbers
 from rsa_exact.webppl.keys import as_plain_rational
 from rsa_exact.webppl.machine import Value, running

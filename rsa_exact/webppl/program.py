@@ -8,16 +8,17 @@ from typing import Any, NamedTuple
 
 from rsa_exact.algebra.balls import precision
 from rsa_exact.algebra.exact import Exact
+from rsa_exact.algebra.literals import NotANumberError, read_text
 from rsa_exact.algebra.nodes import Number, parameter, parameters_of
-from rsa_exact.algebra.reading import NotANumberError, read, read_text
+from rsa_exact.algebra.reading import read
 from rsa_exact.algebra.rewriting import substitute
-from rsa_exact.context import Context
-from rsa_exact.errors import RSAError, unknown
-from rsa_exact.files import FilePath, read_decoded
-from rsa_exact.labels import label_text
+from rsa_exact.distributions.context import Context
+from rsa_exact.distributions.labels import label_text
 from rsa_exact.query import answers
 from rsa_exact.query.syntax import Agent
-from rsa_exact.webppl import limits, numbers
+from rsa_exact.support.errors import RSAError, unknown
+from rsa_exact.support.files import FilePath, read_decoded
+from rsa_exact.webppl import numbers, quotas
 from rsa_exact.webppl.consulting import consult
 from rsa_exact.webppl.execution import Execution
 from rsa_exact.webppl.library.javascript import is_finite
@@ -79,7 +80,7 @@ class Program:
         if digits is None or self.parameters:
             return self._run(Formulas())
         with suppress(OutgrownError):
-            return self._run(Formulas(limits.TERMS))
+            return self._run(Formulas(quotas.TERMS))
         for bits in (128 + 4 * digits, 2048 + 16 * digits):
             with suppress(UndecidedError):
                 return self._run(Enclosures(digits), bits)
@@ -154,7 +155,7 @@ class Program:
 
 
 def load_program(path: FilePath, settings: Mapping[str, object]) -> Program:
-    text = read_decoded(path, "plain text", limits.PROGRAM_BYTES)
+    text = read_decoded(path, "plain text", quotas.PROGRAM_BYTES)
     return Program(text.replace("\r\n", "\n").replace("\r", "\n"), settings, str(path))
 
 

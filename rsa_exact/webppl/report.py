@@ -10,10 +10,10 @@ from typing import Any
 from rsa_exact.algebra.decimals import decimals
 from rsa_exact.algebra.exact import Exact
 from rsa_exact.algebra.nodes import Number, is_positive
-from rsa_exact.cells import Cells
-from rsa_exact.context import Context
-from rsa_exact.distribution import Distribution
-from rsa_exact.labels import Label, label_json
+from rsa_exact.distributions.cells import Cells
+from rsa_exact.distributions.context import Context
+from rsa_exact.distributions.distribution import Distribution
+from rsa_exact.distributions.labels import Label, label_json
 from rsa_exact.render.answers import answer_document, as_csv, numbers_json, shown_label
 from rsa_exact.render.document import Document, Math
 from rsa_exact.render.forms import closed_forms

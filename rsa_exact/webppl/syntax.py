@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import tree_sitter
 import tree_sitter_javascript
 
-from rsa_exact.errors import LimitError, RSAError, shorten
-from rsa_exact.webppl import limits
+from rsa_exact.support.errors import LimitError, RSAError, shorten
+from rsa_exact.webppl import quotas
 from rsa_exact.webppl.machine import ProgramError
 from rsa_exact.webppl.numbers import Real
 from rsa_exact.webppl.values import NULL, is_nan, to_number, to_text
@@ -131,8 +131,8 @@ class _Reader:
     def read(self, node: tree_sitter.Node) -> Tree:
         line = node.start_point[0] + 1
         self.depth += 1
-        if self.depth > limits.NESTING:
-            error = LimitError(f"nesting is past the limit of {limits.NESTING:,}", "name some parts with var")
+        if self.depth > quotas.NESTING:
+            error = LimitError(f"nesting is past the limit of {quotas.NESTING:,}", "name some parts with var")
             raise ProgramError(error, line)
         try:
             return self._read(node, line, _children(node))

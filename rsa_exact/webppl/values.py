@@ -13,9 +13,9 @@ from typing import Any
 
 from flint import fmpq
 
+from rsa_exact.algebra.literals import DECIMAL, read_text
 from rsa_exact.algebra.nodes import parameters_of
-from rsa_exact.algebra.reading import DECIMAL, read_text
-from rsa_exact.errors import RSAError, shorten
+from rsa_exact.support.errors import RSAError, shorten
 from rsa_exact.webppl import numbers
 from rsa_exact.webppl.machine import Value, running
 from rsa_exact.webppl.numbers import INFINITY, NAN, Real, Score

@@ -4,8 +4,8 @@ from fractions import Fraction
 import pytest
 
 from rsa_exact import RSAError, catalogue, load, symbol
-from rsa_exact.context import EdgeError
-from rsa_exact.loading import keywords_of
+from rsa_exact.distributions.context import EdgeError
+from rsa_exact.loading.load import keywords_of
 
 SMALL = {"comparison-class": {"bins": 1}}
 NUMERIC = [

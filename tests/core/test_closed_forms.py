@@ -7,8 +7,8 @@ import pytest
 import sympy
 
 from rsa_exact import LimitError, Model, load, symbol
-from rsa_exact.cells import Cells
-from rsa_exact.context import Context
+from rsa_exact.distributions.cells import Cells
+from rsa_exact.distributions.context import Context
 from rsa_exact.query.answers import answer
 from rsa_exact.render.answers import answer_document, answer_json
 from tests.core.samples import POINT, SIGNED_POINT, close, game, json_values, mp, samples, text_values

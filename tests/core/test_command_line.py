@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from rsa_exact import RSAError, files, limits, load
+from rsa_exact import RSAError, load
+from rsa_exact.support import files, quotas
 
 COMMAND = [sys.executable, "-m", "rsa_exact"]
 SCOPE = "derive", "scope", "L1(scope | all-not)"
@@ -49,17 +50,17 @@ def test_models_lists_and_describes(cli):
         ((*SCOPE, "--sweep", "alpha=0:1"), 2, "START:STOP:COUNT"),
         ((*SCOPE, "--sweep", "p_inverse=0:1:3"), 2, "value for alpha"),
         ((*SCOPE, "--steps", "--format", "json"), 2, "for reading"),
-        ((*SCOPE, "--digits", limits.DIGITS + 1), 3, "digits"),
-        ((*SCOPE, "--max-digits", limits.NUMBER_DIGITS + 1), 3, "--max-digits"),
-        ((*SCOPE, "--set", f"alpha=1e{limits.TYPED_DIGITS}"), 3, "digits in"),
-        ((*SCOPE, "--sweep", f"alpha=0:1:{limits.SWEEP_POINTS + 1}"), 3, "points"),
+        ((*SCOPE, "--digits", quotas.DIGITS + 1), 3, "digits"),
+        ((*SCOPE, "--max-digits", quotas.NUMBER_DIGITS + 1), 3, "--max-digits"),
+        ((*SCOPE, "--set", f"alpha=1e{quotas.TYPED_DIGITS}"), 3, "digits in"),
+        ((*SCOPE, "--sweep", f"alpha=0:1:{quotas.SWEEP_POINTS + 1}"), 3, "points"),
         ((*SCOPE, "--sweep", "alpha=0:1e400:2"), 3, "end of a sweep"),
         (
             ("derive", "expensive-sweater", "prior(price, theta)", "--sweep", "alpha=0:1:9999"),
             3,
             "points x rows",
         ),
-        (("derive", "scope", f"L{limits.DEPTH + 1}(state | null)"), 3, "depth"),
+        (("derive", "scope", f"L{quotas.DEPTH + 1}(state | null)"), 3, "depth"),
         (("derive", "scope", "exp(exp(exp(99)))"), 3, "too large"),
     ],
 )
@@ -72,7 +73,7 @@ def test_limits_on_files_and_formulas(cli, monkeypatch, tmp_path):
     (tmp_path / "large").write_bytes(b"12345")
     with pytest.raises(RSAError, match="past the limit of 4"):
         files.read_bytes(tmp_path / "large", 4)
-    monkeypatch.setattr(limits, "FORMULA_TERMS", 100)
+    monkeypatch.setattr(quotas, "FORMULA_TERMS", 100)
     deep = "derive", "scope", "L9(state=0 | null)", "--format", "json"
     assert cli(*deep).status == 3
     assert cli(*deep, "--set", "alpha=2.5").json["rows"][0]["exact"] is None

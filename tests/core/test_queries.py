@@ -5,11 +5,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sympy import Rational
 
-from rsa_exact import Distribution, LimitError, Model, RSAError, Table, limits, load
-from rsa_exact.labels import quoted
+from rsa_exact import Distribution, LimitError, Model, RSAError, Table, load
+from rsa_exact.distributions.labels import quoted
 from rsa_exact.query.answers import answer
 from rsa_exact.query.syntax import parse_claim
 from rsa_exact.render.answers import answer_document, answer_json
+from rsa_exact.support import quotas
 
 SCOPE = load("scope", alpha=1)
 
@@ -108,7 +109,7 @@ def test_a_query_is_guarded_where_it_is_undefined():
 
 
 @pytest.mark.parametrize(
-    "query", ["(" * 60 + "1" + ")" * 60, "-" * 5000 + "1", "1+" * limits.QUERY_CHARACTERS]
+    "query", ["(" * 60 + "1" + ")" * 60, "-" * 5000 + "1", "1+" * quotas.QUERY_CHARACTERS]
 )
 def test_a_query_has_limits(query):
     with pytest.raises(LimitError):

@@ -11,7 +11,7 @@ import pytest
 import sympy
 
 from rsa_exact import Distribution, Listener, Model, RSAError, Speaker, exp, load, log, symbol
-from rsa_exact.context import EdgeError
+from rsa_exact.distributions.context import EdgeError
 
 WORDS = ["none", "some", "all"]
 ALPHA, P = symbol("alpha"), symbol("p")

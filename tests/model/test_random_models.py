@@ -12,7 +12,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from rsa_exact import ImpossibleError, Listener, Model, RSAError, Speaker, symbol
-from rsa_exact.context import EdgeError
+from rsa_exact.distributions.context import EdgeError
 from tests.model.plain_rsa import WORLD, Plain, SilenceError, frozen, mp, real
 
 SEEDS = st.integers(0, 10**9)

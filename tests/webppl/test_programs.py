@@ -13,7 +13,7 @@ import sympy
 import rsa_exact
 from rsa_exact import RSAError
 from rsa_exact.algebra.exact import Exact, symbol
-from rsa_exact.webppl import limits
+from rsa_exact.webppl import quotas
 from rsa_exact.webppl.program import Program
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "scope.wppl"
@@ -107,21 +107,21 @@ def test_symbolic_set_and_plain_runs_agree_with_floats():
 def test_a_run_that_outgrows_its_formulas_gives_the_same_digits(run, monkeypatch):
     options = "--format", "json", "--digits", "40"
     (exact,) = run(THRESHOLD, *options).json["outputs"]
-    monkeypatch.setattr(limits, "TERMS", 10)
+    monkeypatch.setattr(quotas, "TERMS", 10)
     (rounded,) = run(THRESHOLD, *options).json["outputs"]
     assert rounded["rows"] == [row | {"exact": None} for row in exact["rows"]] != exact["rows"]
     assert "correctly rounded" in run(THRESHOLD).out
 
 
 def test_fractions_stay_exact_beside_balls(run, monkeypatch):
-    monkeypatch.setattr(limits, "TERMS", 0)
+    monkeypatch.setattr(quotas, "TERMS", 0)
     text = f"var e = Math.exp(2), p = 1 / {3**600}; Discrete({{ps: [p, 1 - p, {5**600}]}})"
     (output,) = run(text, "--format", "json").json["outputs"]
     assert Fraction(output["rows"][0]["exact"]) == Fraction(1, 3**600 * (1 + 5**600))
 
 
 def test_a_tie_that_balls_cannot_decide_goes_back_to_formulas(run, monkeypatch):
-    monkeypatch.setattr(limits, "TERMS", 1)
+    monkeypatch.setattr(quotas, "TERMS", 1)
     assert run("Math.sqrt(2) * Math.sqrt(3) == Math.sqrt(6)").out.strip() == "true"
 
 

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rsa_exact.algebra.exact import symbol
-from rsa_exact.errors import LimitError, RSAError
-from rsa_exact.webppl import library, limits
+from rsa_exact.support.errors import LimitError, RSAError
+from rsa_exact.webppl import library, quotas
 from rsa_exact.webppl.library import members
 from rsa_exact.webppl.library.natives import Module
 from rsa_exact.webppl.operators import BINARY
@@ -19,7 +19,7 @@ from rsa_exact.webppl.report import run_document, run_json
 @pytest.fixture
 def low_limits(monkeypatch):
     for name, limit in {"STEPS": 200_000, "ALL_STEPS": 500_000, "LENGTH": 20_000, "FRAMES": 5_000}.items():
-        monkeypatch.setattr(limits, name, limit)
+        monkeypatch.setattr(quotas, name, limit)
 
 
 @pytest.mark.parametrize(

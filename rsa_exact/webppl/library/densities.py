@@ -10,7 +10,7 @@ from flint import fmpq
 
 from rsa_exact.algebra import arithmetic
 from rsa_exact.algebra.nodes import ONE, PI
-from rsa_exact.errors import RSAError
+from rsa_exact.support.errors import RSAError
 from rsa_exact.webppl import numbers
 from rsa_exact.webppl.distributions import Density
 from rsa_exact.webppl.library.javascript import is_integer

@@ -10,9 +10,9 @@ from itertools import combinations_with_replacement
 from flint import fmpq, fmpz
 
 from rsa_exact.algebra.nodes import ONE, ZERO
-from rsa_exact.errors import RSAError
-from rsa_exact.limits import require
-from rsa_exact.webppl import limits, numbers
+from rsa_exact.support.errors import RSAError
+from rsa_exact.support.quotas import require
+from rsa_exact.webppl import numbers, quotas
 from rsa_exact.webppl.distributions import Delta, Finite, merged
 from rsa_exact.webppl.keys import key_of
 from rsa_exact.webppl.library.javascript import is_finite, is_integer, scalars
@@ -52,7 +52,7 @@ def _count(params: Value, name: str) -> int:
     if not is_integer(n := get(params, "n")) or numbers.sign(n) < 1:
         raise RSAError(f"the n of {name} is {describe(n)}", "it must be a whole number, 1 or more")
     count: int = numbers.floor(n)
-    require(count, limits.LENGTH, f"the n of {name}", "use a smaller one")
+    require(count, quotas.LENGTH, f"the n of {name}", "use a smaller one")
     return count
 
 

@@ -10,9 +10,9 @@ from functools import reduce
 from flint import fmpq
 
 from rsa_exact.algebra import arithmetic
+from rsa_exact.algebra.literals import DECIMAL
 from rsa_exact.algebra.nodes import ONE, PI
-from rsa_exact.algebra.reading import DECIMAL
-from rsa_exact.errors import RSAError, shorten
+from rsa_exact.support.errors import RSAError, shorten
 from rsa_exact.webppl import numbers
 from rsa_exact.webppl.library.members import changing, fields, get, store
 from rsa_exact.webppl.library.natives import CallableModule, Function, Module, natives, refused

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import reduce
 
-from rsa_exact.errors import RSAError
+from rsa_exact.support.errors import RSAError
 from rsa_exact.webppl import numbers
 from rsa_exact.webppl.library.javascript import extended
 from rsa_exact.webppl.library.members import fields, get, invoke

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cmp_to_key, partial
 
-from rsa_exact.errors import RSAError, shorten
+from rsa_exact.support.errors import RSAError, shorten
 from rsa_exact.webppl import numbers
 from rsa_exact.webppl.distributions import Finite
 from rsa_exact.webppl.library.natives import natives

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from rsa_exact.errors import RSAError, unknown
+from rsa_exact.support.errors import RSAError, unknown
 from rsa_exact.webppl.machine import Value, running
 from rsa_exact.webppl.values import Native
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from rsa_exact.errors import RSAError
+from rsa_exact.support.errors import RSAError
 from rsa_exact.webppl import numbers
 from rsa_exact.webppl.distributions import Density, Finite
 from rsa_exact.webppl.inference import condition, enumerate_paths, factor

@@ -6,10 +6,10 @@ from functools import partial
 from typing import NamedTuple
 
 from rsa_exact.algebra.nodes import Number
-from rsa_exact.distribution import Distribution
-from rsa_exact.labels import Label
-from rsa_exact.limits import require
-from rsa_exact.webppl import limits, numbers
+from rsa_exact.distributions.distribution import Distribution
+from rsa_exact.distributions.labels import Label
+from rsa_exact.support.quotas import require
+from rsa_exact.webppl import numbers, quotas
 from rsa_exact.webppl.distributions import Finite
 from rsa_exact.webppl.library.javascript import is_finite
 from rsa_exact.webppl.library.natives import CallableModule
@@ -30,7 +30,7 @@ class Shown(NamedTuple):
 def show(is_figure: bool, *values: Value) -> None:
     machine = running()
     machine.effects += 1
-    require(len(machine.shown), limits.OUTPUTS, "things shown", "move display out of the model")
+    require(len(machine.shown), quotas.OUTPUTS, "things shown", "move display out of the model")
     if distributions := [value for value in values if isinstance(value, Finite)]:
         for finite in distributions:
             distribution, outcomes, is_exact = finite.exported()

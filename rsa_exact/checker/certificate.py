@@ -1,0 +1,139 @@
+"""Reading a certificate, which is only ever data. docs/certificates.md has the format."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Any, TypeVar
+
+from flint import fmpq, fmpz
+
+from rsa_exact.algebra.nodes import (
+    ONE,
+    PI,
+    E,
+    Factor,
+    Node,
+    Number,
+    Scaled,
+    call,
+    held,
+    key,
+    parameter,
+    product_node,
+    sum_node,
+)
+from rsa_exact.checker.refusal import UnprovenError, require
+from rsa_exact.query.statement import NEGATIVE, NOUGHT, POSITIVE
+from rsa_exact.support.errors import RSAError
+
+FORMAT = "rsa-exact certificate"
+VERSION = 1
+MOST_BYTES = 10_000_000
+SIGNS = {">": POSITIVE, "<": NEGATIVE, ">=": POSITIVE | NOUGHT, "<=": NEGATIVE | NOUGHT, "==": NOUGHT}
+
+_RATIONAL = re.compile(r"(-?[0-9]{1,20000})(?:/([1-9][0-9]{0,20000}))?")
+T = TypeVar("T")
+
+
+def parse(data: bytes) -> dict[str, Any]:
+    hint = "write one with rsa-exact prove ... --certificate FILE"
+    if len(data) > MOST_BYTES:
+        raise RSAError(f"this is not a certificate: it has over {MOST_BYTES:,} bytes", hint)
+    try:
+        certificate = json.loads(data)
+    except (ValueError, RecursionError):
+        raise RSAError(
+            "this is not a certificate: it is cut short, too deeply nested or not JSON", hint
+        ) from None
+    if not isinstance(certificate, dict) or certificate.get("format") != FORMAT:
+        raise RSAError(f'this is not a certificate: it lacks "format": "{FORMAT}"', hint)
+    if type(certificate.get("version")) is not int or certificate["version"] != VERSION:
+        raise RSAError(f"this release reads certificates of version {VERSION} only", "upgrade rsa-exact")
+    return certificate
+
+
+def typed(value: Any, kind: type[T]) -> T:
+    if type(value) is not kind:
+        raise UnprovenError(f"expected {kind.__name__}, found {type(value).__name__}")
+    return value
+
+
+def fields(record: Any, *names: str) -> list[Any]:
+    """The values of an object that has exactly these keys."""
+    require(set(typed(record, dict)) == set(names), f"expected the keys {', '.join(names)}")
+    return [record[name] for name in names]
+
+
+def pairs(value: Any) -> list[list[Any]]:
+    require(all(len(typed(pair, list)) == 2 for pair in typed(value, list)), "expected pairs")
+    return list(value)
+
+
+def integer(value: Any, lowest: int, highest: int) -> int:
+    require(lowest <= typed(value, int) <= highest, f"an integer is not between {lowest} and {highest}")
+    return int(value)
+
+
+def rational(value: Any) -> fmpq:
+    match = _RATIONAL.fullmatch(typed(value, str))
+    if not match:
+        raise UnprovenError('expected a fraction such as "3/2"')
+    return fmpq(fmpz(match[1]), fmpz(match[2] or 1))
+
+
+class Formulas:
+    """The certificate's formulas, built exactly as written. Each may use the earlier ones."""
+
+    def __init__(self) -> None:
+        self.nodes: list[Node] = []
+
+    def append(self, entry: Any) -> None:
+        require(len(typed(entry, list)) == 2, "a formula is a kind and its content")
+        kind, content = entry
+        node: Node
+        if kind == "parameter":
+            require(typed(content, str).isidentifier(), "a parameter's name is an identifier")
+            node = parameter(content)
+        elif kind == "constant":
+            require(content in ("E", "pi"), "the constants are E and pi")
+            node = E if content == "E" else PI
+        elif kind == "rational":
+            require(rational(content) > 0, "a rational formula is positive")
+            node = held(rational(content))
+        elif kind in ("log", "gamma"):
+            node = call(kind, self.number(content))
+        elif kind == "sum":
+            constant, terms = fields(content, "constant", "terms")
+            found = [(rational(c), self.node(index)) for c, index in pairs(terms)]
+            require(found and all(c for c, _ in found), "a sum has terms, and no coefficient is 0")
+            require(len({term for _, term in found}) == len(found), "a sum has each term once")
+            node = sum_node(rational(constant), found)
+        else:
+            require(kind == "product" and pairs(content), "a formula is of an unknown kind")
+            factors = [self._factor(base, exponent) for base, exponent in content]
+            distinct = {(key(base), key(fmpq(e) if isinstance(e, int) else e)) for base, e in factors}
+            require(len(distinct) == len(factors), "a product has each factor once")
+            node = product_node(factors)
+        self.nodes.append(node)
+
+    def node(self, index: Any) -> Node:
+        return self.nodes[integer(index, 0, len(self.nodes) - 1)]
+
+    def number(self, value: Any) -> Number:
+        """A fraction, or [fraction, index] for a multiple of a formula."""
+        if not isinstance(value, list):
+            return rational(value)
+        ((coefficient, index),) = pairs([value])
+        require(rational(coefficient), "a coefficient is 0")
+        return (
+            self.node(index)
+            if rational(coefficient) == ONE
+            else Scaled(rational(coefficient), self.node(index))
+        )
+
+    def _factor(self, base: Any, exponent: Any) -> Factor:
+        if type(exponent) is not int:
+            return self.number(base), self.number(exponent)
+        require(0 < abs(exponent) < 10**100 and self.node(base) is not E, "a whole power is out of range")
+        return self.node(base), exponent

@@ -1,0 +1,1 @@
+"""Exact numbers with their labels and assumptions: `Table` and `Distribution`."""

@@ -1,0 +1,275 @@
+"""Exact distributions, and the operations from which agents are built."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self, cast
+
+from rsa_exact.algebra.arithmetic import add, div, exp, mul
+from rsa_exact.algebra.exact import Exact
+from rsa_exact.algebra.nodes import ONE, ZERO, Call, Number, parameter, walk
+from rsa_exact.algebra.reading import read_number, read_utility
+from rsa_exact.algebra.rewriting import Substitution
+from rsa_exact.algebra.weights import add_groups, divide, multiply, relative
+from rsa_exact.distributions.cells import Cells
+from rsa_exact.distributions.context import Context
+from rsa_exact.distributions.functions import Function
+from rsa_exact.distributions.labels import Label, is_truth, label_number, quoted
+from rsa_exact.distributions.space import Positions, Space
+from rsa_exact.distributions.table import Table
+from rsa_exact.support.errors import ImpossibleError, RSAError, shorten
+
+if TYPE_CHECKING:
+    import sympy
+
+Allowed = Mapping[str, Collection[int]]  # for some variables, the positions of the values that count
+
+
+class Distribution(Table):
+    """A mapping from outcome to probability. Outcomes of probability zero stay in it.
+
+    `Distribution("state", {"a": 2, "b": 1})` normalises weights; a list is uniform, and a tuple of
+    names takes tuples as outcomes. Functions passed to its methods receive the variables they name.
+    """
+
+    space: Space
+    weights: Sequence[Number]
+    total: Number
+    context: Context
+    title: str
+
+    def __init__(
+        self, variables: str | Sequence[str], weights: Mapping[Label, object] | Iterable[Label]
+    ) -> None:
+        names = (variables,) if isinstance(variables, str) else tuple(variables)
+        pairs = weighted_outcomes(names, weights, "a distribution", tupled=not isinstance(variables, str))
+        space, groups = Space.of(names, [outcome for outcome, _ in pairs]).project(names)
+        vars(self).update(space=space, context=Context(), title="P")
+        numbers = [self._read_weight(weight, f"the weight of {quoted(outcome)}") for outcome, weight in pairs]
+        summed = add_groups(numbers, groups, space.size)
+        vars(self).update(weights=summed, total=_total(summed, "every weight of this distribution is 0"))
+
+    @classmethod
+    def from_weights(
+        cls, space: Space, weights: Sequence[Number], total: Number, context: Context, title: str = "P"
+    ) -> Self:
+        """For the package's own use: checked weights over distinct outcomes, and their sum."""
+        self = cls.__new__(cls)
+        vars(self).update(space=space, weights=weights, total=total, context=context, title=title)
+        return self
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return self.space.variables
+
+    @cached_property
+    def cells(self) -> Cells:
+        numbers = divide(self.weights, self.total)
+        return Cells(self.title, (), self.variables, self.space.outcomes(), numbers, self.context)
+
+    def __len__(self) -> int:
+        return self.space.size
+
+    def marginal(self, *names: str) -> Distribution:
+        """The distribution of these variables alone."""
+        if not names or not all(isinstance(name, str) for name in names) or len(set(names)) < len(names):
+            raise RSAError(
+                "name each variable of a marginal once, as a string", f"as in marginal({self.variables[0]!r})"
+            )
+        space, groups = self.space.project(names)
+        weights = self.weights if space is self.space else add_groups(self.weights, groups, space.size)
+        return self.from_weights(space, weights, self.total, self.context, self.title)
+
+    def given(self, /, **values: Label) -> Distribution:
+        """Conditioned on these values. The variables stay, with probability zero elsewhere."""
+        return self.restricted(self._allowed(values))
+
+    def expectation(self, name: str | None = None) -> sympy.Expr:
+        """The expected value of a numeric variable."""
+        return self._sympifier.convert(self.mean(name).exact_number)
+
+    def p(self, /, **values: Label) -> Exact:
+        """The probability of these values, as a number to compute with."""
+        return Exact(self.mass(self._allowed(values)))
+
+    def mean(self, of: str | Callable[..., object] | None = None) -> Exact:
+        """The expected value of a variable or of a function, as a number to compute with."""
+        if callable(of):
+            values = [read_number(value, "a mean") for value in self._apply(of, "the function of a mean")]
+            return Exact(div(add(multiply(values, self.weights)), self.total))
+        if of is None and len(self.variables) > 1:
+            raise RSAError("an expectation needs one variable", f"name one of {', '.join(self.variables)}")
+        name = of or self.variables[0]
+        numbers = [_numeric(name, label) for label in self.space.values_of(name)]
+        values = list(map(numbers.__getitem__, self.space.columns[name]))
+        return Exact(div(add(multiply(values, self.weights)), self.total))
+
+    def weight(self, function: Callable[..., object]) -> Distribution:
+        """Each probability times the function's weight, normalised again."""
+        result = self.from_weights(self.space, self.weights, self.total, self.context.extended(), self.title)
+        raw = self._apply(function, "a weight")
+        factors = [
+            result._read_weight(w, f"the weight of {self.space.describe(i)}") for i, w in enumerate(raw)
+        ]
+        return result._reweighted(relative(multiply(self.weights, factors)), "every outcome has weight 0")
+
+    def condition(self, predicate: Callable[..., object]) -> Distribution:
+        """Conditioned on the predicate being true."""
+        kept = [w if true else ZERO for w, true in zip(self.weights, self._apply(predicate, "a condition"))]
+        return self._reweighted(kept, "the condition has probability 0")
+
+    def softmax(self, utility: Callable[..., object], alpha: object = None) -> Distribution:
+        """Each probability times exp(alpha * utility), normalised again. A utility of -inf rules out."""
+        rationality = parameter("alpha") if alpha is None else read_number(alpha, "alpha")
+        utilities = [read_utility(value, "a utility") for value in self._apply(utility, "a utility")]
+        factors = [ZERO if value is None else exp(mul(rationality, value)) for value in utilities]
+        result = self.from_weights(self.space, self.weights, self.total, self.context.extended(), self.title)
+        for node in walk(filter(None, utilities), lambda node: not (node.has_logs and node.parameters)):
+            if isinstance(node, Call):
+                result.context.guard(node.argument, "the argument of a logarithm in a utility")
+        return result._reweighted(relative(multiply(self.weights, factors)), "every utility is -inf")
+
+    def map(self, /, **functions: Callable[..., Label]) -> Distribution:
+        """The distribution of new variables that are functions of the old: `map(big=lambda n: n > 1)`."""
+        possible = self._possible()
+        columns = [
+            possible._apply(function, f"the function for {name}") for name, function in functions.items()
+        ]
+        space = Space.of(list(functions), zip(*columns))
+        return self.from_weights(space, possible.weights, self.total, self.context).marginal(*functions)
+
+    def mix(self, function: Callable[..., Distribution]) -> Distribution:
+        """The average of the distributions that the function gives for the outcomes of this one."""
+        possible, context = self._possible(), self.context.extended()
+        parts = possible._apply(function, "the function of a mixture")
+        if not all(isinstance(part, Distribution) and part.variables == parts[0].variables for part in parts):
+            raise RSAError("mix needs a function that returns Distributions over the same variables")
+        outcomes, weights = [], []
+        for weight, part in zip(possible.weights, parts):
+            context.guards.update(dict(part.context.guards))
+            outcomes += part.cells.keys
+            weights += [mul(weight, number) for number in part.cells.numbers]
+        space = Space.of(parts[0].variables, outcomes)
+        mixture = self.from_weights(space, weights, _total(weights, "the mixture is empty"), context)
+        return mixture.marginal(*space.variables)
+
+    def mass(self, allowed: Allowed) -> Number:
+        return div(add(map(self.weights.__getitem__, self.space.matching(allowed))), self.total)
+
+    def masked(self, allowed: Allowed) -> Distribution:
+        """With weight zero outside what is allowed, and not normalised again."""
+        weights: list[Number] = [ZERO] * self.space.size
+        for cell in self.space.matching(allowed):
+            weights[cell] = self.weights[cell]
+        return self.from_weights(self.space, weights, self.total, self.context, self.title)
+
+    def restricted(self, allowed: Allowed) -> Distribution:
+        if not allowed:
+            return self
+        values = self.space.values
+        shown = ", ".join(
+            f"{name}={' or '.join(quoted(values[name][i]) for i in sorted(kept)) or 'nothing'}"
+            for name, kept in allowed.items()
+        )
+        result = self._reweighted(
+            self.masked(allowed).weights, f"{shorten(shown)} has probability 0 in {self.title}"
+        )
+        self.context.name(result.total, "Z", f"the normaliser of {self.title} given {shorten(shown)}")
+        return result
+
+    def parts(self, names: Sequence[str]) -> list[tuple[Positions, Distribution]]:
+        """Conditioned on each possible outcome of these variables."""
+        if not names:
+            return [((), self)]
+        space, groups = self.space.project(names)
+        members: list[list[int]] = [[] for _ in range(space.size)]
+        for cell, group in enumerate(groups):
+            members[group].append(cell)
+        parts = []
+        for positions, cells in zip(space.rows(), members):
+            weights = [self.weights[cell] for cell in cells]
+            if total := add(weights):
+                part = self.space.subset(cells, self.variables)
+                parts.append((positions, self.from_weights(part, weights, total, self.context, self.title)))
+        return parts
+
+    def _allowed(self, values: Mapping[str, Label]) -> Allowed:
+        return {name: {self.space.values_of(name).position(label)} for name, label in values.items()}
+
+    def _possible(self) -> Distribution:
+        cells = [cell for cell, weight in enumerate(self.weights) if weight]
+        space = self.space.subset(cells, self.variables)
+        return self.from_weights(space, [self.weights[cell] for cell in cells], self.total, self.context)
+
+    def _apply(self, function: Callable[..., Any], role: str) -> list[Any]:
+        """The function's result for each possible outcome, and 0 for the others."""
+        results = iter(Function(function, role, self.variables).over(self._possible().space))
+        return [next(results) if weight else 0 for weight in self.weights]
+
+    def _reweighted(self, weights: Sequence[Number], impossible: str) -> Distribution:
+        return self.from_weights(self.space, weights, _total(weights, impossible), self.context, self.title)
+
+    def _read_weight(self, value: object, what: str) -> Number:
+        return self.context.weight(read_number(value, what), what)
+
+    def _context(self) -> Context:
+        return self.context
+
+    def _numbers(self) -> list[Number]:
+        derived = self.cells.numbers if "cells" in vars(self) else ()
+        return [*self.weights, self.total, *derived, *self.context.guarded()]
+
+    def _substituted(self, substitution: Substitution, context: Context) -> Self:
+        total, *weights = substitution([self.total, *self.weights])
+        return self.from_weights(self.space, weights, total, context, self.title)
+
+
+def weighted_outcomes(
+    names: Sequence[str], prior: object, what: str, tupled: bool
+) -> list[tuple[tuple[Label, ...], object]]:
+    """The (outcome, weight) pairs of a dict of weights, or of a list of equally likely outcomes."""
+    if isinstance(prior, Distribution):
+        if len(names) != len(prior.variables) and not set(names) <= set(prior.variables):
+            raise RSAError(
+                f"{what} is over {', '.join(prior.variables)}", f"it must be over {', '.join(names)}"
+            )
+        source = prior.marginal(*names) if set(names) <= set(prior.variables) else prior
+        return [(outcome, Exact(weight)) for outcome, weight in zip(source.space.outcomes(), source.weights)]
+    if hasattr(prior, "items"):
+        pairs = list(prior.items())
+    elif isinstance(prior, Iterable) and not isinstance(prior, str | bytes):
+        outcomes = sorted(prior, key=quoted) if isinstance(prior, set | frozenset) else prior
+        if getattr(outcomes, "dtype", None) in ("float16", "float32"):  # each keeps its own short spelling
+            outcomes = cast(Any, outcomes).astype(str).astype(float)
+        pairs = [(outcome, 1) for outcome in (outcomes.tolist() if hasattr(outcomes, "tolist") else outcomes)]
+    else:
+        raise RSAError(f"{what} is {shorten(repr(prior))}", "give a list of values or a dict of weights")
+    if not pairs:
+        raise RSAError(f"{what} has no values", "give a list of values or a dict of weights")
+    if not tupled:
+        return [((outcome,), weight) for outcome, weight in pairs]
+    for outcome, _ in pairs:
+        if not isinstance(outcome, tuple | list) or len(outcome) != len(names):
+            raise RSAError(
+                f"{what} has the outcome {shorten(repr(outcome))}", f"give tuples ({', '.join(names)})"
+            )
+    return [(tuple(outcome), weight) for outcome, weight in pairs]
+
+
+def _total(weights: Sequence[Number], impossible: str) -> Number:
+    if total := add(weights):
+        return total
+    raise ImpossibleError(impossible, "one cannot condition on what is impossible")
+
+
+def _numeric(name: str, label: Label) -> Number:
+    if is_truth(label):
+        return ONE if label else ZERO
+    if (number := label_number(label)) is not None:
+        return number
+    if not isinstance(label, str):
+        return read_number(label, f"the expectation of {name}")
+    raise RSAError(
+        f"{name} has no expectation: its value {quoted(label)} is not a number", "ask for a probability"
+    )

@@ -1,0 +1,101 @@
+"""Calling users' functions: each receives the variables that it names, and its errors show its line."""
+
+from __future__ import annotations
+
+import inspect
+import sysconfig
+from collections.abc import Callable, Collection, Iterable, Mapping
+from itertools import repeat
+from pathlib import Path
+from typing import Any
+
+from rsa_exact.distributions.labels import Label, assignments
+from rsa_exact.distributions.space import Space
+from rsa_exact.support.errors import LimitError, RSAError, shorten, unknown
+
+
+class Function:
+    def __init__(self, function: Callable[..., Any], role: str, available: Collection[str]) -> None:
+        self.role = role
+        try:
+            parameters = list(inspect.signature(function).parameters.values())
+        except (TypeError, ValueError):
+            raise RSAError(
+                f"{role} must be a function, not {shorten(repr(function))}",
+                f"write a def or a lambda whose parameters are among: {', '.join(available)}",
+            ) from None
+        for p in parameters:
+            if (
+                p.name not in available
+                and p.default is p.empty
+                and p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)
+            ):
+                raise unknown("variable", p.name, available, f" among the parameters of {role}")
+        named = [p for p in parameters if p.name in available]
+        self.takes_all = any(p.kind is p.VAR_KEYWORD for p in parameters)
+        self.names = tuple(available) if self.takes_all else tuple(p.name for p in named)
+        self._call = function
+        if (
+            self.takes_all
+            or named != parameters[: len(named)]
+            or any(p.kind is p.KEYWORD_ONLY for p in named)
+        ):
+            self._call = lambda *values: function(**dict(zip(self.names, values)))
+
+    def __call__(self, variables: Mapping[str, Any]) -> Any:
+        values = [variables[name] for name in self.names]
+        try:
+            return self._call(*values)
+        except Exception as error:
+            shown = {name: v for name, v in zip(self.names, values) if name not in ("model", "listener")}
+            where = f" for {assignments(list(shown), list(shown.values()))}" if shown else ""
+            raise failure(error, f"{self.role}{where}") from error
+
+    def column(
+        self, columns: Mapping[str, Iterable[Label]], size: int, fixed: Mapping[str, Any]
+    ) -> list[Any]:
+        """Its result in each of `size` cells. A variable has a column of values, or one fixed value."""
+        if all(name in fixed for name in self.names):
+            return [self(fixed)] * size
+        try:
+            return list(map(self._call, *self._arguments(columns, size, fixed)))
+        except Exception:  # find the cell, to name it
+            return [
+                self(dict(zip(self.names, values))) for values in zip(*self._arguments(columns, size, fixed))
+            ]
+
+    def over(self, space: Space) -> list[Any]:
+        return self.column({name: space.labels(name) for name in self.names}, space.size, {})
+
+    def _arguments(
+        self, columns: Mapping[str, Iterable[Label]], size: int, fixed: Mapping[str, Any]
+    ) -> list[Iterable[Label]]:
+        return [repeat(fixed[name], size) if name in fixed else columns[name] for name in self.names]
+
+
+def failure(error: BaseException, what: str) -> RSAError:
+    """An error in a user's code, with the innermost file and line that is theirs."""
+    import traceback
+
+    libraries = (
+        str(Path(__file__).parents[1]),
+        *(sysconfig.get_path(name) for name in ("stdlib", "purelib")),
+        "<frozen",
+    )
+    frames = traceback.extract_tb(error.__traceback__)
+    places = [(f.filename, f.lineno) for f in frames if not f.filename.startswith(libraries)]
+    if isinstance(error, SyntaxError) and error.filename:
+        places.append((error.filename, error.lineno))
+    place = f"{places[-1][0]}, line {places[-1][1]}: " if places else ""
+    if isinstance(error, RSAError):
+        located = type(error).__new__(type(error))
+        RSAError.__init__(
+            located, error.message if ", line " in error.message else place + error.message, error.hint
+        )
+        return located
+    if isinstance(error, MemoryError):
+        return LimitError(f"{place}{what} ran out of memory", "make the model smaller")
+    hint = "mend that line"
+    if isinstance(error, TypeError) and any(w in str(error) for w in ("Relational", "to float", "ufunc")):
+        hint = "numbers here are exact, or symbolic with no order: use exp, log and sqrt from rsa_exact"
+    return RSAError(f"{place}{what} raised {type(error).__name__}: {shorten(str(error), 300)}", hint)

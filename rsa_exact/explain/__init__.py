@@ -1,0 +1,1 @@
+"""Derivations, proofs and pages for people."""

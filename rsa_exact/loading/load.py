@@ -1,0 +1,114 @@
+"""What the command line calls MODEL: a catalogue name, a .py file, a lexicon or a WebPPL program."""
+
+from __future__ import annotations
+
+import inspect
+import itertools
+import math
+import os
+import sys
+import types
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, cast
+
+from rsa_exact import catalogue
+from rsa_exact.algebra.literals import as_python, read_float, read_text
+from rsa_exact.distributions.functions import failure
+from rsa_exact.model.model import Model
+from rsa_exact.query.answers import Source
+from rsa_exact.support.errors import RSAError, UnknownNameError, unknown
+from rsa_exact.support.files import FilePath, read_bytes
+
+_FILES = itertools.count()
+
+
+def load(model: FilePath | Source, /, **settings: Any) -> Any:
+    """A Model, or for a .wppl file a Program. A setting is a keyword's or parameter's value, or a symbol."""
+    if hasattr(model, "consult"):  # already loaded
+        return cast(Source, model).subs(**settings) if settings else model
+    if not isinstance(model, str | os.PathLike):
+        raise RSAError(f"cannot load a {type(model).__name__}", "give a model, a catalogue name or a path")
+    name, suffix = str(model), Path(model).suffix.lower()
+    if name in catalogue.NAMES:
+        return _build(catalogue.entry(name).model, settings, name)
+    if suffix == ".py":
+        return _build(_execute(Path(model)), settings, name)
+    if suffix in (".csv", ".tsv", ".txt"):
+        from rsa_exact.tables.lexicon import read_lexicon
+
+        return _build(read_lexicon(model), settings, name)
+    if suffix == ".wppl":
+        from rsa_exact.webppl.program import load_program
+
+        return load_program(model, settings)
+    error = unknown("model", name, catalogue.NAMES)
+    raise UnknownNameError(error.message, f"{error.hint}; or a .py, .csv or .wppl file")
+
+
+def keywords_of(function: Callable[..., Any]) -> dict[str, Any]:
+    """A model function's keywords, with their defaults."""
+    parameters = inspect.signature(function).parameters.values()
+    return {p.name: p.default for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
+
+
+def _execute(path: Path) -> Any:
+    """The `model` of a Python file, which may import the files beside it."""
+    source, folder = read_bytes(path), str(path.resolve().parent)
+    module = types.ModuleType(f"rsa_exact_model_{next(_FILES)}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module  # only while it runs, so that cloudpickle sends its functions whole
+    sys.path.append(folder)
+    try:
+        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    except (Exception, SystemExit) as error:
+        raise failure(error, "the file") from error
+    finally:
+        sys.path.remove(folder)
+        del sys.modules[module.__name__]
+    if not hasattr(module, "model"):
+        raise RSAError(
+            f"{path} defines no `model`", "define model = Model(...), or a function that returns one"
+        )
+    return module.model
+
+
+def _build(source: Any, settings: Mapping[str, Any], name: str) -> Model:
+    keywords = keywords_of(source) if callable(source) else {}
+    given = {key: _keyword(key, settings.get(key, default), default) for key, default in keywords.items()}
+    try:
+        model = source(**given) if callable(source) else source
+    except (Exception, SystemExit) as error:
+        raise failure(error, "the model function") from error
+    if not isinstance(model, Model):
+        raise RSAError(
+            f"the `model` of {name} gives {type(model).__name__}", "it must be, or return, a Model"
+        )
+    for key in given.keys() & model.context.domains.keys():
+        model.context.setting(key, given[key])
+    if given:
+        model = model.replace(keywords={**model.keywords, **given})
+    parameters = {key: value for key, value in settings.items() if key not in keywords}
+    try:
+        return model.subs(**parameters) if parameters else model
+    except UnknownNameError:
+        known = [*model.parameters, *model.settings, *keywords]
+        for key in sorted(parameters.keys() - known):
+            raise unknown("parameter or keyword", key, known, f" of {name}") from None
+        raise
+
+
+def _keyword(name: str, value: Any, default: Any) -> Any:
+    """A float becomes the Fraction that was typed, so that arithmetic in the model function stays exact."""
+    if value is inspect.Parameter.empty:
+        raise RSAError(f"the model function has no default for {name}", f"add one, or --set {name}=...")
+    if isinstance(value, float) and math.isfinite(value):
+        return Fraction(as_python(read_float(value)))
+    if isinstance(value, str) and isinstance(default, bool) and value.lower() in ("true", "false"):
+        return value.lower() == "true"
+    if isinstance(value, str) and isinstance(default, int | float | Fraction):
+        if (number := read_text(value)) is None:
+            raise RSAError(f"cannot set {name}: {value!r} is not a number", f"its default is {default}")
+        return as_python(number)
+    return value

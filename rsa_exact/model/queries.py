@@ -1,0 +1,198 @@
+"""A model's agents as distributions, and what stands after the bar of a query."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from rsa_exact.algebra.arithmetic import add
+from rsa_exact.algebra.nodes import ONE
+from rsa_exact.distributions.distribution import Distribution
+from rsa_exact.distributions.labels import Values, quoted
+from rsa_exact.distributions.space import Space
+from rsa_exact.model.priors import Setting, pick
+from rsa_exact.model.recursion import Recursion
+from rsa_exact.query.answers import Consultation, allowed_by
+from rsa_exact.query.syntax import Agent, Item, Word
+from rsa_exact.support.errors import ImpossibleError, RSAError, unknown
+
+
+class Subject(NamedTuple):
+    """The agent that a query is about: kind is "L", "S" or "prior"."""
+
+    recursion: Recursion
+    kind: str
+    depth: int
+
+    @classmethod
+    def named(cls, recursion: Recursion, name: str) -> Subject:
+        if name == "prior":
+            return cls(recursion, name, 1)
+        if not re.fullmatch(r"L[0-9]+|S0*[1-9][0-9]*", name):
+            raise unknown("agent", name, ["L0", "S1", "L1", "S2", "L2", "prior"])
+        return cls(recursion, name[0], int(name[1:20]))
+
+    @property
+    def name(self) -> str:
+        return self.kind if self.kind == "prior" else f"{self.kind}{self.depth}"
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        """The variables that the agent must be given."""
+        recursion = self.recursion
+        if self.kind == "S":
+            return self.recursion.priors.world + recursion.speaker_level(self.depth).given
+        return ("utterance", *recursion.listener_level(self.depth).given) if self.kind == "L" else ()
+
+    @property
+    def infers(self) -> tuple[str, ...]:
+        """The variables that its distribution may have."""
+        priors, recursion = self.recursion.priors, self.recursion
+        if self.kind == "S":
+            return ("utterance", *recursion.speaker_level(self.depth).chooses)
+        level = recursion.listener_level(self.depth)
+        return priors.variables if self.kind == "prior" or level.custom else priors.world + level.inferred
+
+    def require(self, given: Sequence[str]) -> None:
+        if missing := [name for name in self.needs if name not in given]:
+            example = ", ".join(f"{name}={quoted(self.recursion.priors.values[name][0])}" for name in missing)
+            raise RSAError(
+                f"{self.name} needs a value for {' and '.join(missing)}", f"give it, as in {example}"
+            )
+
+    def require_inferred(self, names: Iterable[str], distribution: Distribution) -> None:
+        for name in names:
+            if name not in distribution.variables:
+                raise RSAError(
+                    f"{self.name} is not given {name} and does not infer it",
+                    f"{self.name} is given {', '.join(self.needs) or 'nothing'} "
+                    f"and infers {', '.join(distribution.variables)}",
+                )
+
+    def distribution(self, setting: Setting) -> Distribution:
+        recursion, priors = self.recursion, self.recursion.priors
+        if self.kind == "prior":
+            space, weights = recursion.listener_level(1).prior(priors.latents)
+            return Distribution.from_weights(
+                space, weights, add(weights), self.recursion.model.context, "prior"
+            )
+        recursion.climb(self.depth)
+        given = {name: setting[name] for name in self.needs}
+        title = f"{self.name}( . | {priors.describe(given).replace('utterance=', '', self.kind == 'L')})"
+        return self._speaker(given, title) if self.kind == "S" else self._listener(given, title)
+
+    def is_possible(self, setting: Setting) -> bool:
+        """Whether the prior allows the speaker's situation."""
+        if self.kind != "S":
+            return True
+        recursion = self.recursion
+        space, weights = recursion.listener_level(self.depth).prior(recursion.speaker_level(self.depth).given)
+        cell = space.cell(pick(setting, space.variables))
+        return cell is not None and bool(weights[cell])
+
+    def _listener(self, given: Setting, title: str) -> Distribution:
+        heard, *latents = given.values()
+        posterior = self.recursion.listener(self.depth, heard, tuple(latents))
+        if posterior.total:
+            return posterior.distribution(self.recursion.model.context, title)
+        priors = self.recursion.priors
+        utterance = quoted(priors.values["utterance"][heard])
+        place = f" when {priors.describe(dict(list(given.items())[1:]))}" if latents else ""
+        cause = (
+            f"{utterance} is true in no possible world"
+            if self.depth == 0
+            else f"nobody would say {utterance}"
+        )
+        raise ImpossibleError(
+            f"{cause}{place}, so {self.name} cannot interpret it",
+            "check its meaning and its prior, and the priors of the worlds where it is true",
+        )
+
+    def _speaker(self, given: Setting, title: str) -> Distribution:
+        recursion, priors = self.recursion, self.recursion.priors
+        level = recursion.speaker_level(self.depth)
+        world = priors.worlds.cell(pick(given, priors.world))
+        row = None if world is None else recursion.speaker(self.depth, pick(given, level.given))[world]
+        if row is None or not row.scores():
+            if row is None or not self.is_possible(given):
+                raise ImpossibleError(
+                    f"{priors.describe(given)} is impossible: its prior is 0", "give another"
+                )
+            level.fall_silent(given)
+        columns = {name: [choice[name] for choice in level.choices] for name in level.choices[0]}
+        chances = [row.probability(choice) for choice in range(len(level.choices))]
+        space = Space(priors.values, columns, len(chances))
+        return Distribution.from_weights(space, chances, ONE, self.recursion.model.context, title)
+
+
+class Givens(NamedTuple):
+    """What stands after the bar: variables that range, and the positions that conditions allow."""
+
+    ranging: tuple[str, ...]
+    allowed: dict[str, set[int]]
+
+
+def givens_of(subject: Subject, agent: Agent) -> Givens:
+    values = subject.recursion.priors.values
+    subject.recursion.priors.joint  # noqa: B018  (conditional priors list their values when it is built)
+
+    def values_of(name: str) -> Values:
+        if name not in values:
+            raise unknown("variable", name, values, f" after the bar of {agent.name}")
+        return values[name]
+
+    ranging, conditions = [], []
+    for item in agent.given:
+        if item.relation:
+            conditions.append(item)
+        elif item.word.text in values and not item.word.is_quoted:
+            ranging.append(item.word.text)
+        else:
+            conditions.append(Item(Word("utterance", False), "=", item.word))
+    return Givens(tuple(dict.fromkeys(ranging)), allowed_by(conditions, values_of))
+
+
+def settings_of(subject: Subject, givens: Givens) -> Iterator[dict[str, int]]:
+    """Each combination of what the agent needs, in the order in which the query ranges over them."""
+    ranging, allowed = givens
+    for name in subject.needs:
+        if name not in ranging and name in allowed and len(allowed[name]) != 1:
+            raise RSAError(
+                f"{subject.name} needs exactly one value of {name}, and is given {len(allowed[name])}",
+                f"for a row for each, also put {name} by itself after the bar",
+            )
+    subject.require([*ranging, *allowed])
+    names = [name for name in dict.fromkeys([*ranging, *subject.needs]) if name in subject.needs]
+    options = [sorted(allowed.get(name, range(len(subject.recursion.priors.values[name])))) for name in names]
+    for positions in itertools.product(*options):
+        setting = dict(zip(names, positions))
+        if not set(ranging) & set(names) or subject.is_possible(setting):
+            yield setting
+
+
+def consult(recursion: Recursion, agent: Agent) -> Consultation:
+    subject = Subject.named(recursion, agent.name)
+    ranging, allowed = givens = givens_of(subject, agent)
+    further = {name: kept for name, kept in allowed.items() if name not in subject.needs}
+    split = [name for name in ranging if name not in subject.needs]
+    rows = []
+    for setting in settings_of(subject, givens):
+        try:
+            distribution = subject.distribution(setting)
+            subject.require_inferred([*further, *split], distribution)
+            distribution = distribution.restricted(further)
+        except ImpossibleError:
+            if len(split) == len(ranging):
+                raise
+            continue
+        for positions, part in distribution.parts(split):
+            rows.append((pick({**setting, **dict(zip(split, positions))}, ranging), part))
+    if not rows:
+        raise ImpossibleError(
+            f"every row of {agent.text} is impossible", "check the conditions after the bar"
+        )
+    values = [recursion.priors.values[name] for name in ranging]
+    rows.sort(key=lambda row: row[0])
+    return Consultation(ranging, [(tuple(v[p] for v, p in zip(values, key)), part) for key, part in rows])

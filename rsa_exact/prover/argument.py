@@ -1,0 +1,159 @@
+"""A certificate under construction. Each lemma is put to the checker as it will be stored."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable
+from typing import Any, NamedTuple, TypeVar, cast
+
+from flint import fmpq
+
+from rsa_exact.algebra.arithmetic import scale
+from rsa_exact.algebra.nodes import (
+    ONE,
+    ZERO,
+    Call,
+    Constant,
+    Held,
+    Node,
+    Number,
+    Parameter,
+    Product,
+    Sum,
+    product_node,
+    split,
+    sum_node,
+    walk,
+)
+from rsa_exact.checker.certificate import SIGNS, Formulas
+from rsa_exact.checker.refusal import Deadline, UnprovenError
+from rsa_exact.checker.rules import Kernel
+from rsa_exact.query.statement import ANY, Case, Signs
+from rsa_exact.render.document import Document
+
+RELATIONS = {signs: relation for relation, signs in SIGNS.items()}
+T = TypeVar("T")
+
+
+class Reason(NamedTuple):
+    """Why a number has these signs. `explain` takes what to call that number."""
+
+    signs: Signs
+    method: str
+    explain: Callable[[str], Document]
+
+
+class Writer:
+    """The formulas that the cases of a certificate share."""
+
+    def __init__(self) -> None:
+        self.entries: list[Any] = []
+        self.formulas = Formulas()
+        self._indices: dict[Node, int] = {}
+
+    def number(self, number: Number) -> Any:
+        coefficient, node = split(number)
+        return str(coefficient) if node is None else [str(coefficient), self.index(node)]
+
+    def index(self, node: Node) -> int:
+        for inner in walk([node], self._indices.__contains__):
+            self.entries.append(self._entry(inner))
+            self.formulas.append(self.entries[-1])
+            self._indices[inner] = len(self._indices)
+        return self._indices[node]
+
+    def indices(self, nodes: Iterable[Node]) -> list[int]:
+        return sorted(map(self.index, sorted(nodes, key=lambda node: node.digest)))
+
+    def truncate(self, length: int) -> None:
+        del self.entries[length:], self.formulas.nodes[length:]
+        while len(self._indices) > length:
+            self._indices.popitem()
+
+    def _entry(self, node: Node) -> list[Any]:
+        if isinstance(node, Sum):
+            terms = [[str(c), self._indices[term]] for c, term in node.terms]
+            return ["sum", {"constant": str(node.constant), "terms": terms}]
+        if isinstance(node, Product):
+            factors = [
+                [self._indices[cast(Node, b)], e] if isinstance(e, int) else [self.number(b), self.number(e)]
+                for b, e in node.factors
+            ]
+            return ["product", factors]
+        if isinstance(node, Call):
+            return [node.function, self.number(node.argument)]
+        if isinstance(node, Held):
+            return ["rational", str(node.value)]
+        assert isinstance(node, Parameter | Constant)
+        return ["parameter" if isinstance(node, Parameter) else "constant", node.name]
+
+
+class Argument:
+    def __init__(self, case: Case, writer: Writer, deadline: Deadline) -> None:
+        self.case, self.trend, self.writer, self.deadline = case, case.trend, writer, deadline
+        self.kernel = Kernel(case, writer.formulas, deadline)
+        self.lemmas: list[dict[str, Any]] = []
+
+    def signs(self, number: Number) -> Signs:
+        """What the checker already accepts about the number."""
+        try:
+            return self.kernel.facts.signs(number)
+        except UnprovenError:
+            return ANY
+
+    def propose(self, number: Number, signs: Signs, rule: str, data: Callable[[], Any]) -> bool:
+        def lemma() -> bool:
+            subject = "claim" if number == self.case.margin else self.writer.number(number)
+            self.lemmas.append({"of": subject, "is": RELATIONS[signs], "by": rule, "with": data()})
+            self.kernel.accept(self.lemmas[-1])
+            return True
+
+        return signs in RELATIONS and bool(self.attempt(lemma))
+
+    def rewrite(self, number: Number, form: Number, whole: Collection[Node] = ()) -> Signs | None:
+        """Give the number the evident signs of an equal form."""
+        signs = self.signs(form)
+        if signs in RELATIONS and self.signs(number) <= signs:
+            return signs
+
+        def data() -> Any:
+            return {"form": self.writer.number(form), "whole": self.writer.indices(whole)}
+
+        return signs if self.propose(number, signs, "rewriting", data) else None
+
+    def attempt(self, work: Callable[[], T | None]) -> T | None:
+        """The work's result. If it has none, the lemmas that it added are taken back."""
+        before = len(self.lemmas), len(self.writer.entries), self.kernel.facts.lemmas
+        result = None
+        try:
+            result = work()
+        except (UnprovenError, RecursionError):
+            pass
+        finally:
+            if not result:
+                del self.lemmas[before[0] :]
+                self.writer.truncate(before[1])
+                self.kernel.facts.restore(before[2])
+        return result
+
+
+def kept_product(factors: Iterable[tuple[Number, int]]) -> Number:
+    """The product with each factor left as it is, so that lemmas about the factors apply."""
+    coefficient, powers = ONE, dict[Node, int]()
+    for number, exponent in factors:
+        times, node = split(number)
+        coefficient *= times**exponent
+        if node is not None:
+            powers[node] = powers.get(node, 0) + exponent
+    kept = [(node, exponent) for node, exponent in powers.items() if exponent]
+    return scale(coefficient, product_node(kept)) if kept else coefficient
+
+
+def kept_sum(terms: Iterable[Number]) -> Number:
+    constant, kept = ZERO, dict[Node, fmpq]()
+    for coefficient, node in map(split, terms):
+        if node is None:
+            constant += coefficient
+        else:
+            kept[node] = kept.get(node, ZERO) + coefficient
+    nonzero = [(c, node) for node, c in kept.items() if c]
+    return sum_node(constant, nonzero) if nonzero else constant

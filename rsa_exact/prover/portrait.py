@@ -1,0 +1,225 @@
+"""The sign of a function on the whole range of its one parameter, and every root."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from flint import fmpq
+
+from rsa_exact.algebra.nodes import ONE, ZERO, Number, parameters_of
+from rsa_exact.algebra.rewriting import substitute
+from rsa_exact.checker.facts import MOST_DIGITS
+from rsa_exact.checker.germs import End
+from rsa_exact.checker.refusal import OutOfTimeError, UnprovenError
+from rsa_exact.prover.argument import Argument
+from rsa_exact.prover.curves import Curve, GermCurve, NumberCurve
+from rsa_exact.prover.limits import ends_of
+from rsa_exact.prover.points import sign_of, simplest
+from rsa_exact.prover.roots import Crossing, Root
+from rsa_exact.query.statement import NOUGHT, Signs
+from rsa_exact.support import progress
+
+_MOST_BOXES = 6_000
+_FAR = 1  # from here on, the expansion at infinity is tried before Taylor's
+_WIDE = 4  # a range that reaches this far out is worth that expansion
+_DOUBLINGS = [*range(14), 16, 20, 26, 32, 48, 64, 128, 400]
+
+
+class Stretch(NamedTuple):
+    """The sign strictly between two roots or ends. It is None where it was not settled."""
+
+    lower: Root | None
+    upper: Root | None
+    sign: int | None
+
+
+class Piece(NamedTuple):
+    lower: fmpq | None
+    upper: fmpq | None
+    sign: int | None  # just above its lower end
+    method: Any = None  # how the checker can confirm the sign
+    root: Root | None = None  # inside it, if the sign changes
+
+
+class Portrait(NamedTuple):
+    stretches: list[Stretch]
+    roots: list[Root]
+
+    @property
+    def is_complete(self) -> bool:
+        return all(stretch.sign is not None for stretch in self.stretches)
+
+    @property
+    def signs(self) -> Signs:
+        return frozenset([stretch.sign or 0 for stretch in self.stretches] + [0] * len(self.roots))
+
+    def times(self, sign: int) -> Portrait:
+        return self._replace(stretches=[s._replace(sign=s.sign and s.sign * sign) for s in self.stretches])
+
+
+class _ExactRootError(Exception):
+    pass
+
+
+class Painter:
+    def __init__(self, argument: Argument, number: Number) -> None:
+        self.argument, self.number = argument, number
+        (self.name,) = parameters_of([number])
+        self.curve = NumberCurve(number, argument.deadline)
+        self.far: dict[int, GermCurve] = {}
+        self.far_pays_from = ZERO  # where Taylor's enclosure does better, it goes on alone for a while
+        self.exact_roots: list[fmpq] = []
+        self.boxes = 0
+        self.pieces = self._range(*argument.case.box[self.name])
+
+    def portrait(self) -> Portrait:
+        stretches: list[Stretch] = []
+        roots: list[Root] = []
+        start, sign = None, self.pieces[0].sign
+        for piece in self.pieces:
+            if piece.lower is not None and (piece.lower in self.exact_roots or piece.sign != sign):
+                mark = Root(piece.lower, piece.lower)
+                roots += [mark] * (piece.lower in self.exact_roots)
+                stretches.append(Stretch(start, mark, sign))
+                start, sign = mark, piece.sign
+            if piece.root and sign:
+                roots.append(piece.root)
+                stretches.append(Stretch(start, piece.root, sign))
+                start, sign = piece.root, -sign
+        return Portrait([*stretches, Stretch(start, None, sign)], roots)
+
+    def certify(self, signs: Signs) -> bool:
+        """Put the pieces to the checker, cutting those on which its enclosures are too wide."""
+        progress.report("checking the proof")
+        pending, accepted = self.pieces[::-1], []
+        while pending:
+            piece = pending.pop()
+            if self._confirm(piece.lower, piece.upper, piece.method):
+                accepted.append(piece)
+            elif piece.lower is None or piece.upper is None or len(accepted) + len(pending) > 2 * _MOST_BOXES:
+                return False
+            else:
+                middle = _cut(piece.lower, piece.upper)
+                pending += [piece._replace(lower=middle), piece._replace(upper=middle)]
+        self.pieces = accepted
+        data = [[str(piece.upper), piece.method] for piece in accepted[:-1]] + [[None, accepted[-1].method]]
+        return self.argument.propose(self.number, signs, "pieces", lambda: data)
+
+    def _range(self, lower: fmpq | None, upper: fmpq | None) -> list[Piece]:
+        finite = [end for end in (lower, upper) if end is not None]
+        beyond = 2 + sum((fmpq(abs(end).ceil()) for end in finite), ZERO)
+        near = 4 / (finite[1] - finite[0]) if len(finite) == 2 else ONE
+        starts = [beyond if end is None else near for end in (lower, upper)]
+        first, last = map(self._end, ends_of(lower, upper), starts)
+        start, stop = first[0].upper if first else lower, last[0].lower if last else upper
+        assert start is not None and stop is not None
+        try:
+            return [*first, *self._middle(start, stop), *last]
+        except _ExactRootError as found:  # it touches 0 there, so expand on both sides
+            (point,) = found.args
+            self.exact_roots.append(point)
+            return self._range(lower, point) + self._range(point, upper)
+
+    def _end(self, end: End, start: fmpq) -> list[Piece]:
+        """A piece that reaches the end. None is needed where the function is smooth and not 0 there."""
+        progress.report(f"expanding at an end of {self.name}'s range")
+        if end.point is None or end.point * end.side < -_WIDE:
+            self._expand_at_infinity(end.side if end.point is None else -end.side)
+        if end.point is not None and (self._far(end.point, end.point) or self.curve).is_regular(end.point):
+            return []
+
+        def piece(t: fmpq) -> Piece:
+            is_lower = (end.side > 0) == (end.point is not None)
+            lower, upper = (end.point, end.x(t)) if is_lower else (end.x(t), end.point)
+            near = str(end.point) if end.point is not None else "inf" if end.side > 0 else "-inf"
+            return Piece(lower, upper, None, {"near": near})
+
+        with suppress(UnprovenError, RecursionError, OutOfTimeError):
+            self.argument.kernel.germ(self.number, end)
+            for found in (piece(start * 2**doublings) for doublings in _DOUBLINGS):
+                if sign := self._confirm(found.lower, found.upper, found.method):
+                    return [found._replace(sign=sign)]
+        return [piece(start * 16)]
+
+    def _expand_at_infinity(self, side: int) -> None:
+        with suppress(UnprovenError, RecursionError, OutOfTimeError):
+            term = self.argument.kernel.germ(self.number, End(None, side))
+            if term.coefficient:
+                self.far[side] = GermCurve(term, side, self.argument.deadline)
+
+    def _middle(self, start: fmpq, stop: fmpq) -> Iterator[Piece]:
+        pending = [(start, stop)]
+        while pending:
+            lower, upper = pending.pop()
+            self.boxes += 1
+            progress.report(f"enclosing on interval {self.boxes}")
+            try:
+                piece = self._box(lower, upper)
+                middle = None if piece else self._split(lower, upper)
+            except OutOfTimeError:
+                self.boxes, piece, middle = _MOST_BOXES, None, None
+            if self.boxes >= _MOST_BOXES:
+                yield Piece(lower, stop, None)
+                return
+            if middle is None:
+                yield piece or Piece(lower, upper, None)
+            else:
+                pending += [(middle, upper), (lower, middle)]
+
+    def _box(self, lower: fmpq, upper: fmpq) -> Piece | None:
+        far = self._far(lower, upper) if not 0 < lower < self.far_pays_from else None
+        near = {"near": "inf" if lower > 0 else "-inf"}
+        if far and (sign := self._confirm(lower, upper, near)):
+            return Piece(lower, upper, sign, near)
+        if lower * upper > 0 and not fmpq(1, 4) <= lower / upper <= 4:
+            return None
+        for curve in filter(None, (self.curve, far)):
+            shape = curve.shape(lower, upper)
+            if shape.sign and curve is far:
+                return Piece(lower, upper, shape.sign, near)
+            if shape.sign:
+                self.far_pays_from = upper * fmpq(9, 8) if far else self.far_pays_from
+                digits = min(MOST_DIGITS, shape.bits * 3 // 10)
+                return Piece(lower, upper, shape.sign, {"order": shape.order, "digits": digits})
+            if shape.slope:
+                sign = sign_of(curve.value(lower))
+                if sign * sign_of(curve.value(upper)) < 0:
+                    root = Root(lower, upper, Crossing(curve, sign, self._is_zero))
+                    return Piece(lower, upper, sign, root=root)
+        return None
+
+    def _far(self, lower: fmpq, upper: fmpq) -> Curve | None:
+        return self.far.get(1) if lower >= _FAR else self.far.get(-1) if upper <= -_FAR else None
+
+    def _split(self, lower: fmpq, upper: fmpq) -> fmpq | None:
+        """A point at which the sign shows, or None if the box is too narrow to go on."""
+        width, size, curve = upper - lower, max(abs(lower), abs(upper)), self._far(lower, upper) or self.curve
+        if width * 2**10 < size or lower < 0 < upper:
+            point = simplest(lower, upper)
+            if width * point.q**2 < fmpq(1, 100) and not sign_of(curve.value(point)) and self._is_zero(point):
+                raise _ExactRootError(point)
+        if width * 2**120 < size or width * 10**400 < 1:
+            return None
+        points = (_cut(lower, upper), lower + width * fmpq(37, 101), lower + width * fmpq(61, 103))
+        return next((point for point in points if sign_of(curve.value(point))), None)
+
+    def _confirm(self, lower: fmpq | None, upper: fmpq | None, method: Any) -> int:
+        try:
+            return self.argument.kernel.piece(self.number, lower, upper, method)
+        except UnprovenError:
+            return 0
+
+    def _is_zero(self, point: fmpq) -> bool:
+        return self.argument.signs(substitute([self.number], {self.name: point})[0]) == NOUGHT
+
+
+def _cut(lower: fmpq, upper: fmpq) -> fmpq:
+    """A simple fraction near the middle, which is the geometric one if the ends are far apart."""
+    if upper < 0:
+        return -_cut(-upper, -lower)
+    if lower > 0 and upper > 8 * lower:
+        middle = lower * 2 ** ((upper / lower).floor().bit_length() // 2)
+        return simplest(middle * fmpq(9, 10), middle * fmpq(11, 10))
+    return simplest(lower + (upper - lower) * fmpq(2, 5), lower + (upper - lower) * fmpq(3, 5))

@@ -1,0 +1,1 @@
+"""Errors with hints, the stated quotas, files, and progress."""

@@ -1,0 +1,23 @@
+"""The stated limits. docs/limits.md explains each."""
+
+from rsa_exact.support.errors import LimitError
+
+CELLS = 10_000_000  # worlds x latent values x utterances
+DEPTH = 1_000
+DIGITS = 10_000  # of a decimal
+NUMBER_DIGITS = 2_000_000  # of a fraction that is taken out in Python
+PRINTED_DIGITS = 10_000  # of a fraction that is printed, unless --max-digits raises it
+TYPED_DIGITS = 4_000  # of a number that is read, or of an exponent
+FORMULA_TERMS = 300_000  # of the closed forms that are printed together
+SYMPY_TERMS = 1_000_000  # of one sympy expression, written out without shared terms
+SWEEP_POINTS = 1_000_000
+SWEEP_CELLS = 50_000_000  # points x rows
+QUERY_CHARACTERS = 100_000
+QUERY_NESTING = 50
+FILE_BYTES = 100_000_000
+
+
+def require(size: int, limit: int, what: str, hint: str) -> None:
+    if size > limit:
+        shown = f"{size:,}" if size < 10**18 else "over 10^18"
+        raise LimitError(f"{what}: {shown} is past the limit of {limit:,}", hint)

@@ -1,0 +1,1 @@
+"""The only reader of tables: lexicons, results and data."""
