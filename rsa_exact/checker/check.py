@@ -81,7 +81,7 @@ def _as_bytes(certificate: Mapping[str, Any] | FilePath) -> bytes:
         return (
             json.dumps(certificate).encode()
             if isinstance(certificate, Mapping)
-            else read_bytes(certificate, MOST_BYTES)
+            else read_bytes(certificate, MOST_BYTES, ours=True)
         )
     except LimitError as error:
         raise RSAError(f"this is not a certificate: {error.message}") from None

@@ -14,6 +14,7 @@ import click
 
 from rsa_exact import __version__
 from rsa_exact.cli.terminal import complain, results_only, showing_progress
+from rsa_exact.support import files
 from rsa_exact.support.errors import LimitError, RSAError, shorten, unknown
 
 COMMANDS = ("models", "derive", "prove", "check", "verify", "games", "run", "plot")
@@ -51,7 +52,7 @@ def cli() -> None:
 def run(arguments: list[str] | None = None) -> int:
     """Run a command line, and give its exit status. A subcommand returns its own, or None for 0."""
     try:
-        with showing_progress():
+        with showing_progress(), files.one_command():
             return cli.main(arguments, "rsa-exact", standalone_mode=False) or 0
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()

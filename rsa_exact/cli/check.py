@@ -7,26 +7,22 @@ import click
 from rsa_exact.checker.check import TIMEOUT, check
 from rsa_exact.cli import options
 from rsa_exact.cli.terminal import show
-from rsa_exact.loading.load import load
 from rsa_exact.render.document import Document
 
 
 @click.command("check")
-@click.argument("model")
+@options.model_argument
 @click.argument("claim")
 @click.argument("certificate")
-@options.setting_options
 @options.range_option
 @click.option(
     "--timeout", default=float(TIMEOUT), metavar="S", help=f"Give up after so many seconds ({TIMEOUT})."
 )
 @options.format_option(*options.FOR_PEOPLE, "json")
 def command(
-    model: str,
+    model: options.ModelArgument,
     claim: str,
     certificate: str,
-    assigned: Sequence[str],
-    symbolic: Sequence[str],
     ranges: Sequence[str],
     timeout: float,
     format: str,
@@ -37,8 +33,6 @@ def command(
     Example:
       rsa-exact check scope "L1(scope=inverse | all-not) > 1/2" proof.json
     """
-    result = check(
-        load(model, **options.settings_from(assigned, symbolic)), claim, certificate, ranges, timeout
-    )
+    result = check(model.load(), claim, certificate, ranges, timeout)
     show(result._asdict() if format == "json" else Document().paragraph(str(result)).render(format))
     return 0 if result else 1

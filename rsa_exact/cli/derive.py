@@ -1,13 +1,10 @@
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import click
 
 from rsa_exact.cli import options
 from rsa_exact.cli.options import Sweep
 from rsa_exact.cli.terminal import pass_on_notes, show
-from rsa_exact.loading.load import load
 from rsa_exact.model.model import Model
 from rsa_exact.query.answers import answer
 from rsa_exact.render import answers
@@ -17,19 +14,16 @@ from rsa_exact.support.errors import RSAError
 
 
 @click.command("derive")
-@click.argument("model")
+@options.model_argument
 @click.argument("query")
-@options.setting_options
 @click.option("--steps", is_flag=True, help="Show the worked derivation, from L0 up.")
 @options.sweep_option
 @options.digits_option
 @options.max_digits_option
 @options.format_option(*options.FOR_PEOPLE, "json", "csv")
 def command(
-    model: str,
+    model: options.ModelArgument,
     query: str,
-    assigned: Sequence[str],
-    symbolic: Sequence[str],
     steps: bool,
     sweep: Sweep | None,
     digits: int,
@@ -48,7 +42,7 @@ def command(
         raise RSAError(
             "--steps is for reading", "use it without --sweep, in the format text, markdown or latex"
         )
-    source = load(model, **options.settings_from(assigned, [*symbolic, *([sweep.name] if sweep else [])]))
+    source = model.load(*([sweep.name] if sweep else []))
     if steps:
         if not isinstance(source, Model):
             raise RSAError("a WebPPL program has no levels to show", "derive each of its functions in turn")

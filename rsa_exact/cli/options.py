@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
 import click
@@ -11,8 +13,9 @@ from flint import fmpq
 from rsa_exact.algebra.decimals import check_digits
 from rsa_exact.algebra.exact import symbol
 from rsa_exact.algebra.literals import as_python, read_text
-from rsa_exact.support import quotas
+from rsa_exact.support import files, quotas
 from rsa_exact.support.errors import RSAError
+from rsa_exact.tables.columns import Columns
 
 F = TypeVar("F", bound=Callable[..., Any])
 FOR_PEOPLE = ("text", "markdown", "latex")
@@ -22,15 +25,69 @@ range_option = click.option(
 )
 
 
-def setting_options(command: F) -> F:
-    """Adds the arguments `assigned` and `symbolic`, which `settings_from` reads."""
-    keep = click.option(
-        "--symbolic", multiple=True, metavar="NAME", help="Make a keyword or var a parameter."
-    )
-    fix = click.option(
+@dataclass(frozen=True)
+class ModelArgument:
+    """What the command line says of the model."""
+
+    name: str
+    assigned: Sequence[str]
+    symbolic: Sequence[str]
+    columns: Columns
+
+    def load(self, *swept: str, more_tables: bool = False) -> Any:
+        """The model or program. A command with tables of its own says so, and gives them `columns` too."""
+        from rsa_exact.loading.load import is_lexicon, load
+
+        settings = settings_from(self.assigned, [*self.symbolic, *swept])
+        source = load(self.name, **settings, **({"columns": self.columns} if is_lexicon(self.name) else {}))
+        if not more_tables:
+            self.columns.require_found()
+        return source
+
+
+def model_argument(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds MODEL and its options, which the command receives together as `model: ModelArgument`."""
+
+    @click.argument("model")
+    @click.option(
         "--set", "assigned", multiple=True, metavar="NAME=VALUE", help="Fix a parameter, keyword or var."
     )
-    return fix(keep(command))
+    @click.option("--symbolic", multiple=True, metavar="NAME", help="Make a keyword or var a parameter.")
+    @click.option(
+        "--column", multiple=True, metavar="ROLE=HEADER", help="Say which column of a table is which."
+    )
+    @functools.wraps(command)
+    def gathered(
+        model: str, assigned: Sequence[str], symbolic: Sequence[str], column: Sequence[str], **others: Any
+    ) -> Any:
+        columns = Columns(pairs(column, "--column", "ROLE=HEADER, as in --column utterance=word"))
+        return command(model=ModelArgument(model, assigned, symbolic, columns), **others)
+
+    return gathered
+
+
+def output_option(flag: str, help: str, required: bool = False) -> Callable[[F], F]:
+    """A file to write. It is checked at once, and refused as soon as it turns out to be an input."""
+
+    def reserve(context: click.Context, _: click.Parameter, path: str | None) -> str | None:
+        if path is not None:
+            context.with_resource(files.reserved(path))
+        return path
+
+    return click.option(flag, metavar="FILE", required=required, callback=reserve, help=help)
+
+
+def pairs(texts: Sequence[str], flag: str, form: str) -> dict[str, str]:
+    """The values of a repeated option that is written NAME=TEXT."""
+    found: dict[str, str] = {}
+    for text in texts:
+        name, equals, value = (part.strip() for part in text.partition("="))
+        if not name or not equals:
+            raise RSAError(f"cannot read {flag} {text}", f"write {form}")
+        if name in found:
+            raise RSAError(f"{name} is given twice", f"give one {flag} for it")
+        found[name] = value
+    return found
 
 
 def format_option(*formats: str) -> Callable[[F], F]:
@@ -60,10 +117,7 @@ def max_digits_option(command: F) -> F:
 
 def settings_from(assigned: Sequence[str], symbolic: Sequence[str]) -> dict[str, Any]:
     settings: dict[str, Any] = {name: symbol(name) for name in symbolic}
-    for assignment in assigned:
-        name, equals, value = (part.strip() for part in assignment.partition("="))
-        if not name or not equals:
-            raise RSAError(f"cannot read --set {assignment}", "write NAME=VALUE, as in --set alpha=3/2")
+    for name, value in pairs(assigned, "--set", "NAME=VALUE, as in --set alpha=3/2").items():
         if name in settings:
             raise RSAError(f"{name} is given twice", "set it once, or make it symbolic, or sweep it")
         number = read_text(value)

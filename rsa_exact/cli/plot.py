@@ -6,25 +6,21 @@ import click
 
 from rsa_exact.cli import options
 from rsa_exact.cli.options import Sweep
-from rsa_exact.loading.load import load
 from rsa_exact.query.answers import answer
 from rsa_exact.query.syntax import parse_claim
 from rsa_exact.support.errors import RSAError
 
 
 @click.command("plot")
-@click.argument("model")
+@options.model_argument
 @click.argument("query")
-@click.option("--out", required=True, metavar="FILE", help="A .png, .svg or .pdf file.")
-@options.setting_options
+@options.output_option("--out", "A .png, .svg or .pdf file.", required=True)
 @options.sweep_option
 @options.range_option
 def command(
-    model: str,
+    model: options.ModelArgument,
     query: str,
     out: str,
-    assigned: Sequence[str],
-    symbolic: Sequence[str],
     sweep: Sweep | None,
     ranges: Sequence[str],
 ) -> None:
@@ -38,7 +34,7 @@ def command(
     from rsa_exact.render import plots
 
     plots.image_format(out)
-    source = load(model, **options.settings_from(assigned, [*symbolic, *([sweep.name] if sweep else [])]))
+    source = model.load(*([sweep.name] if sweep else []))
     if _is_claim(query):
         from rsa_exact.prover.prove import prove
 

@@ -6,23 +6,19 @@ import click
 
 from rsa_exact.cli import options
 from rsa_exact.cli.terminal import note, pass_on_notes, show
-from rsa_exact.loading.load import load
 
 
 @click.command("prove")
-@click.argument("model")
+@options.model_argument
 @click.argument("claim")
-@options.setting_options
 @options.range_option
-@click.option("--certificate", metavar="FILE", help="Save the certificate of a proved claim.")
+@options.output_option("--certificate", "Save the certificate of a proved claim.")
 @click.option("--timeout", default=60.0, metavar="S", help="Give up after so many seconds (60).")
 @options.digits_option
 @options.format_option(*options.FOR_PEOPLE, "json")
 def command(
-    model: str,
+    model: options.ModelArgument,
     claim: str,
-    assigned: Sequence[str],
-    symbolic: Sequence[str],
     ranges: Sequence[str],
     certificate: str | None,
     timeout: float,
@@ -37,7 +33,7 @@ def command(
     """
     from rsa_exact.prover.prove import prove
 
-    source = load(model, **options.settings_from(assigned, symbolic))
+    source = model.load()
     proof = prove(source, claim, ranges, digits, timeout)
     if certificate and proof:
         proof.save(certificate)

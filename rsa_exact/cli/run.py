@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -15,8 +14,7 @@ from rsa_exact.webppl.report import run_csv, run_document, run_json
 
 
 @click.command("run")
-@click.argument("program")
-@options.setting_options
+@options.model_argument
 @click.option(
     "--figures", metavar="FILE", help="Save each viz of a distribution: viz.png gives viz-1.png, ..."
 )
@@ -24,9 +22,7 @@ from rsa_exact.webppl.report import run_csv, run_document, run_json
 @options.max_digits_option
 @options.format_option(*options.FOR_PEOPLE, "json", "csv")
 def command(
-    program: str,
-    assigned: Sequence[str],
-    symbolic: Sequence[str],
+    model: options.ModelArgument,
     figures: str | None,
     digits: int,
     max_digits: int | None,
@@ -38,7 +34,9 @@ def command(
     Example:
       rsa-exact run examples/scope.wppl --symbolic alpha
     """
-    run = load_program(program, options.settings_from(assigned, symbolic)).run(None if max_digits else digits)
+    run = load_program(model.name, options.settings_from(model.assigned, model.symbolic)).run(
+        None if max_digits else digits
+    )
     progress.report("writing the answer")
     if format in options.FOR_PEOPLE:
         report: object = run_document(run, digits, max_digits).render(format)

@@ -19,7 +19,7 @@ from rsa_exact.distributions.functions import failure
 from rsa_exact.model.model import Model
 from rsa_exact.query.answers import Source
 from rsa_exact.support.errors import RSAError, UnknownNameError, unknown
-from rsa_exact.support.files import FilePath, read_bytes
+from rsa_exact.support.files import WORKBOOKS, FilePath, read_bytes
 
 _FILES = itertools.count()
 
@@ -35,16 +35,20 @@ def load(model: FilePath | Source, /, **settings: Any) -> Any:
         return _build(catalogue.entry(name).model, settings, name)
     if suffix == ".py":
         return _build(_execute(Path(model)), settings, name)
-    if suffix in (".csv", ".tsv", ".txt"):
+    if is_lexicon(model):
         from rsa_exact.tables.lexicon import read_lexicon
 
-        return _build(read_lexicon(model), settings, name)
+        return _build(read_lexicon(model, settings.pop("columns", None)), settings, name)
     if suffix == ".wppl":
         from rsa_exact.webppl.program import load_program
 
         return load_program(model, settings)
     error = unknown("model", name, catalogue.NAMES)
     raise UnknownNameError(error.message, f"{error.hint}; or a .py, .csv or .wppl file")
+
+
+def is_lexicon(path: FilePath) -> bool:
+    return Path(path).suffix.lower() in (".csv", ".tsv", ".txt", *WORKBOOKS)
 
 
 def keywords_of(function: Callable[..., Any]) -> dict[str, Any]:

@@ -2,24 +2,35 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import signal
+import stat
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from rsa_exact.support import quotas
 from rsa_exact.support.errors import RSAError
 
 FilePath = str | os.PathLike[str]
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+
+_inputs: set[str] = set()
+_outputs: list[FilePath] = []
 
 
-def read_bytes(path: FilePath, most: int = quotas.FILE_BYTES) -> bytes:
+def read_bytes(path: FilePath, most: int = quotas.FILE_BYTES, *, ours: bool = False) -> bytes:
+    """A file's contents. It is an input from now on, unless it is `ours`: a kind that we write anew."""
     try:
         with open(path, "rb") as file:
             data = file.read(most + 1)
     except (OSError, ValueError) as error:
         raise RSAError(f"cannot read {path}: {getattr(error, 'strerror', error)}", "check the path") from None
     quotas.require(len(data), most, f"bytes in {path}", "use a smaller file")
+    if not ours or _outputs:
+        note_input(path)
     return data
 
 
@@ -37,21 +48,94 @@ def read_decoded(path: FilePath, kind: str = "CSV", most: int = quotas.FILE_BYTE
         raise RSAError(f"{path} is not a text file", f"save it as {kind}, in UTF-8") from None
 
 
-def write(path: FilePath, data: bytes) -> None:
-    """Replace the file in one step. Ctrl-C waits for the moment that this takes."""
-    target = Path(os.path.realpath(path))
-    partial = target.with_name(f".{target.name}.{os.getpid()}-{threading.get_ident()}.partial")
-    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT]) if os.name == "posix" else None
+@contextmanager
+def one_command() -> Iterator[None]:
+    """A command may write what an earlier one read."""
+    _inputs.clear()
     try:
-        if target.exists() and not target.is_file():  # a pipe or a device, such as /dev/stdout
-            Path(path).write_bytes(data)
-        else:
-            partial.write_bytes(data)
-            partial.replace(target)
-    except OSError as error:
-        raise RSAError(f"cannot write {path}: {error.strerror}", "check that its folder exists") from None
+        yield
     finally:
-        if partial.exists():
-            partial.unlink()
-        if blocked is not None:
-            signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
+        _inputs.clear()
+
+
+@contextmanager
+def reserved(*paths: FilePath) -> Iterator[None]:
+    """Around the work that ends in these files. They are checked first, and may not be read meanwhile."""
+    for path in paths:
+        check_output(path)
+    _outputs.extend(paths)
+    try:
+        yield
+    finally:
+        for path in paths:
+            _outputs.remove(path)
+
+
+def note_input(path: FilePath) -> None:
+    """From now on, this file is not written over."""
+    _inputs.add(os.path.realpath(path))
+    for output in _outputs:
+        check_output(output)
+
+
+def check_output(path: FilePath) -> None:
+    """Refuse a path that cannot be written, or should not be."""
+    with _writing(path):
+        folder = Path(os.path.realpath(path)).parent
+        if os.path.isdir(path) or not os.path.basename(path):
+            raise RSAError(f"cannot write {path}: it names a folder", "name a file")
+        if not folder.is_dir():
+            raise RSAError(f"cannot write {path}: there is no such folder", "make the folder first")
+        if _is_stream(path):
+            return
+        if Path(path).exists():
+            if any(os.path.exists(read) and os.path.samefile(read, path) for read in tuple(_inputs)):
+                raise RSAError(f"cannot write {path}: it is an input", "choose another name for the output")
+            if not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK)):  # root has access to all
+                raise RSAError(f"cannot write {path}: it is read-only", "choose another name for the output")
+        if not os.access(folder, os.W_OK):
+            raise RSAError(f"cannot write {path}: its folder is read-only", "choose another folder")
+
+
+def write(path: FilePath, data: bytes) -> None:
+    """Replace the file in one step, and keep its mode. Ctrl-C waits for the moment that this takes."""
+    check_output(path)
+    with _writing(path):
+        if _is_stream(path):
+            Path(path).write_bytes(data)
+            return
+        target = Path(os.path.realpath(path))
+        partial = target.with_name(f".{os.getpid()}-{threading.get_ident()}.partial")
+        blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT]) if os.name == "posix" else None
+        try:
+            if target.exists():
+                partial.touch(0o600)
+            partial.write_bytes(data)
+            if target.exists():
+                partial.chmod(stat.S_IMODE(target.stat().st_mode))
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+            if blocked is not None:
+                signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
+
+
+def unwritable(place: FilePath, error: OSError | ValueError) -> RSAError:
+    full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return RSAError(
+        f"cannot write {place}: {getattr(error, 'strerror', error)}",
+        "make room on the disk, or write somewhere else" if full else "write somewhere else",
+    )
+
+
+@contextmanager
+def _writing(path: FilePath) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise unwritable(path, error) from None
+
+
+def _is_stream(path: FilePath) -> bool:
+    """Whether it is a pipe or a device, such as /dev/stdout."""
+    return os.path.exists(path) and not os.path.isfile(path)

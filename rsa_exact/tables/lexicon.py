@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import compress
 
@@ -21,7 +21,7 @@ _NOTES = ("note", "remark", "comment", "gloss", "description")
 _LAYOUT = "a lexicon has states across, utterances down, and optionally a prior row and a cost column"
 
 
-def read_lexicon(path: FilePath) -> Model:
+def read_lexicon(path: FilePath, columns: Mapping[str, str] | None = None) -> Model:
     sheet = _Sheet(grid_of(read_decoded(path), path))
     if any(_is(sheet.titles[c], "prior") for c in sheet.columns) or any(
         _is(sheet.names[r], "cost") for r in sheet.rows

@@ -28,7 +28,7 @@ def write_games(folder: files.FilePath, query: str, format: str) -> None:
         for name, text in _contents(query, format == "json")
     }
     for path, text in contents.items():
-        if path.exists() and files.read_bytes(path) != text.encode():
+        if path.exists() and files.read_bytes(path, ours=True) != text.encode():
             raise RSAError(f"{path} exists, with other contents", "choose a new folder, or remove that file")
     try:
         Path(folder, "answers").mkdir(parents=True, exist_ok=True)
