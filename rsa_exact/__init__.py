@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     import sympy
 
     from rsa_exact.algebra.exact import Exact, exp, log, sqrt, symbol
-    from rsa_exact.checker.check import check
     from rsa_exact.distributions.distribution import Distribution
     from rsa_exact.distributions.table import Table
     from rsa_exact.loading.load import load
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
     from rsa_exact.prover.proof import Proof
     from rsa_exact.prover.prove import prove
     from rsa_exact.support.errors import ImpossibleError, LimitError, RSAError
+    from rsa_exact.verdicts.check import check
     from rsa_exact.verifier.verify import verify
 
     alpha: sympy.Symbol
@@ -34,7 +34,7 @@ _HOMES = {
     "distributions.table": ("Table",),
     "prover.proof": ("Proof",),
     "prover.prove": ("prove",),
-    "checker.check": ("check",),
+    "verdicts.check": ("check",),
     "verifier.verify": ("verify",),
 }
 

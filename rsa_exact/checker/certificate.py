@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from typing import Any, TypeVar
 
@@ -23,34 +22,15 @@ from rsa_exact.algebra.nodes import (
     product_node,
     sum_node,
 )
-from rsa_exact.checker.refusal import UnprovenError, require
+from rsa_exact.checker.unproven import UnprovenError, require
 from rsa_exact.query.statement import NEGATIVE, NOUGHT, POSITIVE
-from rsa_exact.support.errors import RSAError
 
 FORMAT = "rsa-exact certificate"
 VERSION = 1
-MOST_BYTES = 10_000_000
 SIGNS = {">": POSITIVE, "<": NEGATIVE, ">=": POSITIVE | NOUGHT, "<=": NEGATIVE | NOUGHT, "==": NOUGHT}
 
 _RATIONAL = re.compile(r"(-?[0-9]{1,20000})(?:/([1-9][0-9]{0,20000}))?")
 T = TypeVar("T")
-
-
-def parse(data: bytes) -> dict[str, Any]:
-    hint = "write one with rsa-exact prove ... --certificate FILE"
-    if len(data) > MOST_BYTES:
-        raise RSAError(f"this is not a certificate: it has over {MOST_BYTES:,} bytes", hint)
-    try:
-        certificate = json.loads(data)
-    except (ValueError, RecursionError):
-        raise RSAError(
-            "this is not a certificate: it is cut short, too deeply nested or not JSON", hint
-        ) from None
-    if not isinstance(certificate, dict) or certificate.get("format") != FORMAT:
-        raise RSAError(f'this is not a certificate: it lacks "format": "{FORMAT}"', hint)
-    if type(certificate.get("version")) is not int or certificate["version"] != VERSION:
-        raise RSAError(f"this release reads certificates of version {VERSION} only", "upgrade rsa-exact")
-    return certificate
 
 
 def typed(value: Any, kind: type[T]) -> T:
@@ -82,7 +62,7 @@ def rational(value: Any) -> fmpq:
     return fmpq(fmpz(match[1]), fmpz(match[2] or 1))
 
 
-class Formulas:
+class FormulaReader:
     """The certificate's formulas, built exactly as written. Each may use the earlier ones."""
 
     def __init__(self) -> None:

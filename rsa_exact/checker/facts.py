@@ -28,10 +28,11 @@ from rsa_exact.algebra.nodes import (
 from rsa_exact.algebra.rationals import TooLargeError, as_rational
 from rsa_exact.checker.identities import are_equal
 from rsa_exact.checker.intervals import sign_of
-from rsa_exact.checker.refusal import Deadline, UnprovenError, require
 from rsa_exact.checker.taylor import Taylor
+from rsa_exact.checker.unproven import UnprovenError, require
 from rsa_exact.distributions.context import Domain
 from rsa_exact.query.statement import ANY, NEGATIVE, NOUGHT, POSITIVE, Signs
+from rsa_exact.support.deadline import Deadline
 
 DIGITS = 30
 MOST_DIGITS = 2_000

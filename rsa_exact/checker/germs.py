@@ -19,7 +19,7 @@ from rsa_exact.algebra.arithmetic import add, div, mul, power, scale
 from rsa_exact.algebra.evaluation import Evaluator
 from rsa_exact.algebra.nodes import MINUS_ONE, ONE, ZERO, E, Node, Number, key
 from rsa_exact.checker.facts import Facts
-from rsa_exact.checker.refusal import UnprovenError, require
+from rsa_exact.checker.unproven import UnprovenError, require
 
 _MOST_CANCELLATIONS = 40
 

@@ -22,7 +22,8 @@ from rsa_exact.algebra.nodes import (
     walk,
     whole_bases,
 )
-from rsa_exact.checker.refusal import Deadline, UnprovenError, require
+from rsa_exact.checker.unproven import UnprovenError, require
+from rsa_exact.support.deadline import Deadline
 
 _BUDGET = 3_000_000  # products of terms
 _MOST_BITS = 50_000  # of a coefficient

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from flint import fmpq
 
-from rsa_exact.checker.refusal import require
+from rsa_exact.checker.unproven import require
 
 Interval = tuple[Decimal, Decimal]
 NIL, UNIT, INFINITY = Decimal(0), Decimal(1), Decimal("Infinity")

@@ -12,14 +12,15 @@ from rsa_exact.algebra.arithmetic import add, div, mul, sub
 from rsa_exact.algebra.derivatives import derivative
 from rsa_exact.algebra.nodes import Number, is_constant, parameters_of
 from rsa_exact.algebra.rewriting import substitute
-from rsa_exact.checker.certificate import SIGNS, Formulas, fields, integer, pairs, rational, typed
+from rsa_exact.checker.certificate import SIGNS, FormulaReader, fields, integer, pairs, rational, typed
 from rsa_exact.checker.facts import MOST_DIGITS, Facts
 from rsa_exact.checker.germs import End, Germs, Term
 from rsa_exact.checker.intervals import sign_of
-from rsa_exact.checker.refusal import Deadline, UnprovenError, require
 from rsa_exact.checker.units import UnitEnclosures
+from rsa_exact.checker.unproven import UnprovenError, require
 from rsa_exact.distributions.context import Domain
 from rsa_exact.query.statement import NEGATIVE, NOT_NEGATIVE, NOUGHT, POSITIVE, Case, Signs, satisfies
+from rsa_exact.support.deadline import Deadline
 
 MOST_ORDER = 8
 
@@ -27,7 +28,7 @@ MOST_ORDER = 8
 class Kernel:
     """Checks the lemmas of one case in turn, and then its conclusion."""
 
-    def __init__(self, case: Case, formulas: Formulas, deadline: Deadline) -> None:
+    def __init__(self, case: Case, formulas: FormulaReader, deadline: Deadline) -> None:
         self.case, self.trend, self.formulas = case, case.trend, formulas
         self.facts = Facts(case.box, deadline)
         self._germs: dict[tuple[Number, End], Term] = {}

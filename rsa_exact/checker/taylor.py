@@ -11,7 +11,8 @@ from flint import fmpq
 from rsa_exact.algebra.evaluation import Evaluator
 from rsa_exact.algebra.nodes import E, Node, Number, is_constant, key
 from rsa_exact.checker.intervals import NIL, ONES, ZEROS, Interval, Intervals, negated
-from rsa_exact.checker.refusal import Deadline, require
+from rsa_exact.checker.unproven import require
+from rsa_exact.support.deadline import Deadline
 
 Series = list[Interval]  # f, f', f''/2, ...; the coefficients that are left out are 0
 

@@ -11,7 +11,7 @@ from rsa_exact.algebra.nodes import Number
 from rsa_exact.checker.facts import Facts
 from rsa_exact.checker.germs import Quotient, Remainder, Scale, Term, Unit, Units
 from rsa_exact.checker.intervals import INFINITY, NIL, ONES, ZEROS, Interval, negated, sign_of
-from rsa_exact.checker.refusal import require
+from rsa_exact.checker.unproven import require
 
 _SMALL = Decimal("0.001")
 

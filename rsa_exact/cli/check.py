@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import click
 
-from rsa_exact.checker.check import TIMEOUT, check
 from rsa_exact.cli import options
 from rsa_exact.cli.terminal import show
-from rsa_exact.render.document import Document
+from rsa_exact.verdicts.check import TIMEOUT, check
 
 
 @click.command("check")
@@ -33,6 +32,6 @@ def command(
     Example:
       rsa-exact check scope "L1(scope=inverse | all-not) > 1/2" proof.json
     """
-    result = check(model.load(), claim, certificate, ranges, timeout)
-    show(result._asdict() if format == "json" else Document().paragraph(str(result)).render(format))
+    result = check(model.load(), claim, certificate, ranges, timeout=timeout)
+    show(result.json() if format == "json" else result.document.render(format))
     return 0 if result else 1

@@ -24,11 +24,12 @@ from rsa_exact.algebra.nodes import (
     sum_node,
     walk,
 )
-from rsa_exact.checker.certificate import SIGNS, Formulas
-from rsa_exact.checker.refusal import Deadline, UnprovenError
+from rsa_exact.checker.certificate import SIGNS, FormulaReader
 from rsa_exact.checker.rules import Kernel
+from rsa_exact.checker.unproven import UnprovenError
 from rsa_exact.query.statement import ANY, Case, Signs
 from rsa_exact.render.document import Document
+from rsa_exact.support.deadline import Deadline
 
 RELATIONS = {signs: relation for relation, signs in SIGNS.items()}
 T = TypeVar("T")
@@ -47,7 +48,7 @@ class Writer:
 
     def __init__(self) -> None:
         self.entries: list[Any] = []
-        self.formulas = Formulas()
+        self.formulas = FormulaReader()
         self._indices: dict[Node, int] = {}
 
     def number(self, number: Number) -> Any:

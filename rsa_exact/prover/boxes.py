@@ -12,7 +12,7 @@ from flint import fmpq
 from rsa_exact.algebra.arithmetic import add, mul, power, product, scale, sub
 from rsa_exact.algebra.nodes import ONE, ZERO, Number, parameters_of
 from rsa_exact.algebra.rewriting import substitute
-from rsa_exact.checker.refusal import UnprovenError, require
+from rsa_exact.checker.unproven import UnprovenError, require
 from rsa_exact.distributions.context import Domain
 from rsa_exact.prover import wording
 from rsa_exact.prover.argument import Argument, Reason, kept_product, kept_sum

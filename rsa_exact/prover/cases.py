@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from rsa_exact.algebra.rewriting import substitute
-from rsa_exact.checker.refusal import Deadline, OutOfTimeError, UnprovenError
+from rsa_exact.checker.unproven import UnprovenError
 from rsa_exact.distributions.context import Guard
 from rsa_exact.prover.argument import Argument, Writer
 from rsa_exact.prover.points import Point, Probe, grid, scattered, simplest
@@ -15,6 +15,7 @@ from rsa_exact.prover.portrait import Portrait, Stretch
 from rsa_exact.prover.search import Finding, Search
 from rsa_exact.query.statement import NOUGHT, POSITIVE, Case, satisfies, singularities
 from rsa_exact.support import progress
+from rsa_exact.support.deadline import Deadline, OutOfTimeError
 from rsa_exact.support.errors import RSAError
 
 _SCATTER_WORK = 600_000  # nodes times points

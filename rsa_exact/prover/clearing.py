@@ -14,7 +14,7 @@ from rsa_exact.algebra.cleared import Cleared
 from rsa_exact.algebra.derivatives import derivative
 from rsa_exact.algebra.nodes import ONE, ZERO, Node, Number, is_constant, parameters_of, walk
 from rsa_exact.algebra.rewriting import substitute
-from rsa_exact.checker.refusal import UnprovenError, require
+from rsa_exact.checker.unproven import UnprovenError, require
 from rsa_exact.prover import wording
 from rsa_exact.prover.argument import Argument, Reason, kept_product, kept_sum
 from rsa_exact.prover.numerator import plain_terms

@@ -11,8 +11,8 @@ from rsa_exact.algebra.balls import Balls, precision
 from rsa_exact.algebra.evaluation import Evaluator
 from rsa_exact.algebra.nodes import Number, is_constant, walk
 from rsa_exact.checker.germs import Quotient, Remainder, Scale, Term, Unit, Units
-from rsa_exact.checker.refusal import Deadline
 from rsa_exact.prover.points import sign_of
+from rsa_exact.support.deadline import Deadline
 
 ORDER = 6
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rsa_exact.algebra.arithmetic import div, log, product, scale, sub
 from rsa_exact.algebra.nodes import MINUS_ONE, ONE, Node, Number, is_constant
-from rsa_exact.checker.refusal import OutOfTimeError, require
+from rsa_exact.checker.unproven import require
 from rsa_exact.prover.argument import RELATIONS, Argument, Reason, kept_product
 from rsa_exact.prover.clearing import Clearing, exponentials
 from rsa_exact.prover.numerator import Numerator
@@ -17,6 +17,7 @@ from rsa_exact.prover.portrait import Painter, Piece, Portrait, Stretch
 from rsa_exact.prover.wording import count, in_words
 from rsa_exact.query.statement import NEGATIVE, POSITIVE
 from rsa_exact.render.document import Document
+from rsa_exact.support.deadline import OutOfTimeError
 
 _MOST_CLEARED_TERMS = 60
 

@@ -6,7 +6,7 @@ from flint import fmpq
 
 from rsa_exact.algebra.nodes import ZERO, Number, parameters_of
 from rsa_exact.checker.germs import End
-from rsa_exact.checker.refusal import UnprovenError
+from rsa_exact.checker.unproven import UnprovenError
 from rsa_exact.prover.argument import Argument
 
 Limit = Number | str | None  # a number, "inf" or "-inf", or not found

@@ -20,7 +20,7 @@ from rsa_exact.algebra.nodes import (
     walk,
     whole_bases,
 )
-from rsa_exact.checker.refusal import require
+from rsa_exact.checker.unproven import require
 from rsa_exact.distributions.context import Context
 from rsa_exact.query.statement import Case
 

@@ -9,7 +9,7 @@ from rsa_exact.algebra.arithmetic import div, mul
 from rsa_exact.algebra.balls import as_fraction, enclose
 from rsa_exact.algebra.derivatives import derivative
 from rsa_exact.algebra.nodes import ONE, ZERO
-from rsa_exact.checker.refusal import require
+from rsa_exact.checker.unproven import require
 from rsa_exact.prover import wording
 from rsa_exact.prover.argument import Argument, Reason
 from rsa_exact.prover.numerator import Expander, speakers

@@ -10,8 +10,8 @@ from flint import arb, fmpq
 
 from rsa_exact.algebra.balls import Balls, precision
 from rsa_exact.algebra.nodes import ONE, ZERO, Number, walk
-from rsa_exact.checker.refusal import Deadline
 from rsa_exact.distributions.context import Domain
+from rsa_exact.support.deadline import Deadline
 
 Point = dict[str, fmpq]
 

@@ -12,7 +12,7 @@ from rsa_exact.algebra.nodes import ONE, ZERO, Number, parameters_of
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.checker.facts import MOST_DIGITS
 from rsa_exact.checker.germs import End
-from rsa_exact.checker.refusal import OutOfTimeError, UnprovenError
+from rsa_exact.checker.unproven import UnprovenError
 from rsa_exact.prover.argument import Argument
 from rsa_exact.prover.curves import Curve, GermCurve, NumberCurve
 from rsa_exact.prover.limits import ends_of
@@ -20,6 +20,7 @@ from rsa_exact.prover.points import sign_of, simplest
 from rsa_exact.prover.roots import Crossing, Root
 from rsa_exact.query.statement import NOUGHT, Signs
 from rsa_exact.support import progress
+from rsa_exact.support.deadline import OutOfTimeError
 
 _MOST_BOXES = 6_000
 _FAR = 1  # from here on, the expansion at infinity is tried before Taylor's

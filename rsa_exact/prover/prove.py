@@ -6,7 +6,6 @@ from collections.abc import Iterable
 
 from rsa_exact.algebra.decimals import check_digits
 from rsa_exact.checker.certificate import FORMAT, VERSION
-from rsa_exact.checker.refusal import Deadline
 from rsa_exact.prover.argument import Writer
 from rsa_exact.prover.cases import Decision
 from rsa_exact.prover.proof import Proof
@@ -14,6 +13,7 @@ from rsa_exact.prover.report import report
 from rsa_exact.prover.summary import Summary
 from rsa_exact.query.answers import Source
 from rsa_exact.query.statement import Statement
+from rsa_exact.support.deadline import Deadline
 
 TIMEOUT = 60
 

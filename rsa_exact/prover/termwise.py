@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from rsa_exact.algebra.arithmetic import add, div, mul, sub
 from rsa_exact.algebra.nodes import ONE, ZERO, Number, nodes_of, parameters_of
-from rsa_exact.checker.refusal import require
+from rsa_exact.checker.unproven import require
 from rsa_exact.prover import wording
 from rsa_exact.prover.argument import Argument, Reason, kept_product, kept_sum
 from rsa_exact.prover.limits import limits_of

@@ -16,11 +16,12 @@ from rsa_exact.algebra.nodes import ONE, PI, is_constant, parameter
 from rsa_exact.checker.facts import Facts
 from rsa_exact.checker.germs import End, Germs
 from rsa_exact.checker.intervals import Intervals
-from rsa_exact.checker.refusal import Deadline, UnprovenError
 from rsa_exact.checker.units import UnitEnclosures
+from rsa_exact.checker.unproven import UnprovenError
 from rsa_exact.distributions.context import Domain
 from rsa_exact.prover.curves import GermCurve, NumberCurve
 from rsa_exact.prover.points import sign_of, simplest
+from rsa_exact.support.deadline import Deadline
 
 X = parameter("x")
 ratios = st.builds(fmpq, st.integers(1, 6), st.integers(1, 4))

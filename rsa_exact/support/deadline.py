@@ -1,4 +1,4 @@
-"""How the checker says no, and how long it may take."""
+"""How long a search or a check may take."""
 
 from __future__ import annotations
 
@@ -10,17 +10,8 @@ from contextlib import contextmanager, suppress
 from rsa_exact.support.errors import LimitError, RSAError
 
 
-class UnprovenError(Exception):
-    """A step does not follow. That says nothing about whether it is true."""
-
-
 class OutOfTimeError(LimitError):
     pass
-
-
-def require(condition: object, reason: str) -> None:
-    if not condition:
-        raise UnprovenError(reason)
 
 
 class Deadline:

@@ -1,0 +1,1 @@
+"""`prove` and `check`: the search, then the checker, then the explanation."""

@@ -1,0 +1,60 @@
+"""Whether a certificate proves a claim about a model."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from rsa_exact.checker.check import confirm
+from rsa_exact.checker.unproven import UnprovenError
+from rsa_exact.loading.load import load
+from rsa_exact.query.answers import Source
+from rsa_exact.query.statement import Statement
+from rsa_exact.render.document import Document
+from rsa_exact.support.deadline import Deadline
+from rsa_exact.support.files import FilePath
+from rsa_exact.verdicts.certificates import Certificate, parsed
+
+TIMEOUT = 300
+
+
+@dataclass(frozen=True, repr=False)
+class Check:
+    """A verdict on a certificate. It is true only if the certificate is valid."""
+
+    verdict: str  # "valid" or "invalid"
+    reason: str
+
+    def __bool__(self) -> bool:
+        return self.verdict == "valid"
+
+    @property
+    def document(self) -> Document:
+        return Document().paragraph(f"{self.verdict}: {self.reason}")
+
+    def json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def __repr__(self) -> str:
+        return self.document.text()
+
+
+def check(
+    model: Source | FilePath,
+    claim: str,
+    certificate: Certificate,
+    domain: str | Iterable[str] = (),
+    *,
+    timeout: float = TIMEOUT,
+    **settings: object,
+) -> Check:
+    """`certificate` is `Proof.certificate`, or the path of a file. The rest is as for `prove`."""
+    deadline, source = Deadline(timeout), load(model, **settings)
+    content, statement = parsed(certificate), Statement(source, claim, domain)
+    try:
+        confirm(statement, content, deadline)
+    except UnprovenError as error:
+        return Check("invalid", str(error))
+    ranges = " and ".join(statement.describe_ranges())
+    return Check("valid", f"the certificate proves {statement.text}" + f" for {ranges}" * bool(ranges))
