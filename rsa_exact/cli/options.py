@@ -18,7 +18,7 @@ from rsa_exact.support.errors import RSAError
 from rsa_exact.tables.columns import Columns
 
 F = TypeVar("F", bound=Callable[..., Any])
-FOR_PEOPLE = ("text", "markdown", "latex")
+FOR_PEOPLE = ("text", "markdown", "latex", "fragment")  # the last is asked for by --fragment
 
 range_option = click.option(
     "--for", "ranges", multiple=True, metavar="RANGE", help='Narrow a parameter, as in "0 < alpha <= 10".'
@@ -91,7 +91,25 @@ def pairs(texts: Sequence[str], flag: str, form: str) -> dict[str, str]:
 
 
 def format_option(*formats: str) -> Callable[[F], F]:
-    return click.option("--format", type=click.Choice(formats, case_sensitive=False), default=formats[0])
+    """Where there is latex there is --fragment, which turns that format into "fragment"."""
+
+    def remember(context: click.Context, _: click.Parameter, is_fragment: bool) -> None:
+        context.meta["fragment"] = is_fragment
+
+    def chosen(context: click.Context, _: click.Parameter, format: str) -> str:
+        if not context.meta.get("fragment"):
+            return format
+        if format != "latex":
+            raise RSAError("--fragment is LaTeX without a preamble", "add --format latex")
+        return "fragment"
+
+    choices = click.Choice([name for name in formats if name != "fragment"], case_sensitive=False)
+    choose = click.option("--format", type=choices, default=formats[0], callback=chosen)
+    about = "LaTeX without a preamble, to \\input into a paper."
+    cut = click.option(
+        "--fragment", is_flag=True, is_eager=True, expose_value=False, callback=remember, help=about
+    )
+    return (lambda command: choose(cut(command))) if "latex" in formats else choose
 
 
 def digits_option(command: F) -> F:

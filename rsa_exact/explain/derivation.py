@@ -17,10 +17,10 @@ from rsa_exact.model.recursion import Recursion
 from rsa_exact.query.answers import Source, answer, evaluate
 from rsa_exact.query.syntax import Agent, Expression, Item, Operation, parse_query
 from rsa_exact.render.answers import shown_label, where
-from rsa_exact.render.document import Document, Inline, Math
-from rsa_exact.render.forms import closed_forms, size
-from rsa_exact.render.formula import text
-from rsa_exact.render.runs import with_runs
+from rsa_exact.render.closed_forms import closed_forms, size
+from rsa_exact.render.document import Document, Inline
+from rsa_exact.render.indexing import with_indices
+from rsa_exact.render.notations.text import as_text
 
 _ALWAYS_SHOWN = 5  # agents, L0 to L2; of deeper ones, those that are asked for and the one below each
 
@@ -150,10 +150,8 @@ def _written(steps: Sequence[Step], context: Context, digits: int) -> Document:
     numbers = list(dict.fromkeys(cell for cell in cells if not isinstance(cell, str)))
     shown = dict(_constants(filter(is_constant, numbers), context, digits))
     symbolic = [number for number in numbers if number not in shown]
-    indexed = with_runs(closed_forms(symbolic, context, one_style=False), parameters_of(symbolic))
-    shown.update(
-        {n: Math.of(form) if form else "too long to show" for n, form in zip(symbolic, indexed.rows)}
-    )
+    indexed = with_indices(closed_forms(symbolic, context, one_style=False), parameters_of(symbolic))
+    shown.update({n: form or "too long to show" for n, form in zip(symbolic, indexed.rows)})
     document = Document()
     for introduction, header, lines, is_cut in steps:
         document.extend(introduction)
@@ -161,7 +159,7 @@ def _written(steps: Sequence[Step], context: Context, digits: int) -> Document:
             document.table(header, [[c if isinstance(c, str) else shown[c] for c in line] for line in lines])
         if is_cut:
             document.paragraph("The table has more rows than these; a query for a table gives them all.")
-    lengths = [len(text(term.form)) for term, _ in indexed.terms]
+    lengths = [len(as_text(term.form)) for term, _ in indexed.terms]
     if sum(lengths) <= _MOST_CHARACTERS:
         return document.extend(where(indexed))
     document.extend(
@@ -174,5 +172,5 @@ def _constants(numbers: Iterable[Number], context: Context, digits: int) -> Iter
     """A short one is written out, and a long one is rounded."""
     for number in numbers:
         (form,), terms = closed_forms([number], context, 12) if size([number]) < 30 else ([None], [])
-        is_short = form and not terms and len(text(form)) <= 24
-        yield number, Math.of(form) if form and is_short else "~" + decimals([number], digits)[0]
+        is_short = form and not terms and len(as_text(form)) <= 24
+        yield number, form if form and is_short else "~" + decimals([number], digits)[0]

@@ -9,8 +9,8 @@ from rsa_exact.model.levels import Level, ListenerLevel, SpeakerLevel, SpeakerPa
 from rsa_exact.model.priors import Prior
 from rsa_exact.model.semantics import Semantics
 from rsa_exact.render import formula
+from rsa_exact.render.closed_forms import closed_forms
 from rsa_exact.render.document import EQUALS, Document, Math
-from rsa_exact.render.forms import closed_forms
 
 _ALPHA = Math("alpha", r"\alpha")
 _TIMES = Math(" * ", r" \cdot ")

@@ -17,8 +17,9 @@ from rsa_exact.prover.argument import RELATIONS
 from rsa_exact.prover.numerator import Terms, separate, speakers
 from rsa_exact.query.statement import Signs
 from rsa_exact.render import formula
+from rsa_exact.render.closed_forms import closed_forms, size
 from rsa_exact.render.document import EQUALS, Document, Inline, Math
-from rsa_exact.render.forms import closed_forms, size
+from rsa_exact.render.notations.text import as_text
 
 _LONGEST = 110  # characters of a formula inside a proof
 MOST_LISTED = 12
@@ -44,7 +45,7 @@ def short(number: Number, longest: int = _LONGEST, digits: int = 20) -> Math | N
     if size([number]) > longest:
         return None
     (form,), terms = closed_forms([number], Context(), max_digits=digits)
-    return Math.of(form) if form and not terms and len(formula.text(form)) <= longest else None
+    return Math.of(form) if form and not terms and len(as_text(form)) <= longest else None
 
 
 def value(constant: Number, digits: int = 6) -> Math:

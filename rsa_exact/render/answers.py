@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import csv
-import io
 from collections.abc import Iterable, Sequence
+from types import SimpleNamespace
 from typing import Any
 
 from flint import fmpq
@@ -16,11 +16,13 @@ from rsa_exact.distributions.cells import Cells
 from rsa_exact.distributions.context import Context
 from rsa_exact.distributions.labels import Label, label_json, label_text
 from rsa_exact.render import escaping
+from rsa_exact.render.closed_forms import ClosedForms, closed_forms, size
 from rsa_exact.render.constants import spelled
-from rsa_exact.render.document import EQUALS, Document, Inline, Math
-from rsa_exact.render.forms import Forms, closed_forms, size
-from rsa_exact.render.formula import number, text
-from rsa_exact.render.runs import Indexed, with_runs
+from rsa_exact.render.document import Document, Inline
+from rsa_exact.render.formula import EQUALS, Formula, number, operator, row
+from rsa_exact.render.indexing import Indexed, with_indices
+from rsa_exact.render.notations.text import as_text
+from rsa_exact.render.typed import typed, with_agents
 from rsa_exact.support import quotas
 from rsa_exact.support.errors import LimitError, shorten
 
@@ -38,12 +40,12 @@ def answer_document(cells: Cells, digits: int = 6, max_digits: int | None = None
     document = Document()
     rounded = None if cells.parameters else decimals(cells.numbers, digits)
     if rounded and max_digits is None and size(cells.numbers) > _READABLE_TERMS:
-        forms = Forms(
+        forms = ClosedForms(
             [number(x) if isinstance(x, fmpq) and x.height_bits() < 99 else None for x in cells.numbers], []
         )
     else:
         forms = closed_forms(cells.numbers, cells.context, max_digits or READABLE_DIGITS)
-    indexed = with_runs(forms, cells.parameters)
+    indexed = with_indices(forms, cells.parameters)
     _add_rows(document, cells, indexed, rounded)
     if None in indexed.rows:
         document.paragraph(
@@ -63,8 +65,10 @@ def glance(cells: Cells) -> Document:
         rounded = None
     indexed = Indexed([None] * len(cells.keys), [], [])
     if size(cells.numbers) < 4 * _READABLE_TERMS:
-        found = with_runs(closed_forms(cells.numbers, cells.context, 40), cells.parameters)
-        lengths = [len(text(form)) for form in (*found.rows, *(term.form for term, _ in found.terms)) if form]
+        found = with_indices(closed_forms(cells.numbers, cells.context, 40), cells.parameters)
+        lengths = [
+            len(as_text(form)) for form in (*found.rows, *(term.form for term, _ in found.terms)) if form
+        ]
         if max(lengths, default=0) <= 400 and (not rounded or not found.terms):
             indexed = found
     _add_rows(document, cells, indexed, rounded, longest=60)
@@ -84,13 +88,10 @@ def where(indexed: Indexed) -> Document:
     if indexed.terms or indexed.columns:
         document.paragraph("where")
     for term, span in indexed.terms:
-        index = term.name.label[1]
         ranging = (
-            [Math(f"  for {index} = {span[0]}..{span[1]}", rf"\quad {index} = {span[0]}, \dots, {span[1]}")]
-            if span
-            else []
+            [row("for", term.name.label[1], "=", number(span[0]), "..", number(span[1]))] if span else []
         )
-        document.equation(Math.of(term.name), EQUALS, Math.of(term.form), *ranging, note=term.meaning)
+        document.equation(term.name, EQUALS, term.form, *ranging, note=with_agents(term.meaning))
     for start in range(0, len(indexed.columns), 3):
         columns = indexed.columns[start : start + 3]
         values = [dict(enumerate(column.values, column.first)) for column in columns]
@@ -98,40 +99,38 @@ def where(indexed: Indexed) -> Document:
             [str(k), *(_constant(v[k]) if k in v else "" for v in values)]
             for k in sorted(set[int]().union(*values))
         ]
-        index = columns[0].name.label[1]
-        document.table([Math(index, index), *(Math.of(column.name) for column in columns)], rows)
+        document.table([columns[0].name.label[1], *(column.name for column in columns)], rows)
     return document
 
 
-def _constant(value: str) -> Math:
+def _constant(value: str) -> Formula:
     """An entry in a table of constants. A long one has its decimal beside it."""
     written, rounded = spelled(value)
-    return (
-        Math(f"{written} ~ {rounded}", rf"{written} \approx \text{{{rounded}}}")
-        if rounded
-        else Math(written, written)
-    )
+    return row(typed(written), "~", number(rounded)) if rounded else typed(written)
 
 
 def _add_rows(
     document: Document, cells: Cells, indexed: Indexed, rounded: Sequence[str] | None, longest: int = 10**9
 ) -> None:
-    exact: list[Inline] = [Math.of(form) if form else "..." for form in indexed.rows]
+    exact: list[Inline] = [form or "..." for form in indexed.rows]
     if not cells.names:
         (form,) = indexed.rows
         parts: list[Inline] = [EQUALS, exact[0]] if form or not rounded else []
         if rounded and not (form and form.kind == "number" and form.label.lstrip("-").isdigit()):
             is_exact = form and form.kind == "number" and _is_spelled(form.label, rounded[0])
-            parts += [EQUALS if is_exact else Math(" ~ ", r"\approx"), rounded[0]]
-        document.equation(shorten(cells.title, longest), *parts)
+            parts += [EQUALS if is_exact else operator("~"), number(rounded[0])]
+        document.equation(typed(shorten(cells.title, longest)), *parts)
         return
-    header: list[Inline] = [shorten(name, longest) for name in (*cells.names, cells.title)]
+    header: list[Inline] = [
+        *(shorten(name, longest) for name in cells.names),
+        typed(shorten(cells.title, longest)),
+    ]
     columns: list[Sequence[Inline]] = [exact]
     if rounded:
         columns = [exact, rounded] if any(indexed.rows) else [rounded]
         header += ["decimal"] * (len(columns) - 1)
     labels = [[shorten(shown_label(label), longest) for label in key] for key in cells.keys]
-    document.table(header, [[*key, *values] for key, *values in zip(labels, *columns)])
+    document.table(header, [[*key, *values] for key, *values in zip(labels, *columns)], len(cells.names))
 
 
 def _is_spelled(fraction: str, decimal: str) -> bool:
@@ -145,11 +144,17 @@ def numbers_json(
     parameters = parameters_of(numbers)
     rounded = None if parameters else decimals(numbers, digits)
     forms = closed_forms(numbers, context, max_digits or quotas.PRINTED_DIGITS)
-    rows: list[dict[str, Any]] = [{"exact": form and text(form)} for form in forms.rows]
-    for row, decimal in zip(rows, rounded or ()):
-        row["decimal"] = decimal
-    head = {"parameters": parameters, "terms": {text(term.name): text(term.form) for term in forms.terms}}
-    return {**head, "meanings": {text(term.name): term.meaning for term in forms.terms if term.meaning}}, rows
+    rows: list[dict[str, Any]] = [{"exact": form and as_text(form)} for form in forms.rows]
+    for entry, decimal in zip(rows, rounded or ()):
+        entry["decimal"] = decimal
+    head = {
+        "parameters": parameters,
+        "terms": {as_text(term.name): as_text(term.form) for term in forms.terms},
+    }
+    return {
+        **head,
+        "meanings": {as_text(term.name): term.meaning for term in forms.terms if term.meaning},
+    }, rows
 
 
 def answer_json(cells: Cells, digits: int = 6, max_digits: int | None = None) -> dict[str, Any]:
@@ -180,6 +185,7 @@ def csv_label(label: Label) -> str:
 
 
 def as_csv(rows: Iterable[Sequence[object]]) -> str:
-    written = io.StringIO()
-    csv.writer(written, lineterminator="\n").writerows(rows)
-    return written.getvalue().removesuffix("\n")
+    """The writer quotes only the line breaks that it ends its rows with, so it is left to use both."""
+    lines: list[str] = []
+    csv.writer(SimpleNamespace(write=lines.append)).writerows(rows)
+    return "\n".join(line.removesuffix("\r\n") for line in lines)

@@ -8,7 +8,8 @@ from flint import fmpq
 
 from rsa_exact.algebra.decimals import decimals
 from rsa_exact.distributions.labels import number_text
-from rsa_exact.render.formula import Definition, Form, free_family, name, number, ratio
+from rsa_exact.render.composing import Definition
+from rsa_exact.render.formula import Formula, free_family, name, number, ratio
 
 _PLAIN = 9  # characters of a fraction that is easily read
 _LONG = 14  # characters of a fraction that is named
@@ -29,9 +30,9 @@ class Constants:
     def __init__(self, taken: Collection[str]) -> None:
         self.family = free_family("c", taken)
         self.definitions: list[Definition] = []
-        self._names: dict[str, Form] = {}
+        self._names: dict[str, Formula] = {}
 
-    def shortened(self, form: Form, is_crowded: bool = False) -> Form:
+    def shortened(self, form: Formula, is_crowded: bool = False) -> Formula:
         """In a sum of many terms, even decimals are named."""
         if form.kind == "number":
             shown = self._positive(form.label.lstrip("-"), is_crowded)
@@ -41,10 +42,10 @@ class Constants:
         is_crowded |= form.kind == "sum" and len(form.parts) > 2
         parts = tuple([self.shortened(part, is_crowded) for part in form.parts])
         if form.kind == "ratio" and parts[0].kind == "ratio":  # a negative coefficient that is now named
-            return Form("ratio", form.label + 1, (*parts[0].parts, *parts[1:]))
+            return Formula("ratio", form.label + 1, (*parts[0].parts, *parts[1:]))
         return form._replace(parts=parts)
 
-    def _positive(self, fraction: str, is_crowded: bool) -> Form:
+    def _positive(self, fraction: str, is_crowded: bool) -> Formula:
         if fraction not in self._names:
             written, rounded = spelled(fraction)
             if not rounded and not (is_crowded and len(written) > _LONG):

@@ -18,10 +18,14 @@ _LATEX = {
     "|": r"\textbar{}",
     "<": r"\textless{}",
     ">": r"\textgreater{}",
-    '"': r"\textquotedbl{}",
+    '"': r"\texttt{\char34}",
     "`": r"\textasciigrave{}",
 }
-_MATHJAX = {**{c: "\\" + c for c in "#$%&_{}"}, "\\": r"\backslash ", "^": r"\hat{}", "~": r"\sim "}
+_MATHJAX = {
+    **{character: "\\" + character for character in "#$%&_{}"},
+    **{"\\": r"\backslash ", "^": r"\hat{}", "~": r"\sim ", "`": r"\grave{}"},
+    **{"|": r"\vert ", "<": r"{\lt}", ">": r"{\gt}"},  # which a table or a page would take for its own
+}
 _SYMBOLS = {"∀": "forall", "∃": "exists", "∧": "wedge", "∨": "vee", "≥": "geq", "≤": "leq", "∅": "emptyset"}
 
 
@@ -61,7 +65,7 @@ def latex_characters(text: str) -> str:
 
 def mathjax(text: str) -> str:
     """Text inside mathematics. MathJax and KaTeX disagree on escapes within \\text, so they go outside."""
-    parts = re.split(r"([#$%&_{}\\^~])", terminal(text))
+    parts = re.split(r"([#$%&_{}\\^~`|<>])", terminal(text))
     return "".join(_MATHJAX.get(part) or rf"\text{{{part}}}" for part in parts if part)
 
 

@@ -15,9 +15,10 @@ from rsa_exact.distributions.context import Context
 from rsa_exact.distributions.distribution import Distribution
 from rsa_exact.distributions.labels import Label, label_json
 from rsa_exact.render.answers import answer_document, as_csv, numbers_json, shown_label
-from rsa_exact.render.document import Document, Math
-from rsa_exact.render.forms import closed_forms
-from rsa_exact.render.formula import text
+from rsa_exact.render.closed_forms import closed_forms
+from rsa_exact.render.document import Document
+from rsa_exact.render.formula import Formula, brackets, number, row, words
+from rsa_exact.render.notations.text import as_text
 from rsa_exact.webppl.program import Run
 
 _MOST_ASSUMPTIONS = 5
@@ -66,7 +67,7 @@ def run_json(run: Run, digits: int, max_digits: int | None) -> dict[str, Any]:
             outputs.append({"rows": [{"value": _json(value), **next(forms)} for value in values]})
         else:
             outputs.append(next(forms))
-    assumed = [assumption.text for assumption in _assumptions(run.context)]
+    assumed = [as_text(assumption) for assumption in _assumptions(run.context)]
     return {**head, "outputs": outputs, "notes": run.notes, "assuming": assumed}
 
 
@@ -75,9 +76,9 @@ def run_csv(run: Run, digits: int, max_digits: int | None) -> str:
     report = run_json(run, digits, max_digits)
     tables = [output["rows"] for output in report["outputs"] if "rows" in output]
     lines: list[list[object]] = [["distribution", "value", "exact", "decimal", "term"]]
-    for number, rows in enumerate(tables, 1):
+    for place, rows in enumerate(tables, 1):
         lines += [
-            [number, json.dumps(r["value"], ensure_ascii=False), r["exact"], r.get("decimal"), ""]
+            [place, json.dumps(r["value"], ensure_ascii=False), r["exact"], r.get("decimal"), ""]
             for r in rows
         ]
     return as_csv(lines + [["", "", form, "", name] for name, form in report["terms"].items()])
@@ -101,16 +102,13 @@ def _json(label: Label) -> Any:
     return label_json(label)
 
 
-def _assumptions(context: Context) -> Iterator[Math]:
+def _assumptions(context: Context) -> Iterator[Formula]:
     """The guards that do not follow from the parameters being positive."""
     guards = [guard for guard in context.guards.values() if not is_positive(guard.number)]
     for guard in guards[:_MOST_ASSUMPTIONS]:
         forms = closed_forms([guard.number], Context())
         (form,) = forms.rows
-        relation = (" > 0", " > 0") if guard.positive else (" != 0", r" \neq 0")
-        if form and not forms.terms:
-            yield Math(text(form) + relation[0], Math.of(form).latex + relation[1])
-        else:
-            yield Math(f"({guard.what}){relation[0]}", rf"(\text{{{guard.what}}}){relation[1]}")
+        subject = form if form and not forms.terms else brackets("()", words(guard.what))
+        yield row(subject, ">" if guard.positive else "!=", number(0))
     if (more := len(guards) - _MOST_ASSUMPTIONS) > 0:
-        yield Math(f"{more} more such conditions", rf"\text{{{more} more such conditions}}")
+        yield words(f"{more} more such conditions")

@@ -9,13 +9,14 @@ import pytest
 import sympy
 
 from rsa_exact import Listener, Speaker, catalogue, load
+from rsa_exact.render.notations.text import as_text
 
 
 def tables(document):
     """Each table's rows, as dicts of texts."""
     for block in document.blocks:
         if block.kind == "table":
-            header, *rows = ([getattr(cell, "text", cell) for cell in row] for row in block.rows)
+            header, *rows = (list(map(as_text, row)) for row in (block.header, *block.rows))
             yield [dict(zip(header, row)) for row in rows]
 
 

@@ -1,4 +1,4 @@
-"""Writing numbers as forms: the order of terms, the scale of each sum, and which subterms get names."""
+"""Composing formulas of numbers: the order of terms, the scale of each sum, and which subterms get names."""
 
 from __future__ import annotations
 
@@ -29,26 +29,34 @@ from rsa_exact.algebra.nodes import (
 )
 from rsa_exact.distributions.context import Term
 from rsa_exact.render.choices import CHOICE
-from rsa_exact.render.formula import RUNNING_SUM, Definition, Form, free_family, name, number, ratio, text
+from rsa_exact.render.formula import Formula, call, free_family, name, number, power, ratio
+from rsa_exact.render.notations.text import as_text
 
 _LONG = 160  # characters of a subterm that is named even if it is used once
 _WORTH_SHARING = 24  # characters of a repeated subterm that is named
 _SMALL_BITS = 17  # of the integers to which a sum is scaled
+RUNNING_SUM = "a running sum"  # the meaning of a sum that extends an earlier one
+
+
+class Definition(NamedTuple):
+    name: Formula
+    form: Formula
+    meaning: str
 
 
 class _Shown(NamedTuple):
     """A node is coefficient * the factors above / those below."""
 
     coefficient: fmpq
-    above: list[Form]
-    below: list[Form]
+    above: list[Formula]
+    below: list[Formula]
     length: int
 
-    def form(self, times: fmpq = ONE) -> Form:
+    def form(self, times: fmpq = ONE) -> Formula:
         return ratio(times * self.coefficient, self.above, self.below)
 
 
-class Writer:
+class Composer:
     """With a glossary, even an empty one, it names terms."""
 
     def __init__(self, numbers: Sequence[Number], glossary: Mapping[Node, Term] | None) -> None:
@@ -87,7 +95,7 @@ class Writer:
                 units.setdefault(above[0], units[below[0]] / abs(coefficient))
         return units
 
-    def _form(self, value: Number) -> Form:
+    def _form(self, value: Number) -> Formula:
         coefficient, node = split(value)
         return self.shown[node].form(coefficient) if node else number(coefficient)
 
@@ -101,12 +109,12 @@ class Writer:
             shown = self.shown[inner] if inner else _Shown(ONE, [], [], 1)
             return shown._replace(coefficient=coefficient * shown.coefficient)
         if isinstance(node, Call):
-            form = Form("call", node.function, (self._form(node.argument),))
+            form = call(node.function, self._form(node.argument))
         else:
             form = (
                 number(node.value) if isinstance(node, Held) else name(cast(Parameter | Constant, node).name)
             )
-        return _Shown(ONE, [form], [], len(text(form)))
+        return _Shown(ONE, [form], [], len(as_text(form)))
 
     def _show_sum(self, node: Sum) -> _Shown:
         terms = [(c, self.shown[term]) for c, term in node.terms]
@@ -120,7 +128,7 @@ class Writer:
             forms.insert(0 if leads else len(forms), number(node.constant / unit))
         length = sum(shown.length + 3 for _, shown in terms)
         length += sum(min((c / unit).height_bits() // 3, 8) for c in coefficients)
-        return _Shown(unit, [Form("sum", None, tuple(forms))], [], length)
+        return _Shown(unit, [Formula("sum", None, tuple(forms))], [], length)
 
     def _unit(self, node: Sum, coefficients: list[fmpq]) -> fmpq:
         """What is taken out of a sum, to leave 1 + odds, or small integers, or else the model's weights."""
@@ -137,11 +145,11 @@ class Writer:
         return self.own_units.get(node) or abs(node.constant or coefficients[0])
 
     def _show_product(self, node: Product) -> _Shown:
-        coefficient, above, below, length = ONE, list[Form](), list[Form](), 0
+        coefficient, above, below, length = ONE, list[Formula](), list[Formula](), 0
         for base, exponent in node.factors:
             if not isinstance(exponent, int):
                 above.append(self._power(base, exponent))
-                length += len(text(above[-1]))
+                length += len(as_text(above[-1]))
                 continue
             shown = self.shown[cast(Node, base)]
             length += shown.length + 3
@@ -150,20 +158,20 @@ class Writer:
                 above += shown.above if exponent == 1 else shown.below
                 below += shown.below if exponent == 1 else shown.above
             else:
-                raised = Form("power", None, (shown.form(), number(fmpq(abs(exponent)))))
+                raised = power(shown.form(), number(abs(exponent)))
                 (above if exponent > 0 else below).append(raised)
         return _Shown(coefficient, _ordered(above), _ordered(below), length)
 
-    def _power(self, base: Number, exponent: Number) -> Form:
+    def _power(self, base: Number, exponent: Number) -> Formula:
         if base is E:
-            return name("E") if exponent == ONE else Form("call", "exp", (self._form(exponent),))
+            return name("E") if exponent == ONE else call("exp", self._form(exponent))
         if exponent == fmpq(1, 2):
-            return Form("call", "sqrt", (self._form(base),))
+            return call("sqrt", self._form(base))
         if isinstance(base, fmpq) and base.p == 1 and not self.is_naming:  # named terms keep one shape
             coefficient, node = split(exponent)
             negated = self.shown[node].form(-coefficient) if node else number(-coefficient)
-            return Form("power", None, (number(base.q), negated))
-        return Form("power", None, (self._form(base), self._form(exponent)))
+            return power(number(base.q), negated)
+        return power(self._form(base), self._form(exponent))
 
     def _maybe_named(self, node: Node, shown: _Shown) -> _Shown:
         known = self.glossary.get(node)
@@ -200,21 +208,21 @@ def _totals(choice: Number) -> list[tuple[Node, fmpq]]:
     ]
 
 
-def _ordered(factors: list[Form]) -> list[Form]:
+def _ordered(factors: list[Formula]) -> list[Formula]:
     return sorted(factors, key=_sort_key) if len(factors) > 1 else factors
 
 
-def _sort_key(form: Form) -> tuple[int, str, int]:
+def _sort_key(form: Formula) -> tuple[int, str, int]:
     """Parameters, exponentials, powers, brackets, then named terms."""
     if form.kind == "name":
         family, index = form.label
         return (0, family, 0) if index is None else (5, family.casefold(), index)
-    written = text(form)[:80]
+    written = as_text(form)[:80]
     return {"number": 0, "call": 1, "power": 2}.get(form.kind, 3), f"{len(written):02}{written}", 0
 
 
-def _unindexed(form: Form, families: set[str]) -> Form:
+def _unindexed(form: Formula, families: set[str]) -> Formula:
     if form.kind == "name":
         return name(form.label[0]) if form.label[0] in families else form
     kind, label, parts = form
-    return Form(kind, label, tuple([_unindexed(part, families) for part in parts])) if parts else form
+    return Formula(kind, label, tuple([_unindexed(part, families) for part in parts])) if parts else form

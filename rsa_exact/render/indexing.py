@@ -6,9 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
+from rsa_exact.render.closed_forms import ClosedForms
+from rsa_exact.render.composing import RUNNING_SUM, Definition
 from rsa_exact.render.constants import Constants
-from rsa_exact.render.forms import Forms
-from rsa_exact.render.formula import RUNNING_SUM, Definition, Form, name, number, text
+from rsa_exact.render.formula import Formula, name, number
+from rsa_exact.render.notations.text import as_text
+from rsa_exact.render.typed import typed
 
 _SHORTEST = 4
 _SHORTEST_WITH_CONSTANTS = 10  # a table of constants must earn its place
@@ -19,18 +22,18 @@ Span = tuple[str, int, int]  # a family, and its first and last index
 class Column(NamedTuple):
     """The values of an indexed constant, from the index `first` on."""
 
-    name: Form
+    name: Formula
     first: int
     values: list[str]
 
 
 class Indexed(NamedTuple):
-    rows: list[Form | None]
+    rows: list[Formula | None]
     terms: list[tuple[Definition, tuple[int, int] | None]]  # with the range of k, if it has one
     columns: list[Column]
 
 
-def with_runs(forms: Forms, taken: Sequence[str]) -> Indexed:
+def with_indices(forms: ClosedForms, taken: Sequence[str]) -> Indexed:
     """`taken` are the parameters' names."""
     rows, terms, columns = _Runs(taken).rewrite(forms)
     constants = Constants([*taken, *(term.name.label[0] for term in forms.terms)])
@@ -44,9 +47,9 @@ class _Runs:
         self.taken = taken
         self.index = next(letter for letter in ("k", "j", "i", "k_", "j_") if letter not in taken)
         self.columns: list[Column] = []
-        self.spans: dict[Form, Span] = {}
+        self.spans: dict[Formula, Span] = {}
 
-    def rewrite(self, forms: Forms) -> Indexed:
+    def rewrite(self, forms: ClosedForms) -> Indexed:
         kept = []
         for term in forms.terms:  # a running sum of consecutive terms needs no name
             if term.meaning == RUNNING_SUM and (span := self._span(term.form)):
@@ -55,7 +58,7 @@ class _Runs:
                 kept.append(term)
         terms: list[tuple[Definition, tuple[int, int] | None]] = []
         for run in _runs_of(kept):
-            if general := self._general([Form("sum", None, (term.name, term.form)) for term in run]):
+            if general := self._general([Formula("sum", None, (term.name, term.form)) for term in run]):
                 form, first = general
                 meaning = run[0].meaning and f"from {run[0].meaning} to {run[-1].meaning}"
                 meaning = run[0].meaning if run[0].meaning == run[-1].meaning else meaning
@@ -66,7 +69,7 @@ class _Runs:
                 terms += [(term._replace(form=self._summed(term.form)), None) for term in run]
         return Indexed([row and self._summed(row) for row in forms.rows], terms, self.columns)
 
-    def _span(self, form: Form) -> Span | None:
+    def _span(self, form: Formula) -> Span | None:
         """The run of names that the form adds up, if that is all that it does."""
         while (
             form.kind == "ratio" and form.label == 1 and len(form.parts) == 2 and form.parts[0].label == "1"
@@ -80,13 +83,13 @@ class _Runs:
             return None
         return spans[0][0], spans[0][1], spans[-1][2]
 
-    def _summed(self, form: Form) -> Form:
+    def _summed(self, form: Formula) -> Formula:
         if form.kind == "name" and form in self.spans:
             family, first, last = self.spans[form]
-            return Form("series", (self.index, first, last), (name(family, self.index),))
+            return Formula("series", (self.index, first, last), (name(family, name(self.index)),))
         if form.kind != "sum":
             return form._replace(parts=tuple(map(self._summed, form.parts))) if form.parts else form
-        terms: list[Form] = []
+        terms: list[Formula] = []
         for _, group in groupby(form.parts, _shape):
             run = list(group)
             if general := self._general(run):
@@ -95,7 +98,7 @@ class _Runs:
                 terms += map(self._summed, run)
         return terms[0] if len(terms) == 1 else form._replace(parts=tuple(terms))
 
-    def _general(self, run: Sequence[Form]) -> tuple[Form, int] | None:
+    def _general(self, run: Sequence[Formula]) -> tuple[Formula, int] | None:
         """The general term of like forms and its first index, if their names count up together."""
         if len(run) < _SHORTEST:
             return None
@@ -110,33 +113,33 @@ class _Runs:
             return None
         first = counters[0][0]
 
-        def general(slot: tuple[Form, ...]) -> Form:
+        def general(slot: tuple[Formula, ...]) -> Formula:
             if slot not in varying:
                 return slot[0]
             if slot[0].kind == "number":
                 return self._column(first, [leaf.label for leaf in slot])
             offset = slot[0].label[1] - first
-            return name(slot[0].label[0], f"{self.index}{offset:+}" if offset else self.index)
+            return name(slot[0].label[0], typed(f"{self.index}{offset:+}") if offset else name(self.index))
 
         return _filled(run[0], map(general, slots)), first
 
-    def _column(self, first: int, values: list[str]) -> Form:
+    def _column(self, first: int, values: list[str]) -> Formula:
         for column in self.columns:
             if (column.first, column.values) == (first, values):
                 return column.name
         letters = [letter for letter in "abfghuvwxy" if letter not in self.taken] or ["const"]
         rounds, letter = divmod(len(self.columns), len(letters))
         self.columns.append(
-            Column(name(letters[letter] + (str(rounds) if rounds else ""), self.index), first, values)
+            Column(name(letters[letter] + (str(rounds) if rounds else ""), name(self.index)), first, values)
         )
         return self.columns[-1].name
 
 
-def _series(term: Form, span: Span) -> Form:
+def _series(term: Formula, span: Span) -> Formula:
     """The sum of the term over an index, with a constant multiple outside."""
     if term.kind == "ratio" and term.label == 1 and len(term.parts) == 2 and term.parts[0].kind == "number":
-        return term._replace(parts=(term.parts[0], Form("series", span, term.parts[1:])))
-    return Form("series", span, (term,))
+        return term._replace(parts=(term.parts[0], Formula("series", span, term.parts[1:])))
+    return Formula("series", span, (term,))
 
 
 def _runs_of(terms: list[Definition]) -> list[list[Definition]]:
@@ -147,22 +150,22 @@ def _runs_of(terms: list[Definition]) -> list[list[Definition]]:
         if runs and len(runs[-1]) == 1 and len(run) >= _SHORTEST_WITH_CONSTANTS:
             (before,), (family, first) = runs[-1], run[0].name.label
             ones = _with_powers(run[0].form, lambda power: power._replace(parts=(number(1), power.parts[1])))
-            without = text(_with_powers(run[0].form, lambda _: number(1))).replace("*1)", ")")
-            if before.name == name(family, first - 1) and without == text(before.form):
+            without = as_text(_with_powers(run[0].form, lambda _: number(1))).replace("*1)", ")")
+            if before.name == name(family, first - 1) and without == as_text(before.form):
                 runs.pop()
                 run.insert(0, before._replace(form=ones))
         runs.append(run)
     return runs
 
 
-def _with_powers(form: Form, change: Callable[[Form], Form]) -> Form:
+def _with_powers(form: Formula, change: Callable[[Formula], Formula]) -> Formula:
     """The form with each power of a number changed."""
     if form.kind == "power" and form.parts[0].kind == "number":
         return change(form)
     return form._replace(parts=tuple(_with_powers(part, change) for part in form.parts))
 
 
-def _shape(form: Form) -> Any:
+def _shape(form: Formula) -> Any:
     """The form without its numbers and indices."""
     if form.kind == "number":
         return "number"
@@ -171,11 +174,11 @@ def _shape(form: Form) -> Any:
     return form.kind, form.label, tuple(map(_shape, form.parts))
 
 
-def _leaves(form: Form) -> list[Form]:
+def _leaves(form: Formula) -> list[Formula]:
     return [leaf for part in form.parts for leaf in _leaves(part)] if form.parts else [form]
 
 
-def _filled(form: Form, leaves: Iterator[Form]) -> Form:
+def _filled(form: Formula, leaves: Iterator[Formula]) -> Formula:
     return (
         form._replace(parts=tuple([_filled(part, leaves) for part in form.parts]))
         if form.parts

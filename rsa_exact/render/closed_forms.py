@@ -13,15 +13,16 @@ from rsa_exact.algebra.nodes import Node, Number, Sum, is_rational, parameters_o
 from rsa_exact.algebra.rationals import Rationals, TooLargeError
 from rsa_exact.distributions.context import Context
 from rsa_exact.render.choices import as_odds, with_choices
-from rsa_exact.render.formula import Definition, Form, number, text
-from rsa_exact.render.writer import Writer
+from rsa_exact.render.composing import Composer, Definition
+from rsa_exact.render.formula import Formula, number
+from rsa_exact.render.notations.text import as_text
 from rsa_exact.support import quotas
 
 _SHORT = 80  # characters of a formula that needs no named terms
 
 
-class Forms(NamedTuple):
-    rows: list[Form | None]  # None where a number is too long to print
+class ClosedForms(NamedTuple):
+    rows: list[Formula | None]  # None where a number is too long to print
     terms: list[Definition]  # each uses only parameters and earlier terms
 
 
@@ -30,9 +31,9 @@ def closed_forms(
     context: Context,
     max_digits: int = quotas.PRINTED_DIGITS,
     one_style: bool = True,
-) -> Forms:
+) -> ClosedForms:
     """Unless `one_style`, each short number stands alone even where others need named terms."""
-    rows: list[Form | None] = [None] * len(numbers)
+    rows: list[Formula | None] = [None] * len(numbers)
     rationals, bits = Rationals(max(4 * max_digits, 40_000)), max_digits * 10 // 3
     pending, hopeless = [], False
     for index, value in enumerate(numbers):
@@ -54,7 +55,7 @@ def closed_forms(
         named = _named([numbers[index] for index in pending], context)
     for index, form in zip(pending, named.rows):
         rows[index] = form
-    return Forms(rows, named.terms)
+    return ClosedForms(rows, named.terms)
 
 
 def size(numbers: Sequence[Number]) -> int:
@@ -62,23 +63,23 @@ def size(numbers: Sequence[Number]) -> int:
     return sum(len(node.children) for node in walk(numbers))
 
 
-def _length(form: Form | None) -> int:
-    return len(text(form)) if form else 0
+def _length(form: Formula | None) -> int:
+    return len(as_text(form)) if form else 0
 
 
-def _total_length(forms: Forms) -> int:
+def _total_length(forms: ClosedForms) -> int:
     return sum(map(_length, forms.rows)) + sum(_length(term.form) + 6 for term in forms.terms)
 
 
-def _in_one_style(numbers: Sequence[Number], context: Context) -> Forms:
-    alone = Forms(_standing_alone(numbers) if len(numbers) <= 60 else [], [])
+def _in_one_style(numbers: Sequence[Number], context: Context) -> ClosedForms:
+    alone = ClosedForms(_standing_alone(numbers) if len(numbers) <= 60 else [], [])
     if alone.rows and max(map(_length, alone.rows)) <= _SHORT:
         return alone
     named = _named(numbers, context)
     return alone if alone.rows and _total_length(alone) <= _total_length(named) else named
 
 
-def _standing_alone(numbers: Sequence[Number]) -> list[Form | None]:
+def _standing_alone(numbers: Sequence[Number]) -> list[Formula | None]:
     """Formulas without names, if all are small: over one denominator or as derived, whichever is shorter."""
     leaves: dict[Node, int] = {}
     for node in walk(numbers):
@@ -87,7 +88,7 @@ def _standing_alone(numbers: Sequence[Number]) -> list[Form | None]:
             return []
     cleared = list(takewhile(lambda tidied: tidied is not None, map(tidy, numbers)))
     styles = [cast(list[Number], cleared), [x if _is_nested(x) else as_odds(x) for x in numbers]]
-    written = [Writer(style, None).rows for style in styles if len(style) == len(numbers)]
+    written = [Composer(style, None).rows for style in styles if len(style) == len(numbers)]
     return list(min(written, key=lambda forms: sum(map(_length, forms))))
 
 
@@ -95,12 +96,12 @@ def _is_nested(value: Number) -> bool:
     return sum(isinstance(node, Sum) for node in walk([value])) > 1
 
 
-def _named(numbers: Sequence[Number], context: Context) -> Forms:
+def _named(numbers: Sequence[Number], context: Context) -> ClosedForms:
     terms = size(numbers)
     if terms > quotas.FORMULA_TERMS and not parameters_of(numbers):
-        return Forms([None] * len(numbers), [])
+        return ClosedForms([None] * len(numbers), [])
     quotas.require(
         terms, quotas.FORMULA_TERMS, "terms in these formulas", "set the parameters, or use --sweep"
     )
-    writer = Writer(*with_choices(numbers, context.terms))
-    return Forms(list(writer.rows), writer.definitions)
+    writer = Composer(*with_choices(numbers, context.terms))
+    return ClosedForms(list(writer.rows), writer.definitions)

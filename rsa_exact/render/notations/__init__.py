@@ -1,0 +1,1 @@
+"""One printer for each notation, of formulas and of documents."""

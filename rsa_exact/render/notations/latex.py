@@ -1,0 +1,232 @@
+"""LaTeX that needs no package, and never runs over the edge of its page or column."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+
+from rsa_exact.render import escaping
+from rsa_exact.render.blocks import Block, Grid, Inline, Line
+from rsa_exact.render.formula import GREEK, Formula, listing, sides, words
+from rsa_exact.render.notations.printer import SUM, Printed
+from rsa_exact.render.notations.text import as_text
+from rsa_exact.render.notations.typesetter import Typesetter
+
+# Widths are in digits, of half an em.
+_PAGE, _COLUMN = 96, 39  # of the page below, and of the narrowest usual column: 7.7 cm at 11 pt
+_INDENT, _GAP = 6, 2  # of an equation's later lines, and between a table's columns
+_NARROWEST = 14  # of a column whose cells are wrapped
+_SMALL_TYPE = 1.15  # how much more a line holds in \footnotesize
+_TALLEST = 32  # lines of one tabular, which no page can break
+
+_PREAMBLE = r"""\documentclass{article}
+\usepackage[T1]{fontenc}
+\usepackage{amsmath}
+\usepackage[margin=2cm]{geometry}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{1ex}
+"""
+
+
+class Latex(Typesetter):
+    """Formulas, of which no unbreakable piece is wider than `room`."""
+
+    templates = {  # noqa: RUF012
+        "number": "{}",
+        "sub": "{}_{{{}}}",
+        "sup": "{}^{{{}}}",
+        "frac": r"\frac{{{}}}{{{}}}",
+        "sqrt": r"\sqrt{{{}}}",
+        "function": r"\{}",
+        "series": r"\sum_{{{}}}^{{{}}} ",
+        **{sign: "\\" + sign + "_{{{}}} " for sign in ("sum", "lim", "max")},
+    }
+    signs = {  # noqa: RUF012
+        **{"neg": "-", "/": "/", "'": r"\prime ", "...": r"\ldots ", "Gamma": r"\Gamma ", ",": ", "},
+        **{"*": r" \cdot ", "**": r" \mathbin{\hat{}} ", "|": r" \mid ", "{": r"\{", "}": r"\}"},
+        **{"<=": r" \leq ", ">=": r" \geq ", "!=": r" \neq ", "~": r" \approx ", "∝": r" \propto "},
+        **{"->": r" \to ", "in": r" \in ", "implies": r" \Rightarrow ", "iff": r" \Leftrightarrow "},
+        **{word: rf" \;\mathrel{{\mathrm{{{word}}}}}\; " for word in ("and", "or", "if")},
+        "..": r", \ldots, ",
+        "for": r" \quad\mathrel{\mathrm{for}} ",
+    }
+    may_break = r"\allowbreak "
+
+    def __init__(self, room: float = math.inf) -> None:
+        self.room = room
+
+    def fits(self, formula: Formula) -> bool:
+        return self.is_small or self.room == math.inf or _width(formula) <= self.room - 4
+
+    def sign(self, spelling: str) -> str:
+        return self.signs.get(spelling, f" {spelling} ")
+
+    def letters(self, word: str) -> str:
+        if word in GREEK or word == "inf":
+            return r"\infty" if word == "inf" else f"\\{word}"
+        return word if len(word) == 1 else self._broken(word, r"\mathit{{{}}}")
+
+    def upright(self, text: str) -> str:
+        return self._broken(text, r"\textrm{{{}}}")
+
+    def number(self, formula: Formula) -> Printed:
+        is_long = re.fullmatch(r"[\d.]+", formula.label) and not self.fits(formula)
+        return Printed(self._broken(formula.label, "{}")) if is_long else super().number(formula)
+
+    def enclosed(self, pair: str, code: str, inside: Formula) -> str:
+        if not pair:
+            return f"{{{code.strip()}}}"
+        opening, closing = (self.signs.get(bracket, bracket) for bracket in pair)
+        if not re.search(r"\\frac|\\sum|\\Big", code) or self.is_small:
+            return opening + code + closing
+        if self.fits(inside):
+            return rf"\left{opening}{code}\right{closing}"
+        return rf"\Bigl{opening}{code}\Bigr{closing}"
+
+    def times(self, factors: Sequence[str]) -> str:
+        space = r"\," + self.may_break * self._is_crowded(factors)
+        return factors[0] + "".join((self.sign("*") if f[0].isdigit() else space) + f for f in factors[1:])
+
+    def row(self, formula: Formula) -> Printed:
+        """TeX breaks a formula after a relation or a plus, but not after a comma."""
+        if len(formula.parts) == 1:
+            return self.printed(formula.parts[0])
+        breaks, line = self.may_break * (not self.fits(formula)), ""
+        for code in map(self, formula.parts):
+            line += " " * (line[-1:].isalpha() and code[:1].isalpha()) + code + breaks * (code in (", ", "/"))
+        return Printed(line, SUM)
+
+    def quotient(self, above: Sequence[Formula], below: Sequence[Formula]) -> Printed:
+        printed = super().quotient(above, below)
+        is_slashed = not self.is_small and not printed.code.startswith(r"\frac")
+        return (
+            printed._replace(code=printed.code.replace("/", "/" + self.may_break)) if is_slashed else printed
+        )
+
+    def _is_crowded(self, codes: Sequence[str]) -> bool:
+        return not self.is_small and sum(map(len, codes)) > self.room
+
+    def _broken(self, text: str, template: str) -> str:
+        """In pieces, if it is too wide."""
+        pieces = [text] if self.fits(words(text)) else re.findall(r".{1,4}", text, re.DOTALL)
+        return self.may_break.join(template.format(escaping.latex(piece)) for piece in pieces)
+
+
+def document(blocks: Sequence[Block]) -> str:
+    body = _body(blocks, _PAGE)
+    return f"{_PREAMBLE}{escaping.latex_characters(body)}\\begin{{document}}\n\n{body}\n\n\\end{{document}}"
+
+
+def fragment(blocks: Sequence[Block]) -> str:
+    body = _body(blocks, _COLUMN)
+    return escaping.latex_characters(body) + body
+
+
+def _body(blocks: Sequence[Block], room: int) -> str:
+    printed = ("\n\n".join(_tables(b, room)) if isinstance(b, Grid) else _line(b, room) for b in blocks)
+    return "\n\n".join(printed)
+
+
+def _inline(parts: Sequence[Inline], room: float, style: str = "") -> str:
+    return "".join(_prose(p, room) if isinstance(p, str) else _math(p, room, style) for p in parts)
+
+
+def _math(formula: Formula, room: float, style: str) -> str:
+    code = Latex(room)(formula)
+    ends = formula.parts if formula.kind == "row" and formula.parts else [formula]
+    before, after = ("{}" * (end.kind == "operator") for end in (ends[0], ends[-1]))
+    style *= bool(re.search(r"\\frac|\\sum|\\lim|\\max", code))
+    return f"${style}{before}{code.strip()}{after}$"
+
+
+def _prose(text: str, room: float) -> str:
+    """A word wider than the room may break anywhere."""
+    pieces = [
+        [word] if _width(word) <= room else re.findall(".{1,4}", word, re.DOTALL) for word in text.split(" ")
+    ]
+    return " ".join(r"\allowbreak{}".join(map(escaping.latex, word)) for word in pieces)
+
+
+def _line(line: Line, room: int) -> str:
+    if line.kind == "heading":
+        return rf"\subsection*{{\raggedright {_inline(line.parts, room / 1.5)}}}"
+    if line.kind == "paragraph":
+        return rf"{{\raggedright {_inline(line.parts, room)}\par}}"
+    room -= _INDENT  # as a paragraph, so that a long formula breaks into lines
+    printed = _inline(line.parts, room, r"\displaystyle ")
+    note = rf" \quad ({_inline(line.note, room - 2)})" if line.note else ""
+    return rf"{{\smallskip\raggedright\leftskip=3em\hspace*{{-2em}}{printed}{note}\par\smallskip}}"
+
+
+def _tables(grid: Grid, room: float) -> Iterator[str]:
+    """A wide table takes smaller type, then wraps its cells, and then goes on below."""
+    columns: list[Sequence[Inline]] = list(zip(grid.header, *grid.rows))
+    size = r"\footnotesize" * (_breadth(columns) > room)
+    room *= _SMALL_TYPE if size else 1
+    keys, others = columns[: grid.keys], columns[grid.keys :]
+    if len(keys) > 1 and _breadth([*keys, *others[:1]], _NARROWEST) > room:
+        keys = [[listing([words(c) if isinstance(c, str) else c for c in cells]) for cells in zip(*keys)]]
+    parts = [keys]
+    for column in others:
+        if _breadth([*parts[-1], column], _NARROWEST) > room:
+            parts.append(keys)
+        parts[-1] = [*parts[-1], column]
+    for part in parts:
+        widest = next(width for width in range(int(room), 0, -1) if _breadth(part, width) <= room)
+        for tabular in _tabulars(part, widest):
+            yield rf"{{\medskip\noindent{size}\tabcolsep=0.5em" + f"\n{tabular}\\par\\medskip}}"
+
+
+def _tabulars(columns: Sequence[Sequence[Inline]], widest: int) -> Iterator[str]:
+    wraps = [max(map(_width, column)) > widest for column in columns]
+    kinds = "".join(f"p{{{widest / 2:g}em}}" if is_wrapped else "l" for is_wrapped in wraps)
+
+    def printed(row: Sequence[Inline]) -> str:
+        cells = (
+            r"\raggedright " + _inline([cell], widest, r"\displaystyle ")
+            if is_wrapped
+            else _inline([cell], math.inf, r"\displaystyle ")
+            for cell, is_wrapped in zip(row, wraps)
+        )
+        line = " & ".join(cells)
+        return line + r" \tabularnewline" + r"\noalign{\smallskip}" * (r"\frac" in line) + "\n"
+
+    header, *rows = zip(*columns)
+    pages, height = [""], 0
+    for row in rows:
+        line = printed(row)
+        lines = math.ceil(max(map(_width, row)) / widest) * (1 + (r"\frac" in line))
+        if height and height + lines > _TALLEST:
+            pages, height = [*pages, ""], 0
+        pages[-1], height = pages[-1] + line, height + lines
+    for page in pages:
+        head = printed(header) + r"\hline\noalign{\smallskip}"
+        yield f"\\begin{{tabular}}{{@{{}}{kinds}@{{}}}}\n{head}\n{page}\\end{{tabular}}"
+
+
+def _breadth(columns: Sequence[Sequence[Inline]], widest: float = math.inf) -> float:
+    return sum(min(max(map(_width, column)), widest) + _GAP for column in columns) - _GAP
+
+
+def _width(part: Inline) -> float:
+    """An estimate that errs on the wide side."""
+    if isinstance(part, str):
+        shown = escaping.terminal(part)
+        return sum(
+            9 if c > "\u052f" else 2 if c in "MWmw%@" else 1.6 if c.isupper() or c in "<=>+#&" else 1.1
+            for c in shown
+        )
+    if part.kind == "ratio":
+        is_negative, *both = sides(part)
+        return 2 * is_negative + max(
+            sum(_width(f) + 2 + 2 * (f.kind == "sum") for f in side) - 1 for side in both
+        )
+    if part.kind == "power":
+        return _width(part.parts[0]) + 2 + 0.8 * _width(part.parts[1])
+    if part.kind == "name" and part.label[0] in GREEK and part.label[1] is None:
+        return 1.5
+    if not part.parts:
+        return _width(as_text(part))
+    extra = {"sum": 2.5 * len(part.parts), "brackets": 2, "call": 5, "series": 5, "over": 4}.get(part.kind, 0)
+    return extra + sum(map(_width, part.parts))

@@ -1,0 +1,77 @@
+"""Markdown, and the LaTeX that MathJax reads on GitHub and in notebooks."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Sequence
+
+from rsa_exact.render import escaping
+from rsa_exact.render.blocks import Block, Grid, Inline
+from rsa_exact.render.formula import Formula
+from rsa_exact.render.notations.latex import Latex
+
+GITHUB = "$`{}`$"  # between bare dollars, GitHub applies Markdown's escapes and emphasis to a formula
+NOTEBOOK = "${}$"
+
+
+class _MathJax(Latex):
+    signs = {**Latex.signs, "<": r" \lt ", ">": r" \gt "}  # noqa: RUF012
+
+    def upright(self, text: str) -> str:
+        return escaping.mathjax(text)
+
+
+_MATHJAX = _MathJax()
+
+
+def document(blocks: Sequence[Block], level: int, delimiters: str) -> str:
+    def inline(parts: Sequence[Inline], style: str = "") -> str:
+        line = ""
+        for part in parts:
+            shown = escaping.markdown(part) if isinstance(part, str) else _math(part, style, delimiters)
+            line += " " * (
+                line[-1:].isalnum() if isinstance(part, Formula) else bool(line) and shown[:1].isalnum()
+            )
+            line += shown  # a dollar sign that touches a word does not start or end a formula
+        return line
+
+    def printed(block: Block) -> str:
+        if isinstance(block, Grid):
+            rows = [[inline([cell]) for cell in row] for row in (block.header, *block.rows)]
+            rows.insert(1, ["---"] * len(block.header))
+            return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        if block.kind == "equation":
+            note = f" &emsp; ({inline(block.note)})" if block.note else ""
+            return "> " + inline(block.parts, r"\displaystyle ") + note
+        return f"{'#' * level} " * (block.kind == "heading") + inline(block.parts)
+
+    return "\n\n".join(map(printed, blocks))
+
+
+def one_formula(blocks: Sequence[Block]) -> str:
+    def inline(parts: Sequence[Inline]) -> str:
+        return "".join(
+            escaping.mathjax(p) if isinstance(p, str) else rf"{{\displaystyle {_MATHJAX(p)}}}" for p in parts
+        )
+
+    def printed(block: Block) -> str:
+        if isinstance(block, Grid):
+            header, *rows = (
+                " & ".join(inline([cell]) for cell in row) for row in (block.header, *block.rows)
+            )
+            body = r" \\[1ex] ".join(rows)
+            return rf"\begin{{array}}{{{'l' * len(block.header)}}} {header} \\ \hline {body} \end{{array}}"
+        if len(block.parts) == 1 and isinstance(prose := block.parts[0], str):  # which MathJax would not wrap
+            return r" \\ ".join(map(escaping.mathjax, textwrap.wrap(prose, 100)))
+        return inline(block.parts) + (r" \quad " + inline(["(", *block.note, ")"]) if block.note else "")
+
+    lines = r" \\[1ex] ".join(map(printed, blocks))
+    return rf"$\displaystyle \begin{{array}}{{l}} {lines} \end{{array}}$"
+
+
+def _math(formula: Formula, style: str, delimiters: str) -> str:
+    code = _MATHJAX(formula).strip()
+    if re.fullmatch(r"[\d.]+", code):
+        return code
+    return delimiters.format(style * bool(re.search(r"\\frac|\\sum|\\lim|\\max", code)) + code)
