@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple, Protocol, Self
 
 from flint import fmpq
 
 from rsa_exact.algebra import arithmetic
 from rsa_exact.algebra.literals import read_text
-from rsa_exact.algebra.nodes import MINUS_ONE, ONE, PI, Number, is_constant
+from rsa_exact.algebra.nodes import MINUS_ONE, ONE, PI, ZERO, Number, is_constant
 from rsa_exact.algebra.signs import sign
 from rsa_exact.distributions.cells import Cells
 from rsa_exact.distributions.context import Context
 from rsa_exact.distributions.distribution import Allowed, Distribution
-from rsa_exact.distributions.labels import Label, Values, label_key, label_number, quoted
+from rsa_exact.distributions.labels import Label, Values, assignments, label_key, label_number, quoted
 from rsa_exact.distributions.space import Space
 from rsa_exact.distributions.table import Table
-from rsa_exact.query.syntax import Agent, Expression, Item, Operation, parse_query
+from rsa_exact.query.syntax import SUMMARIES, Agent, Expression, Item, Operation, agents_in, members, parse_query
 from rsa_exact.support.errors import RSAError, shorten, unknown
 
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -86,6 +86,8 @@ def allowed_by(conditions: Iterable[Item], values_of: Callable[[str], Values]) -
                     f"{word.text}{relation}{value.text} compares what is not a number", "use = or !="
                 )
             kept = {position for position, number in enumerate(numbers) if _ORDERS[relation](number, bound)}
+        elif relation == "in":
+            kept = {values.spelled(*member) for member in members(value)}
         else:
             kept = {values.spelled(*value)}
             kept = kept if relation == "=" else set(range(len(values))) - kept
@@ -107,10 +109,50 @@ def _evaluate(source: Source, expression: Expression, guards: Context) -> Cells:
         (agent,) = expression.operands
         assert isinstance(agent, Agent)
         return _ask(source, agent, expected=True)
+    if expression.name in SUMMARIES:
+        return _information(source, expression, guards)
     operands = [_evaluate(source, operand, guards) for operand in expression.operands]
     widest = max(operands, key=lambda cells: len(cells.names))
-    columns = [_aligned(cells, widest) for cells in operands]
+    columns = [aligned(cells, widest) for cells in operands]
     return widest._replace(numbers=[_operate(expression, numbers, guards) for numbers in zip(*columns)])
+
+
+def distributions_of(source: Source, agent: Agent) -> Cells:
+    """The agent's probabilities, which add up to 1 for each value of the variables after the bar."""
+    cells = _ask(source, agent, expected=False)
+    if len(cells.variables) < len(agent.asked):
+        raise RSAError(
+            f"{agent.text} is not a distribution", "put only variables before the bar, as in L1(state | some)"
+        )
+    return cells
+
+
+def _information(source: Source, operation: Operation, guards: Context) -> Cells:
+    """An entropy or a divergence, in nats."""
+    if operation.name == "argmax":
+        raise RSAError(
+            f"{operation.text} is a value, not a number",
+            f'derive it by itself, or compare it in a claim: "{operation.text} == VALUE"',
+        )
+    cells, *others = (distributions_of(source, agent) for agent in agents_in(operation))
+    against: Sequence[Number] = [ONE] * len(cells.keys)
+    for other in others:
+        if set(other.variables) != set(cells.variables):
+            raise RSAError(f"{operation.text} is over different variables", "ask both for the same ones")
+        against = aligned(other, cells, missing=ZERO)
+    rows: dict[Hashable, tuple[tuple[Label, ...], list[Number]]] = {}
+    for key, p, q in zip(cells.keys, cells.numbers, against):
+        row = key[: len(cells.given)]
+        terms = rows.setdefault(label_key(row), (row, []))[1]
+        if p and not q:
+            raise RSAError(
+                f"{operation.text} is infinite", f"only the first allows {assignments(cells.names, key)}"
+            )
+        if p:
+            ratio = arithmetic.div(p, q) if others else p
+            terms.append(arithmetic.mul(p, _operate(operation._replace(name="log"), [ratio], guards)))
+    totals = [arithmetic.scale(ONE if others else MINUS_ONE, arithmetic.add(terms)) for _, terms in rows.values()]
+    return Cells(operation.text, cells.given, (), [row for row, _ in rows.values()], totals, guards)
 
 
 def _operate(operation: Operation, operands: Sequence[Number], guards: Context) -> Number:
@@ -141,14 +183,15 @@ def _operate(operation: Operation, operands: Sequence[Number], guards: Context) 
     return arithmetic.log(first) if exponent is None else arithmetic.power(first, exponent)
 
 
-def _aligned(cells: Cells, widest: Cells) -> Sequence[Number]:
+def aligned(cells: Cells, widest: Cells, missing: Number | None = None) -> Sequence[Number]:
     """The numbers of `cells` for each key of `widest`."""
     if cells is widest:
         return cells.numbers
     numbers = dict(zip(map(label_key, cells.keys), cells.numbers))
     try:
         places = [widest.names.index(name) for name in cells.names]
-        return [numbers[label_key(tuple(key[place] for place in places))] for key in widest.keys]
+        keys = [label_key(tuple(key[place] for place in places)) for key in widest.keys]
+        return [numbers[key] if missing is None else numbers.get(key, missing) for key in keys]
     except (KeyError, ValueError):
         raise RSAError(
             f"{cells.title} and {widest.title} do not have the same rows",

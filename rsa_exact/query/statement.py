@@ -27,13 +27,12 @@ from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.distributions.context import Context, Domain, Guard
 from rsa_exact.query.answers import Source, evaluate
 from rsa_exact.query.ranges import Range, narrowed
-from rsa_exact.query.syntax import Expression, parse_claim
+from rsa_exact.query.syntax import TRENDS, Comparison, Expression, parse_claim
 from rsa_exact.support.errors import ImpossibleError, RSAError
 
 Signs = frozenset[int]
 POSITIVE, NEGATIVE, NOUGHT, ANY = frozenset([1]), frozenset([-1]), frozenset([0]), frozenset([-1, 0, 1])
 NOT_NEGATIVE = POSITIVE | NOUGHT
-TRENDS = ("increasing", "decreasing")
 
 
 class Case(NamedTuple):
@@ -55,7 +54,10 @@ class Statement:
             raise RSAError(
                 f"a claim is about a model, not {type(source).__name__}", "use rsa_exact.load(name)"
             )
-        self.source, self.claim, self.text = source, parse_claim(claim), " ".join(claim.split())
+        parsed = parse_claim(claim)
+        if not isinstance(parsed, Comparison) or parsed.relation == "!=":
+            raise RSAError("a claim has one comparison", "prove each part by itself")
+        self.source, self.claim, self.text = source, parsed, " ".join(claim.split())
         self.trend = self.claim.right_text if self.claim.relation in TRENDS else None
         self.ranges = narrowed([domain] if isinstance(domain, str) else domain, source.context.domain)
         for name in [*self.ranges, *filter(None, [self.trend])]:
