@@ -136,7 +136,8 @@ def _how(role: Subject, agent: Agent, is_expected: bool, cells: Cells) -> str:
 def _condition(item: Item) -> str:
     word = item.value or item.word
     value = f'"{word.text}"' if word.is_quoted else word.text
-    return f"{item.word.text}{item.relation}{value}" if item.relation else f"utterance={value}"
+    relation = " in " if item.relation == "in" else item.relation
+    return f"{item.word.text}{relation}{value}" if relation else f"utterance={value}"
 
 
 def _step(introduction: Document, cells: Cells) -> Step:

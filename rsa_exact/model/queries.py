@@ -15,7 +15,7 @@ from rsa_exact.distributions.space import Space
 from rsa_exact.model.priors import Setting, pick
 from rsa_exact.model.recursion import Recursion
 from rsa_exact.query.answers import Consultation, allowed_by
-from rsa_exact.query.syntax import Agent, Item, Word
+from rsa_exact.query.syntax import FUNCTIONS, SUMMARIES, Agent, Item, Word
 from rsa_exact.support.errors import ImpossibleError, RSAError, unknown
 
 
@@ -31,7 +31,10 @@ class Subject(NamedTuple):
         if name == "prior":
             return cls(recursion, name, 1)
         if not re.fullmatch(r"L[0-9]+|S0*[1-9][0-9]*", name):
-            raise unknown("agent", name, ["L0", "S1", "L1", "S2", "L2", "prior"])
+            agents = ["L0", "S1", "L1", "S2", "L2", "prior"]
+            if re.fullmatch(r"[a-zA-Z][0-9]*", name):
+                raise unknown("agent", name, agents)
+            raise unknown("function", name, [*FUNCTIONS, *SUMMARIES, *agents])
         return cls(recursion, name[0], int(name[1:20]))
 
     @property

@@ -18,7 +18,16 @@ from rsa_exact.distributions.distribution import Allowed, Distribution
 from rsa_exact.distributions.labels import Label, Values, assignments, label_key, label_number, quoted
 from rsa_exact.distributions.space import Space
 from rsa_exact.distributions.table import Table
-from rsa_exact.query.syntax import SUMMARIES, Agent, Expression, Item, Operation, agents_in, members, parse_query
+from rsa_exact.query.syntax import (
+    SUMMARIES,
+    Agent,
+    Expression,
+    Item,
+    Operation,
+    agents_in,
+    members,
+    parse_query,
+)
 from rsa_exact.support.errors import RSAError, shorten, unknown
 
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -151,7 +160,9 @@ def _information(source: Source, operation: Operation, guards: Context) -> Cells
         if p:
             ratio = arithmetic.div(p, q) if others else p
             terms.append(arithmetic.mul(p, _operate(operation._replace(name="log"), [ratio], guards)))
-    totals = [arithmetic.scale(ONE if others else MINUS_ONE, arithmetic.add(terms)) for _, terms in rows.values()]
+    totals = [
+        arithmetic.scale(ONE if others else MINUS_ONE, arithmetic.add(terms)) for _, terms in rows.values()
+    ]
     return Cells(operation.text, cells.given, (), [row for row, _ in rows.values()], totals, guards)
 
 

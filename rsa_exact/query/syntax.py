@@ -35,7 +35,7 @@ SUMMARIES = {"entropy": 1, "KL": 2, "argmax": 1}  # functions of so many distrib
 TRENDS = ("increasing", "decreasing")
 _NAME = r"[^\W\d][\w$]*(?:\.[^\W\d][\w$]*)?"  # other.L1 is of a second model
 _RELATION = r"<=|>=|==|!=|[<>=≤≥≠]"
-_AS_ON_PAPER = {"=": "==", "≤": "<=", "≥": ">=", "≠": "!=", "α": "alpha", "∞": "inf"}  # noqa: RUF001
+_AS_ON_PAPER = {"=": "==", "≤": "<=", "≥": ">=", "≠": "!=", "α": "alpha", "∞": "inf"}
 _AS_ON_PAPER |= {"\N{MINUS SIGN}": "-", "·": "*", "\N{MULTIPLICATION SIGN}": "*"}
 _SIGN, _TIMES = r"[-+\N{MINUS SIGN}]", r"\*(?!\*)|[/·\N{MULTIPLICATION SIGN}]"
 _MEMBER = r"[^\s,{}]+"
@@ -155,7 +155,11 @@ def agents_in(expression: Expression) -> list[Agent]:
 
 
 def _likeliest_of(expression: Expression) -> Agent | None:
-    return agents_in(expression)[0] if isinstance(expression, Operation) and expression.name == "argmax" else None
+    return (
+        agents_in(expression)[0]
+        if isinstance(expression, Operation) and expression.name == "argmax"
+        else None
+    )
 
 
 class _Parser:
@@ -203,7 +207,9 @@ class _Parser:
 
     @contextmanager
     def nested(self) -> Iterator[None]:
-        quotas.require(self.depth + 1, quotas.QUERY_NESTING, f"nesting in a {self.kind}", "use fewer brackets")
+        quotas.require(
+            self.depth + 1, quotas.QUERY_NESTING, f"nesting in a {self.kind}", "use fewer brackets"
+        )
         self.depth += 1
         try:
             yield
