@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from rsa_exact.support.errors import ImpossibleError, LimitError, RSAError
     from rsa_exact.verdicts.check import check
     from rsa_exact.verifier.verify import verify
+    from rsa_exact.webppl.run import Run, run
 
     alpha: sympy.Symbol
 
@@ -36,6 +37,7 @@ _HOMES = {
     "prover.prove": ("prove",),
     "verdicts.check": ("check",),
     "verifier.verify": ("verify",),
+    "webppl.run": ("Run", "run"),
 }
 
 __all__ = [
@@ -47,6 +49,7 @@ __all__ = [
     "Model",
     "Proof",
     "RSAError",
+    "Run",
     "Speaker",
     "Table",
     "alpha",
@@ -55,6 +58,7 @@ __all__ = [
     "load",
     "log",
     "prove",
+    "run",
     "sqrt",
     "symbol",
     "verify",

@@ -9,8 +9,7 @@ from rsa_exact.cli.terminal import note, show
 from rsa_exact.distributions.distribution import Distribution
 from rsa_exact.support import progress
 from rsa_exact.support.errors import RSAError
-from rsa_exact.webppl.program import Run, load_program
-from rsa_exact.webppl.report import run_csv, run_document, run_json
+from rsa_exact.webppl.run import Run, run
 
 
 @click.command("run")
@@ -34,26 +33,25 @@ def command(
     Example:
       rsa-exact run examples/scope.wppl --symbolic alpha
     """
-    run = load_program(model.name, options.settings_from(model.assigned, model.symbolic)).run(
-        None if max_digits else digits
-    )
+    settings = options.settings_from(model.assigned, model.symbolic)
+    result = run(model.name, digits=digits, max_digits=max_digits, **settings)
     progress.report("writing the answer")
     if format in options.FOR_PEOPLE:
-        report: object = run_document(run, digits, max_digits).render(format)
+        report: object = result.document.render(format)
     else:
-        report = (run_json if format == "json" else run_csv)(run, digits, max_digits)
-    for text in [*run.notes, *(_saved(run, Path(figures)) if figures else ())]:
+        report = result.json() if format == "json" else result.csv()
+    for text in [*result.notes, *(_saved(result, Path(figures)) if figures else ())]:
         note(f"note: {text}")
     show(report)
 
 
-def _saved(run: Run, pattern: Path) -> list[str]:
+def _saved(result: Run, pattern: Path) -> list[str]:
     """Draws all the figures before it saves any."""
     from rsa_exact.render import plots
 
     plots.image_format(pattern)
     drawn = [
-        shown.content for shown in run.shown if shown.is_figure and isinstance(shown.content, Distribution)
+        shown.content for shown in result.shown if shown.is_figure and isinstance(shown.content, Distribution)
     ]
     if not drawn:
         raise RSAError(

@@ -39,10 +39,10 @@ def load(model: FilePath | Source, /, **settings: Any) -> Any:
         from rsa_exact.tables.lexicon import read_lexicon
 
         return _build(read_lexicon(model, settings.pop("columns", None)), settings, name)
-    if suffix == ".wppl":
+    if suffix in (".wppl", ".webppl"):
         from rsa_exact.webppl.program import load_program
 
-        return load_program(model, settings)
+        return load_program(model, **settings)
     error = unknown("model", name, catalogue.NAMES)
     raise UnknownNameError(error.message, f"{error.hint}; or a .py, .csv or .wppl file")
 

@@ -18,9 +18,10 @@ from typing import Any, NamedTuple
 from rsa_exact.support.errors import LimitError
 from rsa_exact.webppl import library, quotas
 from rsa_exact.webppl.analysis import Analysis, cached_function
+from rsa_exact.webppl.caching import memoised
 from rsa_exact.webppl.library import members
+from rsa_exact.webppl.library.natives import JavaScriptFunction
 from rsa_exact.webppl.machine import Choice, ProgramError, Value
-from rsa_exact.webppl.memory import memoised
 from rsa_exact.webppl.operators import BINARY, UNARY
 from rsa_exact.webppl.syntax import JOINTS, Tree
 from rsa_exact.webppl.values import in_key_order, truthy
@@ -52,13 +53,13 @@ class Scope:
         return scope
 
 
-class Statement(NamedTuple):
+class CompiledStatement(NamedTuple):
     code: CodeType
     needs: set[int]  # the top-level statements that set what it mentions
 
 
 class Compiled(NamedTuple):
-    statements: list[Statement]
+    statements: list[CompiledStatement]
     constants: dict[str, Value]  # the globals that the code starts with
     scope: Scope  # at the program's end
     undefined: dict[str, str]  # the program's name for each symbol that nothing sets
@@ -110,7 +111,7 @@ class Compiler:
         needs: list[set[int]] = [set() for _ in bodies]
         undefined = self.resolve(needs)
         codes = [compile(ast.Module(body, []), FILE, "exec", dont_inherit=True) for body in bodies]
-        return Compiled(list(map(Statement, codes, needs)), self.constants, self.scope, undefined)
+        return Compiled(list(map(CompiledStatement, codes, needs)), self.constants, self.scope, undefined)
 
     # Names
 
@@ -145,7 +146,7 @@ class Compiler:
                     self.assign(variable.symbol, self.literal(None))
                     holder.body[:0] = self.out
             elif name in library.NAMES or may_be_undefined:
-                node.id = self.constant(library.NAMES.get(name)).id
+                node.id = self.constant(library.lookup(name, self.first_scope.variables)).id
             else:
                 node.id = self.fresh()
                 undefined[node.id] = name
@@ -280,6 +281,10 @@ class Compiler:
             return ast.UnaryOp(ast.Not(), self.truth(tree.parts[0]), **self.at)
         if kind == "unary" and value == "typeof" and tree.parts[0].kind == "name":
             return self.call(UNARY[value], self.read(tree.parts[0].value, may_be_undefined=True))
+        if kind == "method" and (function := self.library_method(*tree.parts[:2])):
+            parts = [self.atom(part) for part in tree.parts[2:]]
+            self.locate(tree)
+            return self.call(function.run, *parts)
         parts = [self.atom(part) for part in tree.parts]
         self.locate(tree)
         if kind == "array":
@@ -292,11 +297,18 @@ class Compiler:
         if kind == "unary":
             return self.call(UNARY[value], *parts)
         if kind == "binary":
-            result = self.call(members.has if value == "in" else BINARY[_NEGATED.get(value, value)], *parts)
+            result = self.call(members.is_in if value == "in" else BINARY[_NEGATED.get(value, value)], *parts)
             return ast.UnaryOp(ast.Not(), result, **self.at) if value in _NEGATED else result
         return self.call(
             {"member": members.get, "method": members.invoke, "store": members.put}[kind], *parts
         )
+
+    def library_method(self, owner: Tree, key: Tree) -> JavaScriptFunction | None:
+        """A function such as Math.exp, if the program cannot mean another."""
+        if owner.kind != "name" or key.kind != "literal" or owner.value in self.analysis.declared:
+            return None
+        member = getattr(library.NAMES.get(owner.value), "members", {}).get(key.value)
+        return member if isinstance(member, JavaScriptFunction) else None
 
     def truth(self, tree: Tree) -> ast.expr:
         return self.atom(tree) if _is_boolean(tree) else self.call(truthy, self.atom(tree))

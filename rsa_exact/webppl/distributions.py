@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 from functools import cached_property
@@ -18,25 +19,25 @@ from rsa_exact.distributions.space import Space
 from rsa_exact.support.errors import RSAError, shorten
 from rsa_exact.support.quotas import require
 from rsa_exact.webppl import numbers, quotas
+from rsa_exact.webppl.calculators import Amount
 from rsa_exact.webppl.keys import Key, doubt_in, key_of
 from rsa_exact.webppl.machine import Choice, Value, running
 from rsa_exact.webppl.numbers import INFINITY, Real
 from rsa_exact.webppl.operators import identical
-from rsa_exact.webppl.outcomes import Record, label_of, written
-from rsa_exact.webppl.reckoning import Amount
+from rsa_exact.webppl.outcomes import Record, label_of, readable
 from rsa_exact.webppl.values import Native, is_object
 
 _IMPOSSIBLE = -INFINITY
 _FEW = 12  # outcomes of a distribution that is likely to come again, up to a factor
 
 
-class Exported(NamedTuple):
+class ExportedDistribution(NamedTuple):
     distribution: Distribution
     labels: tuple[Label, ...]  # of its cells
     is_exact: bool  # otherwise its numbers only have the right digits
 
 
-class Finite(Native):
+class FiniteDistribution(Native):
     """Distinct values with weights that are zero or known to be positive. Nothing is divided until needed."""
 
     def __init__(
@@ -52,6 +53,7 @@ class Finite(Native):
         self.places = dict(zip(keys, range(len(keys))))
         self.doubt = doubt_in(keys)
         self.origin: tuple[str, Sequence[Value]] | None = None  # the function that made it, and its arguments
+        self._support: list[Value] | None = None
         self._total = total
         self._inverse_total: Amount | None = None
         self._probabilities: Sequence[Amount] | None = None
@@ -75,7 +77,7 @@ class Finite(Native):
             if self._total is ONE:
                 self._probabilities = self.weights
             elif (
-                len(self.weights) <= _FEW and running().reckoning.is_exact and not all_rational(self.weights)
+                len(self.weights) <= _FEW and running().calculator.is_exact and not all_rational(self.weights)
             ):
                 self._probabilities = _normalised(self.weights)
             else:
@@ -94,13 +96,27 @@ class Finite(Native):
 
     def name_total(self) -> None:
         context = running().context
-        if self.origin and running().reckoning.is_exact and context.lacks_name(self.total):
+        if self.origin and running().calculator.is_exact and context.lacks_name(self.total):
             context.name(self.total, "Z", f"the normaliser of {self.title}")
 
     def draw(self) -> Value:
+        if self._support is not None and len(self._support) != len(self.values):
+            raise RSAError("the support of this distribution was changed in place", "change a copy of it")
         return Choice(self.values, self)
 
-    def score(self, value: Value = None, *_: Value) -> Real:
+    def renewed(self, values: list[Value]) -> FiniteDistribution:
+        """The same distribution over copies of its values."""
+        self.probabilities  # noqa: B018 (worked out before the copy, so that copies share them)
+        twin = copy.copy(self)
+        twin.values, twin._support = values, None
+        return twin
+
+    def outcomes(self) -> list[Value]:
+        if self.doubt:
+            raise self.doubt
+        return self.values
+
+    def score(self, value: Value) -> Real:
         key = value if type(value) is str or type(value) is int else key_of(value)
         if (score := self.scores.get(key)) is None:
             if doubt := self.doubt or (type(key) is Key and key.doubt):
@@ -109,51 +125,49 @@ class Finite(Native):
             score = self.scores[key] = _IMPOSSIBLE if place is None else self._score(place)
         return score
 
-    def support(self, *_: Value) -> list[Value]:
-        if self.doubt:
-            raise self.doubt
-        return list(self.values)
+    def support(self) -> list[Value]:
+        if self.params and self.name != "Categorical":
+            return list(self.outcomes())
+        if self._support is None:  # WebPPL hands out one array, so a sort of it lasts
+            self._support = list(self.outcomes())
+        return self._support
 
-    def most_probable(self, *_: Value) -> Value:
+    def most_probable(self) -> Value:
         best = 0
         for place, weight in enumerate(self.weights):
             if numbers.compare(weight, self.weights[best]) == 1:
                 best = place
-        return {"val": self.support()[best], "score": self._score(best)}
+        return {"val": self.outcomes()[best], "score": self._score(best)}
 
-    def entropy(self, *_: Value) -> Real:
-        chances = [p for _, p in zip(self.support(), self.probabilities) if p]
+    def entropy(self) -> Real:
+        chances = [p for _, p in zip(self.outcomes(), self.probabilities) if p]
         terms = [numbers.times(p, numbers.exact(numbers.score_of(p))) for p in chances]
         return numbers.negate(numbers.real(numbers.sum_of(terms)))
 
     def member(self, name: str) -> Value:
-        match name:
-            case "score":
-                return self.score
-            case "support":
-                return self.support
-            case "MAP":
-                return self.most_probable
-            case "entropy":
-                return self.entropy
-            case "toJSON":
-                return lambda *_: self.plain()
-            case "getDist":
-                return lambda *_: self._table()
-            case "params":
-                return self.params or {"dist": self._table()}
-            case "normalizationConstant" | "samples" | "sample":
-                raise RSAError(f"{name} belongs to sampling, and this distribution is enumerated")
-        return None
+        if name == "params":
+            return self.params or {"dist": self.table()}
+        if name in ("normalizationConstant", "samples", "sample"):
+            raise RSAError(f"{name} belongs to sampling, and this distribution is enumerated")
+        if name in ("supp", "marginal", "meta", "norm", "dim"):
+            raise RSAError(f"{name} is private to WebPPL's distributions", "use .support() and .score(value)")
+        return False if name == "isContinuous" else None
+
+    def text(self) -> str:
+        rows = [
+            f"    {readable(v)} : {readable(numbers.real(p))}"
+            for v, p in zip(self.values, self.probabilities)
+        ]
+        return "\n".join([f"{self.name}:", *rows])
 
     def plain(self) -> Value:
-        return {"probs": [numbers.real(p) for p in self.probabilities], "support": self.support()}
+        return {"probs": [numbers.real(p) for p in self.probabilities], "support": list(self.outcomes())}
 
-    def exported(self) -> Exported:
+    def exported(self) -> ExportedDistribution:
         """As a Distribution, whose variables are the fields of its objects, or else `value`."""
         require(len(self.values), quotas.ROWS, "outcomes to show", "show a marginal")
         pooled: dict[Hashable, tuple[Label, Amount]] = {}
-        pairs = list(zip(map(label_of, self.support()), self.weights))
+        pairs = list(zip(map(label_of, self.outcomes()), self.weights))
         for label, weight in _in_reading_order(pairs, is_reversed=self.name == "Marginal"):
             _, earlier = pooled.get(key := label_key(label), (None, None))
             pooled[key] = label, weight if earlier is None else numbers.sum_of((earlier, weight))
@@ -170,16 +184,16 @@ class Finite(Native):
         self.name_total()
         _name_scores()
         machine, total = running(), self.total
-        is_exact = machine.reckoning.is_exact or all_rational([total, *weights])
+        is_exact = machine.calculator.is_exact or all_rational([total, *weights])
         if not is_exact:
             chances = [numbers.times(self.inverse_total, weight) for weight in weights]
-            weights, total = tuple(map(machine.reckoning.stand_in, chances)), ONE
+            weights, total = tuple(map(machine.calculator.stand_in, chances)), ONE
         distribution = Distribution.from_weights(space, weights, total, machine.context, self.title or "P")
-        return Exported(distribution, labels, is_exact)
+        return ExportedDistribution(distribution, labels, is_exact)
 
-    def _table(self) -> Value:
-        pairs = zip(self.support(), self.probabilities)
-        return {written(value): {"val": value, "prob": numbers.real(p)} for value, p in pairs}
+    def table(self) -> Value:
+        pairs = zip(self.outcomes(), self.probabilities)
+        return {readable(value): {"val": value, "prob": numbers.real(p)} for value, p in pairs}
 
     def _score(self, place: int) -> Real:
         if not self.weights[place]:
@@ -195,10 +209,10 @@ class Finite(Native):
         return numbers.score_of(probability)
 
 
-class Delta(Finite):
+class Delta(FiniteDistribution):
     """Its score compares with ===, unlike the others'."""
 
-    def score(self, value: Value = None, *_: Value) -> Real:
+    def score(self, value: Value) -> Real:
         return 0 if identical(value, self.values[0]) else -INFINITY
 
 
@@ -214,13 +228,13 @@ class Density(Native):
             f"choose among finitely many values, weighted by Math.exp({self.name}({{...}}).score(value))",
         )
 
-    def score(self, value: Value = None, *_: Value) -> Real:
+    def score(self, value: Value) -> Real:
         if not self._score:
             raise RSAError(f"the score of {self.name} is not supported")
         return self._score(value)
 
     def member(self, name: str) -> Value:
-        members: dict[str, Any] = {"score": self.score, "params": self.params, "isContinuous": True}
+        members: dict[str, Any] = {"params": self.params, "isContinuous": True}
         return members.get(name)
 
 
@@ -229,13 +243,16 @@ def merged(
     outcomes: dict[Hashable, tuple[Value, Amount]],
     total: Amount | None = None,
     params: Value = None,
-) -> Finite:
+) -> FiniteDistribution:
     """The outcomes in WebPPL's order: whole numbers from 0 up, then the others as they were met."""
-    if indices := sorted([key for key in outcomes if type(key) is int and 0 <= key < 2**32 - 1]):
+    is_table = name in ("Marginal", "Categorical")  # which WebPPL keeps in an object
+    if is_table and (
+        indices := sorted([key for key in outcomes if type(key) is int and 0 <= key < 2**32 - 1])
+    ):
         first: dict[Hashable, Any] = dict.fromkeys(indices)
         outcomes = first | outcomes
     values, weights = zip(*outcomes.values())
-    return Finite(name, list(values), list(outcomes), weights, total, params)
+    return FiniteDistribution(name, list(values), list(outcomes), weights, total, params)
 
 
 def _name_scores() -> None:
@@ -250,7 +267,7 @@ def _name_scores() -> None:
 def _brief(value: Value) -> str:
     parts = value.values() if type(value) is dict else value if type(value) is list else ()
     is_long = len(parts) > 5 or any(map(is_object, parts))
-    return ("[...]" if type(value) is list else "{...}") if is_long else shorten(written(value), 50)
+    return ("[...]" if type(value) is list else "{...}") if is_long else shorten(readable(value), 50)
 
 
 def _in_reading_order(pairs: list[tuple[Label, Amount]], is_reversed: bool) -> list[tuple[Label, Amount]]:
@@ -265,7 +282,7 @@ def _normalised(weights: Sequence[Amount]) -> Sequence[Amount]:
     machine, weights = running(), relative(weights)
     unit = ONE / next(nodes.split(weight)[0] for weight in weights if weight)
     weights = [arithmetic.scale(unit, weight) for weight in weights]
-    identity = (Finite, *map(nodes.key, weights))
+    identity = (FiniteDistribution, *map(nodes.key, weights))
     if not (probabilities := machine.known.get(identity)):
         total = numbers.sum_of(weights)
         machine.context.name(total, "D", "a normaliser")

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from rsa_exact.distributions.context import Context
-from rsa_exact.webppl import faults
+from rsa_exact.webppl import diagnosis
 from rsa_exact.webppl.analysis import Analysis
+from rsa_exact.webppl.calculators import FormulaCalculator
 from rsa_exact.webppl.compiler import MACHINE, RESULT, Compiled, Variable, compile_program
 from rsa_exact.webppl.machine import Machine, Value, run_on
-from rsa_exact.webppl.reckoning import Formulas
 from rsa_exact.webppl.syntax import Tree, parse
 
 T = TypeVar("T")
@@ -43,12 +43,12 @@ class Execution:
             except BaseException as error:
                 self._done, self._globals = set(), {}
                 self.machine = Machine(self.context)
-                cause = isinstance(error, Exception) and faults.explained(
+                cause = isinstance(error, Exception) and diagnosis.explained(
                     error, self._undefined, [*self._declared]
                 )
                 if not cause:
                     raise
-                failure = faults.located(cause, faults.line_of(error), self.name, self.text)
+                failure = diagnosis.located(cause, diagnosis.line_of(error), self.name, self.text)
         raise failure  # outside the handler, which holds on to every frame of the program
 
     def compile(self, settings: Mapping[str, Value]) -> None:
@@ -72,14 +72,14 @@ class Execution:
                 needed.add(place)
                 pending += statements[place].needs
         if not needed <= self._done or self.machine.mutations != self._mutations:
-            self._run(needed | self._done, Formulas())
+            self._run(needed | self._done, FormulaCalculator())
         self.machine.store = self._store
         return {variable: self._globals[variable.symbol] for variable in variables}
 
-    def result(self, reckoning: Formulas) -> Value:
+    def result(self, calculator: FormulaCalculator) -> Value:
         """Runs the whole program afresh."""
-        self._run(set(range(len(self.compiled.statements))), reckoning)
-        self._done = set()  # queries must not go on with this reckoning
+        self._run(set(range(len(self.compiled.statements))), calculator)
+        self._done = set()  # queries must not go on with this calculator
         return self._globals.get(RESULT)
 
     def _read(self) -> None:
@@ -87,8 +87,8 @@ class Execution:
         self.analysis = Analysis(self.tree)
         self._declared = self.analysis.declared
 
-    def _run(self, places: set[int], reckoning: Formulas) -> None:
-        self.machine.restart(reckoning)
+    def _run(self, places: set[int], calculator: FormulaCalculator) -> None:
+        self.machine.restart(calculator)
         self._globals = {**self.compiled.constants, MACHINE: self.machine}
         for place in sorted(places):
             exec(self.compiled.statements[place].code, self._globals)

@@ -12,11 +12,11 @@ from rsa_exact.algebra.nodes import ONE
 from rsa_exact.support import progress
 from rsa_exact.support.errors import ImpossibleError, LimitError, RSAError
 from rsa_exact.webppl import quotas
-from rsa_exact.webppl.distributions import Finite, merged
+from rsa_exact.webppl.calculators import Amount
+from rsa_exact.webppl.distributions import FiniteDistribution, merged
 from rsa_exact.webppl.keys import key_of
 from rsa_exact.webppl.machine import Choice, ImpossiblePath, Machine, OutsideInferError, Value, running
 from rsa_exact.webppl.numbers import Score, times, weight_of
-from rsa_exact.webppl.reckoning import Amount
 from rsa_exact.webppl.values import NUMBERS, describe, truthy
 
 _LOOK_AHEAD = 1 << 17  # paths between two estimates of how many there are
@@ -50,7 +50,7 @@ def condition(holds: Value = None, *_: Value) -> None:
         raise ImpossiblePath
 
 
-def enumerate_paths(model: Callable[[], Value]) -> Finite:
+def enumerate_paths(model: Callable[[], Value]) -> FiniteDistribution:
     machine = running()
     outer = machine.is_inferring, machine.weight, machine.store, machine.remembered, machine.factors
     machine.is_inferring = True
@@ -80,7 +80,7 @@ class _Enumeration:
         self.paths = 0
         self.next_look = _LOOK_AHEAD
 
-    def run(self, model: Callable[[], Value]) -> Finite:
+    def run(self, model: Callable[[], Value]) -> FiniteDistribution:
         machine, forks, factors = self.machine, self.forks, self.machine.factors
         places: dict[Hashable, int] = {}
         outcomes: list[Value] = []
@@ -123,7 +123,7 @@ class _Enumeration:
                 "every path of this Infer has probability 0", "check its conditions and the arguments given"
             )
         if len(weights) > len(outcomes):
-            weights = machine.reckoning.add_groups(weights, groups, len(outcomes))
+            weights = machine.calculator.add_groups(weights, groups, len(outcomes))
         total = self._total() if machine.factors == factors else None
         return merged("Marginal", dict(zip(places, zip(outcomes, weights))), total)
 

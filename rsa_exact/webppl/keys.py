@@ -14,8 +14,8 @@ from rsa_exact.algebra.rationals import TooLargeError, as_rational
 from rsa_exact.support.errors import LimitError
 from rsa_exact.support.quotas import PRINTED_DIGITS
 from rsa_exact.webppl import numbers, quotas
+from rsa_exact.webppl.calculators import Amount, UndecidedError
 from rsa_exact.webppl.machine import Machine, Value, running
-from rsa_exact.webppl.reckoning import Amount, UndecidedError
 from rsa_exact.webppl.values import NULL, NUMBERS, Caption, to_text
 
 

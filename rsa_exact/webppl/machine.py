@@ -18,14 +18,14 @@ from rsa_exact.distributions.context import Context
 from rsa_exact.support.errors import LimitError, RSAError
 from rsa_exact.support.quotas import require
 from rsa_exact.webppl import quotas
-from rsa_exact.webppl.reckoning import Amount, Formulas
+from rsa_exact.webppl.calculators import Amount, FormulaCalculator
 
 Value: TypeAlias = Any  # see values.py
 T = TypeVar("T")
 
 _TANK = 250_000  # steps between two looks at the limits
 _TABLE = 200_000  # entries in a table that only saves time
-_STACK_BYTES = 256 << 20
+_STACK_BYTES = 255 << 20  # on Windows, CPython takes only sizes below 256 MiB
 
 
 class ProgramError(Exception):
@@ -48,10 +48,10 @@ class ImpossiblePath(Exception):
 class Machine:
     def __init__(self, context: Context) -> None:
         self.context = context
-        self.restart(Formulas())
+        self.restart(FormulaCalculator())
 
-    def restart(self, reckoning: Formulas) -> None:
-        self.reckoning = reckoning
+    def restart(self, calculator: FormulaCalculator) -> None:
+        self.calculator = calculator
         self.shown: list[Any] = []
         self.notes: dict[str, None] = {}
 
@@ -137,10 +137,7 @@ def after(result: Value, step: Callable[[Value], Value]) -> Value:
 def settled(result: Value) -> Value:
     """The result of a call that cannot wait for a draw."""
     if type(result) is Choice:
-        raise RSAError(
-            "a function that makes a random choice is called as a method, by lodash or in a comparison",
-            "bind it to a var and call that, or use WebPPL's own map and filter",
-        )
+        raise RSAError("a function that sorts or groups makes a random choice", "draw first, with map")
     return result
 
 

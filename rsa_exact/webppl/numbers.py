@@ -1,7 +1,7 @@
 """JavaScript's numbers, exactly.
 
 A whole number is an `int`, and a `float` is only ever infinite or NaN. Any other number is one of the
-algebra's, a ball (see reckoning.py) or a `Score`.
+algebra's, a ball (see calculators.py) or a `Score`.
 Whatever is assumed of a symbolic number's sign becomes a guard.
 """
 
@@ -29,8 +29,8 @@ from rsa_exact.algebra.nodes import (
 from rsa_exact.algebra.rationals import as_float
 from rsa_exact.support import quotas
 from rsa_exact.support.errors import RSAError
+from rsa_exact.webppl.calculators import PLAIN_BITS, Amount, UndecidedError
 from rsa_exact.webppl.machine import running
-from rsa_exact.webppl.reckoning import PLAIN_BITS, Amount, UndecidedError
 
 Real: TypeAlias = Any
 T = TypeVar("T")
@@ -52,13 +52,13 @@ class Score:
 
 
 def exact(x: Real) -> Amount:
-    """A finite number as the reckoning has it."""
+    """A finite number as the calculator has it."""
     if type(x) is int:
         return fmpq(x)
     if type(x) is Score:
-        reckoning = running().reckoning
-        terms = [times(exact(multiple), reckoning.call("log", base)) for multiple, base in x.logs]
-        return reckoning.add([*terms, exact(x.rest)])
+        calculator = running().calculator
+        terms = [times(exact(multiple), calculator.call("log", base)) for multiple, base in x.logs]
+        return calculator.add([*terms, exact(x.rest)])
     if type(x) is float:
         raise RSAError(f"a finite number is needed here, not {'NaN' if x != x else 'an infinite one'}")
     return x
@@ -81,18 +81,18 @@ def times(a: Amount, b: Amount) -> Amount:
             return product
     elif (left is arb or left is fmpq) and (right is arb or right is fmpq):
         return (a * b if left is arb else b * a) if a and b else ZERO
-    return running().reckoning.mul(a, b)
+    return running().calculator.mul(a, b)
 
 
 def sum_of(terms: Iterable[Amount]) -> Amount:
-    return running().reckoning.add(terms)
+    return running().calculator.add(terms)
 
 
 def raised(base: Amount, exponent: Real) -> Amount:
     """The base must be positive, unless the exponent is an int."""
     if type(exponent) is int:
-        return base if exponent == 1 else running().reckoning.power(base, exponent)
-    return running().reckoning.power(base, exact(exponent))
+        return base if exponent == 1 else running().calculator.power(base, exponent)
+    return running().calculator.power(base, exact(exponent))
 
 
 def add(a: Real, b: Real) -> Real:
@@ -175,7 +175,7 @@ def exp(x: Real) -> Real:
 def weight_of(score: Real) -> Amount:
     """exp of a finite number."""
     if type(score) is not Score:
-        return running().reckoning.call("exp", exact(score)) if score else ONE
+        return running().calculator.call("exp", exact(score)) if score else ONE
     if score.weight is None:
         weight = weight_of(score.rest)
         for multiple, base in score.logs:

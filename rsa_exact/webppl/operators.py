@@ -13,6 +13,7 @@ from rsa_exact.webppl.numbers import Score
 from rsa_exact.webppl.values import (
     NUMBERS,
     Caption,
+    Native,
     is_missing,
     is_nan,
     is_object,
@@ -35,7 +36,7 @@ def plus(a: Value, b: Value) -> Value:
         a, b = to_caption(a), to_caption(b)
         if type(a) is Caption or type(b) is Caption:
             left, right = (part.text if type(part) is Caption else part for part in (a, b))
-            return Caption(plus(left, right), (a if type(a) is Caption else b).formula)
+            return Caption(plus(left, right), (a if type(a) is Caption else b).unknown)
     if len(a) + len(b) > 100:
         running().allocate(len(a) + len(b))
     return a + b
@@ -75,7 +76,7 @@ def equal(a: Value, b: Value) -> bool:
         return numbers.compare(a, b) == 0
     if is_missing(a) or is_missing(b):
         return is_missing(a) and is_missing(b)
-    if is_object(a) and is_object(b):
+    if (is_object(a) and is_object(b)) or any(callable(x) or isinstance(x, Native) for x in (a, b)):
         return a is b
     return order(a, b) == 0
 

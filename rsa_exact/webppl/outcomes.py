@@ -54,43 +54,47 @@ def label_of(value: Value) -> Label:
         running().spend(len(value))
         return tuple([label_of(element) for element in value])
     if kind is dict:
-        return Record({name: label_of(field) for name, field in value.items() if _is_written(field)})
+        return Record({name: label_of(field) for name, field in value.items() if _is_in_json(field)})
     if kind is float:
         return None if value != value else to_text(value)
     if kind in NUMBERS:
         number = numbers.formula(value)
         fraction = number if isinstance(number, fmpq) else as_plain_rational(number)
         return Exact(number) if fraction is None else as_python(fraction)
-    return label_of(value.plain()) if isinstance(value, Native) and _is_written(value) else None
+    return label_of(value.plain()) if isinstance(value, Native) and _is_in_json(value) else None
 
 
-def stringified(value: Value, formulas: list[Value]) -> str:
-    """JSON.stringify. The symbolic numbers that the text only mentions are added to `formulas`."""
-    kind = type(value)
+def stringified(value: Value, unknown: list[Value], indent: str = "", margin: str = "\n") -> str:
+    """JSON.stringify. What the text only mentions, such as a symbolic number, is added to `unknown`."""
+    kind, inner = type(value), margin + indent
+
+    def listed(parts: list[str]) -> str:
+        return inner + join(parts, f",{inner}") + margin if indent and parts else join(parts, ",")
+
     if kind is list:
-        return f"[{join([stringified(element, formulas) for element in value], ',')}]"
+        return f"[{listed([stringified(element, unknown, indent, inner) for element in value])}]"
     if kind is dict:
-        fields = [(name, field) for name, field in value.items() if _is_written(field)]
-        return f"{{{join([f'{_quoted(name)}:{stringified(v, formulas)}' for name, v in fields], ',')}}}"
-    if kind is float or value is NULL or not _is_written(value):
+        colon = ": " if indent else ":"
+        fields = [(_quoted(name) + colon, field) for name, field in value.items() if _is_in_json(field)]
+        return f"{{{listed([name + stringified(field, unknown, indent, inner) for name, field in fields])}}}"
+    if kind is float or value is NULL or not _is_in_json(value):
         return "null"
     if isinstance(value, Native):
-        return stringified(value.plain(), formulas)
+        return stringified(value.plain(), unknown, indent, margin)
     text = to_caption(value)
     if isinstance(text, Caption):
-        formulas.append(text.formula)
+        unknown.append(text.unknown)
         return text.text
     return _quoted(text) if kind is str else text
 
 
-def written(value: Value) -> str:
-    """For a person to read."""
-    if isinstance(value, Native):
-        return value.name
-    return to_text(value) if type(value) is float or not _is_written(value) else stringified(value, [])
+def readable(value: Value) -> str:
+    if isinstance(value, Native) or callable(value):
+        return getattr(value, "name", "function")
+    return to_text(value) if type(value) is float or value is None else stringified(value, [])
 
 
-def _is_written(value: Value) -> bool:
+def _is_in_json(value: Value) -> bool:
     return value is not None and not callable(value)
 
 

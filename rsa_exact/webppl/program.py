@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Mapping
 from contextlib import nullcontext, suppress
+from functools import reduce
 from typing import Any, NamedTuple
+
+from flint import fmpq
 
 from rsa_exact.algebra.balls import precision
 from rsa_exact.algebra.exact import Exact
 from rsa_exact.algebra.literals import NotANumberError, read_text
-from rsa_exact.algebra.nodes import Number, parameter, parameters_of
+from rsa_exact.algebra.nodes import ZERO, Number, parameter, parameters_of
 from rsa_exact.algebra.reading import read
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.distributions.context import Context
@@ -19,17 +23,19 @@ from rsa_exact.query.syntax import Agent
 from rsa_exact.support.errors import RSAError, unknown
 from rsa_exact.support.files import FilePath, read_decoded
 from rsa_exact.webppl import numbers, quotas
-from rsa_exact.webppl.consulting import consult
+from rsa_exact.webppl.calculators import BallCalculator, FormulaCalculator, OutgrownError, UndecidedError
 from rsa_exact.webppl.execution import Execution
 from rsa_exact.webppl.library.javascript import is_finite
 from rsa_exact.webppl.library.showing import Shown, show
 from rsa_exact.webppl.machine import Value
-from rsa_exact.webppl.reckoning import Enclosures, Formulas, OutgrownError, UndecidedError
+from rsa_exact.webppl.queries import consult
 from rsa_exact.webppl.syntax import Tree
 from rsa_exact.webppl.values import describe
 
+_ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 
-class Run(NamedTuple):
+
+class Transcript(NamedTuple):
     shown: list[Shown]
     notes: list[str]
     context: Context
@@ -72,19 +78,30 @@ class Program:
         """Where the run so far has departed from what the program asked for."""
         return [*self._execution.remarks, *self._execution.machine.notes]
 
-    def run(self, digits: int | None = None) -> Run:
+    @property
+    def fixed(self) -> dict[str, str]:
+        """The top-level vars that hold one number, as the program writes it or as it was set."""
+        literals = {name: _number_in(tree) for name, tree in self._declared.items()}
+        values = (literals | self._values).items()
+        return {
+            name: label_text(Exact(number))
+            for name, value in values
+            if is_finite(value) and not parameters_of([number := numbers.exact(value)])
+        }
+
+    def run(self, digits: int | None = None) -> Transcript:
         """All that the program shows, and then its final value.
 
         With `digits`, numbers whose formulas would be far too long to print may come only rounded.
         """
         if digits is None or self.parameters:
-            return self._run(Formulas())
+            return self._run(FormulaCalculator())
         with suppress(OutgrownError):
-            return self._run(Formulas(quotas.TERMS))
+            return self._run(FormulaCalculator(quotas.TERMS))
         for bits in (128 + 4 * digits, 2048 + 16 * digits):
             with suppress(UndecidedError):
-                return self._run(Enclosures(digits), bits)
-        return self._run(Formulas())
+                return self._run(BallCalculator(digits), bits)
+        return self._run(FormulaCalculator())
 
     def query(self, text: str) -> Any:
         """A sympy number, a Distribution or a Table, as in `program.query('listener(state | "some")')`."""
@@ -116,12 +133,12 @@ class Program:
         settings |= {name: value for name, value in parameters.items() if name not in symbols}
         return Program(self.text, settings, self.name)
 
-    def _run(self, reckoning: Formulas, bits: int = 0) -> Run:
-        def work() -> Run:
+    def _run(self, calculator: FormulaCalculator, bits: int = 0) -> Transcript:
+        def work() -> Transcript:
             with precision(bits) if bits else nullcontext():
-                if (result := self._execution.result(reckoning)) is not None and not callable(result):
+                if (result := self._execution.result(calculator)) is not None and not callable(result):
                     show(False, result)
-            return Run(list(self._execution.machine.shown), self.notes, self.context)
+            return Transcript(list(self._execution.machine.shown), self.notes, self.context)
 
         return self._execution.perform(work)
 
@@ -154,9 +171,20 @@ class Program:
         return value
 
 
-def load_program(path: FilePath, settings: Mapping[str, object]) -> Program:
+def load_program(path: FilePath, /, **settings: object) -> Program:
     text = read_decoded(path, "plain text", quotas.PROGRAM_BYTES)
     return Program(text.replace("\r\n", "\n").replace("\r", "\n"), settings, str(path))
+
+
+def _number_in(tree: Tree) -> Value:
+    """The value of a literal, or of plain arithmetic such as -1/3."""
+    parts = [_number_in(part) for part in tree.parts if tree.kind in ("unary", "binary")]
+    if not parts:
+        return tree.value if tree.kind == "literal" else None
+    operation = _ARITHMETIC.get(tree.value)
+    if not operation or not all(map(is_finite, parts)) or (tree.value == "/" and not parts[1]):
+        return None
+    return reduce(operation, [ZERO] * (len(parts) == 1) + list(map(fmpq, parts)))
 
 
 def _is_structure(tree: Tree) -> bool:

@@ -170,7 +170,7 @@ class _Reader:
             case "member_expression" | "subscript_expression":
                 return tree("member")
             case "call_expression" if children[-1].type == "arguments":
-                return self._call(line, self.read(children[0]), children[1])
+                return self._call(line, *children)
             case "function_expression" | "method_definition":
                 if (modifier := node.children[0].type) in ("async", "get", "set", "*"):
                     raise _refusal(f"a function marked {modifier}", "write a plain function")
@@ -211,11 +211,15 @@ class _Reader:
         key, *rest = _children(node)
         return to_text(self.read(key).value), self.read(rest[0] if node.type == "pair" else node)
 
-    def _call(self, line: int, function: Tree, arguments: tree_sitter.Node) -> Tree:
+    def _call(self, line: int, callee: tree_sitter.Node, arguments: tree_sitter.Node) -> Tree:
+        """WebPPL leaves a.b(x), a.b.c(x) and a[b](x) to JavaScript, but not a.b[c](x)."""
+        function = self.read(callee)
+        while callee.type == "parenthesized_expression":
+            callee = _children(callee)[0]
         given = [self.read(child) for child in _children(arguments)]
         if function.kind == "member":
             owner, key = function.parts
-            if owner.kind == "name" or (key.kind == "literal" and isinstance(key.value, str)):
+            if callee.type == "member_expression" or (owner.kind == "name" and owner.value != "Math"):
                 return Tree("method", line, parts=[owner, key, *given])
         return Tree("call", line, parts=[function, *given])
 

@@ -44,15 +44,22 @@ class Native:
         """What JSON.stringify sees."""
         return {}
 
+    def text(self) -> str:
+        return self.name
+
 
 class Caption:
-    """A string with a formula in it. Its characters are not known, so it can only be extended and shown."""
+    """A string whose characters are not known, as with a formula in it. It can only be extended and shown."""
 
-    def __init__(self, text: str, formula: Real) -> None:
-        self.text, self.formula = text, formula
+    def __init__(self, text: str, unknown: Value) -> None:
+        self.text, self.unknown = text, unknown
 
     def refusal(self) -> RSAError:
-        return numbers.depends(self.formula, "a string")
+        if type(self.unknown) in NUMBERS:
+            return numbers.depends(self.unknown, "a string")
+        return RSAError(
+            f"{describe(self.unknown)} is used as a string or a number", "look for a missing call or sample"
+        )
 
 
 def is_object(value: Value) -> bool:
@@ -119,18 +126,24 @@ def to_text(value: Value) -> str:
         return _float_text(numbers.nearest_float(value))
     if kind is list:
         return join(value, ",")
-    if kind is Caption:
-        raise value.refusal()
-    if is_object(value):
-        return "function" if callable(value) else "[object Object]"
+    if kind is dict:
+        return "[object Object]"
+    if caption := _caption(value):
+        raise caption.refusal()
     return "undefined" if value is None else "null" if value is NULL else "true" if value else "false"
 
 
 def to_caption(value: Value) -> str | Caption:
-    """As `to_text`, for a value that may be symbolic."""
+    """As `to_text`, for a value whose text may not be known."""
     if type(value) in NUMBERS and numbers.is_symbolic(value):
         return Caption(f"(a formula in {', '.join(parameters_of([numbers.exact(value)]))})", value)
-    return value if type(value) is Caption else to_text(value)
+    return _caption(value) or to_text(value)
+
+
+def _caption(value: Value) -> Caption | None:
+    if isinstance(value, Native) or callable(value):
+        return Caption("function" if callable(value) else value.text(), value)
+    return value if type(value) is Caption else None
 
 
 def join(values: Iterable[Value], separator: str) -> str:
@@ -158,9 +171,24 @@ def elements(value: Value, what: str = "this function") -> list[Value]:
     raise RSAError(f"{what} needs an array, and got {describe(value)}", "check the order of the arguments")
 
 
+def fields(value: Value) -> dict[str, Value]:
+    if type(value) is list or type(value) is str:
+        running().spend(len(value))
+        return {str(place): element for place, element in enumerate(value)}
+    if isinstance(value, Native | Caption):
+        raise RSAError(
+            f"the fields of {describe(value)} cannot be listed", "use .support() and .score(value)"
+        )
+    return value if type(value) is dict else {}
+
+
+def has(key: Value, owner: Value) -> bool:
+    return to_text(key) in fields(owner)
+
+
 def describe(value: Value) -> str:
     """For error messages."""
-    if isinstance(value, Native):
+    if isinstance(value, Native) and not callable(value):
         return f"a {value.name}"
     if is_object(value):
         return "an array" if type(value) is list else "a function" if callable(value) else "an object"

@@ -3,6 +3,7 @@
 import math
 import pickle
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from pathlib import Path
@@ -257,15 +258,40 @@ def test_threads_get_the_same_answers_and_the_recursion_limit_back():
     assert sys.getrecursionlimit() == limit
 
 
+def test_a_program_says_what_it_fixed():
+    text = "var a = 2, cost = -1 / 4, p = 0.5, word = 'x', q = p * 2, xs = [1], far = 1 / 0"
+    assert Program(text, {"p": symbol("p"), "a": 3}).fixed == {"a": "3", "cost": "-0.25"}
+
+
+def test_run_in_python_is_the_command(cli):
+    result = rsa_exact.run(EXAMPLE, pInverse=0.25, digits=9)
+    assert (
+        result.json()
+        == cli("run", EXAMPLE, "--set", "pInverse=1/4", "--digits", "9", "--format", "json").json
+    )
+    assert str(rsa_exact.run(rsa_exact.load(EXAMPLE))) == cli("run", EXAMPLE).out.rstrip()
+    assert rsa_exact.run(EXAMPLE).distributions[0].marginal("scope")["inverse"] == sympy.Rational(8, 13)
+    with pytest.raises(RSAError, match="cannot run a Model"):
+        rsa_exact.run(rsa_exact.load("scope"))
+
+
+def test_the_stack_is_one_that_windows_grants(monkeypatch):
+    sizes, usual = [], threading.stack_size
+    monkeypatch.setattr(threading, "stack_size", lambda size: sizes.append(size) or usual(size))
+    assert shown("1") == "1"
+    assert 0x8000 <= max(sizes) < 0x10000000  # the bounds in CPython's Python/thread_nt.h
+
+
 def test_what_is_shown(run):
     text = """
-      display("<b>"); console.log("no"); viz.bar(["a"], [1 / 2]); print(1 / 3)
+      display("<b>"); console.log("P =", 0.5, [1]); viz.bar(["a"], [1 / 2]); print(1 / 3)
       display([Delta({v: 1})].length)
       Infer({method: "MCMC"}, function() { flip(0.25) ? {a: Math.sqrt(2)} : undefined })
     """
     outcome = run(text, "--format", "json")
     assert outcome.json["outputs"] == [
         {"text": "<b>"},
+        {"text": "P = 0.5 [1]"},
         {"table": [["x", "y"], ["a", "0.5"]]},
         {"exact": "1/3", "decimal": "0.333333"},
         {"text": "1"},

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from rsa_exact.algebra.exact import symbol
 from rsa_exact.support.errors import LimitError, RSAError
 from rsa_exact.webppl import library, quotas
-from rsa_exact.webppl.library import members
+from rsa_exact.webppl.library import methods
 from rsa_exact.webppl.library.natives import Module
 from rsa_exact.webppl.operators import BINARY
 from rsa_exact.webppl.program import Program
-from rsa_exact.webppl.report import run_document, run_json
+from rsa_exact.webppl.run import run
 
 
 @pytest.fixture
@@ -49,7 +49,24 @@ def low_limits(monkeypatch):
         ("Infer(function() { Infer(function() { condition(false) }) })", "probability 0"),
         ("Infer(function() { factor(0 * -Infinity) })", "NaN"),
         ("Infer(function() { flip(1.5) })", "negative"),
-        ("Infer(function() { _.map([0.5], flip) })", "random choice"),
+        ("Infer(function() { sort([1, 2], flip) })", "random choice"),
+        # WebPPL gives each of these another meaning than JavaScript does, or none.
+        ("_.filter([0, 1], function(x) { x })", "given to lodash"),
+        ("[2, 1].sort(function(a, b) { a - b })", "given to lodash or to a method"),
+        ("[1].map(idF)", "given to lodash or to a method"),
+        ("var meanings = {some: idF}; meanings['some'](1)", "called as a method"),
+        ("idF.apply(null, [1])", "called as a method"),
+        ("map(Math.exp, [1])", "Math.exp is a function of JavaScript's"),
+        ("Number('1')", "_top.Number(x)"),
+        ("map(Delta({v: 1}).score, [1])", "only as a method"),
+        ("_.map(['1', '2'], parseInt)", "place as its second"),
+        ("Delta({v: 1}).score([], 1)", "score takes one argument"),
+        ("Gaussian({mu: 0, sigma: 1}).score()", "score takes one argument"),
+        ("('' + Delta({v: 1})).length", "used as a string"),
+        ("Binomial({p: 0.5, n: 2}, 3)", "one argument"),
+        ("Multinomial({ps: [1, 1], n: 1})", "add up to 2"),
+        ("'a' in 'abc'", "keys of an object"),
+        ("var reduce = function() { 0 }; normalize([1])", "the program's var reduce"),
         ("Categorical({ps: [1], vs: [1, 2]})", "1 ps and 2 vs"),
         ("Gaussian({mu: 0, sigma: 0})", "sigma of Gaussian"),
         ("error('no such word')", "no such word"),
@@ -112,9 +129,9 @@ def test_pythons_attributes_and_names_are_only_words():
 
 def survives(text, symbolic=False):
     with suppress(RSAError):
-        run = Program(f"var a = 2;\n{text}", {"a": symbol("a")} if symbolic else {}).run(6)
-        run_json(run, 6, None)
-        run_document(run, 6, None).render("latex")
+        result = run(Program(f"var a = 2;\n{text}", {"a": symbol("a")} if symbolic else {}))
+        result.json()
+        result.document.render("latex")
 
 
 FUNCTIONS = [
@@ -126,7 +143,7 @@ FUNCTIONS = [
         for m in value.members
     ),
 ]
-METHODS = sorted({*members._METHODS[list], *members._METHODS[str], "score", "support", "toFixed", "apply"})
+METHODS = sorted({name for table in methods.METHODS.values() for name in table})
 ATOMS = st.sampled_from(
     [
         *(

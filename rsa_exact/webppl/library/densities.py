@@ -13,7 +13,7 @@ from rsa_exact.algebra.nodes import ONE, PI
 from rsa_exact.support.errors import RSAError
 from rsa_exact.webppl import numbers
 from rsa_exact.webppl.distributions import Density
-from rsa_exact.webppl.library.javascript import is_integer
+from rsa_exact.webppl.library.javascript import Vector, is_integer
 from rsa_exact.webppl.library.members import get
 from rsa_exact.webppl.machine import Value, running
 from rsa_exact.webppl.numbers import (
@@ -40,7 +40,7 @@ def _sum(*terms: Real) -> Real:
 
 
 def _log_gamma(x: Real) -> Real:
-    return numbers.score_of(running().reckoning.call("gamma", numbers.exact(x)))
+    return numbers.score_of(running().calculator.call("gamma", numbers.exact(x)))
 
 
 def _is_positive(x: Real) -> bool:
@@ -95,12 +95,25 @@ def _laplace(x: Real, location: Real, scale: Real) -> Real:
     return negate(_sum(log(multiply(2, scale)), divide(absolute(subtract(x, location)), scale)))
 
 
+def _dirichlet(x: Value, alpha: Value) -> Real:
+    if type(alpha) is not Vector or not all(map(_is_positive, alpha.values)):
+        raise RSAError("alpha of Dirichlet must be a Vector of positive numbers")
+    if type(x) is not Vector or len(x.values) != len(alpha.values):
+        return -INFINITY
+    terms = [
+        subtract(multiply(subtract(a, 1), log(p)), _log_gamma(a)) for p, a in zip(x.values, alpha.values)
+    ]
+    return _sum(_log_gamma(_sum(*alpha.values)), *terms)
+
+
 class Family(NamedTuple):
     parameters: tuple[str, ...] = ()
     score: Callable[..., Real] | None = None
     positive: int = 1  # how many of the last parameters must be
 
     def member(self, name: str, params: Value) -> Density:
+        if name == "Dirichlet":
+            return Density(name, params, lambda x: _dirichlet(x, get(params, "alpha")))
         if not (score := self.score):
             return Density(name, params, None)
         values = [get(params, parameter) for parameter in self.parameters]
@@ -122,7 +135,7 @@ FAMILIES = {
     "Poisson": Family(("mu",), _poisson),
     "Cauchy": Family(("location", "scale"), _cauchy),
     "Laplace": Family(("location", "scale"), _laplace),
-    "Dirichlet": Family(),
+    "Dirichlet": Family(("alpha",)),
     "DiagCovGaussian": Family(),
     "MultivariateGaussian": Family(),
     "TensorGaussian": Family(),

@@ -13,14 +13,15 @@ from rsa_exact.algebra.nodes import ONE, ZERO
 from rsa_exact.support.errors import RSAError
 from rsa_exact.support.quotas import require
 from rsa_exact.webppl import numbers, quotas
-from rsa_exact.webppl.distributions import Delta, Finite, merged
+from rsa_exact.webppl.calculators import Amount
+from rsa_exact.webppl.distributions import Delta, FiniteDistribution, merged
 from rsa_exact.webppl.keys import key_of
 from rsa_exact.webppl.library.javascript import is_finite, is_integer, scalars
 from rsa_exact.webppl.library.members import get
 from rsa_exact.webppl.machine import Value, running
-from rsa_exact.webppl.reckoning import Amount
 from rsa_exact.webppl.values import describe, elements
 
+_SLACK = fmpq(1, 10**8)  # that WebPPL allows a sum of probabilities
 _TRUTHS = [True, False]
 _TRUTH_KEYS = [key_of(True), key_of(False)]
 
@@ -56,11 +57,15 @@ def _count(params: Value, name: str) -> int:
     return count
 
 
-def _numbered(name: str, weights: Sequence[Amount], params: Value, total: Amount | None = None) -> Finite:
-    return Finite(name, list(range(len(weights))), range(len(weights)), weights, total, params)
+def _numbered(
+    name: str, weights: Sequence[Amount], params: Value, total: Amount | None = None
+) -> FiniteDistribution:
+    return FiniteDistribution(name, list(range(len(weights))), range(len(weights)), weights, total, params)
 
 
-def _pooled(name: str, values: Sequence[Value], weights: Sequence[Amount], params: Value) -> Finite:
+def _pooled(
+    name: str, values: Sequence[Value], weights: Sequence[Amount], params: Value
+) -> FiniteDistribution:
     outcomes: dict[Hashable, tuple[Value, Amount]] = {}
     for value, share in zip(values, weights):
         if (key := key_of(value)) in outcomes:
@@ -69,16 +74,18 @@ def _pooled(name: str, values: Sequence[Value], weights: Sequence[Amount], param
     return merged(name, outcomes, None, params)
 
 
-def bernoulli(params: Value) -> Finite:
-    return Finite("Bernoulli", _TRUTHS, _TRUTH_KEYS, _chances(get(params, "p"), "Bernoulli"), ONE, params)
+def bernoulli(params: Value) -> FiniteDistribution:
+    return FiniteDistribution(
+        "Bernoulli", _TRUTHS, _TRUTH_KEYS, _chances(get(params, "p"), "Bernoulli"), ONE, params
+    )
 
 
-def categorical(params: Value) -> Finite:
+def categorical(params: Value) -> FiniteDistribution:
     """Models make the same prior on every path, so it is remembered by its two arrays."""
     ps, vs, machine = get(params, "ps"), get(params, "vs"), running()
     identity = categorical, _identity(ps), _identity(vs)
     if known := machine.known.get(identity):
-        found: Finite = known
+        found: FiniteDistribution = known
         return found
     values = elements(vs, "the vs of Categorical")
     weights = _weights([1] * len(values) if ps is None else ps, "Categorical")
@@ -95,16 +102,16 @@ def _identity(values: Value) -> Hashable:
     return tuple(map(id, values)) if type(values) is list and len(values) < 20 else id(values)
 
 
-def discrete(params: Value) -> Finite:
+def discrete(params: Value) -> FiniteDistribution:
     return _numbered("Discrete", _weights(get(params, "ps"), "Discrete"), params)
 
 
-def random_integer(params: Value) -> Finite:
+def random_integer(params: Value) -> FiniteDistribution:
     running().spend(count := _count(params, "RandomInteger"))
     return _numbered("RandomInteger", [ONE] * count, params, fmpq(count))
 
 
-def delta(params: Value) -> Finite:
+def delta(params: Value) -> FiniteDistribution:
     return Delta("Delta", [value := get(params, "v")], [key_of(value)], [ONE], ONE, params)
 
 
@@ -117,7 +124,7 @@ def _chance_of_counts(chances: Sequence[Amount], counts: Sequence[int]) -> Amoun
     return reduce(numbers.times, map(numbers.raised, chances, counts), fmpq(ways))
 
 
-def binomial(params: Value) -> Finite:
+def binomial(params: Value) -> FiniteDistribution:
     chances, n = _chances(get(params, "p"), "Binomial"), _count(params, "Binomial")
     running().spend(n)
     return _numbered("Binomial", _Binomial(chances, n), params, ONE)
@@ -141,21 +148,27 @@ class _Binomial(Sequence[Amount]):
         return self.weights[count]
 
 
-def multinomial(params: Value) -> Finite:
+def multinomial(params: Value) -> FiniteDistribution:
     weights, n = _weights(get(params, "ps"), "Multinomial"), _count(params, "Multinomial")
     kinds, total = range(len(weights)), numbers.sum_of(weights)
+    if (
+        not numbers.is_symbolic(total)
+        and numbers.compare(numbers.absolute(numbers.subtract(total, 1)), _SLACK) != -1
+    ):
+        raise RSAError(f"the ps of Multinomial add up to {describe(numbers.real(total))}", "normalize them")
     running().allocate(n * len(kinds))
     running().allocate(math.comb(n + len(kinds) - 1, n) * n * len(kinds))
-    values = [[draws.count(kind) for kind in kinds] for draws in combinations_with_replacement(kinds, n)][
-        ::-1
+    values = [
+        [draws.count(kind) for kind in sorted(kinds, key=str)]
+        for draws in combinations_with_replacement(kinds, n)
     ]
     chances = [numbers.times(share, numbers.raised(total, -1)) for share in weights]
     return _pooled("Multinomial", values, [_chance_of_counts(chances, counts) for counts in values], params)
 
 
-def mixture(params: Value) -> Finite:
+def mixture(params: Value) -> FiniteDistribution:
     parts, shares = elements(get(params, "dists"), "Mixture"), _weights(get(params, "ps"), "Mixture")
-    if len(parts) != len(shares) or not all(isinstance(part, Finite) for part in parts):
+    if len(parts) != len(shares) or not all(isinstance(part, FiniteDistribution) for part in parts):
         raise RSAError("Mixture needs finite distributions, and one weight for each")
     weights = [
         numbers.times(share, p) if p else ZERO

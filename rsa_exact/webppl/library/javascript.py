@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Callable
 from functools import reduce
@@ -14,20 +13,29 @@ from rsa_exact.algebra.literals import DECIMAL
 from rsa_exact.algebra.nodes import ONE, PI
 from rsa_exact.support.errors import RSAError, shorten
 from rsa_exact.webppl import numbers
-from rsa_exact.webppl.library.members import changing, fields, get, store
-from rsa_exact.webppl.library.natives import CallableModule, Function, Module, natives, refused
+from rsa_exact.webppl.library import serialising
+from rsa_exact.webppl.library.members import get, store
+from rsa_exact.webppl.library.methods import changing
+from rsa_exact.webppl.library.natives import (
+    Function,
+    JavaScriptFunction,
+    Module,
+    javascript_functions,
+    natives,
+    refused,
+)
 from rsa_exact.webppl.machine import Value, running
 from rsa_exact.webppl.numbers import HALF, INFINITY, NAN, Real
 from rsa_exact.webppl.operators import equal, identical
-from rsa_exact.webppl.outcomes import stringified, written
+from rsa_exact.webppl.outcomes import readable
 from rsa_exact.webppl.values import (
-    NULL,
     NUMBERS,
-    Caption,
     Native,
     describe,
     elements,
+    fields,
     in_key_order,
+    is_missing,
     is_nan,
     to_caption,
     to_integer,
@@ -85,8 +93,14 @@ def assign(target: Value, *sources: Value) -> Value:
     return target
 
 
+def _own(value: Value) -> dict[str, Value]:
+    if is_missing(value):
+        raise RSAError(f"{describe(value)} has no keys", "look for a misspelt field or a missing argument")
+    return fields(value)
+
+
 def fail(message: Value) -> None:
-    text = message if type(message) is str else written(message)
+    text = message if type(message) is str else readable(message)
     raise RSAError(f"the program stops with an error: {shorten(text, 300)}")
 
 
@@ -111,26 +125,6 @@ def _sigmoid(x: Real) -> Real:
     return numbers.divide(1, numbers.add(1, numbers.exp(numbers.negate(x))))
 
 
-def _stringify(value: Value) -> Value:
-    if value is None or callable(value):
-        return None
-    formulas: list[Value] = []
-    text = stringified(value, formulas)
-    return Caption(text, formulas[0]) if formulas else text
-
-
-def _parse(text: Value) -> Value:
-    def convert(value: Value) -> Value:
-        if type(value) is dict:
-            return in_key_order({key: convert(field) for key, field in value.items()})
-        return [convert(v) for v in value] if type(value) is list else NULL if value is None else value
-
-    try:
-        return convert(json.loads(to_text(text), parse_float=to_number, parse_int=to_number))
-    except ValueError:
-        raise RSAError(f"JSON.parse cannot read {describe(text)}") from None
-
-
 def _parse_float(text: Value) -> Real:
     if type(text) in NUMBERS:
         return text
@@ -139,7 +133,7 @@ def _parse_float(text: Value) -> Real:
 
 
 def parse_int(text: Value, base: Value) -> Real:
-    base = to_integer(base) or 10
+    base = to_integer(base) % 2**32 or 10
     digits = "0123456789abcdefghijklmnopqrstuvwxyz"[:base]
     match = 2 <= base <= 36 and re.match(rf"\s*[-+]?[{digits}]{{1,400}}", to_text(text).lower())
     return int(match[0], base) if match else NAN
@@ -180,6 +174,8 @@ _MATH = Module(
         "SQRT2": arithmetic.power(fmpq(2), HALF),
         "exp": _numeric(numbers.exp),
         "log": _numeric(numbers.log),
+        "log1p": _numeric(lambda x: numbers.log(numbers.add(1, x))),
+        "expm1": _numeric(lambda x: numbers.subtract(numbers.exp(x), 1)),
         "log2": _numeric(lambda x: numbers.divide(numbers.log(x), numbers.log(2))),
         "log10": _numeric(lambda x: numbers.divide(numbers.log(x), numbers.log(10))),
         "sqrt": _numeric(lambda x: NAN if type(x) is float and x < 0 else numbers.power(x, HALF)),
@@ -226,9 +222,10 @@ _NUMBER = {
     "parseInt": parse_int,
 }
 _OBJECT = {
-    "keys": lambda value: list(fields(value)),
-    "values": lambda value: list(fields(value).values()),
-    "entries": lambda value: list(map(list, fields(value).items())),
+    "keys": lambda value: list(_own(value)),
+    "values": lambda value: list(_own(value).values()),
+    "entries": lambda value: list(map(list, _own(value).items())),
+    "fromEntries": lambda pairs: in_key_order({to_text(get(p, 0)): get(p, 1) for p in elements(pairs)}),
     "assign": assign,
     "freeze": lambda value: value,
 }
@@ -238,8 +235,8 @@ _ASSERT = {
     "strictEqual": lambda a, b, message: _assert(identical(a, b), message),
 }
 _UTIL = {
-    "serialize": _stringify,
-    "deserialize": _parse,
+    "serialize": serialising.serialize,
+    "deserialize": serialising.deserialize,
     "sum": total,
     "logsumexp": _log_sum_exp,
     "isObject": lambda value: type(value) is dict,
@@ -247,28 +244,33 @@ _UTIL = {
     "error": fail,
 }
 
-NAMES = natives(
+NAMES = javascript_functions(
     {
         "Infinity": INFINITY,
         "NaN": NAN,
         "Math": _MATH,
-        "Number": CallableModule("Number", to_number, _NUMBER),
+        "Number": JavaScriptFunction("Number", to_number, _NUMBER),
         "String": to_caption,
         "Boolean": truthy,
-        "Array": CallableModule("Array", _array, {"isArray": lambda value: type(value) is list}),
+        "Array": JavaScriptFunction("Array", _array, {"isArray": lambda value: type(value) is list}),
         "Object": Module("Object", _OBJECT),
-        "JSON": Module("JSON", {"stringify": _stringify, "parse": _parse}),
+        "JSON": Module(
+            "JSON",
+            {
+                "stringify": serialising.stringify,
+                "parse": lambda text, reviver: serialising.parse(text, reviver),
+            },
+        ),
         "isNaN": lambda value: is_nan(to_number(value)),
         "isFinite": lambda value: is_finite(to_number(value)),
         "parseFloat": _parse_float,
         "parseInt": parse_int,
-        "assert": CallableModule("assert", _assert, _ASSERT),
-        "error": fail,
+        "assert": JavaScriptFunction("assert", _assert, _ASSERT),
         "util": Module("util", _UTIL),
         "numeric": Module("numeric", {"sum": total, "logsumexp": _log_sum_exp, "_logsumexp": _log_sum_exp}),
-        "Vector": lambda values: Vector(values),
         "T": _TENSOR,
         "ad": Module("ad", {"tensor": _TENSOR, "scalar": _MATH, "value": lambda value: value}),
     }
 )
 NAMES["_top"] = Module("_top", NAMES)  # how WebPPL reaches these functions of JavaScript's
+NAMES |= natives({"error": fail, "Vector": lambda values: Vector(values)})

@@ -7,14 +7,14 @@ from functools import reduce
 
 from rsa_exact.support.errors import RSAError
 from rsa_exact.webppl import numbers
+from rsa_exact.webppl.caching import cache, checked, mem
 from rsa_exact.webppl.library.javascript import extended
-from rsa_exact.webppl.library.members import fields, get, invoke
+from rsa_exact.webppl.library.members import get, invoke
 from rsa_exact.webppl.library.natives import Function, Module, natives
 from rsa_exact.webppl.machine import Choice, Value, after, running, settled
-from rsa_exact.webppl.memory import cache, checked, mem
 from rsa_exact.webppl.numbers import HALF, INFINITY
 from rsa_exact.webppl.operators import BINARY, equal, identical, plus
-from rsa_exact.webppl.values import describe, elements, to_number, truthy
+from rsa_exact.webppl.values import describe, elements, fields, to_number, truthy
 
 _less, _greater, _minus, _times, _over = (BINARY[symbol] for symbol in "<>-*/")
 

@@ -1,4 +1,4 @@
-"""The part of lodash 4 that models use. A criterion is a key, a pattern or a function."""
+"""The part of lodash 4 that models use. A criterion is a key, a pattern or a function of JavaScript's."""
 
 from __future__ import annotations
 
@@ -9,18 +9,22 @@ from itertools import zip_longest
 
 from flint import fmpq
 
+from rsa_exact.support.errors import RSAError
 from rsa_exact.webppl import numbers
-from rsa_exact.webppl.library import members
+from rsa_exact.webppl.library import methods
 from rsa_exact.webppl.library.javascript import assign, is_finite, is_integer, parse_int
-from rsa_exact.webppl.library.members import concat, fields, flattened, get, invoke, place_of
-from rsa_exact.webppl.library.natives import Function, Module, refused
-from rsa_exact.webppl.machine import Value, running, settled
+from rsa_exact.webppl.library.members import get, invoke
+from rsa_exact.webppl.library.methods import concat, flattened, place_of
+from rsa_exact.webppl.library.natives import Function, Module, callback, iteratee, refused
+from rsa_exact.webppl.machine import Value, running
 from rsa_exact.webppl.numbers import INFINITY, Real
 from rsa_exact.webppl.operators import BINARY, order, plus, same
 from rsa_exact.webppl.values import (
     NULL,
     NUMBERS,
     Native,
+    fields,
+    has,
     in_key_order,
     is_missing,
     is_nan,
@@ -62,7 +66,7 @@ def _at(owner: Value, path: Value, default: Value = None) -> Value:
 
 def _has(owner: Value, path: Value) -> bool:
     *way, last = _path(owner, path)
-    return members.has(last, _at(owner, way))
+    return has(last, _at(owner, way))
 
 
 def _is_equal(a: Value, b: Value) -> bool:
@@ -88,10 +92,12 @@ def _matches(value: Value, pattern: Value) -> bool:
 
 def _criterion(criterion: Value) -> Function:
     if callable(criterion):
-        return lambda value: settled(criterion(value))
+        return iteratee(criterion)
     if type(criterion) is dict:
         return lambda value: _matches(value, criterion)
     if type(criterion) is list:
+        if len(criterion) != 2:
+            raise RSAError("an array as lodash's criterion is a key and its value", 'write ["key", value]')
         return lambda value: _matches(_at(value, get(criterion, 0)), get(criterion, 1))
     return (lambda value: value) if is_missing(criterion) else lambda value: _at(value, criterion)
 
@@ -153,6 +159,11 @@ def _difference(values: Value, *others: Value) -> list[Value]:
 def _intersection(values: Value, *others: Value) -> list[Value]:
     sets = [_Set(_arrays((other,))) for other in others]
     return [value for value in _unique(_arrays((values,))) if all(value in other for other in sets)]
+
+
+def _xor(*arrays: Value) -> list[Value]:
+    alone = [_difference(array, *arrays[:place], *arrays[place + 1 :]) for place, array in enumerate(arrays)]
+    return _unique(concat([], *alone))
 
 
 def _range(start: Value, end: Value, step: Value) -> list[Value]:
@@ -238,13 +249,20 @@ def _chunk(values: Value, size: Value) -> list[Value]:
     return [values[start : start + size] for start in range(0, len(values), size)] if size > 0 else []
 
 
+def _names(owner: Value, *keys: Value) -> list[str]:
+    """Those of the keys that the object has."""
+    own, names = fields(owner), list(map(to_text, concat([], *keys)))
+    if any(name not in own and _has(owner, name) for name in names):
+        raise RSAError("a path into an object is not supported in _.pick and _.omit", "use _.get")
+    return [name for name in names if name in own]
+
+
 def _pick(owner: Value, *keys: Value) -> dict[str, Value]:
-    own = fields(owner)
-    return in_key_order({key: own[key] for key in map(to_text, concat([], *keys)) if key in own})
+    return in_key_order({name: get(owner, name) for name in _names(owner, *keys)})
 
 
 def _omit(owner: Value, *keys: Value) -> dict[str, Value]:
-    unwanted = set(map(to_text, concat([], *keys)))
+    unwanted = set(_names(owner, *keys))
     return {key: value for key, value in fields(owner).items() if key not in unwanted}
 
 
@@ -262,7 +280,7 @@ def _merge(target: Value, *sources: Value) -> Value:
         if type(old) is dict and type(new) is dict:
             return _merge(old, new)
         if type(old) is list and type(new) is list:
-            return members.refill(old, [merged(*pair) for pair in zip_longest(old, new)])
+            return methods.refill(old, [merged(*pair) for pair in zip_longest(old, new)])
         return old if new is None else _clone(new, INFINITY)
 
     for source in sources:
@@ -277,13 +295,26 @@ def _defaults(target: Value, *sources: Value) -> Value:
     return target
 
 
-def _find_index(values: Value, criterion: Value) -> int:
-    return place_of([truthy(holds) for holds in _map(_array(values), criterion)], True)
+def _find_index(values: Value, criterion: Value, start: Value) -> int:
+    return methods.index_of([truthy(holds) for holds in _map(_array(values), criterion)], True, start)
+
+
+def _last_index_of(values: Value, wanted: Value, start: Value) -> Value:
+    values = _array(values)
+    return invoke(values, "lastIndexOf", wanted, max(to_integer(start, len(values)), -len(values)))
 
 
 def _in_range(value: Value, start: Value, end: Value) -> bool:
     low, high = sorted(map(_finite, (0, start) if end is None else (start, end)), key=cmp_to_key(_ascending))
     return order(value, low) in (0, 1) and order(value, high) == -1
+
+
+def _clamp(value: Value, low: Value, high: Value) -> Real:
+    number, (low, high) = to_number(value), (None, low) if high is None else (low, high)
+    for end, side in ((high, 1), (low, -1)):
+        if end is not None and order(number, _finite(end)) == side:
+            number = _finite(end)
+    return number
 
 
 def _times(count: Value, criterion: Value) -> list[Value]:
@@ -324,36 +355,36 @@ LODASH = Module(
         "drop": lambda xs, count: _array(xs)[_count(count) :],
         "takeRight": lambda xs, count: _array(xs)[::-1][: _count(count)][::-1],
         "dropRight": lambda xs, count: _array(xs)[::-1][_count(count) :][::-1],
-        "slice": lambda xs, start, end: members.part(_array(xs), start, end),
-        "indexOf": lambda xs, value, start: members.index_of(_array(xs), value, start),
-        "lastIndexOf": lambda xs, value: invoke(_array(xs), "lastIndexOf", value),
+        "slice": lambda xs, start, end: methods.part(_array(xs), start, end),
+        "indexOf": lambda xs, value, start: methods.index_of(_array(xs), value, start),
+        "lastIndexOf": _last_index_of,
         "findIndex": _find_index,
         "join": lambda xs, separator: join(_array(xs), "," if separator is None else to_text(separator)),
         "uniq": lambda xs: _unique(xs),
         "uniqBy": _unique,
         "uniqWith": lambda xs, alike: [
-            x for i, x in enumerate(xs) if not any(truthy(settled(alike(x, y))) for y in xs[:i])
+            x for i, x in enumerate(xs) if not any(truthy(callback(alike)(x, y)) for y in xs[:i])
         ],
         "union": lambda *arrays: _unique(_arrays(arrays)),
         "intersection": _intersection,
         "difference": _difference,
         "without": lambda xs, *values: _difference(xs, list(values)),
-        "xor": lambda xs, ys: _unique(_difference(xs, ys) + _difference(ys, xs)),
+        "xor": _xor,
         "zip": _zip,
         "unzip": lambda rows: _zip(*_array(rows)),
         "reverse": lambda xs: invoke(xs, "reverse"),
         "fill": lambda xs, *rest: invoke(xs, "fill", *rest),
-        "pull": lambda xs, *values: members.refill(xs, _difference(xs, list(values))),
+        "pull": lambda xs, *values: methods.refill(xs, _difference(xs, list(values))),
         # Collections
         "map": _map,
         "flatMap": lambda xs, criterion: flattened(_map(xs, criterion), 1),
         "filter": lambda xs, criterion: _filter(xs, criterion),
         "reject": lambda xs, criterion: _filter(xs, criterion, False),
         "partition": lambda xs, criterion: [_filter(xs, criterion, side) for side in (True, False)],
-        "find": lambda xs, criterion: get(_filter(xs, criterion), 0),
+        "find": lambda xs, criterion, start: get(_items(xs), _find_index(_items(xs), criterion, start)),
         "some": lambda xs, criterion: bool(_filter(xs, criterion)),
         "every": lambda xs, criterion: not _filter(xs, criterion, False),
-        "includes": lambda xs, value, start: members.includes(
+        "includes": lambda xs, value, start: methods.includes(
             xs if type(xs) is str else _items(xs), value, start
         ),
         "size": lambda xs: len(_items(xs)),
@@ -399,20 +430,20 @@ LODASH = Module(
         "round": _to_places(numbers.rounded),
         "floor": _to_places(numbers.floor),
         "ceil": _to_places(numbers.ceiling),
-        "clamp": lambda x, *ends: _maximum([_minimum([x, *ends[-1:]], None), *ends[:-1]], None),
+        "clamp": _clamp,
         "inRange": _in_range,
         "parseInt": parse_int,
         "toNumber": to_number,
         "toInteger": lambda value: to_integer(value),
         # Strings
         "toString": _text,
-        "repeat": lambda s, count: members.repeated(_text(s), _count(count)),
+        "repeat": lambda s, count: methods.repeated(_text(s), _count(count)),
         "padStart": lambda s, length, filler: invoke(_text(s), "padStart", length, filler),
         "padEnd": lambda s, length, filler: invoke(_text(s), "padEnd", length, filler),
-        "split": lambda s, separator, most: members.split(_text(s), separator, most),
+        "split": lambda s, separator, most: methods.split(_text(s), separator, most),
         "startsWith": lambda s, *rest: invoke(_text(s), "startsWith", *rest),
         "endsWith": lambda s, *rest: invoke(_text(s), "endsWith", *rest),
-        "replace": lambda s, old, new: invoke(_text(s), "replace", old, new),
+        "replace": lambda s, *rest: invoke(_text(s), "replace", *rest) if rest[1:] else _text(s),
         "trim": lambda s, characters: _text(s).strip(None if characters is None else to_text(characters)),
         "toUpper": lambda s: _text(s).upper(),
         "toLower": lambda s: _text(s).lower(),

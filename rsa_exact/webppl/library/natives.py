@@ -48,7 +48,7 @@ class Module(Native):
     """An object such as Math. A member that we lack is an error, since WebPPL may well have it."""
 
     def __init__(self, name: str, members: Mapping[str, Any]) -> None:
-        self.name, self.members = name, natives(members)
+        self.name, self.members = name, javascript_functions(members, f"{name}.")
 
     def member(self, name: str) -> Value:
         if name not in self.members:
@@ -58,12 +58,49 @@ class Module(Native):
         return self.members[name]
 
 
-class CallableModule(Module):
-    """A function that has members too, such as Number."""
+class JavaScriptFunction(Module):
+    """WebPPL hands a plain call its store, continuation and address first, so only a method call works."""
 
-    def __init__(self, name: str, function: Function, members: Mapping[str, Any]) -> None:
-        super().__init__(name, members)
-        self.function = native(function)
+    def __init__(self, name: str, function: Any, members: Mapping[str, Any] | None = None) -> None:
+        super().__init__(name, members or {})
+        self.function, self.run = function, native(function)
 
-    def __call__(self, *arguments: Value) -> Value:
-        return self.function(*arguments)
+    def __call__(self, *_: Value) -> Value:
+        method = self.name if "." in self.name else f"_top.{self.name}"
+        raise RSAError(
+            f"{self.name} is a function of JavaScript's, which WebPPL can call only as a method",
+            f"write {method}(x), or hand on function(x) {{ return {method}(x) }}",
+        )
+
+
+def javascript_functions(members: Mapping[str, Any], prefix: str = "") -> dict[str, Value]:
+    return {
+        name: JavaScriptFunction(prefix + name, value) if hasattr(value, "__code__") else value
+        for name, value in members.items()
+    }
+
+
+def callback(function: Value) -> Function:
+    """A function for lodash or a method to call."""
+    if not isinstance(function, JavaScriptFunction):
+        raise RSAError(
+            "WebPPL does not run its own functions when they are given to lodash or to a method",
+            "use WebPPL's map, filter, find, any, all, reduce or sort",
+        )
+    run: Function = function.run
+    return run
+
+
+def iteratee(function: Value) -> Function:
+    """A callback that is given an element. JavaScript would give it the element's place too."""
+    run, code = callback(function), getattr(function.function, "__code__", None)
+    if (
+        not code
+        or code.co_argcount != 1
+        or (code.co_flags & _TAKES_ANY_NUMBER and code.co_varnames[1] != "_")
+    ):
+        raise RSAError(
+            f"{function.name} takes several arguments, and may be given each element's place as its second",
+            f"use map(function(x) {{ return {function.name}(x) }}, ...)",
+        )
+    return run

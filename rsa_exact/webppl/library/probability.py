@@ -7,22 +7,23 @@ from functools import partial
 
 from rsa_exact.support.errors import RSAError
 from rsa_exact.webppl import numbers
-from rsa_exact.webppl.distributions import Density, Finite
+from rsa_exact.webppl.caching import checked
+from rsa_exact.webppl.distributions import Density, FiniteDistribution
 from rsa_exact.webppl.inference import condition, enumerate_paths, factor
 from rsa_exact.webppl.library import densities, families
 from rsa_exact.webppl.library.lists import mapped, sum_of
 from rsa_exact.webppl.library.members import get
 from rsa_exact.webppl.library.natives import Function, Module, natives
+from rsa_exact.webppl.library.serialising import deserialize, serialize
 from rsa_exact.webppl.machine import Choice, Value, after, running
-from rsa_exact.webppl.memory import checked
 from rsa_exact.webppl.operators import BINARY
 from rsa_exact.webppl.values import describe, elements, to_text
 
 _SAMPLERS = ("MCMC", "SMC", "rejection")
 
 
-def _distribution(value: Value, user: str) -> Finite | Density:
-    if not isinstance(value, Finite | Density):
+def _distribution(value: Value, user: str) -> FiniteDistribution | Density:
+    if not isinstance(value, FiniteDistribution | Density):
         raise RSAError(
             f"{user} needs a distribution, and got {describe(value)}",
             "Infer and capitalised names such as Categorical make one; lower-case names draw from it",
@@ -30,7 +31,7 @@ def _distribution(value: Value, user: str) -> Finite | Density:
     return value
 
 
-def _finite(value: Value, user: str) -> Finite:
+def _finite(value: Value, user: str) -> FiniteDistribution:
     if isinstance(distribution := _distribution(value, user), Density):
         raise RSAError(f"{user} needs a finite distribution, and got {describe(value)}")
     return distribution
@@ -69,7 +70,11 @@ def _uniform_draw(values: Value = None, *_: Value) -> Value:
     return Choice(tuple(values)) if values else None
 
 
-def _make(family: Function, params: Value = None, *_: Value) -> Value:
+def _make(family: Function, params: Value = None, *others: Value) -> Value:
+    if others:
+        raise RSAError(
+            "a distribution takes one argument", "give it an object, as in Binomial({p: 0.5, n: 3})"
+        )
     return family(params)
 
 
@@ -81,25 +86,25 @@ def _drawing(family: Function, parameters: Sequence[str]) -> Function:
     return draw
 
 
-def _infer(options: Value = None, model: Value = None, *_: Value) -> Finite:
+def _infer(options: Value = None, model: Value = None, *_: Value) -> FiniteDistribution:
     if type(options) is not dict:
         return enumerate_paths(checked(options, "Infer"))
     method = to_text(options.get("method") or "enumerate")
     return _by_method(method, model or options.get("model"), options)
 
 
-def _by_method(method: str, model: Value = None, options: Value = None, *_: Value) -> Finite:
+def _by_method(method: str, model: Value = None, options: Value = None, *_: Value) -> FiniteDistribution:
     notes = running().notes
     if method in _SAMPLERS:
         notes[f"the program asks for {method}; its model is finite, and was enumerated exactly"] = None
-    elif method != "enumerate":
+    elif method not in ("enumerate", "defaultInfer"):
         raise RSAError(f"the inference method {method} has no exact answer", 'use method: "enumerate"')
     elif type(options) is dict and "maxExecutions" in options:
         notes["maxExecutions was ignored: every path was enumerated"] = None
     return enumerate_paths(checked(model, "Infer"))
 
 
-def _marginalize(distribution: Value, projection: Value) -> Finite:
+def _marginalize(distribution: Value, projection: Value) -> FiniteDistribution:
     project = (lambda value: get(value, projection)) if type(projection) is str else projection
     checked(project, "marginalize")
     return enumerate_paths(lambda: after(_sample(distribution), project))
@@ -117,14 +122,21 @@ def _expectation(distribution: Value, function: Value) -> Value:
     return after(mapped(function, finite.values[::-1]), lambda values: mean(values[::-1]))
 
 
+def _deserialize(text: Value) -> Value:
+    table = deserialize(text)
+    return families.categorical(
+        {"ps": elements(get(table, "probs"), "deserializeDist"), "vs": table["support"]}
+    )
+
+
 _MAKERS: dict[str, tuple[Function, Sequence[str]]] = {
     **families.FAMILIES,
     **{
         name: (partial(family.member, name), family.parameters) for name, family in densities.FAMILIES.items()
     },
 }
-_DRAWS = {name[0].lower() + name[1:]: _drawing(*maker) for name, maker in _MAKERS.items()}
-_DRAWS |= {f"{name}Drift": _DRAWS[name] for name in ("gaussian", "uniform", "dirichlet")}
+FAMILY_DRAWS = {name[0].lower() + name[1:]: _drawing(*maker) for name, maker in _MAKERS.items()}
+_DRAWS = FAMILY_DRAWS | {f"{name}Drift": FAMILY_DRAWS[name] for name in ("gaussian", "uniform", "dirichlet")}
 _DRAWS |= {
     "sample": _sample,
     "observe": _observe,
@@ -134,6 +146,7 @@ _DRAWS |= {
 }
 _METHODS = {
     "Enumerate": "enumerate",
+    "DefaultInfer": "defaultInfer",
     "MCMC": "MCMC",
     "MH": "MCMC",
     "SMC": "SMC",
@@ -159,6 +172,8 @@ NAMES = natives(
         "expectation": _expectation,
         "MAP": lambda distribution: _finite(distribution, "MAP").most_probable(),
         "entropy": lambda distribution: _finite(distribution, "entropy").entropy(),
-        "dists": Module("dists", {"isDist": lambda value: isinstance(value, Finite | Density)}),
+        "serializeDist": serialize,
+        "deserializeDist": _deserialize,
+        "dists": Module("dists", {"isDist": lambda value: isinstance(value, FiniteDistribution | Density)}),
     }
 )

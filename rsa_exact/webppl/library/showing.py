@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from itertools import groupby
 from typing import NamedTuple
 
 from rsa_exact.algebra.nodes import Number
@@ -10,12 +11,11 @@ from rsa_exact.distributions.distribution import Distribution
 from rsa_exact.distributions.labels import Label
 from rsa_exact.support.quotas import require
 from rsa_exact.webppl import numbers, quotas
-from rsa_exact.webppl.distributions import Finite
+from rsa_exact.webppl.distributions import FiniteDistribution
 from rsa_exact.webppl.library.javascript import is_finite
-from rsa_exact.webppl.library.natives import CallableModule
+from rsa_exact.webppl.library.natives import Function, JavaScriptFunction, Module
 from rsa_exact.webppl.machine import Value, running
-from rsa_exact.webppl.outcomes import written
-from rsa_exact.webppl.values import Native
+from rsa_exact.webppl.outcomes import readable
 
 
 class Shown(NamedTuple):
@@ -31,21 +31,21 @@ def show(is_figure: bool, *values: Value) -> None:
     machine = running()
     machine.effects += 1
     require(len(machine.shown), quotas.OUTPUTS, "things shown", "move display out of the model")
-    if distributions := [value for value in values if isinstance(value, Finite)]:
+    if distributions := [value for value in values if isinstance(value, FiniteDistribution)]:
         for finite in distributions:
             distribution, outcomes, is_exact = finite.exported()
             machine.shown.append(Shown(distribution, is_figure, outcomes, is_exact))
     elif is_figure and (rows := _table(*values)):
         machine.shown.append(Shown(rows))
     elif values and is_finite(values[0]) and type(values[0]) is not int:
-        number = machine.reckoning.stand_in(value := numbers.exact(values[0]))
+        number = machine.calculator.stand_in(value := numbers.exact(values[0]))
         machine.shown.append(Shown(number, is_exact=number is value))
     elif values:
         machine.shown.append(Shown(_text(values[0])))
 
 
 def _text(value: Value) -> str:
-    return value if type(value) is str else written(value)
+    return value if type(value) is str else readable(value)
 
 
 def _table(first: Value = None, second: Value = None, *_: Value) -> list[list[str]]:
@@ -59,19 +59,31 @@ def _table(first: Value = None, second: Value = None, *_: Value) -> list[list[st
     return []
 
 
-class _Viz(CallableModule):
+class _Output(Module):
+    """viz or console, all of whose methods show what they are given."""
+
+    def __init__(self, name: str, method: Function) -> None:
+        self.name, self.members, self.method = name, {}, method
+
     def member(self, name: str) -> Value:
-        return self.function
+        return JavaScriptFunction(f"{self.name}.{name}", self.method)
 
 
-class _Console(Native):
-    def member(self, name: str) -> Value:
-        return lambda *_: None
+class _Viz(_Output):
+    def __call__(self, *values: Value) -> Value:
+        return self.method(*values)
+
+
+def _log(*values: Value) -> None:
+    """One line, but for each distribution, which is a table."""
+    for is_table, run in groupby(values, lambda value: isinstance(value, FiniteDistribution)):
+        parts = list(run)
+        show(False, *(parts if is_table or len(values) == 1 else [" ".join(map(_text, parts))]))
 
 
 NAMES = {
     "display": partial(show, False),
     "print": partial(show, False),
-    "viz": _Viz("viz", partial(show, True), {}),
-    "console": _Console(),
+    "viz": _Viz("viz", partial(show, True)),
+    "console": _Output("console", _log),
 }

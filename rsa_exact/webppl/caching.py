@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Callable, Hashable
 from typing import Any
 
 from flint import fmpq
 
 from rsa_exact.support.errors import RSAError
-from rsa_exact.webppl.distributions import Finite
+from rsa_exact.webppl.distributions import FiniteDistribution
 from rsa_exact.webppl.keys import doubt_in, keys_of
 from rsa_exact.webppl.machine import Choice, Value, after, running
 from rsa_exact.webppl.values import describe, is_object
@@ -86,7 +85,7 @@ def memoised(name: str, function: Function) -> Function:
             return _renewed(first, second)
         before = machine.effects, machine.factors
         result = _signed(function(*arguments), name, arguments)
-        if type(result) is Finite and before == (machine.effects, machine.factors):
+        if type(result) is FiniteDistribution and before == (machine.effects, machine.factors):
             if not first and not any(map(is_object, result.values)):
                 first = result
             machine.know(identity, (first or result, first and result, arguments))
@@ -110,7 +109,7 @@ def _identity(value: Value) -> Hashable:
 
 
 def _signed(result: Value, name: str, arguments: tuple[Value, ...]) -> Value:
-    if name and type(result) is Finite and not result.origin:
+    if name and type(result) is FiniteDistribution and not result.origin:
         result.origin = name, arguments
     return result
 
@@ -123,8 +122,6 @@ def _renewed(first: Value, second: Value) -> Value:
         return list(map(_renewed, first, second))
     if type(first) is dict:
         return dict(zip(first, map(_renewed, first.values(), second.values())))
-    if type(first) is Finite:
-        first.probabilities  # noqa: B018 (worked out before the copy, so that copies share them)
-        first, values = copy.copy(first), _renewed(first.values, second.values)
-        first.values = values
+    if type(first) is FiniteDistribution:
+        return first.renewed(_renewed(first.values, second.values))
     return first

@@ -16,7 +16,7 @@ from rsa_exact.algebra.balls import Balls
 from rsa_exact.algebra.decimals import decimals
 from rsa_exact.algebra.nodes import ONE, ZERO, Node, Number, key, split, walk
 
-Amount: TypeAlias = Any  # a Number, or under `Enclosures` an arb
+Amount: TypeAlias = Any  # a Number, or under `BallCalculator` an arb
 
 PLAIN_BITS = 2048  # a longer fraction is no longer worked out
 _REMEMBERED = 100_000
@@ -30,7 +30,7 @@ class UndecidedError(Exception):
     """A ball is too wide for what is asked of it."""
 
 
-class Formulas:
+class FormulaCalculator:
     is_exact = True
 
     def __init__(self, most_terms: int | None = None) -> None:
@@ -83,7 +83,7 @@ class Formulas:
         return number
 
 
-class Enclosures(Formulas):
+class BallCalculator(FormulaCalculator):
     """Use inside `precision`. Short fractions stay exact, zero above all."""
 
     is_exact = False

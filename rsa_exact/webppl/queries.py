@@ -16,7 +16,7 @@ from rsa_exact.support.errors import ImpossibleError, RSAError, unknown
 from rsa_exact.webppl import numbers
 from rsa_exact.webppl.analysis import Analysis, cached_function
 from rsa_exact.webppl.compiler import Variable
-from rsa_exact.webppl.distributions import Finite
+from rsa_exact.webppl.distributions import FiniteDistribution
 from rsa_exact.webppl.execution import Execution
 from rsa_exact.webppl.inference import enumerate_paths
 from rsa_exact.webppl.machine import OutsideInferError, Value
@@ -141,7 +141,7 @@ def _range(values: Value, parameter: str) -> list[Value]:
     return values
 
 
-def _result(call: Callable[[], list[Value]], name: str) -> Finite:
+def _result(call: Callable[[], list[Value]], name: str) -> FiniteDistribution:
     """A function that draws, such as a prior, stands for the distribution of its result."""
     function, *arguments = call()
     try:
@@ -149,7 +149,7 @@ def _result(call: Callable[[], list[Value]], name: str) -> Finite:
     except OutsideInferError:
         function, *arguments = call()  # undoes what the first attempt changed
         result = enumerate_paths(lambda: function(*arguments))
-    if not isinstance(result, Finite) or (arguments and not callable(function)):
+    if not isinstance(result, FiniteDistribution) or (arguments and not callable(function)):
         kind = "gives" if callable(function) else "is"
         raise RSAError(
             f"{name} {kind} {describe(result)}", "ask about a function that returns a distribution"
