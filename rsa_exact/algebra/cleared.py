@@ -99,6 +99,15 @@ class Cleared:
     def number(self, polynomial: fmpq_mpoly) -> Number:
         return add(scale(c, self.monomial(degrees)) for degrees, c in polynomial.terms())
 
+    def factored(self, polynomial: fmpq_mpoly) -> Number:
+        """Each factor's lowest term is positive, as in 1 - p."""
+        content, factors = polynomial.factor()
+        parts: list[Number] = [content]
+        for factor, times in factors:
+            sign = fmpq(1 if factor.coeffs()[-1] > 0 else -1)
+            parts += [sign**times, power(self.number(factor * sign), int(times))]
+        return product(parts)
+
     def monomial(self, degrees: Sequence[int]) -> Number:
         """The product of the generators' powers, with rational bases under one exponent where they can be."""
         factors = []
@@ -339,7 +348,7 @@ def _powers(base: Number, exponent: Number) -> Iterator[tuple[Number, Node | Non
             yield inner, monomial, coefficient
 
 
-def tidy(number: Number) -> Number | None:
+def tidy(number: Number, is_factored: bool = False) -> Number | None:
     """The number as one ratio of polynomials in lowest terms, if that is quick to find."""
     if len(walk([number])) > 80:
         return None
@@ -348,9 +357,12 @@ def tidy(number: Number) -> Number | None:
         above, below = cleared.ratio(cleared.results[0])
     except LimitError:
         return None
-    if math.prod(int(max(a, b)) + 1 for a, b in zip(above.degrees(), below.degrees())) < 100_000:
+    is_small = math.prod(int(max(a, b)) + 1 for a, b in zip(above.degrees(), below.degrees())) < 100_000
+    if is_small:
         shared = above.gcd(below)
         above, below = above / shared, below / shared
     if len(above) + len(below) > 24:
         return None
+    if is_factored and is_small and max(above.total_degree(), below.total_degree()) < 50:
+        return mul(cleared.factored(above), power(cleared.factored(below), -1))
     return mul(cleared.number(above), power(cleared.number(below), -1))

@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from rsa_exact.render.escaping import terminal
-from rsa_exact.render.plots import default_range, new_axes
-from rsa_exact.support.errors import RSAError, shorten
+from rsa_exact.render.plots import add_legend, default_range, new_axes
+from rsa_exact.support.errors import RSAError
 
 
 def plot_claim(proof: Any, points: Any) -> Any:
@@ -26,15 +25,11 @@ def plot_claim(proof: Any, points: Any) -> Any:
     points = np.asarray(points, dtype=float)
     with new_axes(f"{proof.verdict}: {proof.claim}") as axes:
         lines = axes.plot(points, proof.sides.sweep({name: points}))
-        axes.legend(lines, [" " + shorten(terminal(text), 70) for (text,) in proof.sides.keys], fontsize=8)
-        axes.set_xlabel(name)
-        for crossover, mark in zip(proof.crossovers or (), marks):
-            if is_whole or points.min() <= mark <= points.max():
-                axes.axvline(mark, color="grey", linestyle=":")
-                place = {
-                    "xycoords": axes.get_xaxis_transform(),
-                    "xytext": (3, 0),
-                    "textcoords": "offset points",
-                }
-                axes.annotate(str(crossover), (mark, 0.02), fontsize=8, rotation=90, **place)
+        labels = [text for (text,) in proof.sides.keys]
+        axes.set(xlabel=name, ylabel="value")
+        crossovers = zip(proof.crossovers or (), marks)
+        if shown := {str(c): x for c, x in crossovers if is_whole or points.min() <= x <= points.max()}:
+            lines += [axes.axvline(x, color="grey", linestyle=":") for x in shown.values()][:1]
+            labels.append(f"{name} = {' and '.join(shown)}")
+        add_legend(axes, lines, labels)
         return axes.figure

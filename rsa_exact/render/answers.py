@@ -89,12 +89,12 @@ def where(indexed: Indexed) -> Document:
         document.paragraph("where")
     for term, span in indexed.terms:
         ranging = (
-            [row("for", term.name.label[1], "=", number(span[0]), "..", number(span[1]))] if span else []
+            [row("for", term.name.label[1], "=", number(span[0]), "..", number(span[-1]))] if span else []
         )
         document.equation(term.name, EQUALS, term.form, *ranging, note=with_agents(term.meaning))
     for start in range(0, len(indexed.columns), 3):
         columns = indexed.columns[start : start + 3]
-        values = [dict(enumerate(column.values, column.first)) for column in columns]
+        values = [column.values for column in columns]
         rows = [
             [str(k), *(_constant(v[k]) if k in v else "" for v in values)]
             for k in sorted(set[int]().union(*values))

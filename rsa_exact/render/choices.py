@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from rsa_exact.algebra.arithmetic import add, div, mul, scale
-from rsa_exact.algebra.nodes import ONE, E, Factor, Node, Number, Product, Sum, call, split, walk
+from rsa_exact.algebra.nodes import ONE, E, Factor, Node, Number, Parameter, Product, Sum, call, split, walk
 from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.distributions.context import Term
 
@@ -38,6 +38,8 @@ def as_odds(number: Number, most_terms: int = 2) -> Number:
     coefficient, node = split(number)
     for total in _divisors(node):
         _, share = split(mul(number, total))
+        if isinstance(share, Parameter):  # p/(1 + p) reads well as it is
+            continue
         if share in total.children and len(total.terms) + bool(total.constant) <= most_terms:
             parts = [total.constant, *(scale(c, term) for c, term in total.terms)]
             return div(coefficient, add([div(part, share) for part in parts]))

@@ -80,16 +80,19 @@ def _in_one_style(numbers: Sequence[Number], context: Context) -> ClosedForms:
 
 
 def _standing_alone(numbers: Sequence[Number]) -> list[Formula | None]:
-    """Formulas without names, if all are small: over one denominator or as derived, whichever is shorter."""
+    """Formulas without names, if all are small: the shortest of expanded, factored and as derived."""
     leaves: dict[Node, int] = {}
     for node in walk(numbers):
         leaves[node] = 1 + sum(leaves[child] for child in node.children)
         if leaves[node] > 150:
             return []
     cleared = list(takewhile(lambda tidied: tidied is not None, map(tidy, numbers)))
-    styles = [cast(list[Number], cleared), [x if _is_nested(x) else as_odds(x) for x in numbers]]
-    written = [Composer(style, None).rows for style in styles if len(style) == len(numbers)]
-    return list(min(written, key=lambda forms: sum(map(_length, forms))))
+    styles = [Composer([x if _is_nested(x) else as_odds(x) for x in numbers], None).rows]
+    if len(cleared) == len(numbers):
+        factored = [tidy(x, is_factored=True) for x in numbers]
+        both = (Composer(cast(list[Number], style), None).rows for style in (cleared, factored))
+        styles.insert(0, [min(pair, key=_length) for pair in zip(*both)])
+    return list(min(styles, key=lambda forms: sum(map(_length, forms))))
 
 
 def _is_nested(value: Number) -> bool:

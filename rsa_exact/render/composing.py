@@ -124,7 +124,8 @@ class Composer:
         unit = self._unit(node, coefficients)
         forms = [shown.form(c / unit) for c, shown in terms]
         if node.constant:
-            leads = node in self.totals or (node.constant == unit and len(forms) == 1)
+            is_complement = node.constant == unit and (len(forms) == 1 or coefficients[0] / unit < ZERO)
+            leads = node in self.totals or is_complement  # 1 + odds, and 1 - p + q
             forms.insert(0 if leads else len(forms), number(node.constant / unit))
         length = sum(shown.length + 3 for _, shown in terms)
         length += sum(min((c / unit).height_bits() // 3, 8) for c in coefficients)

@@ -45,7 +45,7 @@ def latex(text: str) -> str:
 
 
 def latex_characters(text: str) -> str:
-    """Preamble lines with which pdfLaTeX compiles the characters of the text that it does not know."""
+    """Lines with which pdfLaTeX compiles the characters of the text that it does not know."""
     lines = []
     for character in sorted(c for c in set(text) if c > "\xff" and unicodedata.normalize("NFD", c)[0] > "z"):
         word = unicodedata.name(character, "").lower().removeprefix("greek small letter ")
@@ -56,11 +56,9 @@ def latex_characters(text: str) -> str:
         c for c in set(text) if c > "\u017f" and unicodedata.normalize("NFD", c)[0] <= "z"
     ):
         lines.append((character, unicodedata.normalize("NFD", character)[0]))
-    declare = r"\ifdefined\DeclareUnicodeCharacter\ifcsname u8:\detokenize{%s}\endcsname\else"
-    return "".join(
-        declare % c + rf"\DeclareUnicodeCharacter{{{ord(c):04X}}}{{{shown}}}\fi\fi" + "\n"
-        for c, shown in lines
-    )
+    # LaTeX keeps a character's meaning under this name. \DeclareUnicodeCharacter works only in a preamble.
+    provide = r"\expandafter\providecommand\csname u8:\detokenize{%s}\endcsname{%s}"
+    return "".join(provide % pair + "\n" for pair in lines)
 
 
 def mathjax(text: str) -> str:

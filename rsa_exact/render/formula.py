@@ -100,6 +100,10 @@ def over(under: Sequence[Formula], term: Formula, sign: str = "sum") -> Formula:
     return Formula("over", sign, (term, listing(under)))
 
 
+def leaves(formula: Formula) -> list[Formula]:
+    return [leaf for part in formula.parts for leaf in leaves(part)] if formula.parts else [formula]
+
+
 def free_family(family: str, taken: Collection[str]) -> str:
     """The family, altered if one of its names would be among those taken."""
     while any(other.rstrip("0123456789") == family for other in taken):

@@ -1,186 +1,187 @@
-"""Runs of like terms, written once with an index: as a sum over k, or as one definition for each k."""
+"""Like terms of a closed form, written once with an index: as a sum over k, or as a definition for each k.
+
+A model that has equations has better names than k. This is for the rest, such as WebPPL programs.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import groupby, pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rsa_exact.render.closed_forms import ClosedForms
 from rsa_exact.render.composing import RUNNING_SUM, Definition
 from rsa_exact.render.constants import Constants
-from rsa_exact.render.formula import Formula, name, number
+from rsa_exact.render.formula import Formula, free_family, leaves, name, number, power, row, total
 from rsa_exact.render.notations.text import as_text
 from rsa_exact.render.typed import typed
 
-_SHORTEST = 4
-_SHORTEST_WITH_CONSTANTS = 10  # a table of constants must earn its place
-
-Span = tuple[str, int, int]  # a family, and its first and last index
+_FEWEST = 4  # like terms that get an index
+_FEWEST_WITH_CONSTANTS = 10  # a table of constants must earn its place
 
 
 class Column(NamedTuple):
-    """The values of an indexed constant, from the index `first` on."""
+    """An indexed constant, such as a[k], with its value for each k."""
 
     name: Formula
-    first: int
-    values: list[str]
+    values: dict[int, str]
 
 
 class Indexed(NamedTuple):
     rows: list[Formula | None]
-    terms: list[tuple[Definition, tuple[int, int] | None]]  # with the range of k, if it has one
+    terms: list[tuple[Definition, range | None]]  # with the values of k, if it has an index
     columns: list[Column]
 
 
-def with_indices(forms: ClosedForms, taken: Sequence[str]) -> Indexed:
-    """`taken` are the parameters' names."""
-    rows, terms, columns = _Runs(taken).rewrite(forms)
-    constants = Constants([*taken, *(term.name.label[0] for term in forms.terms)])
+class _Span(NamedTuple):
+    """Consecutive names, such as s3, s4, s5."""
+
+    family: str
+    first: int
+    last: int
+
+
+def with_indices(forms: ClosedForms, parameters: Sequence[str]) -> Indexed:
+    indexer = _Indexer(parameters, forms.terms)
+    terms = [term for run in _like_definitions(indexer.named) for term in indexer.defined(run)]
+    rows = [formula and indexer.summed(formula) for formula in forms.rows]
+    constants = Constants([*parameters, *(term.name.label[0] for term in forms.terms)])
     terms = [(term._replace(form=constants.shortened(term.form)), span) for term, span in terms]
-    rows = [constants.shortened(row) if row and row.parts else row for row in rows]
-    return Indexed(rows, terms + [(constant, None) for constant in constants.definitions], columns)
+    rows = [constants.shortened(formula) if formula and formula.parts else formula for formula in rows]
+    return Indexed(rows, terms + [(constant, None) for constant in constants.definitions], indexer.columns)
 
 
-class _Runs:
-    def __init__(self, taken: Sequence[str]) -> None:
-        self.taken = taken
-        self.index = next(letter for letter in ("k", "j", "i", "k_", "j_") if letter not in taken)
+class _Indexer:
+    def __init__(self, parameters: Sequence[str], terms: Sequence[Definition]) -> None:
+        self.index = next(letter for letter in ("k", "j", "i", "k_", "j_") if letter not in parameters)
+        self.letters = [letter for letter in "abfghuvwxy" if free_family(letter, parameters) == letter] or [
+            "const"
+        ]
         self.columns: list[Column] = []
-        self.spans: dict[Formula, Span] = {}
-
-    def rewrite(self, forms: ClosedForms) -> Indexed:
-        kept = []
-        for term in forms.terms:  # a running sum of consecutive terms needs no name
+        self.spans: dict[Formula, _Span] = {}  # running sums of consecutive terms, which need no name
+        for term in terms:
             if term.meaning == RUNNING_SUM and (span := self._span(term.form)):
                 self.spans[term.name] = span
-            else:
-                kept.append(term)
-        terms: list[tuple[Definition, tuple[int, int] | None]] = []
-        for run in _runs_of(kept):
-            if general := self._general([Formula("sum", None, (term.name, term.form)) for term in run]):
-                form, first = general
-                meaning = run[0].meaning and f"from {run[0].meaning} to {run[-1].meaning}"
-                meaning = run[0].meaning if run[0].meaning == run[-1].meaning else meaning
-                terms.append(
-                    (Definition(form.parts[0], form.parts[1], meaning), (first, first + len(run) - 1))
-                )
-            else:
-                terms += [(term._replace(form=self._summed(term.form)), None) for term in run]
-        return Indexed([row and self._summed(row) for row in forms.rows], terms, self.columns)
+        self.named = [term for term in terms if term.name not in self.spans]
 
-    def _span(self, form: Formula) -> Span | None:
-        """The run of names that the form adds up, if that is all that it does."""
-        while (
-            form.kind == "ratio" and form.label == 1 and len(form.parts) == 2 and form.parts[0].label == "1"
-        ):
-            form = form.parts[1]
-        if form.kind == "name" and isinstance(form.label[1], int):
-            return self.spans.get(form, (form.label[0], form.label[1], form.label[1]))
-        found = [self._span(part) for part in form.parts] if form.kind == "sum" else [None]
-        spans = sorted(span for span in found if span)
-        if len(spans) < len(found) or any(a[0] != b[0] or a[2] + 1 != b[1] for a, b in pairwise(spans)):
-            return None
-        return spans[0][0], spans[0][1], spans[-1][2]
+    def defined(self, run: Sequence[Definition]) -> list[tuple[Definition, range | None]]:
+        """Like definitions as one, if they differ only by an index."""
+        if not (found := self._general([row(term.name, term.form) for term in run])):
+            return [(term._replace(form=self.summed(term.form)), None) for term in run]
+        both, indices = found
+        first, last = run[0].meaning, run[-1].meaning
+        meaning = first if first == last or not first else f"from {first} to {last}"
+        return [(Definition(both.parts[0], both.parts[1], meaning), indices)]
 
-    def _summed(self, form: Formula) -> Formula:
-        if form.kind == "name" and form in self.spans:
-            family, first, last = self.spans[form]
-            return Formula("series", (self.index, first, last), (name(family, name(self.index)),))
-        if form.kind != "sum":
-            return form._replace(parts=tuple(map(self._summed, form.parts))) if form.parts else form
+    def summed(self, formula: Formula) -> Formula:
+        """With each run of like terms in it as a sum over the index."""
+        if formula.kind == "name" and (span := self.spans.get(formula)):
+            return self._series(name(span.family, name(self.index)), range(span.first, span.last + 1))
+        if formula.kind != "sum":
+            return formula._replace(parts=tuple(map(self.summed, formula.parts)))
         terms: list[Formula] = []
-        for _, group in groupby(form.parts, _shape):
-            run = list(group)
-            if general := self._general(run):
-                terms.append(_series(general[0], (self.index, general[1], general[1] + len(run) - 1)))
-            else:
-                terms += map(self._summed, run)
-        return terms[0] if len(terms) == 1 else form._replace(parts=tuple(terms))
+        for run in (list(group) for _, group in groupby(formula.parts, _shape)):
+            found = self._general(run)
+            terms += [self._series(*found)] if found else map(self.summed, run)
+        return total(terms)
 
-    def _general(self, run: Sequence[Formula]) -> tuple[Formula, int] | None:
-        """The general term of like forms and its first index, if their names count up together."""
-        if len(run) < _SHORTEST:
+    def _span(self, formula: Formula) -> _Span | None:
+        """The consecutive names that the formula adds up, if that is all that it does."""
+        while _is_multiple(formula) and formula.parts[0] == number(1):
+            formula = formula.parts[1]
+        if formula.kind == "name" and isinstance(index := formula.label[1], int):
+            return self.spans.get(formula, _Span(formula.label[0], index, index))
+        spans = sorted(filter(None, map(self._span, formula.parts))) if formula.kind == "sum" else []
+        if not spans or len(spans) < len(formula.parts):
             return None
-        slots = list(zip(*map(_leaves, run)))
-        if any(leaf in self.spans for slot in slots for leaf in slot):
+        is_unbroken = all(a.family == b.family and a.last + 1 == b.first for a, b in pairwise(spans))
+        return spans[0]._replace(last=spans[-1].last) if is_unbroken else None
+
+    def _general(self, run: Sequence[Formula]) -> tuple[Formula, range] | None:
+        """The general term of like formulas and the values of its index, if their names count up together."""
+        if len(run) < _FEWEST:
             return None
-        varying = [slot for slot in slots if len(set(slot)) > 1]
-        counters = [[leaf.label[1] for leaf in slot] for slot in varying if slot[0].kind == "name"]
-        if not counters or any(c != list(range(c[0], c[0] + len(run))) for c in counters):
+        places = list(zip(*map(leaves, run)))  # what the formulas have at each place of their common shape
+        varying = [place for place in places if len(set(place)) > 1]
+        counters = [[leaf.label[1] for leaf in place] for place in varying if place[0].kind == "name"]
+        if (
+            not counters
+            or any(counter != list(range(counter[0], counter[0] + len(run))) for counter in counters)
+            or any(leaf in self.spans for place in places for leaf in place)
+            or (len(counters) < len(varying) and len(run) < _FEWEST_WITH_CONSTANTS)
+        ):
             return None
-        if len(counters) < len(varying) and len(run) < _SHORTEST_WITH_CONSTANTS:
-            return None
-        first = counters[0][0]
+        indices = range(counters[0][0], counters[0][-1] + 1)
+        general = (self._indexed(place, indices) if place in varying else place[0] for place in places)
+        return _filled(run[0], general), indices
 
-        def general(slot: tuple[Formula, ...]) -> Formula:
-            if slot not in varying:
-                return slot[0]
-            if slot[0].kind == "number":
-                return self._column(first, [leaf.label for leaf in slot])
-            offset = slot[0].label[1] - first
-            return name(slot[0].label[0], typed(f"{self.index}{offset:+}") if offset else name(self.index))
+    def _indexed(self, place: Sequence[Formula], indices: range) -> Formula:
+        """s[k+1] for the names s2, s3, ..., and a column's name for numbers."""
+        if place[0].kind == "name":
+            family, first = place[0].label
+            offset = first - indices[0]
+            return name(family, typed(f"{self.index}{offset:+}") if offset else name(self.index))
+        values = {index: leaf.label for index, leaf in zip(indices, place)}
+        if all(column.values != values for column in self.columns):
+            rounds, letter = divmod(len(self.columns), len(self.letters))
+            self.columns.append(
+                Column(name(f"{self.letters[letter]}{rounds or ''}", name(self.index)), values)
+            )
+        return next(column.name for column in self.columns if column.values == values)
 
-        return _filled(run[0], map(general, slots)), first
-
-    def _column(self, first: int, values: list[str]) -> Formula:
-        for column in self.columns:
-            if (column.first, column.values) == (first, values):
-                return column.name
-        letters = [letter for letter in "abfghuvwxy" if letter not in self.taken] or ["const"]
-        rounds, letter = divmod(len(self.columns), len(letters))
-        self.columns.append(
-            Column(name(letters[letter] + (str(rounds) if rounds else ""), name(self.index)), first, values)
-        )
-        return self.columns[-1].name
-
-
-def _series(term: Formula, span: Span) -> Formula:
-    """The sum of the term over an index, with a constant multiple outside."""
-    if term.kind == "ratio" and term.label == 1 and len(term.parts) == 2 and term.parts[0].kind == "number":
-        return term._replace(parts=(term.parts[0], Formula("series", span, term.parts[1:])))
-    return Formula("series", span, (term,))
+    def _series(self, term: Formula, indices: range) -> Formula:
+        """A constant multiple stands outside."""
+        limits = (self.index, indices[0], indices[-1])
+        if _is_multiple(term):
+            return term._replace(parts=(term.parts[0], Formula("series", limits, term.parts[1:])))
+        return Formula("series", limits, (term,))
 
 
-def _runs_of(terms: list[Definition]) -> list[list[Definition]]:
-    """Like definitions together. 1/(1 + E) joins a long run of 1/(1 + E*a**alpha), with a = 1."""
+def _like_definitions(terms: Sequence[Definition]) -> list[list[Definition]]:
     runs: list[list[Definition]] = []
     for _, group in groupby(terms, lambda term: (_shape(term.name), _shape(term.form))):
         run = list(group)
-        if runs and len(runs[-1]) == 1 and len(run) >= _SHORTEST_WITH_CONSTANTS:
-            (before,), (family, first) = runs[-1], run[0].name.label
-            ones = _with_powers(run[0].form, lambda power: power._replace(parts=(number(1), power.parts[1])))
-            without = as_text(_with_powers(run[0].form, lambda _: number(1))).replace("*1)", ")")
-            if before.name == name(family, first - 1) and without == as_text(before.form):
-                runs.pop()
-                run.insert(0, before._replace(form=ones))
-        runs.append(run)
+        is_after_one = runs and len(runs[-1]) == 1 and len(run) >= _FEWEST_WITH_CONSTANTS
+        if is_after_one and (first := _with_bases_of_one(runs[-1][0], run[0])):
+            runs[-1] = [first, *run]
+        else:
+            runs.append(run)
     return runs
 
 
-def _with_powers(form: Formula, change: Callable[[Formula], Formula]) -> Formula:
-    """The form with each power of a number changed."""
-    if form.kind == "power" and form.parts[0].kind == "number":
-        return change(form)
-    return form._replace(parts=tuple(_with_powers(part, change) for part in form.parts))
+def _with_bases_of_one(term: Definition, following: Definition) -> Definition | None:
+    """1/(1 + E) as 1/(1 + E*1**alpha), if that gives it the shape of the definition that follows it."""
+    family, index = following.name.label
+    without = as_text(_with_powers(following.form, lambda _: number(1))).replace("*1)", ")")
+    if term.name != name(family, index - 1) or without != as_text(term.form):
+        return None
+    return term._replace(form=_with_powers(following.form, lambda exponent: power(number(1), exponent)))
 
 
-def _shape(form: Formula) -> Any:
-    """The form without its numbers and indices."""
-    if form.kind == "number":
+def _with_powers(formula: Formula, of_exponent: Callable[[Formula], Formula]) -> Formula:
+    """The formula with each power of a number replaced."""
+    if formula.kind == "power" and formula.parts[0].kind == "number":
+        return of_exponent(formula.parts[1])
+    return formula._replace(parts=tuple(_with_powers(part, of_exponent) for part in formula.parts))
+
+
+def _is_multiple(formula: Formula) -> bool:
+    """Whether it is a number times one factor."""
+    is_pair = formula.kind == "ratio" and formula.label == 1 and len(formula.parts) == 2
+    return is_pair and formula.parts[0].kind == "number"
+
+
+def _shape(formula: Formula) -> Hashable:
+    """The formula without its numbers and indices."""
+    if formula.kind == "number":
         return "number"
-    if form.kind == "name":
-        return form.label[0], form.label[1] is None
-    return form.kind, form.label, tuple(map(_shape, form.parts))
+    if formula.kind == "name":
+        return formula.label[0], formula.label[1] is None
+    return formula.kind, formula.label, tuple(map(_shape, formula.parts))
 
 
-def _leaves(form: Formula) -> list[Formula]:
-    return [leaf for part in form.parts for leaf in _leaves(part)] if form.parts else [form]
-
-
-def _filled(form: Formula, leaves: Iterator[Formula]) -> Formula:
-    return (
-        form._replace(parts=tuple([_filled(part, leaves) for part in form.parts]))
-        if form.parts
-        else next(leaves)
-    )
+def _filled(shape: Formula, contents: Iterator[Formula]) -> Formula:
+    """The formula with other leaves."""
+    if not shape.parts:
+        return next(contents)
+    return shape._replace(parts=tuple([_filled(part, contents) for part in shape.parts]))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import textwrap
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -23,6 +24,7 @@ from rsa_exact.support.errors import RSAError, optional, shorten
 FORMATS = ("png", "svg", "pdf")
 _MOST_CURVES = 10
 _MOST_TICKS = 24
+_LONGEST_CAPTION = 2_000
 _STYLE = {
     "text.parse_math": False,  # a label with dollar signs is text
     "axes.spines.top": False,
@@ -38,8 +40,19 @@ def new_axes(title: str) -> Iterator[Any]:
     with optional("matplotlib", "plot").rc_context(_STYLE):
         figure = optional("rsa_exact.render.figure", "plot").Figure(figsize=(6.4, 4), layout="constrained")
         axes = figure.subplots()
-        axes.set_title(_caption(title, 80), fontsize=10)
+        _make_room(figure, figure.suptitle(_wrapped(title, 60), fontsize=10).get_text().count("\n"))
         yield axes
+
+
+def add_legend(axes: Any, lines: Sequence[Any], labels: Sequence[str], title: str | None = None) -> None:
+    """Below the axes, where it covers nothing."""
+    labels = [" " * label.startswith("_") + _wrapped(label, 70) for label in labels]  # or matplotlib drops it
+    columns = max(1, min(len(labels), 80 // (max(map(len, labels)) + 10)))
+    options = {"ncols": columns, "fontsize": 8, "title_fontsize": 9, "frameon": False}
+    axes.figure.legend(
+        lines, labels, title=title and _wrapped(title, 60), loc="outside lower center", **options
+    )
+    _make_room(axes.figure, sum(label.count("\n") + 1 for label in labels) / columns)
 
 
 def plot_cells(cells: Cells, ranges: Mapping[str, Any]) -> Any:
@@ -67,6 +80,7 @@ def plot_values(cells: Cells, values: Floats) -> Any:
             if len(values) <= _MOST_CURVES:
                 axes.bar_label(bars, fmt="%.3g", fontsize=8)
                 axes.set_xlim(-1, len(values))
+                axes.margins(y=0.1)
             _ticks(axes.xaxis, cells.names, cells.keys)
             axes.set_ylabel(_quantity(cells))
         else:
@@ -97,10 +111,8 @@ def plot_curves(cells: Cells, parameter: str, points: Floats, table: Floats) -> 
         if len(cells.keys) <= _MOST_CURVES:
             lines = axes.plot(points, table)
             axes.set_ylabel(_quantity(cells))
-            if cells.names:  # the space keeps matplotlib from dropping a label that starts with _
-                axes.legend(
-                    lines, [" " + _name(key) for key in cells.keys], title=", ".join(cells.names), fontsize=8
-                )
+            if cells.names:
+                add_legend(axes, lines, list(map(_name, cells.keys)), ", ".join(cells.names))
         else:
             mesh = axes.pcolormesh(points, range(len(cells.keys)), table.T, cmap="Blues", rasterized=True)
             axes.figure.colorbar(mesh, label=_quantity(cells))
@@ -132,17 +144,21 @@ def _quantity(cells: Cells) -> str:
     return "probability" if cells.variables else "value"
 
 
-def _caption(text: str, length: int) -> str:
-    return shorten(terminal(text), length)
+def _wrapped(text: str, width: int) -> str:
+    return textwrap.fill(shorten(terminal(text), _LONGEST_CAPTION), width, break_on_hyphens=False)
+
+
+def _make_room(figure: Any, lines: float) -> None:
+    figure.set_figheight(figure.get_figheight() + lines / 6)
 
 
 def _name(key: Sequence[Label]) -> str:
-    return _caption(", ".join(map(shown_label, key)), 32)
+    return ", ".join(map(shown_label, key))
 
 
 def _ticks(axis: Any, names: Sequence[str], keys: Sequence[Sequence[Label]]) -> None:
     places = range(0, len(keys), -(-len(keys) // _MOST_TICKS))
-    labels = [_name(keys[place]) for place in places]
+    labels = [shorten(terminal(_name(keys[place])), 32) for place in places]
     is_crowded = axis.axis_name == "x" and len(labels) * max(map(len, labels)) > 60
     axis.set_ticks(places, labels, fontsize=8, **({"rotation": 45, "ha": "right"} if is_crowded else {}))
-    axis.set_label_text(", ".join(names))
+    axis.set_label_text(_wrapped(", ".join(names) or "query", 40))

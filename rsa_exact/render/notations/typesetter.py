@@ -15,6 +15,7 @@ from rsa_exact.render.notations.printer import ATOM, POWER, PRODUCT, SUM, Printe
 class Typesetter(Printer):
     # For str.format: number, sub, sup, frac, sqrt, function, series, sum, lim, max.
     templates: Mapping[str, str]
+    may_break = ""  # marks a place where a line may end
     is_small = False  # in a script, where a fraction takes a slash
 
     @abstractmethod
@@ -93,7 +94,8 @@ class Typesetter(Printer):
                 cut = commas[len(commas) // 2]
                 inner = tree.over([tree.row(*under.parts[cut + 1 :])], term, formula.label)
                 return self.over(tree.over([tree.row(*under.parts[:cut])], inner, formula.label))
-        return Printed(self.fill(formula.label, self.script(under)) + self.term(term), SUM)
+        gap = self.may_break * (not self.fits(formula))
+        return Printed(self.fill(formula.label, self.script(under)) + gap + self.term(term), SUM)
 
     def quotient(self, above: Sequence[Formula], below: Sequence[Formula]) -> Printed:
         top, bottom = tree.ratio(1, above), tree.ratio(1, below)

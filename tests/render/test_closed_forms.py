@@ -162,3 +162,14 @@ def test_a_number_too_large_to_write_out_points_to_decimals(alpha):
     with pytest.raises(LimitError, match="decimals"):
         deep[1]
     assert (deep if alpha else deep.subs(alpha=4)).decimals(3)[0] == "1.00"
+
+
+def test_a_small_form_is_factored_as_an_author_would():
+    p = symbol("p")
+    model = Model(
+        {"state": {"some": 1 - p, "all": p}},
+        ["some", "all"],
+        lambda utterance, state: utterance in ("some", state),
+        domains={"p": (0, 1)},
+    )
+    assert "(1 - p)*(1 + p**alpha)/(1 - p + p**alpha)" in str(model.L1("some"))

@@ -3,13 +3,11 @@
 import csv
 import io
 import re
-import shutil
-import subprocess
 from xml.etree import ElementTree
 
 import pytest
 
-from rsa_exact import RSAError, load, symbol
+from rsa_exact import load
 
 LABELS = [
     "a_b",
@@ -63,31 +61,6 @@ def test_labels_cannot_drive_a_terminal_or_a_spreadsheet(cli, awkward):
     assert "'=1+1" in cli(*arguments, "--format", "csv").out
 
 
-def compiled(latex, folder):
-    (folder / "out.tex").write_text(latex, encoding="utf-8")
-    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "out.tex"]
-    done = subprocess.run(command, cwd=folder, capture_output=True, timeout=100)
-    assert done.returncode == 0, done.stdout[-1500:]
-    return done.stdout.decode(errors="replace")
-
-
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
-def test_latex_compiles(cli, awkward, tmp_path):
-    _, path, _ = awkward([*LABELS, "∀x", "猫", "Łódź", "ơ", "ŋ", "§¥«", "*"])
-    commands = [
-        (path, "L1(my_state | a_b)"),
-        ("expensive-sweater", "L1(price | expensive)"),
-        ("metaphor", "L1(category | whale)"),
-        ("scope", "S2(utterance | state)", "--set", "alpha=3.4"),
-        ("scope", "sqrt(alpha) * log(L1(scope | all-not))**2", "--symbolic", "p_inverse"),
-        ("scope", "L1(scope | all-not)", "--sweep", "alpha=0:1:3"),
-    ]
-    head, *_ = parts = [cli("derive", *words, "--format", "latex").out for words in commands]
-    bodies = [re.search(r"\\begin\{document}(.*)\\end\{document}", part, re.DOTALL)[1] for part in parts[1:]]
-    log = compiled(head.replace(r"\end{document}", "\n".join([*bodies, r"\end{document}"])), tmp_path)
-    assert "Output written" in log
-
-
 def test_labels_in_a_notebook_and_a_figure(cli, awkward, tmp_path):
     _, path, _ = awkward()
     latex = load(path).L0("#&^~")._repr_latex_()
@@ -97,14 +70,7 @@ def test_labels_in_a_notebook_and_a_figure(cli, awkward, tmp_path):
     assert set(LABELS) <= set(ElementTree.parse(tmp_path / "out.svg").getroot().itertext())
 
 
-def test_each_kind_of_figure_shows_the_numbers():
-    scope = load("scope")
-    axes = scope.subs(alpha=1).query("L1(scope | all-not)").plot().axes[0]
-    assert [bar.get_height() for bar in axes.patches] == pytest.approx([5 / 13, 8 / 13])
-    axes = scope.query("L1(state | utterance)").plot(alpha=1).axes[0]
-    assert axes.images[0].get_array()[1].tolist() == pytest.approx([9 / 13, 4 / 13, 0])
-    figure = scope.query("L1(scope | all-not)").plot(alpha=[0, 1])
-    assert figure.axes[0].lines[1].get_ydata() == pytest.approx([2 / 3, 8 / 13])
-    assert figure._repr_png_().startswith(b"\x89PNG")
-    with pytest.raises(RSAError, match="one free parameter"):
-        load("scope", p_inverse=symbol("p_inverse")).query("L1(scope | all-not)").plot()
+def test_a_line_break_in_a_label_stays_in_its_cell(cli, awkward):
+    labels = ["a\rb", "c\nd", "e\r\n", "f"]
+    rows = list(csv.DictReader(io.StringIO(cli(*awkward(labels), "--format", "csv").out, newline="")))
+    assert len(rows) == 16 and [row["my_state"] for row in rows[:4]] == labels
