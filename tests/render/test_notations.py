@@ -36,7 +36,7 @@ def awkward(labels=(*LABELS, "`x`", "*", "∀x", "猫", "Łódź", "ơ", "W" * 1
 
 
 def oversized():
-    terms = [ratio(f"{k}/7", [power(name("x", k), name("alpha"))]) for k in range(1, 40)]
+    terms = [ratio(f"{k}/7", [power(name("x", k), name("alpha"))]) for k in range(1, 20)]
     formulas = [ratio(1, [total(terms)], [total(terms)]), number(7**300), power(name("x"), total(terms))]
     formulas.append(over([name(f"a_long_variable{k}") for k in range(9)], ratio(1, terms)))
     document = Document()

@@ -156,7 +156,9 @@ def _line(line: Line, room: int) -> str:
     room -= _INDENT  # as a paragraph, so that a long formula breaks into lines
     printed = _inline(line.parts, room, r"\displaystyle ")
     note = rf" \quad ({_inline(line.note, room - 2)})" if line.note else ""
-    return rf"{{\smallskip\raggedright\leftskip=3em\hspace*{{-2em}}{printed}{note}\par\smallskip}}"
+    return (
+        rf"{{\smallskip\raggedright\leftskip=3em\lineskip=1ex\hspace*{{-2em}}{printed}{note}\par\smallskip}}"
+    )
 
 
 def _tables(grid: Grid, room: float) -> Iterator[str]:
@@ -196,7 +198,9 @@ def _tabulars(columns: Sequence[Sequence[Inline]], widest: int) -> Iterator[str]
     pages, height = [""], 0
     for row in rows:
         line = printed(row)
-        lines = math.ceil(max(map(_width, row)) / widest) * (1 + (r"\frac" in line))
+        lines = math.ceil(max(map(_width, row)) / widest) * (
+            3 if r"\sum" in line else 2 if r"\frac" in line else 1
+        )
         if height and height + lines > _TALLEST:
             pages, height = [*pages, ""], 0
         pages[-1], height = pages[-1] + line, height + lines

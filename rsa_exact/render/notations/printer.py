@@ -19,6 +19,8 @@ class Printed(NamedTuple):
 class Printer(ABC):
     """It has a method for each kind of formula."""
 
+    reaching: tuple[str, ...] = ("over",)  # the kinds that take in all the factors after them
+
     def __call__(self, formula: Formula, binding: int = SUM) -> str:
         """In brackets, if it binds less tightly than this."""
         printed = self.printed(formula)
@@ -57,7 +59,7 @@ class Printer(ABC):
 
     def product(self, factors: Sequence[Formula]) -> Printed:
         """A sum over a variable needs no brackets as the last factor, and then reaches to the end."""
-        is_open = factors[-1].kind == "over"
+        is_open = factors[-1].kind in self.reaching
         codes = [
             *(self(factor, PRODUCT) for factor in factors[:-1]),
             self(factors[-1], SUM if is_open else PRODUCT),

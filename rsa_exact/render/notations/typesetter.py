@@ -8,13 +8,16 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 
 from rsa_exact.render import formula as tree
-from rsa_exact.render.formula import Formula
+from rsa_exact.render.formula import GREEK, Formula
 from rsa_exact.render.notations.printer import ATOM, POWER, PRODUCT, SUM, Printed, Printer
+
+_SUBSCRIPTED = re.compile(rf"([^_]|{'|'.join(sorted(GREEK))})_(.+)|([A-Za-z]+)([0-9]+)")  # p_inverse, L1
 
 
 class Typesetter(Printer):
     # For str.format: number, sub, sup, frac, sqrt, function, series, sum, lim, max.
     templates: Mapping[str, str]
+    reaching = ("over", "series")
     may_break = ""  # marks a place where a line may end
     is_small = False  # in a script, where a fraction takes a slash
 
@@ -51,7 +54,7 @@ class Typesetter(Printer):
     def name(self, formula: Formula) -> Printed:
         family, index = formula.label
         stem = family.rstrip("'")
-        if index is None and (match := re.fullmatch(r"([^_]+)_(.+)|([A-Za-z]+)([0-9]+)", stem)):
+        if index is None and (match := _SUBSCRIPTED.fullmatch(stem)):
             code = self.fill("sub", self._word(match[1] or match[3]), self._word(match[2] or match[4]))
         elif index is None:
             code = self._word("e" if stem == "E" else stem)
@@ -106,7 +109,7 @@ class Typesetter(Printer):
     def _word(self, word: str) -> str:
         if word.isascii() and word.isdigit():
             return self.fill("number", word)
-        return self.letters(word) if re.fullmatch(r"[A-Za-z][A-Za-z0-9]*", word) else self.upright(word)
+        return self.letters(word) if re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", word) else self.upright(word)
 
 
 def _is_plain(formula: Formula) -> bool:
