@@ -35,7 +35,7 @@ def decimals(numbers: Sequence[Number], digits: int) -> list[str]:
         balls = enclose([numbers[index] for index in pending], bits)
         with precision(bits):
             for index, ball in zip(pending, balls):
-                rounded = _round_ball(ball, digits)
+                rounded = round_ball(ball, digits)
                 if rounded is None and attempt == 1:
                     rounded = _round_tie(numbers[index], ball, digits)
                 if rounded is not None:
@@ -48,7 +48,7 @@ def decimals(numbers: Sequence[Number], digits: int) -> list[str]:
             f"cannot decide how a number rounds to {digits} digits: it lies in {ball.str(digits + 5)}",
             "it is extremely near a tie or zero; ask for one more digit",
         )
-    return [_spell(*found[index]) for index in range(len(numbers))]
+    return [spell(*found[index]) for index in range(len(numbers))]
 
 
 def check_digits(digits: int) -> None:
@@ -63,7 +63,7 @@ def round_outwards(value: fmpq, digits: int, up: bool) -> str:
         return "0"
     shift = digits - 1 - _exponent(abs(value))
     scaled = value * fmpq(10) ** shift
-    return _spell(*_round(fmpq(scaled.ceil() if up else scaled.floor()) / fmpq(10) ** shift, digits))
+    return spell(*_round(fmpq(scaled.ceil() if up else scaled.floor()) / fmpq(10) ** shift, digits))
 
 
 def _exponent(value: fmpq) -> int:
@@ -84,7 +84,7 @@ def _round(value: fmpq, digits: int) -> Rounded:
     return (mantissa // 10, exponent + 1) if abs(mantissa) == fmpz(10) ** digits else (mantissa, exponent)
 
 
-def _round_ball(ball: arb, digits: int) -> Rounded | None:
+def round_ball(ball: arb, digits: int) -> Rounded | None:
     """The rounding that all points of the ball share, if they do."""
     if not (ball > 0 or ball < 0) or ball.rel_accuracy_bits() < digits * 3:
         return None
@@ -116,7 +116,7 @@ def _round_tie(number: Number, ball: arb, digits: int) -> Rounded | None:
     )
 
 
-def _spell(mantissa: fmpz, exponent: int) -> str:
+def spell(mantissa: fmpz, exponent: int) -> str:
     sign, figures = "-" * (mantissa < 0), str(abs(mantissa))
     if -5 <= exponent < 0:
         return f"{sign}0.{'0' * (-exponent - 1)}{figures}"

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
-from flint import fmpq
+from flint import arb, fmpq
 from numpy.typing import NDArray
 
 from rsa_exact.algebra.balls import Balls, precision, precisions
@@ -53,6 +53,12 @@ def _in_floats(numbers: Sequence[Number], order: list[Node], at: Mapping[str, Fl
     return [values for values, _ in results]
 
 
+def certain_float(ball: arb) -> float:
+    """The float that the ball comes to, or NaN if it is too wide to tell."""
+    is_narrow = ball.is_finite() and (ball.rel_accuracy_bits() > 53 or not float(ball.abs_upper()))
+    return float(ball) + 0.0 if is_narrow else math.nan
+
+
 def _in_balls(numbers: Sequence[Number], order: list[Node], at: Mapping[str, fmpq]) -> list[float]:
     found = [math.nan] * len(numbers)
     for bits in precisions(96):
@@ -63,9 +69,7 @@ def _in_balls(numbers: Sequence[Number], order: list[Node], at: Mapping[str, fmp
             balls = Balls(at)
             balls.run(order if len(pending) == len(numbers) else walk(numbers[index] for index in pending))
             for index in pending:
-                ball = balls.value(numbers[index])
-                if ball.is_finite() and (ball.rel_accuracy_bits() > 53 or not float(ball.abs_upper())):
-                    found[index] = float(ball) + 0.0
+                found[index] = certain_float(balls.value(numbers[index]))
     return found
 
 

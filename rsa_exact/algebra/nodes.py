@@ -14,6 +14,8 @@ from weakref import WeakValueDictionary
 
 from flint import fmpq
 
+from rsa_exact.support.graphs import after_children
+
 ZERO = fmpq(0)
 ONE = fmpq(1)
 MINUS_ONE = fmpq(-1)
@@ -298,16 +300,4 @@ def walk(
     children: Callable[[Node], Iterable[Node]] = attrgetter("children"),
 ) -> list[Node]:
     """Each node under the numbers once, children first. It neither lists nor enters what it skips."""
-    order: list[Node] = []
-    seen: set[Node] = set()
-    stack = [(cast(Node, None), iter(nodes_of(numbers)))]
-    while stack:
-        for child in stack[-1][1]:
-            if child not in seen:
-                seen.add(child)
-                if not skip(child):
-                    stack.append((child, iter(children(child))))
-                    break
-        else:
-            order.append(stack.pop()[0])
-    return order[:-1]
+    return after_children(nodes_of(numbers), skip, children)

@@ -101,7 +101,7 @@ class Distribution(Table):
         if of is None and len(self.variables) > 1:
             raise RSAError("an expectation needs one variable", f"name one of {', '.join(self.variables)}")
         name = of or self.variables[0]
-        numbers = [_numeric(name, label) for label in self.space.values_of(name)]
+        numbers = [numeric_value(name, label) for label in self.space.values_of(name)]
         values = list(map(numbers.__getitem__, self.space.columns[name]))
         return Exact(div(add(multiply(values, self.weights)), self.total))
 
@@ -263,7 +263,7 @@ def _total(weights: Sequence[Number], impossible: str) -> Number:
     raise ImpossibleError(impossible, "one cannot condition on what is impossible")
 
 
-def _numeric(name: str, label: Label) -> Number:
+def numeric_value(name: str, label: Label) -> Number:
     if is_truth(label):
         return ONE if label else ZERO
     if (number := label_number(label)) is not None:

@@ -22,6 +22,7 @@ from rsa_exact.query.syntax import Agent
 from rsa_exact.support.errors import RSAError, shorten, unknown
 
 if TYPE_CHECKING:
+    from rsa_exact.equations.answers import Equations
     from rsa_exact.render.document import Document
 
 
@@ -106,6 +107,12 @@ class Model(Definition):
     def consult(self, agent: Agent) -> Consultation:
         with self._lock:
             return consult(self.recursion, agent)
+
+    @cached_property
+    def equations(self) -> Equations:
+        from rsa_exact.equations.answers import Equations
+
+        return Equations(self, self.recursion)
 
     @cached_property
     def recursion(self) -> Recursion:

@@ -208,12 +208,9 @@ class Priors:
 
     def marginal(self, priors: Sequence[Prior], space: Space) -> Sequence[Number]:
         """The weight of each cell of the space, with the variables that it lacks summed out."""
-        needed = set(space.variables)
-        for prior in reversed(priors):
-            if not needed.isdisjoint(prior.names):
-                needed.update(prior.names, prior.parents)
-        wider = self.space(needed)
-        weights = weigh([prior for prior in priors if needed.issuperset(prior.names)], wider, {})
+        needed = relevant_to(priors, space.variables)
+        wider = self.space({name for prior in needed for name in prior.names})
+        weights = weigh(needed, wider, {})
         return (
             weights if wider is space else add_groups(weights, wider.project(space.variables)[1], space.size)
         )
@@ -235,6 +232,15 @@ class Priors:
             parts = {given: [outcome[place] for outcome in outcomes] for given, outcomes in lists.items()}
             columns[name] = _flat(map(parts.__getitem__, parents)) if parents else parts[()] * space.size
         return Space(self.values, columns, sum(counts))
+
+
+def relevant_to(priors: Sequence[Prior], names: Collection[str]) -> list[Prior]:
+    """The priors of these variables, and of all on which they depend."""
+    needed = set(names)
+    for prior in reversed(priors):
+        if not needed.isdisjoint(prior.names):
+            needed.update(prior.names, prior.parents)
+    return [prior for prior in priors if needed.issuperset(prior.names)]
 
 
 def weigh(priors: Iterable[Prior], space: Space, fixed: Setting) -> Sequence[Number]:

@@ -157,8 +157,7 @@ def givens_of(subject: Subject, agent: Agent) -> Givens:
     return Givens(tuple(dict.fromkeys(ranging)), allowed_by(conditions, values_of))
 
 
-def settings_of(subject: Subject, givens: Givens) -> Iterator[dict[str, int]]:
-    """Each combination of what the agent needs, in the order in which the query ranges over them."""
+def require_givens(subject: Subject, givens: Givens) -> None:
     ranging, allowed = givens
     for name in subject.needs:
         if name not in ranging and name in allowed and len(allowed[name]) != 1:
@@ -167,6 +166,12 @@ def settings_of(subject: Subject, givens: Givens) -> Iterator[dict[str, int]]:
                 f"for a row for each, also put {name} by itself after the bar",
             )
     subject.require([*ranging, *allowed])
+
+
+def settings_of(subject: Subject, givens: Givens) -> Iterator[dict[str, int]]:
+    """Each combination of what the agent needs, in the order in which the query ranges over them."""
+    require_givens(subject, givens)
+    ranging, allowed = givens
     names = [name for name in dict.fromkeys([*ranging, *subject.needs]) if name in subject.needs]
     options = [sorted(allowed.get(name, range(len(subject.recursion.priors.values[name])))) for name in names]
     for positions in itertools.product(*options):

@@ -23,8 +23,8 @@ class Semantics:
         self.level, self.priors, self.meaning = level, level.priors, meaning
         self.space = self.priors.space(level.inferred)
         # A latent that he is told is no evidence about the world, so its own prior plays no part.
-        self._priors = [prior for prior in level.all_priors if not set(prior.names) <= set(level.given)]
-        mentioned = {name for prior in self._priors for name in (*prior.names, *prior.parents)}
+        self.own_priors = [prior for prior in level.all_priors if not set(prior.names) <= set(level.given)]
+        mentioned = {name for prior in self.own_priors for name in (*prior.names, *prior.parents)}
         self.prior_latents = tuple(name for name in level.given if name in mentioned)
         mentioned.update(self.meaning.names, self.priors.utterances.parents if level.channel.is_noisy else ())
         self.relevant = tuple(name for name in level.given if name in mentioned)
@@ -50,7 +50,7 @@ class Semantics:
     @remembered
     def _prior(self, given: Positions) -> tuple[Sequence[Number], int, dict[str, list[Any]]]:
         """P0(w), with any latent that he sums out; how many cells are possible; and their labels."""
-        prior = weigh(self._priors, self.space, dict(zip(self.prior_latents, given)))
+        prior = weigh(self.own_priors, self.space, dict(zip(self.prior_latents, given)))
         names = [name for name in self.meaning.names if name in self.space.variables]
         columns = {name: list(compress(self.space.labels(name), prior)) for name in names}
         return prior, sum(map(bool, prior)), columns

@@ -46,7 +46,7 @@ class ScoreTerms(NamedTuple):
 class Scorer:
     def __init__(self, level: SpeakerLevel, listen: Listen) -> None:
         self.level, self.priors, self.reader = level, level.priors, level.priors.reader
-        self._understandings = Understandings(level, listen)
+        self.understandings = Understandings(level, listen)
         named, self._hears = level.named, any(part.hears for part in level.parts)
         # A row depends on the world only through each understanding there, and through these variables.
         self._world_names = [name for name in self.priors.world if name in named or "understood" in named]
@@ -69,7 +69,7 @@ class Scorer:
     def rows(self, given: Positions) -> list[Row]:
         level, worlds = self.level, self.priors.worlds
         setting = dict(zip(level.given, given))
-        understandings = [self._understandings.of({**setting, **choice}) for choice in level.choices]
+        understandings = [self.understandings.of({**setting, **choice}) for choice in level.choices]
         understandings = (
             understandings if self._cancels else [understanding.whole for understanding in understandings]
         )
@@ -89,7 +89,7 @@ class Scorer:
 
     def terms_by_choice(self, world: int, place: Setting) -> dict[int, ScoreTerms]:
         """With nothing cancelled, as a teacher would write them."""
-        understandings = [self._understandings.of({**place, **choice}).whole for choice in self.level.choices]
+        understandings = [self.understandings.of({**place, **choice}).whole for choice in self.level.choices]
         return self._terms_by_choice(understandings, world, place)
 
     def _scores(

@@ -61,6 +61,10 @@ class Understandings:
         heard = self.level.channel.heard[said]
         return self._noisy(said, asked, self.listen(said, given), *[self.listen(u, given) for u in heard])
 
+    def answers(self, setting: Setting) -> list[int]:
+        """Which answer to the question each world has, under these latents."""
+        return self._partition(pick(setting, self._qud_latents))[0]
+
     @remembered
     def _exact(self, posterior: Posterior, asked: Positions) -> Understanding:
         if not self.level.qud:

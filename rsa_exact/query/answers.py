@@ -216,7 +216,7 @@ def _ask(source: Source, agent: Agent, expected: bool) -> Cells:
     numbers: list[Number] = []
     names: tuple[str, ...] = ()
     for values, distribution in rows:
-        names, allowed = _asked(agent, distribution.space)
+        names, allowed = asked_of(agent, distribution.space)
         if expected:
             if len(names) != 1 or allowed:
                 raise RSAError(
@@ -238,7 +238,7 @@ def _ask(source: Source, agent: Agent, expected: bool) -> Cells:
     return Cells(agent.text, given, () if expected else names, keys, numbers, source.context)
 
 
-def _asked(agent: Agent, space: Space) -> tuple[tuple[str, ...], Allowed]:
+def asked_of(agent: Agent, space: Space) -> tuple[tuple[str, ...], Allowed]:
     """The variables and the conditions before the bar. A bare value is an utterance."""
 
     def values_of(name: str) -> Values:

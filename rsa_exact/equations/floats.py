@@ -1,0 +1,226 @@
+"""Equations in NumPy's floats, with a bound on the error of every cell.
+
+The bounds take NumPy's exp and log to be right within two units in the last place.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rsa_exact.algebra.balls import enclose, precision
+from rsa_exact.equations.language import Indices, Leaf, Quantity, dimensions, moved, pool, walk
+
+Array = NDArray[np.floating[Any]]
+DOUBLE = 2.0**-53  # the relative error of rounding to a double
+_TINY = 1e-300  # stands for whatever underflows
+
+
+class Bounded(NamedTuple):
+    """Each cell is -inf exactly, or is at most `size` in magnitude and within `error` of its true value."""
+
+    cells: Any
+    size: float
+    error: float
+
+
+class Program:
+    """Quantities in log space, ready to run. What has no parameters is worked out once, into `known`."""
+
+    def __init__(
+        self, roots: Sequence[Quantity], kind: type[np.floating[Any]], known: dict[Quantity, Bounded]
+    ) -> None:
+        self.kind, self.unit = kind, float(np.finfo(kind).eps) / 2
+        order = walk(roots, known.__contains__)
+        self.steps = [quantity for quantity in order if quantity.parameters]
+        wanted = {*roots, *(operand for step in self.steps for operand in step.operands)}
+        steady = [quantity for quantity in order if not quantity.parameters]
+        agents = {quantity for quantity in steady if quantity.op == "named"}
+        self._run(self._planned(steady, wanted | agents), known, {})
+        self.roots, self.known = (
+            roots,
+            {quantity: known[quantity] for quantity in wanted if quantity in known},
+        )
+        self.plan = self._planned(self.steps, wanted=set(roots))
+
+    def __call__(self, at: Mapping[str, Bounded]) -> list[Bounded]:
+        """A parameter is one float, or an array with a dimension of points before those of the axes."""
+        values = self.known.copy()
+        self._run(self.plan, values, at)
+        return [values[root] for root in self.roots]
+
+    def _planned(
+        self, order: Sequence[Quantity], wanted: set[Quantity]
+    ) -> list[tuple[Quantity, Callable[..., Bounded], list[Quantity]]]:
+        """Each step, its operation, and the values that nothing needs after it."""
+        last_use = {operand: step for step in order for operand in step.operands}
+        spent: dict[Quantity, list[Quantity]] = {step: [] for step in order}
+        for step in order:
+            if step not in wanted:
+                spent[last_use[step]].append(step)
+        return [(step, getattr(self, step.op), spent[step]) for step in order]
+
+    def _run(self, plan: Sequence[Any], values: dict[Quantity, Bounded], at: Mapping[str, Bounded]) -> None:
+        with np.errstate(all="ignore"):
+            for step, operation, spent in plan:
+                values[step] = (
+                    operation(step, *[values[x] for x in step.operands])
+                    if step.operands
+                    else operation(step, at)
+                )
+                for quantity in spent:
+                    del values[quantity]
+
+    def parameter(self, step: Quantity, at: Mapping[str, Bounded]) -> Bounded:
+        return at[step.detail]
+
+    def leaf(self, step: Quantity, _: object) -> Bounded:
+        return self._table(step.detail, is_log=False)
+
+    def logs(self, step: Quantity, _: object) -> Bounded:
+        return self._table(step.detail, is_log=True)
+
+    def cases(self, step: Quantity, *cases: Bounded) -> Bounded:
+        stacked = np.array(np.broadcast_arrays(*[x.cells for x in cases]), self.kind).reshape(len(cases), -1)
+        cells = stacked.T[:, step.detail.index]
+        return Bounded(cells, _largest([x.size for x in cases]), _largest([x.error for x in cases]))
+
+    def named(self, step: Quantity, x: Bounded) -> Bounded:
+        return x if step.parameters and x.size < 1e3 else x._replace(size=_size(x.cells))
+
+    def at(self, step: Quantity, x: Bounded) -> Bounded:
+        return Bounded(moved(step, x.cells), x.size, x.error)
+
+    primed = at
+
+    def finite(self, _: Quantity, x: Bounded) -> Bounded:
+        return Bounded(np.where(x.cells == -np.inf, 0, x.cells), x.size, x.error)
+
+    def sum(self, _: Quantity, first: Bounded, *rest: Bounded) -> Bounded:
+        cells, size, error = first
+        for x in rest:
+            size += x.size
+            cells, error = cells + x.cells, error + x.error + self.unit * size
+        return Bounded(cells, size, error)
+
+    def product(self, _: Quantity, first: Bounded, *rest: Bounded) -> Bounded:
+        cells, size, error = first
+        for x in rest:
+            error = size * x.error + (x.size + x.error) * error + self.unit * size * x.size + _TINY
+            cells, size = cells * x.cells, size * x.size
+        return Bounded(cells, size, error)
+
+    def raised(self, step: Quantity, x: Bounded, exponent: Bounded) -> Bounded:
+        cells, size, error = self.product(step, x, exponent)
+        return Bounded(np.where(x.cells == -np.inf, x.cells, cells), size, error)
+
+    def weighted(self, step: Quantity, x: Bounded, weight: Bounded) -> Bounded:
+        cells, size, error = self.product(step, x, weight)
+        leaf = step.operands[1].detail  # a weight that is 0 only by rounding would hide a -inf
+        is_sure = isinstance(leaf, Leaf) and ((weight.cells != 0) == leaf.support).all()
+        return Bounded(np.where(weight.cells == 0, 0, cells), size, error if is_sure else math.inf)
+
+    def power(self, step: Quantity, x: Bounded) -> Bounded:
+        cells, times = x.cells ** self.kind(step.detail), abs(step.detail)
+        size = _size(cells, is_log=False)
+        return Bounded(cells, size, size * _expm1(times * (2 * _relative(x) + 4 * self.unit)) + _TINY)
+
+    def total(self, step: Quantity, x: Bounded) -> Bounded:
+        count = math.prod(map(len, step.over))
+        cells = x.cells.sum(dimensions(step.over), keepdims=True)
+        return Bounded(cells, count * x.size, count * (x.error + count * self.unit * x.size))
+
+    def exp(self, _: Quantity, x: Bounded) -> Bounded:
+        cells = np.exp(x.cells)
+        size = float(cells.max())
+        return Bounded(cells, size, size * _expm1(x.error + 5 * self.unit) + _TINY)
+
+    def log(self, step: Quantity, x: Bounded) -> Bounded:
+        cells = np.log(x.cells)
+        relative = DOUBLE if step.operands[0].op == "parameter" and np.min(x.cells) > _TINY else _relative(x)
+        size = _size(cells, is_log=False)
+        return Bounded(cells, size, 2 * relative + 4 * self.unit * size)
+
+    def lgamma(self, _: Quantity, x: Bounded) -> Bounded:
+        return Bounded(x.cells, math.inf, math.inf)  # NumPy has none
+
+    def logaddexp(self, _: Quantity, *terms: Bounded) -> Bounded:
+        size = _largest([x.size for x in terms]) + math.log(len(terms))
+        error = _largest([x.error for x in terms]) + len(terms) * self.unit * (size + 12)
+        return Bounded(reduce(np.logaddexp, [x.cells for x in terms]), size, error)
+
+    def logsumexp(self, step: Quantity, x: Bounded) -> Bounded:
+        _, top, total = self._shifted(step, x.cells)
+        return self._summed(step, x, np.log(total) + top)
+
+    def log_normalised(self, step: Quantity, x: Bounded) -> Bounded:
+        shifted, _, total = self._shifted(step, x.cells)
+        shifted -= np.log(np.maximum(total, 1))  # the total is 0 or at least 1
+        _, size, error = self._summed(step, x, None)
+        return Bounded(shifted, x.size + size, x.error + error + 3 * self.unit * size)
+
+    def log_pooled(self, step: Quantity, x: Bounded) -> Bounded:
+        def add_runs(runs: Array, starts: Indices) -> Array:
+            top = np.maximum(np.maximum.reduceat(runs, starts, -1), -np.finfo(self.kind).max)
+            shifted = runs - top.repeat(np.diff(starts, append=runs.shape[-1]), -1)
+            return np.log(np.add.reduceat(np.exp(shifted), starts, -1)) + top
+
+        return self._summed(step, x, pool(step, x.cells, add_runs))
+
+    def _shifted(self, step: Quantity, cells: Array) -> tuple[Array, Array, Array]:
+        """The cells less the largest along the axes, that largest, and the total of their exponentials."""
+        over = dimensions(step.over)
+        top = np.maximum.reduce(cells, over, keepdims=True, initial=-1e308)
+        shifted = cells - top
+        return shifted, top, np.add.reduce(np.exp(shifted), over, keepdims=True)
+
+    def _summed(self, step: Quantity, x: Bounded, cells: Any) -> Bounded:
+        """The logarithm of a total moves no further than those of its terms, but for its own rounding."""
+        count = math.prod(map(len, step.over))
+        spread = math.log(count)
+        error = x.error + self.unit * (x.size + count + 7 * spread + 5) if x.size < 1e300 else math.inf
+        return Bounded(cells, x.size + spread, error)
+
+    def _table(self, leaf: Leaf, is_log: bool) -> Bounded:
+        if leaf.floats is not None:
+            numbers = leaf.floats.astype(self.kind)
+            numbers, relative = np.log(numbers) if is_log else numbers, 4 * self.unit if is_log else DOUBLE
+            size = _size(numbers)
+            is_normal = leaf.floats.min(where=leaf.floats > 0, initial=1) > _TINY
+            return Bounded(
+                numbers[leaf.index], size, relative * size + 2 * DOUBLE * is_log if is_normal else math.inf
+            )
+        with precision(128):
+            balls = enclose(leaf.numbers[1:], 128)
+            balls = [ball.log() for ball in balls] if is_log else balls
+            high = [float(ball) for ball in balls]
+            low = [float(ball - part) for ball, part in zip(balls, high)]
+            radius = max([0.0, *(float(ball.rad()) if ball.is_finite() else math.inf for ball in balls)])
+        numbers = np.array([-np.inf if is_log else 0, *high], self.kind) + np.array([0, *low], self.kind)
+        size = _size(numbers[1:], is_log=False)
+        return Bounded(numbers[leaf.index], size, 2 * radius + 1.01 * self.unit * size + _TINY)
+
+
+def _size(cells: Any, is_log: bool = True) -> float:
+    """The largest magnitude. For a logarithm, -inf does not count. NaN gives infinity."""
+    size = float(np.max(np.abs(cells), where=cells != -np.inf if is_log else True, initial=0))
+    return math.inf if math.isnan(size) else size
+
+
+def _largest(bounds: list[float]) -> float:
+    return math.inf if math.isnan(sum(bounds)) else max(bounds)
+
+
+def _relative(x: Bounded) -> float:
+    """The largest relative error, or infinity if that is not small."""
+    smallest = float(np.min(np.abs(x.cells)))
+    return x.error / smallest if x.error < smallest / 4 else math.inf
+
+
+def _expm1(x: float) -> float:
+    return math.expm1(x) if x < 1 else math.inf

@@ -1,0 +1,203 @@
+"""A model's own numbers as leaves. Its functions are called only on the cells that an agent can reach."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rsa_exact.algebra.nodes import ONE, ZERO, Number, is_positive, key, parameters_of
+from rsa_exact.distributions.deferred import Deferred
+from rsa_exact.distributions.distribution import numeric_value
+from rsa_exact.distributions.functions import Function
+from rsa_exact.distributions.space import Space
+from rsa_exact.equations.language import (
+    Axes,
+    Axis,
+    Indices,
+    Leaf,
+    Mask,
+    NoEquationsError,
+    Question,
+    ordered,
+    projected,
+    shape_of,
+)
+from rsa_exact.model.agents import Listener
+from rsa_exact.model.priors import Prior
+from rsa_exact.model.recursion import Recursion
+
+Cell = Mapping[str, int]  # a position on each of some axes
+_MOST_AXES = 30  # NumPy 1 has 32 dimensions
+_FEW_CELLS = 20_000
+_MOST_WASTE = 8  # cells of a dense array for each one that the priors list
+
+
+class Leaves:
+    def __init__(self, recursion: Recursion) -> None:
+        self.recursion, self.priors, self.reader = recursion, recursion.priors, recursion.priors.reader
+        listed, values = self.priors.joint.size, self.priors.values
+        doubled = ("utterance", *self.priors.world)
+        names = [*doubled, *self.priors.latents, *(f"{name}'" for name in doubled)]
+        cells = math.prod(len(values[name]) for name in self.priors.variables)
+        if len(names) > _MOST_AXES or cells > max(_FEW_CELLS, _MOST_WASTE * listed):
+            raise NoEquationsError(
+                "the model has too many variables, or its priors list few of their combinations"
+            )
+        self.axis = {
+            name: Axis(name, values[name.rstrip("'")].labels, place - len(names), len(names))
+            for place, name in enumerate(names)
+        }
+        for name in doubled:
+            self.axis[name].twin, self.axis[f"{name}'"].twin = self.axis[f"{name}'"], self.axis[name]
+        self.utterance, self.world = self.axis["utterance"], self.axes(self.priors.world)
+        self._known: dict[Hashable, Leaf] = {}
+
+    def axes(self, names: Iterable[str]) -> Axes:
+        return tuple([self.axis[name] for name in names])
+
+    def table(
+        self, name: str, part: str, axes: Axes, entries: Iterable[tuple[Cell, Number]], over: Axes = ()
+    ) -> Leaf:
+        """The leaf with these entries, and 0 elsewhere."""
+        axes = ordered(axes)
+        index, distinct = np.zeros([len(axis) for axis in axes], np.intp), {key(ZERO): (0, ZERO)}
+        for cell, number in entries:
+            place = tuple([cell[axis.name] for axis in axes])
+            index[place] = distinct.setdefault(key(number), (len(distinct), number))[0]  # type: ignore[arg-type]
+        return self._once(name, part, axes, index, [number for _, number in distinct.values()], over)
+
+    def indicator(self, name: str, part: str, axes: Axes, mask: Mask) -> Leaf:
+        return self._once(name, part, axes, projected(mask, axes).astype(np.intp), [ZERO, ONE])
+
+    def values(self, axis: Axis) -> Leaf:
+        """A numeric variable's own values."""
+        entries = [({axis.name: at}, numeric_value(axis.name, label)) for at, label in enumerate(axis.labels)]
+        return self.table(axis.name, "labels", (axis,), entries)
+
+    def weights(
+        self, priors: Sequence[Prior], live: Mask, own: Iterable[Prior] = (), owner: str = ""
+    ) -> list[Leaf]:
+        """Priors that come after their parents. Those among `own` are named after their owner."""
+        found = []
+        for prior in priors:
+            over, parents = self.axes(prior.names), self.axes(prior.parents)
+            entries = [
+                ({**given, **dict(zip(prior.names, outcome))}, weight)
+                for given in cells_of(live, parents)
+                for outcome, weight in prior.table(tuple(given[name] for name in prior.parents)).items()
+            ]
+            kind = "utterance" if self.utterance in over else "" if set(over) & set(self.world) else "latent"
+            name = f"P_{owner}" if prior in own else "P"
+            found.append(self.table(name, f"{kind}-prior".lstrip("-"), over + parents, entries, over))
+            live = live & found[-1].support
+        return found
+
+    @cached_property
+    def possible(self) -> Mask:
+        """The worlds and latents to which some pragmatic listener gives a chance."""
+        own = [
+            agent.prior
+            for _, depth, is_alone, agent in self.recursion.model.agents_by_level.entries
+            if isinstance(agent, Listener) and agent.prior and (depth or not is_alone)
+        ]
+        mask = np.array(False)
+        for priors in [{}, *own]:
+            mask = mask | all_positive(self.weights(self.priors.replacing(priors, "prior"), np.array(True)))
+        return mask
+
+    def listed(self, space: Space) -> Mask:
+        """The outcomes of a space, whatever their weights."""
+        axes = ordered(self.axes(space.variables))
+        mask = np.zeros([len(axis) for axis in axes], bool)
+        mask[tuple(np.asarray(space.columns[axis.name]) for axis in axes)] = True
+        return mask.reshape(shape_of(axes))
+
+    def meaning(self, needed: Mask) -> Leaf:
+        function = self.recursion.meaning
+        axes = ordered([self.utterance, *self.axes(function.names)])
+        mask = projected(needed, axes[1:])
+
+        def exact() -> tuple[Indices, list[Number]]:
+            index, numbers = np.zeros(shape_of(axes), np.intp), {id(ZERO): (0, ZERO), id(ONE): (1, ONE)}
+            columns, count = _columns(mask, axes[1:]), int(mask.sum())
+            for row, utterance in zip(index, self.utterance.labels):
+                found = function.column(columns, count, {"utterance": utterance})
+                if set(map(type, found)) != {bool}:  # the reader keeps equal weights as one object
+                    weights = self.reader.weights(found, lambda _: function.role)
+                    found = [numbers.setdefault(id(w), (len(numbers), w))[0] for w in weights]  # type: ignore[arg-type]
+                row[np.broadcast_to(mask, (1, *row.shape))[0]] = found
+            return index, [number for _, number in numbers.values()]
+
+        def each() -> list[Number]:
+            index, numbers = exact()
+            return [ZERO, *map(numbers.__getitem__, index.ravel().tolist())]
+
+        matrix = getattr(self.recursion.model.meaning, "floats", None)  # a lexicon has them at hand
+        if matrix and mask.size * len(self.utterance) > _FEW_CELLS and self._is_as_read(axes):
+            floats = np.concatenate([[0.0], (matrix().reshape(shape_of(axes)) * mask).ravel()])
+            index = np.where(floats[1:] > 0, np.arange(1, len(floats)), 0).reshape(shape_of(axes))
+            return Leaf("meaning", "meaning", axes, index, Deferred(len(floats), each), floats=floats)
+        return self._once("meaning", "meaning", axes, *exact())
+
+    def question(self, function: Function, partition: Callable[[Cell], Sequence[int]]) -> Question:
+        """`partition` gives each listed world's answer, for the latents that the function names."""
+        latents = self.axes(name for name in self.priors.latents if name in function.names)
+        axes = ordered(self.world + latents)
+        answers = np.zeros([len(axis) for axis in axes], np.intp)
+        worlds: list[Any] = [np.asarray(column) for column in self.priors.worlds.columns.values()]
+        for cell in cells_of(self.possible, latents):
+            answers[tuple(worlds + list(cell.values()))] = partition(cell)
+        return Question(axes, answers.reshape(shape_of(axes)), function)
+
+    def labels(self, cell: Cell) -> dict[str, Any]:
+        return self.priors.labels(cell)
+
+    def _is_as_read(self, axes: Axes) -> bool:
+        """Whether the model still has the rows and columns of the lexicon that gave it its meaning."""
+        lexicon: Any = self.recursion.model.meaning
+        return [list(axis.labels) for axis in axes] == [list(lexicon.utterances), list(lexicon.states)]
+
+    def _once(
+        self, name: str, part: str, axes: Axes, index: Indices, numbers: list[Number], over: Axes = ()
+    ) -> Leaf:
+        """Levels that have the same table share one leaf."""
+        identity = name, part, axes, over, index.tobytes(), *map(key, numbers)
+        if identity not in self._known:
+            is_weight = part in WEIGHTS or all(map(self.is_positive, numbers[1:]))
+            shaped = index.reshape(shape_of(ordered(axes)))
+            self._known[identity] = Leaf(name, part, axes, shaped, numbers, is_weight=is_weight, over=over)
+        return self._known[identity]
+
+    def is_positive(self, number: Number) -> bool:
+        return is_positive(number) and self.reader.context.signed().isdisjoint(parameters_of([number]))
+
+
+WEIGHTS = ("meaning", "prior", "latent-prior", "utterance-prior", "weight", "belief", "channel", "agent")
+
+
+def cells_of(mask: Mask, axes: Sequence[Axis]) -> Iterator[dict[str, int]]:
+    """Each cell of the axes for which the mask holds somewhere."""
+    axes = ordered(axes)
+    compact = projected(mask, axes).reshape([len(axis) for axis in axes])
+    names = [axis.name for axis in axes]
+    return (dict(zip(names, positions)) for positions in np.argwhere(compact).tolist())
+
+
+def all_positive(weights: Iterable[Leaf]) -> Mask:
+    mask = np.array(True)
+    for weight in weights:
+        mask = mask & weight.support
+    return mask
+
+
+def _columns(mask: Mask, axes: Axes) -> dict[str, list[Any]]:
+    """Each axis's label in each cell of the mask."""
+    positions = np.nonzero(mask) if axes else ()
+    return {
+        axis.name: np.fromiter(axis.labels, object, len(axis))[positions[axis.dimension]].tolist()
+        for axis in axes
+    }

@@ -1,0 +1,212 @@
+"""Certified floats and decimals of a System: in doubles, then long doubles, then balls, as its cells need."""
+
+from __future__ import annotations
+
+import math
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from flint import arb, fmpq, fmpz
+
+from rsa_exact.algebra.balls import precision
+from rsa_exact.algebra.decimals import round_ball, spell
+from rsa_exact.algebra.floats import TOLERANCE, Floats, certain_float
+from rsa_exact.algebra.literals import read_float
+from rsa_exact.algebra.rewriting import Substitution
+from rsa_exact.equations.cellwise import InBalls
+from rsa_exact.equations.floats import DOUBLE, Bounded, Program
+from rsa_exact.equations.language import Leaf, Quantity, walk
+from rsa_exact.equations.logspace import Lowering
+from rsa_exact.equations.system import System
+
+_KINDS: list[Any] = [np.float64, np.longdouble] if np.finfo(np.longdouble).eps < DOUBLE else [np.float64]
+_DEEP = 24  # agents, past which the bound on floats' errors is too wide: it grows fourfold a level
+_BATCH = 500_000  # cells x points that are worked out together
+_FEW = 8  # points that are not worth another try in floats
+_MOST_BITS = 1 << 16
+
+
+class Logs(NamedTuple):
+    """For each point and row, the number is sign * exp(log), and `log` is within `error` of the truth."""
+
+    sign: Any
+    log: Any
+    error: Any
+
+
+class Workspace:
+    """What the answers of one model share: its agents in log space, and those that have been worked out."""
+
+    def __init__(self, signed: set[str]) -> None:
+        self.lowering, self.lock = Lowering(signed), threading.Lock()
+        self.known: dict[Any, dict[Quantity, Bounded]] = {kind: {} for kind in _KINDS}
+
+
+class Numerics:
+    def __init__(self, system: System, workspace: Workspace | None = None) -> None:
+        self.system, self.parameters = system, system.parameters
+        self.workspace = workspace or Workspace(system.context.signed())
+        self._programs: dict[Any, Callable[[Mapping[str, Floats]], Logs]] = {}
+
+    def count_given(self) -> int:
+        return self.system.count_given()
+
+    def marginal(self, names: Sequence[str]) -> Self:
+        return type(self)(self.system.marginal(names), self.workspace)
+
+    def substituted(self, substitution: Substitution) -> Self:
+        return type(self)(self.system.substituted(substitution))
+
+    def is_quicker(self, points: int) -> bool:
+        """Than the exact graph, which pays over many points if it is deep or its speakers share rows."""
+        return points <= _FEW or not (self._is_deep or self._shares_rows)
+
+    def floats(self, at: Mapping[str, Floats], points: int, tolerance: float = TOLERANCE) -> Floats:
+        """A row for each point, within this relative error. It is NaN where a number cannot be settled."""
+        table = np.empty((points, self.system.size))
+        batch = max(1, _BATCH // self._largest)
+        spans = [(start, min(start + batch, points)) for start in range(0, points, batch)]
+        while spans:
+            start, stop = spans.pop()
+            for sign, log, error in self._in_floats({name: at[name][start:stop] for name in self.parameters}):
+                if np.all(error <= tolerance / 2):
+                    with np.errstate(all="ignore"):
+                        table[start:stop] = np.exp(log) if sign is None else sign * np.exp(log)
+                    break
+            else:
+                if stop - start > _FEW:
+                    spans += [(start, (start + stop) // 2), ((start + stop) // 2, stop)]
+                    continue
+                for point in range(start, stop):
+                    table[point] = self._floats_of_balls(
+                        {n: read_float(float(at[n][point])) for n in self.parameters}
+                    )
+        return table
+
+    def decimals(self, digits: int) -> list[str | None]:
+        """Each number correctly rounded. A tie or a hidden zero is None, since only algebra can tell it."""
+        found: list[str | None] = [None] * self.system.size
+        pending = np.arange(len(found))
+        for logs in self._in_floats({}) if digits < 15 else ():
+            sign, log, error = (
+                np.broadcast_to(x, (1, len(found)))[0, pending]
+                for x in logs._replace(sign=1 if logs.sign is None else logs.sign)
+            )
+            is_sure, spelled = _rounded(sign, log, error, digits)
+            for row, text in zip(pending[is_sure].tolist(), spelled):
+                found[row] = text
+            if not len(pending := pending[~is_sure]):
+                return found
+        rows, wanted = pending.tolist(), digits * 10 // 3 + 48
+        for balls in self.balls({}, wanted):
+            for row in rows:
+                rounded = (fmpz(0), 0) if balls[row].is_zero() else round_ball(balls[row], digits)
+                found[row] = spell(*rounded) if rounded else None
+            rows = [row for row in rows if found[row] is None and not _is_narrow(balls[row], 3 * wanted)]
+            if not rows:
+                break
+        return found
+
+    def balls(self, at: Mapping[str, fmpq], bits: int) -> Iterator[list[arb]]:
+        """A ball for each row, at rising precisions. Each list is yielded inside its `precision`."""
+        system, most = self.system, max(_MOST_BITS, 8 * bits)
+        agents = [step for step in self._steps if step.op == "named"]
+        while bits <= most:
+            with precision(bits):
+                interpreter = InBalls(at)
+                for done in range(_DEEP, len(agents), _DEEP):
+                    if not all(ball.rel_accuracy_bits() > 16 for ball in interpreter(agents[done]).distinct):
+                        growth = min(16, 1.2 * len(agents) / max(done - _DEEP, 1))  # each level loses as much
+                        break
+                else:
+                    yield interpreter.rows(system.answer, system.places(system.answer.axes))
+                    growth = 4 if bits < 4096 else 2
+            bits = int(bits * growth)
+
+    def _floats_of_balls(self, at: Mapping[str, fmpq]) -> list[float]:
+        found = [math.nan] * self.system.size
+        for balls in self.balls(at, 96):
+            found = list(map(certain_float, balls))
+            if not math.isnan(sum(found)):
+                break
+        return found
+
+    def _in_floats(self, at: Mapping[str, Floats]) -> Iterator[Logs]:
+        for kind in [] if self._is_deep else _KINDS:
+            if kind not in self._programs:
+                with self.workspace.lock:
+                    self._programs[kind] = self._program(kind)
+            yield self._programs[kind](at)
+
+    def _program(self, kind: Any) -> Callable[[Mapping[str, Floats]], Logs]:
+        factor, log, *_ = self.workspace.lowering(self.system.answer)
+        roots = [log or self.workspace.lowering.zero, *([factor] if factor else [])]
+        program = Program(roots, kind, self.workspace.known[kind])
+        places = [self.system.places(root.axes) for root in roots]
+        shape = (-1, *[1] * max((axis.rank for step in self._steps for axis in step.axes), default=0))
+
+        def parameter(values: Floats) -> Bounded:
+            size = float(abs(values[0]) if len(values) == 1 else abs(values).max())
+            cells = kind(values[0]) if len(values) == 1 else values.astype(kind).reshape(shape)
+            return Bounded(cells, size, size * DOUBLE)
+
+        def run(at: Mapping[str, Floats]) -> Logs:
+            found = program({name: parameter(values) for name, values in at.items()})
+            logs, *factors = (
+                x._replace(cells=np.reshape(x.cells, (-1, root.size)).take(rows, 1))
+                for x, root, rows in zip(found, roots, places)
+            )
+            if not factors:
+                return Logs(None, logs.cells, logs.error)
+            with np.errstate(all="ignore"):
+                sizes = abs(factors[0].cells)
+                log = logs.cells + np.log(sizes)
+                error = logs.error + 2 * factors[0].error / sizes + 8 * program.unit * (logs.size + abs(log))
+            return Logs(np.sign(factors[0].cells), log, np.where(logs.cells == -np.inf, logs.error, error))
+
+        return run
+
+    @cached_property
+    def _steps(self) -> list[Quantity]:
+        return walk([self.system.answer])
+
+    @cached_property
+    def _largest(self) -> int:
+        return max(step.size for step in self._steps)
+
+    @cached_property
+    def _is_deep(self) -> bool:
+        return sum(step.op == "named" for step in self._steps) > _DEEP
+
+    @cached_property
+    def _shares_rows(self) -> bool:
+        """A few utterances that are only true or false leave few kinds of world."""
+        meanings = [step for step in self._steps if isinstance(step, Leaf) and step.part == "meaning"]
+        return any(len(m.numbers) == 2 and 2 ** len(m.axes[0]) < max(map(len, m.axes)) for m in meanings)
+
+
+def _rounded(sign: Any, log: Any, error: Any, digits: int) -> tuple[Any, list[str]]:
+    """Which numbers are clear of every tie, and how those round."""
+    with np.errstate(all="ignore"):
+        unit, ten = np.finfo(log.dtype).eps, np.log(log.dtype.type(10))
+        is_zero = (log == -np.inf) & (error < 1)
+        exponent = np.floor(log / ten)
+        scaled = np.exp(log - (exponent - (digits - 1)) * ten)
+        slack = 1.1 * scaled * (error + 4 * unit * (abs(log) + 3 * digits + 2))
+        nearest = np.rint(scaled)
+        # Just under a power of ten the grid is ten times as fine, so the slack must be small too.
+        is_sure = is_zero | ((abs(scaled - nearest) + slack < 0.5) & (slack < 0.02))
+    carried = nearest >= 10**digits
+    mantissas = np.where(is_zero, 0, sign * np.where(carried, nearest / 10, nearest))[is_sure].astype(
+        np.int64
+    )
+    exponents = np.where(is_zero, 0, exponent + carried)[is_sure].astype(np.int64)
+    return is_sure, list(map(spell, mantissas.tolist(), exponents.tolist()))
+
+
+def _is_narrow(ball: arb, bits: int) -> bool:
+    """Whether more precision is unlikely to help: it is on a tie, or it is about 0 and tiny."""
+    return bool(ball.rel_accuracy_bits() > bits or (0 in ball and ball.rad() < arb(2) ** -(8 * bits)))

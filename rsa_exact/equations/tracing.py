@@ -1,0 +1,174 @@
+"""A speaker's parts as quantities. A function of the listener gets placeholders for what it asks of him."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from typing import Any
+
+from flint import fmpq
+
+from rsa_exact.algebra import arithmetic
+from rsa_exact.algebra.evaluation import Evaluator
+from rsa_exact.algebra.exact import Exact
+from rsa_exact.algebra.nodes import MINUS_ONE, ONE, Node, Number, Sum, call, factors_of, parameter, split
+from rsa_exact.algebra.reading import read_number, read_utility
+from rsa_exact.distributions.functions import Function
+from rsa_exact.distributions.labels import Label
+from rsa_exact.equations import language
+from rsa_exact.equations.language import UNIT, Mask, NoEquationsError, Quantity, at, constant, total
+from rsa_exact.equations.leaves import Cell, Leaves, cells_of
+from rsa_exact.model.levels import SpeakerLevel, SpeakerPart
+
+_PLACEHOLDER = "?"  # starts the name of one, which no parameter's can
+_MOST_TERMS = 12
+
+
+class Tracer:
+    def __init__(self, leaves: Leaves, level: SpeakerLevel, listener: Quantity, understood: Quantity) -> None:
+        self.leaves, self.level, self.listener, self.understood = leaves, level, listener, understood
+        self._placeholders: dict[Hashable, Node] = {}
+        self.readings: dict[Node, Quantity] = {}
+
+    def part(self, name: str, part: SpeakerPart, needed: Mask) -> tuple[Quantity, Quantity]:
+        """The part where it is needed, and a weight that is 0 where it is minus infinity."""
+        leaves, axes = self.leaves, self.leaves.axes(part.variables)
+        read = read_utility if name == "utility" else read_number
+        results = [(cell, read(self.result(part, cell), part.role)) for cell in cells_of(needed, axes)]
+        allowed = UNIT
+        if any(number is None for _, number in results):
+            finite = [(cell, ONE) for cell, number in results if number is not None]
+            allowed = leaves.table("allowed", "weight", axes, finite)
+
+        columns: dict[Node | None, list[tuple[Cell, Number]]] = defaultdict(list)
+        for cell, number in results:
+            for reading, coefficient in _collected(number).items() if number else ():
+                columns[reading].append((cell, self._checked(coefficient, name, part.role)))
+        if len(columns) > _MOST_TERMS:
+            raise NoEquationsError(f"{part.role} has no one shape")
+        terms = []
+        for reading, entries in (columns or {None: []}).items():
+            coefficients = leaves.table(name if reading is None else f"{name}_factor", name, axes, entries)
+            translate = _Translation(self, needed & coefficients.support, part.role)
+            terms.append(coefficients * (UNIT if reading is None else translate([reading])[0]))
+        quantity = language.add(terms)
+        if name == "weight" and not quantity.is_weight:
+            raise NoEquationsError(f"{part.role} may be negative")
+        return quantity, allowed
+
+    def result(self, part: SpeakerPart, cell: Cell) -> Any:
+        if not part.function:
+            return part.source
+        variables = {"model": self.level.model, "depth": self.level.depth, **self.leaves.labels(cell)}
+        if part.hears:
+            variables["listener"] = _Listener(self, cell)
+            variables["understood"] = self.placeholder("understood", lambda: self.understood)
+        return part.function(variables)
+
+    def placeholder(self, meaning: Hashable, reading: Callable[[], Quantity]) -> Exact:
+        """A number whose sign nothing can tell, so that a function which branches on it fails."""
+        if meaning not in self._placeholders:
+            unknown = parameter(f"{_PLACEHOLDER}{len(self._placeholders)}")
+            node = self._placeholders[meaning] = call("reading", arithmetic.scale(MINUS_ONE, unknown))
+            self.readings[node] = reading()
+        return Exact(self._placeholders[meaning])
+
+    def _checked(self, number: Number, name: str, role: str) -> Number:
+        reader = self.leaves.reader
+        return reader.weight(number, lambda: role) if name == "weight" else reader.number(number, role)
+
+
+class _Listener:
+    """Stands in for the listener's Distribution, in one cell of a speaker's part."""
+
+    def __init__(self, tracer: Tracer, cell: Cell) -> None:
+        self._tracer, self._cell, self._beliefs = tracer, cell, tracer.listener
+        self._axes = {axis.name: axis for axis in tracer.listener.over}
+        self.variables = tuple(self._axes)
+
+    def p(self, /, **values: Label) -> Exact:
+        known = self._tracer.leaves.priors.values
+        asked = {self._axes[name]: known[name].position(label) for name, label in values.items()}
+        # A value that is the cell's own is read along its axis, and so alike in every cell.
+        fixed = {axis: position for axis, position in asked.items() if self._cell.get(axis.name) != position}
+        return self._tracer.placeholder(
+            (frozenset(asked), frozenset(fixed.items())),
+            lambda: total(at(self._beliefs, fixed), set(self._beliefs.over) - set(asked)),
+        )
+
+    def mean(self, of: str | Callable[..., object] | None = None) -> Exact:
+        leaves = self._tracer.leaves
+        if callable(of):
+            function = Function(of, "the function of a mean", self.variables)
+            axes = leaves.axes(function.names)
+            cells = cells_of(self._beliefs.support, axes)
+            numbers = [(cell, read_number(function(leaves.labels(cell)), function.role)) for cell in cells]
+            if any(_has_readings(number) for _, number in numbers):
+                raise NoEquationsError("one mean is taken inside another")
+            entries = [(cell, leaves.reader.number(number, function.role)) for cell, number in numbers]
+            values = leaves.table("value", "utility", axes, entries)
+        else:
+            (name,) = [of] if of else self.variables
+            values = leaves.values(self._axes[name])
+        return self._tracer.placeholder(values, lambda: total(values * self._beliefs, self._beliefs.over))
+
+
+class _Translation(Evaluator[Quantity]):
+    """A number in placeholders, as a quantity that is defined in the cells that need it."""
+
+    def __init__(self, tracer: Tracer, needed: Mask, role: str) -> None:
+        super().__init__()
+        self.leaves, self.needed, self.role = tracer.leaves, needed, role
+        self.values.update(tracer.readings)
+
+    def skips(self, node: Node) -> bool:
+        if not _has_readings(node):
+            self.values[node] = self.rational(self.leaves.reader.number(node, self.role))
+        return node in self.values
+
+    def rational(self, value: Number) -> Quantity:
+        return constant(value, is_weight=self.leaves.is_positive(value))
+
+    def whole_power(self, base: Quantity, exponent: int) -> Quantity:
+        return (base if exponent > 0 else self._positive(base)) ** constant(fmpq(exponent))
+
+    def power(self, base: Quantity, exponent: Quantity) -> Quantity:
+        return self._positive(base) ** exponent
+
+    def call(self, function: str, argument: Quantity) -> Quantity:
+        if function == "gamma":
+            raise NoEquationsError(f"{self.role} takes gamma of a probability")
+        return language.exp(argument) if function == "exp" else language.log(self._positive(argument))
+
+    def _positive(self, quantity: Quantity) -> Quantity:
+        if not quantity.is_weight or (self.needed & ~quantity.support).any():
+            raise NoEquationsError(f"{self.role} may be undefined")
+        return quantity
+
+
+def _has_readings(number: Number | int) -> bool:
+    node = None if isinstance(number, int) else split(number)[1]
+    return node is not None and any(name.startswith(_PLACEHOLDER) for name in node.parameters)
+
+
+def _collected(number: Number) -> dict[Node | None, Number]:
+    """The number as a sum of formulas in placeholders, each with a coefficient that has none."""
+    terms: dict[Node | None, list[Number]] = defaultdict(list)
+    for reading, coefficient in _terms(number, ONE):
+        terms[reading].append(coefficient)
+    return {reading: arithmetic.add(coefficients) for reading, coefficients in terms.items()}
+
+
+def _terms(number: Number, times: Number) -> Iterator[tuple[Node | None, Number]]:
+    coefficient, node = split(number)
+    if node is None or not _has_readings(node):
+        yield from [(None, arithmetic.mul(times, number))] if number else []
+        return
+    varying = [factor for factor in factors_of(node) if any(map(_has_readings, factor))]
+    steady = arithmetic.from_factors([factor for factor in factors_of(node) if factor not in varying])
+    times, reading = arithmetic.product([times, coefficient, steady]), arithmetic.from_factors(varying)
+    if isinstance(reading, Sum):
+        for term in (reading.constant, *(arithmetic.scale(c, inner) for c, inner in reading.terms)):
+            yield from _terms(term, times)
+    else:
+        yield split(reading)[1], times

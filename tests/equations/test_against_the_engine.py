@@ -1,0 +1,107 @@
+"""The exact engine and the equations give the same rows and the same numbers, in every interpreter."""
+
+import random
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from rsa_exact import RSAError, catalogue, load
+from rsa_exact.algebra.decimals import decimals
+from rsa_exact.algebra.floats import TOLERANCE, sweep
+from rsa_exact.algebra.reading import read
+from rsa_exact.algebra.rewriting import substitute
+from rsa_exact.equations.cellwise import Exactly
+from rsa_exact.equations.language import Leaf, walk
+from rsa_exact.equations.numerics import Numerics
+from rsa_exact.equations.system import System
+from rsa_exact.query.answers import answer
+from tests.model.test_random_models import PARTS, SEEDS, draw_story, model_of
+
+
+def assert_same(model, query, alphas=("0", "2.5", "1075")):
+    """False if the query has no equations."""
+    system = model.equations.of_query(query)
+    try:
+        cells = answer(model, query)
+    except RSAError:
+        assert system is None, query
+        return True
+    if system is None:
+        return False
+    assert (system.given, system.variables, system.keys()) == (cells.given, cells.variables, list(cells.keys))
+    at = {"alpha": np.array(alphas, dtype=float)}
+    expected = sweep(cells.numbers, at, len(alphas))
+    for each in (system, System.of(cells)):
+        found = Numerics(each).floats(at, len(alphas))
+        np.testing.assert_allclose(found, expected, rtol=2 * TOLERANCE, atol=1e-300, err_msg=query)
+    exact = Exactly().rows(system.answer, system.places(system.answer.axes))
+    setting = {"alpha": read(alphas[1])}
+    assert decimals(substitute(exact, setting), 25) == decimals(substitute(cells.numbers, setting), 25), query
+    if not system.parameters:
+        for digits in (3, 13, 30):
+            for ours, theirs in zip(Numerics(system).decimals(digits), decimals(cells.numbers, digits)):
+                assert ours in (theirs, None), query
+    return True
+
+
+def queries(story, chance):
+    """Each agent's whole table, and some questions to it with values fixed, summed out or compared."""
+    for name, level in story.levels.items():
+        if name[0] == "S":
+            about, needs = ["utterance", *level["chooses"]], ["a", "b", *level["given"]]
+        else:
+            speaker = story.levels.get("S" + name[1:], {"given": story.latents, "chooses": []})
+            about = [
+                "a",
+                "b",
+                *(n for n in [*speaker["given"], *speaker["chooses"]] if n not in level["given"]),
+            ]
+            needs = ["utterance", *level["given"]]
+
+        def spelled(variable, relations=("", "=")):
+            relation = chance.choice(relations)
+            return variable + (relation and f"{relation}{chance.choice(story.values[variable])}")
+
+        yield f"{name}({', '.join(about)} | {', '.join(needs)})"
+        for _ in range(2):
+            first, *others = chance.sample(about, len(about))
+            cut = chance.randint(0, len(others))
+            asked = [spelled(v, ("", "", "=", "!=")) for v in [first, *others[:cut]]]
+            told = [
+                *map(spelled, needs),
+                *(spelled(v, ("", "=", "!=")) for v in others[cut:] if chance.random() < 0.5),
+            ]
+            yield f"{name}({', '.join(asked)} | {', '.join(chance.sample(told, len(told)))})"
+        if name[0] == "L":
+            yield f"E[{name}(a | {', '.join(needs)})] - E[prior(a)] / 2"
+            yield f"log(1 + {name}(a | {', '.join(needs)})) * sqrt(2)"
+
+
+def check_story(seed, parts, alpha):
+    story = draw_story(seed, parts)
+    model = model_of(story)
+    model = model.subs(alpha=alpha) if "maximise" in parts or seed % 2 else model
+    return [assert_same(model, query) for query in queries(story, random.Random(seed))]
+
+
+@pytest.mark.parametrize("part", PARTS)
+def test_each_part(part):
+    written = [found for seed in range(3) for found in check_story(seed, [part], Fraction(3, 2))]
+    assert sum(written) > 0.7 * len(written)
+
+
+@given(SEEDS, st.sets(st.sampled_from(PARTS), max_size=6), st.sampled_from([0, 2, Fraction(1, 2)]))
+@settings(max_examples=20)
+def test_parts_compose(seed, parts, alpha):
+    assert check_story(seed, parts, alpha)
+
+
+@pytest.mark.parametrize("name", [name for name in catalogue.NAMES if name != "comparison-class"])
+def test_the_catalogue_has_equations_with_no_agent_left_to_the_engine(name):
+    model, query = load(name), catalogue.entry(name).query
+    assert assert_same(model, query, ("0", "2", "30"))
+    steps = walk([model.equations.of_query(query).answer])
+    assert not any(isinstance(step, Leaf) and step.part == "agent" for step in steps)
