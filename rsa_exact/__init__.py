@@ -16,10 +16,10 @@ if TYPE_CHECKING:
     from rsa_exact.loading.load import load
     from rsa_exact.model.agents import Listener, Speaker
     from rsa_exact.model.model import Model
-    from rsa_exact.prover.proof import Proof
-    from rsa_exact.prover.prove import prove
     from rsa_exact.support.errors import ImpossibleError, LimitError, RSAError
     from rsa_exact.verdicts.check import check
+    from rsa_exact.verdicts.proof import Proof
+    from rsa_exact.verdicts.prove import prove
     from rsa_exact.verifier.verify import verify
     from rsa_exact.webppl.run import Run, run
 
@@ -33,8 +33,8 @@ _HOMES = {
     "model.agents": ("Listener", "Speaker"),
     "model.model": ("Model",),
     "distributions.table": ("Table",),
-    "prover.proof": ("Proof",),
-    "prover.prove": ("prove",),
+    "verdicts.proof": ("Proof",),
+    "verdicts.prove": ("prove",),
     "verdicts.check": ("check",),
     "verifier.verify": ("verify",),
     "webppl.run": ("Run", "run"),

@@ -14,7 +14,7 @@ FILES = {
     for path in PACKAGE.glob("*/**/*.py")
 }
 # What users hold can show itself, so a method of it may import the folder that does that work.
-HELD_BY_USERS = {"distributions.table", "model.model", "prover.proof", "verifier.report", "fitting.result"}
+HELD_BY_USERS = {"distributions.table", "model.model", "verifier.report", "fitting.result"}
 
 
 def imports(name, at_start=False):

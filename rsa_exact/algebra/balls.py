@@ -11,14 +11,19 @@ from flint import arb, ctx, fmpq
 from rsa_exact.algebra.evaluation import Evaluator
 from rsa_exact.algebra.nodes import Number
 
+_SERIES_TERMS = 100  # more than any series here has
 _arb_settings = threading.RLock()
 
 
 @contextmanager
 def precision(bits: int) -> Iterator[None]:
-    """Work at this precision. Arb's is global to the process, so threads take turns."""
+    """Work at this precision, with series uncut. Both are global to the process, so threads take turns."""
     with _arb_settings, ctx.workprec(bits):
-        yield
+        cap, ctx.cap = ctx.cap, _SERIES_TERMS
+        try:
+            yield
+        finally:
+            ctx.cap = cap
 
 
 def enclose(numbers: Iterable[Number], bits: int, at: Mapping[str, fmpq | arb] | None = None) -> list[arb]:

@@ -22,6 +22,7 @@ from rsa_exact.checker.facts import Facts
 from rsa_exact.checker.unproven import UnprovenError, require
 
 _MOST_CANCELLATIONS = 40
+_MOST_WORK = 1_500_000  # units in all the terms of one expansion
 
 
 class End(NamedTuple):
@@ -55,7 +56,7 @@ class Unit:
         self.germs, self.serial = germs, next(germs.serials)
 
     @cached_property
-    def rest(self) -> Sequence[Term]:
+    def rest(self) -> Sequence[Germ]:
         """Terms that vanish, and add up to the unit less 1."""
         raise NotImplementedError
 
@@ -64,7 +65,7 @@ Units = frozenset[tuple[Unit, int]]  # a product of whole powers
 NO_UNITS: Units = frozenset()
 
 
-class Term(NamedTuple):
+class Germ(NamedTuple):
     coefficient: Number
     scale: Scale
     units: Units = NO_UNITS
@@ -73,12 +74,12 @@ class Term(NamedTuple):
 class Quotient(Unit):
     """A sum of terms over its leading behaviour."""
 
-    def __init__(self, germs: Germs, parts: Sequence[Term], divisor: Number) -> None:
+    def __init__(self, germs: Germs, parts: Sequence[Germ], divisor: Number) -> None:
         super().__init__(germs)
         self.parts, self.divisor = parts, divisor
 
     @cached_property
-    def rest(self) -> Sequence[Term]:
+    def rest(self) -> Sequence[Germ]:
         terms = [
             inner
             for part in self.parts
@@ -90,10 +91,10 @@ class Quotient(Unit):
 class Remainder(Unit):
     """With a the sum of the argument: exp(a) or log(1 + a) less its terms below a**k, over that term."""
 
-    def __init__(self, germs: Germs, function: str, k: int, argument: Sequence[Term]) -> None:
+    def __init__(self, germs: Germs, function: str, k: int, argument: Sequence[Germ]) -> None:
         super().__init__(germs)
         self.function, self.k, self.argument = function, k, argument
-        self.as_power: tuple[Units, Term] | None = None  # the same function as base**exponent, if it is one
+        self.as_power: tuple[Units, Germ] | None = None  # the same function as base**exponent, if it is one
 
     @staticmethod
     def ratio(function: str, k: int) -> fmpq:
@@ -101,13 +102,13 @@ class Remainder(Unit):
         return fmpq(1 if function == "exp" else -k, k + 1)
 
     @cached_property
-    def rest(self) -> Sequence[Term]:
+    def rest(self) -> Sequence[Germ]:
         following = Remainder(self.germs, self.function, self.k + 1, self.argument)
-        factor = Term(self.ratio(self.function, self.k), self.germs.one, frozenset([(following, 1)]))
+        factor = Germ(self.ratio(self.function, self.k), self.germs.one, frozenset([(following, 1)]))
         return [self.germs.product([factor, term]) for term in self.argument]
 
 
-class Germs(Evaluator[Term]):
+class Germs(Evaluator[Germ]):
     """Gives each number its term. The number must be defined on the whole range; 0 has the coefficient 0."""
 
     def __init__(self, end: End, facts: Facts) -> None:
@@ -115,40 +116,42 @@ class Germs(Evaluator[Term]):
         self.end, self.facts = end, facts
         self._scales: dict[Hashable, Scale] = {}
         self._products: dict[tuple[Scale, Scale, int], Scale] = {}
-        self._powers: dict[Hashable, Term] = {}
-        self.serials = count()
+        self._powers: dict[Hashable, Germ] = {}
+        self.serials, self._work = count(), 0
         self.one = self._scale((), ZERO)
 
     def skips(self, node: Node) -> bool:
         if not node.parameters and node not in self.values:
-            self.values[node] = Term(node if self.facts.sign(node) else ZERO, self.one)
+            self.values[node] = Germ(node if self.facts.sign(node) else ZERO, self.one)
         return node in self.values
 
-    def node(self, node: Node) -> Term:
+    def node(self, node: Node) -> Germ:
         self.facts.deadline.check()
         return super().node(node)
 
-    def rational(self, value: fmpq) -> Term:
-        return Term(value, self.one)
+    def rational(self, value: fmpq) -> Germ:
+        return Germ(value, self.one)
 
-    def parameter(self, name: str) -> Term:
+    def parameter(self, name: str) -> Germ:
         point, side = self.end
-        moving = Term(fmpq(side), self._scale((), ONE if point is None else MINUS_ONE))
+        moving = Germ(fmpq(side), self._scale((), ONE if point is None else MINUS_ONE))
         return self.sum([moving, self.rational(point or ZERO)])
 
-    def product(self, factors: list[Term]) -> Term:
+    def product(self, factors: list[Germ]) -> Germ:
         result = factors[0]
         for coefficient, size, units in factors[1:]:
             combined = _joined(result.units, units)
-            result = Term(mul(result.coefficient, coefficient), self._times(result.scale, size, 1), combined)
+            result = Germ(mul(result.coefficient, coefficient), self._times(result.scale, size, 1), combined)
+        self._work += 4 + len(result.units)
+        require(self._work < _MOST_WORK, "an expansion has too many terms")
         return result
 
-    def whole_power(self, base: Term, exponent: int) -> Term:
+    def whole_power(self, base: Germ, exponent: int) -> Germ:
         require(base.coefficient or exponent > 0, "a division by 0")
         units = frozenset((unit, times * exponent) for unit, times in base.units)
-        return Term(power(base.coefficient, exponent), self._times(self.one, base.scale, exponent), units)
+        return Germ(power(base.coefficient, exponent), self._times(self.one, base.scale, exponent), units)
 
-    def sum(self, terms: list[Term]) -> Term:
+    def sum(self, terms: list[Germ]) -> Germ:
         most = 3_000 + 30 * len(terms)
         for _ in range(_MOST_CANCELLATIONS):
             terms = self._collected(terms)
@@ -163,13 +166,13 @@ class Germs(Evaluator[Term]):
             lead = add(term.coefficient for term in terms if not ratios[term.scale].trend)
             if self.facts.sign(lead):
                 parts = [term._replace(scale=ratios[term.scale]) for term in terms]
-                return Term(lead, top, frozenset([(Quotient(self, parts, lead), 1)]))
+                return Germ(lead, top, frozenset([(Quotient(self, parts, lead), 1)]))
             terms = [
                 new for term in terms for new in ([term] if ratios[term.scale].trend else self.opened(term))
             ]
         raise UnprovenError("leading terms keep cancelling")
 
-    def factor(self, base: Number, exponent: int | Number) -> Term:
+    def factor(self, base: Number, exponent: int | Number) -> Germ:
         if isinstance(exponent, int):
             return super().factor(base, exponent)
         known = key(base), key(exponent)  # one unit for each power, so that its openings cancel exactly
@@ -177,7 +180,7 @@ class Germs(Evaluator[Term]):
             self._powers[known] = self._power(base, exponent)
         return self._powers[known]
 
-    def _power(self, base: Number, exponent: Number) -> Term:
+    def _power(self, base: Number, exponent: Number) -> Germ:
         if base is E:
             return self._exponential([self.value(exponent)])
         inner, times = self.value(base), self.value(exponent)
@@ -192,16 +195,16 @@ class Germs(Evaluator[Term]):
         for unit, _ in second.units if all(term.scale.trend < 0 for term in small) else ():
             assert isinstance(unit, Remainder)
             unit.as_power = inner.units, times
-        return self.product([Term(ONE, outside), first, second])
+        return self.product([Germ(ONE, outside), first, second])
 
-    def call(self, function: str, argument: Term) -> Term:
+    def call(self, function: str, argument: Germ) -> Germ:
         require(function != "gamma", "gamma has no expansion here")
         if function == "exp":
             return self._exponential([argument])
         exact, small = self._logarithm(argument)
         return self.sum(exact + small)
 
-    def opened(self, term: Term) -> list[Term]:
+    def opened(self, term: Germ) -> list[Germ]:
         """The term less c * m, as smaller terms. A/B - 1 is ((A - 1) - (B - 1)) / B."""
         self.facts.deadline.check()
         ordered = sorted(term.units, key=lambda pair: pair[0].serial)
@@ -209,7 +212,7 @@ class Germs(Evaluator[Term]):
         terms = []
         for side in (1, -1):
             require(all(abs(times) < 100 for _, times in ordered), "a power is too high to expand")
-            outer = Term(scale(fmpq(side), term.coefficient), term.scale, below)
+            outer = Germ(scale(fmpq(side), term.coefficient), term.scale, below)
             for unit in [
                 unit for unit, times in ordered for _ in range(times * side)
             ]:  # AB - 1 = (A-1) + A(B-1)
@@ -217,20 +220,20 @@ class Germs(Evaluator[Term]):
                 outer = outer._replace(units=_joined(outer.units, frozenset([(unit, 1)])))
         return self._collected(terms)
 
-    def _logarithm(self, term: Term) -> tuple[list[Term], list[Term]]:
+    def _logarithm(self, term: Germ) -> tuple[list[Germ], list[Germ]]:
         """The terms of log(c * m), and those of log(U)."""
         require(
             self.facts.sign(term.coefficient) > 0 and not term.scale.k, "a logarithm has no expansion here"
         )
-        exact = [Term(arithmetic.log(term.coefficient), self.one)]
+        exact = [Germ(arithmetic.log(term.coefficient), self.one)]
         exact += [
-            Term(rate, self._scale((), fmpq(degree))) for degree, rate in enumerate(term.scale.rates, 1)
+            Germ(rate, self._scale((), fmpq(degree))) for degree, rate in enumerate(term.scale.rates, 1)
         ]
-        rest = self.opened(Term(ONE, self.one, term.units))
-        factor = Term(ONE, self.one, frozenset([(Remainder(self, "log", 1, rest), 1)]))
+        rest = self.opened(Germ(ONE, self.one, term.units))
+        factor = Germ(ONE, self.one, frozenset([(Remainder(self, "log", 1, rest), 1)]))
         return self._collected(exact), [self.product([factor, small]) for small in rest]
 
-    def _exponential(self, terms: list[Term]) -> Term:
+    def _exponential(self, terms: list[Germ]) -> Germ:
         polynomial: dict[int, list[Number]] = {0: []}
         terms = self._collected(terms)
         while large := [term for term in terms if term.scale.trend >= 0]:
@@ -244,13 +247,13 @@ class Germs(Evaluator[Term]):
             terms = self._collected(terms)
         constant, *rates = (add(polynomial.get(degree, ())) for degree in range(max(polynomial) + 1))
         units: Units = frozenset([(Remainder(self, "exp", 0, terms), 1)] if terms else [])
-        return Term(arithmetic.exp(constant), self._scale(rates, ZERO), units)
+        return Germ(arithmetic.exp(constant), self._scale(rates, ZERO), units)
 
-    def _collected(self, terms: Sequence[Term]) -> list[Term]:
+    def _collected(self, terms: Sequence[Germ]) -> list[Germ]:
         like: dict[tuple[Scale, Units], list[Number]] = {}
         for coefficient, size, units in terms:
             like.setdefault((size, units), []).append(coefficient)
-        totals = [Term(found[0] if len(found) == 1 else add(found), *kind) for kind, found in like.items()]
+        totals = [Germ(found[0] if len(found) == 1 else add(found), *kind) for kind, found in like.items()]
         return [term for term in totals if self.facts.sign(term.coefficient)]
 
     def _times(self, first: Scale, second: Scale, exponent: int) -> Scale:

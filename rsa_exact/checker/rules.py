@@ -14,7 +14,7 @@ from rsa_exact.algebra.nodes import Number, is_constant, parameters_of
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.checker.certificate import SIGNS, FormulaReader, fields, integer, pairs, rational, typed
 from rsa_exact.checker.facts import MOST_DIGITS, Facts
-from rsa_exact.checker.germs import End, Germs, Term
+from rsa_exact.checker.germs import End, Germs, Germ
 from rsa_exact.checker.intervals import sign_of
 from rsa_exact.checker.units import UnitEnclosures
 from rsa_exact.checker.unproven import UnprovenError, require
@@ -31,7 +31,7 @@ class Kernel:
     def __init__(self, case: Case, formulas: FormulaReader, deadline: Deadline) -> None:
         self.case, self.trend, self.formulas = case, case.trend, formulas
         self.facts = Facts(case.box, deadline)
-        self._germs: dict[tuple[Number, End], Term] = {}
+        self._germs: dict[tuple[Number, End], Germ] = {}
         self._pieces: dict[Any, int] = {}
 
     def accept(self, lemma: Any) -> None:
@@ -70,7 +70,7 @@ class Kernel:
             wanted = NOT_NEGATIVE
         require(self.facts.signs(self.case.margin) <= wanted, "the lemmas do not give the claim")
 
-    def germ(self, number: Number, end: End) -> Term:
+    def germ(self, number: Number, end: End) -> Germ:
         """Each number is expanded on its own, so that its enclosures do not depend on earlier work."""
         if (number, end) not in self._germs:
             (self._germs[number, end],) = Germs(end, self.facts)([number])

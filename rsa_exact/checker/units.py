@@ -9,7 +9,7 @@ from flint import fmpq
 
 from rsa_exact.algebra.nodes import Number
 from rsa_exact.checker.facts import Facts
-from rsa_exact.checker.germs import Quotient, Remainder, Scale, Term, Unit, Units
+from rsa_exact.checker.germs import Quotient, Remainder, Scale, Germ, Unit, Units
 from rsa_exact.checker.intervals import INFINITY, NIL, ONES, ZEROS, Interval, negated, sign_of
 from rsa_exact.checker.unproven import require
 
@@ -29,7 +29,7 @@ class UnitEnclosures:
         powers = [self.facts.taylor().whole_power([self._unit(unit)], times)[0] for unit, times in ordered]
         return reduce(self.intervals.mul, powers) if powers else ONES
 
-    def _term(self, term: Term) -> Interval:
+    def _term(self, term: Germ) -> Interval:
         mul = self.intervals.mul
         return mul(mul(self._constant(term.coefficient), self._scale(term.scale)), self.units(term.units))
 

@@ -36,7 +36,7 @@ def command(
     plots.image_format(out)
     source = model.load(*([sweep.name] if sweep else []))
     if _is_claim(query):
-        from rsa_exact.prover.prove import prove
+        from rsa_exact.verdicts.prove import prove
 
         figure = prove(source, query, ranges).plot(sweep and [float(point) for point in sweep.points])
     elif ranges:

@@ -31,13 +31,13 @@ def command(
     Example:
       rsa-exact prove scope "L1(scope=inverse | all-not) > 1/2"
     """
-    from rsa_exact.prover.prove import prove
+    from rsa_exact.verdicts.prove import prove
 
     source = model.load()
-    proof = prove(source, claim, ranges, digits, timeout)
+    proof = prove(source, claim, ranges, digits=digits, timeout=timeout)
     if certificate and proof:
         proof.save(certificate)
-    show(proof.as_json() if format == "json" else proof.document.render(format))
+    show(proof.json() if format == "json" else proof.document.render(format))
     pass_on_notes(source)
     if proof.verdict == "undecided" and format == "json":
         note("undecided: try a narrower range with --for, fewer parameters with --set, or a longer --timeout")

@@ -7,10 +7,13 @@ from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
+from flint import fmpq
+
+from rsa_exact.algebra.exact import Exact
 from rsa_exact.algebra.nodes import Number, parameter, parameters_of
 from rsa_exact.algebra.reading import read_number
 from rsa_exact.algebra.rewriting import substitute
-from rsa_exact.distributions.context import by_name
+from rsa_exact.distributions.context import Context, by_name
 from rsa_exact.distributions.distribution import Distribution
 from rsa_exact.distributions.labels import Label, Values, quoted
 from rsa_exact.model.definition import Definition
@@ -95,6 +98,14 @@ class Model(Definition):
         self._explore()
         return sorted(self._met() - self.settings.keys(), key=lambda name: (name != "alpha", name))
 
+    @property
+    def fixed(self) -> dict[str, str]:
+        """The values of its keywords, of its settings and of an alpha of its own, as text."""
+        own = {} if self.alpha is None else {"alpha": self.alpha}
+        values = {**self.keywords, **own, **{name: Exact(number) for name, number in self.settings.items()}}
+        texts = {name: _spelled(value) for name, value in values.items() if value is not None}
+        return {name: shorten(text) for name, text in texts.items() if text != name}
+
     def parameter(self, name: str) -> Number:
         if name in self.settings:
             return self.settings[name]
@@ -166,3 +177,13 @@ class Model(Definition):
         further = {name: label for name, label in given.items() if name not in needs}
         subject.require_inferred(further, distribution)
         return distribution.given(**further)
+
+
+def _spelled(value: Any) -> str:
+    if not isinstance(value, Exact) or isinstance(value.exact_number, fmpq):
+        return quoted(value)
+    from rsa_exact.render.closed_forms import closed_forms
+    from rsa_exact.render.notations.text import as_text
+
+    (formula,), terms = closed_forms([value.exact_number], Context())
+    return as_text(formula) if formula and not terms else "a long formula"

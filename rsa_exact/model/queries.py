@@ -124,6 +124,7 @@ class Subject(NamedTuple):
                     f"{priors.describe(given)} is impossible: its prior is 0", "give another"
                 )
             level.fall_silent(given)
+        row.occurs_in(given)
         columns = {name: [choice[name] for choice in level.choices] for name in level.choices[0]}
         chances = [row.probability(choice) for choice in range(len(level.choices))]
         space = Space(priors.values, columns, len(chances))

@@ -20,8 +20,15 @@ class Row:
         place: Setting,
         options: Sequence[int] = (),
     ) -> None:
-        """`place` is the first of the situations that share the row, and names its terms."""
+        """`place` is the first of the situations that share the row, which may be an impossible one."""
         self._score, self._level, self._place, self._options = score, level, place, options
+        self._has_occurred = False
+
+    def occurs_in(self, situation: Setting) -> None:
+        """The first situation in which it is needed names its terms."""
+        if not self._has_occurred:
+            self._place = {name: situation.get(name, value) for name, value in self._place.items()}
+            self._has_occurred = True
 
     def options(self) -> Sequence[int]:
         """For each choice, whether she may make it. That is often known without any score."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from flint import fmpq
 
@@ -28,22 +28,13 @@ from rsa_exact.checker.certificate import SIGNS, FormulaReader
 from rsa_exact.checker.rules import Kernel
 from rsa_exact.checker.unproven import UnprovenError
 from rsa_exact.query.statement import ANY, Case, Signs
-from rsa_exact.render.document import Document
 from rsa_exact.support.deadline import Deadline
 
 RELATIONS = {signs: relation for relation, signs in SIGNS.items()}
 T = TypeVar("T")
 
 
-class Reason(NamedTuple):
-    """Why a number has these signs. `explain` takes what to call that number."""
-
-    signs: Signs
-    method: str
-    explain: Callable[[str], Document]
-
-
-class Writer:
+class FormulaWriter:
     """The formulas that the cases of a certificate share."""
 
     def __init__(self) -> None:
@@ -89,7 +80,7 @@ class Writer:
 
 
 class Argument:
-    def __init__(self, case: Case, writer: Writer, deadline: Deadline) -> None:
+    def __init__(self, case: Case, writer: FormulaWriter, deadline: Deadline) -> None:
         self.case, self.trend, self.writer, self.deadline = case, case.trend, writer, deadline
         self.kernel = Kernel(case, writer.formulas, deadline)
         self.lemmas: list[dict[str, Any]] = []

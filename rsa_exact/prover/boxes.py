@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from flint import fmpq
 
@@ -14,13 +14,11 @@ from rsa_exact.algebra.nodes import ONE, ZERO, Number, parameters_of
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.checker.unproven import UnprovenError, require
 from rsa_exact.distributions.context import Domain
-from rsa_exact.prover import wording
-from rsa_exact.prover.argument import Argument, Reason, kept_product, kept_sum
-from rsa_exact.prover.clearing import Clearing, Factor
+from rsa_exact.prover.argument import Argument, kept_product, kept_sum
+from rsa_exact.prover.clearing import ClearedFactor, Clearing
 from rsa_exact.prover.points import Probe, grid, near
-from rsa_exact.prover.wording import count, in_words
+from rsa_exact.prover.reasons import Bernstein, Bounded, Boxes, Reason
 from rsa_exact.query.statement import NEGATIVE, POSITIVE
-from rsa_exact.render.document import Document
 from rsa_exact.support.errors import RSAError
 
 _MOST_COEFFICIENTS = 150
@@ -29,15 +27,9 @@ _MOST_BOXES = 4_000
 Coefficients = dict[tuple[int, ...], Number]
 
 
-class _Bounded(NamedTuple):
-    """A generator that lies strictly between two functions of the main parameter. None is no upper bound."""
-
-    number: Number
-    lower: Number
-    upper: Number | None
-
-
-def by_bernstein(clearing: Clearing, factor: Factor, lemma: Callable[[Number], object]) -> Reason | None:
+def by_bernstein(
+    clearing: Clearing, factor: ClearedFactor, lemma: Callable[[Number], object]
+) -> Reason | None:
     """Write the polynomial in (g - lower) and (upper - g) for each generator g with a further parameter."""
     argument = clearing.argument
     for main in parameters_of([factor.number]):
@@ -48,7 +40,7 @@ def by_bernstein(clearing: Clearing, factor: Factor, lemma: Callable[[Number], o
 
 
 def _bernstein(
-    clearing: Clearing, factor: Factor, main: str, raised: int, lemma: Callable[[Number], object]
+    clearing: Clearing, factor: ClearedFactor, main: str, raised: int, lemma: Callable[[Number], object]
 ) -> Reason | None:
     argument, cleared = clearing.argument, clearing.cleared
     degrees = [int(degree) for degree in factor.polynomial.degrees()]
@@ -77,26 +69,11 @@ def _bernstein(
             parts += [] if upper is None else [(sub(upper, g), degree - times), (sub(upper, lower), -degree)]
         terms.append(kept_product(parts))
     signs = argument.rewrite(factor.number, kept_sum(terms))
-
-    def explain(_: str) -> Document:
-        document = Document().paragraph("On the range,")
-        for g, lower, upper in bounded.values():
-            ends = [lower, g] if upper is None else [lower, g, upper]
-            parts = [part for end in ends for part in (wording.order(-1), wording.short(end) or "a power")]
-            document.equation(*parts[1:])
-        document.paragraph(
-            "Written in the distances to these bounds, which are positive, it has "
-            f"{count(len(terms), 'coefficient')}. They depend on {main} at most, and all have one sign."
-        )
-        for c in coefficients.values() if len(terms) <= 6 else ():
-            if shown := wording.short(c):
-                document.equation(shown, note=in_words(argument.signs(c)))
-        return document
-
-    return Reason(signs, "Bernstein coefficients", explain) if signs else None
+    found_signs = [(c, argument.signs(c)) for c in coefficients.values()]
+    return Bernstein(signs, list(bounded.values()), found_signs, main) if signs else None
 
 
-def _bounds(argument: Argument, generator: Number, main: str) -> _Bounded:
+def _bounds(argument: Argument, generator: Number, main: str) -> Bounded:
     """The generator's values at the ends of a further parameter's range, where they evidently bound it."""
     candidates: list[Number] = []
     for name in set(parameters_of([generator])) - {main}:
@@ -110,10 +87,10 @@ def _bounds(argument: Argument, generator: Number, main: str) -> _Bounded:
     )
     if lower is None:
         raise UnprovenError("a generator has no lower bound")
-    return _Bounded(generator, lower, upper)
+    return Bounded(generator, lower, upper)
 
 
-def _rebased(coefficients: Coefficients, axis: int, generator: _Bounded, degree: int) -> Coefficients:
+def _rebased(coefficients: Coefficients, axis: int, generator: Bounded, degree: int) -> Coefficients:
     """With u = g - lower and v = upper - g, g is (upper*u + lower*v) / (u + v), or u + lower."""
     _, lower, upper = generator
     found: dict[tuple[int, ...], list[Number]] = {}
@@ -146,18 +123,7 @@ def by_cutting(argument: Argument, number: Number, sign: int) -> Reason | None:
             (box | {name: box[name]._replace(**{end: point})}, depth + 1) for end in ("lower", "upper")
         ]
     signs = frozenset([sign])
-
-    def explain(subject: str) -> Document:
-        return Document().paragraph(
-            f"The ranges are cut into {count(cuts.count(None), 'part')}. On each, interval arithmetic "
-            f"encloses every value of {subject}, and the whole enclosure is {in_words(signs)}."
-        )
-
-    return (
-        Reason(signs, "interval arithmetic", explain)
-        if argument.propose(number, signs, "boxes", lambda: cuts)
-        else None
-    )
+    return Boxes(signs, cuts.count(None)) if argument.propose(number, signs, "boxes", lambda: cuts) else None
 
 
 def _middle(domain: Domain) -> fmpq:

@@ -9,10 +9,10 @@ from typing import Any
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.checker.unproven import UnprovenError
 from rsa_exact.distributions.context import Guard
-from rsa_exact.prover.argument import Argument, Writer
+from rsa_exact.prover.argument import Argument, FormulaWriter
+from rsa_exact.prover.charts import SignChart, Stretch
 from rsa_exact.prover.points import Point, Probe, grid, scattered, simplest
-from rsa_exact.prover.portrait import Portrait, Stretch
-from rsa_exact.prover.search import Finding, Search
+from rsa_exact.prover.search import Search, SignFinding
 from rsa_exact.query.statement import NOUGHT, POSITIVE, Case, satisfies, singularities
 from rsa_exact.support import progress
 from rsa_exact.support.deadline import Deadline, OutOfTimeError
@@ -22,44 +22,40 @@ _SCATTER_WORK = 600_000  # nodes times points
 
 
 class Decision:
-    def __init__(self, case: Case, writer: Writer, deadline: Deadline) -> None:
+    def __init__(self, case: Case, writer: FormulaWriter, deadline: Deadline) -> None:
         self.case, self.trend, self.deadline = case, case.trend, deadline
         self.argument = Argument(case, writer, deadline)
         self.search = Search(self.argument, case.margin)
-        self.finding = Finding()
-        self.obstacle = ""  # why it is undecided
+        self.finding = SignFinding()
+        self.doubt: Guard | None = None  # a guard that was not shown to hold
         self.entry: dict[str, Any] | None = None  # its part of the certificate, if it is proved
-        self.is_guarded = self.is_refuted = False
+        self.is_guarded = self.is_refuted = self.is_out_of_time = self.is_level = False
         self.counterexample: Point | None = None
         try:
             self._decide()
-        except OutOfTimeError as error:
-            self.obstacle = error.message
+        except OutOfTimeError:
+            self.is_out_of_time = True
         if not self.entry:
             self._refute(self._violation())
 
     @property
-    def portrait(self) -> Portrait | None:
+    def chart(self) -> SignChart | None:
         """Signs along the one parameter, also where they are the same throughout."""
-        reason, portrait = self.finding
-        if portrait is None and reason and len(reason.signs) == 1:
-            return Portrait([Stretch(None, None, min(reason.signs))], [])
-        return portrait
+        reason, chart = self.finding
+        if chart is None and reason and len(reason.signs) == 1:
+            return SignChart([Stretch(None, None, min(reason.signs))], [])
+        return chart
 
     def allows(self, sign: int) -> bool:
         """A trend may pause at single points."""
         return sign in self.case.wanted or (sign == 0 and bool(self.trend))
 
     def _decide(self) -> None:
-        doubt = next((guard for guard in self.case.guards if not self._holds(guard)), None)
-        self.is_guarded = not doubt
-        if doubt:
-            self.obstacle = (
-                f"{doubt.what} was not shown to stay {'positive' if doubt.positive else 'away from 0'}"
-            )
+        self.doubt = next((guard for guard in self.case.guards if not self._holds(guard)), None)
+        self.is_guarded, self.is_level = not self.doubt, not self.search.samples
         wrong = [point for sign, point in self.search.samples.items() if sign not in self.case.wanted]
         self._refute(wrong[0] if wrong else None)
-        if not doubt and not (wrong and len(self.search.names) > 1):
+        if self.is_guarded and not (wrong and len(self.search.names) > 1):
             with self.deadline.share(1 / 4 if wrong else 1):
                 self.finding = self.search.run()
             self._conclude()
@@ -73,8 +69,8 @@ class Decision:
                 continue
             search = Search(self.argument, inner.number)
             seen = set(search.samples)
-            if not _breaks(inner, seen) and (portrait := search.run().portrait) and portrait.is_complete:
-                seen |= portrait.signs
+            if not _breaks(inner, seen) and (chart := search.run().chart) and chart.is_complete:
+                seen |= chart.signs
             if _breaks(inner, seen):
                 raise _out_of_range(inner, search)
             if not self._is_evident(inner):
@@ -105,18 +101,18 @@ class Decision:
 
     def _violation(self) -> Point | None:
         """The simplest point at which the claim fails: an integer if there is one, and rather not a tie."""
-        portrait, names = self.portrait, self.search.names
-        if portrait is None or len(names) != 1:
+        chart, names = self.chart, self.search.names
+        if chart is None or len(names) != 1:
             reason = self.finding.reason
             return {} if reason and not reason.signs & self.case.wanted else None
         domain, candidates = self.case.box[names[0]], []
-        for root in portrait.roots:
+        for root in chart.roots:
             with suppress(OutOfTimeError):
                 root.refine(12)
             if not self.allows(0):
                 self.is_refuted = True
                 candidates += [] if root.exact is None else [(root.exact, True)]
-        for lower, upper, sign in portrait.stretches:
+        for lower, upper, sign in chart.stretches:
             if sign is not None and sign not in self.case.wanted:
                 start, stop = lower.upper if lower else domain.lower, upper.lower if upper else domain.upper
                 candidates.append(

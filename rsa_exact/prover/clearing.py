@@ -9,19 +9,24 @@ from typing import NamedTuple
 
 from flint import fmpq_mpoly
 
-from rsa_exact.algebra.arithmetic import add, div, mul, power, product, sub
+from rsa_exact.algebra.arithmetic import add, div, mul, scale, sub
 from rsa_exact.algebra.cleared import Cleared
 from rsa_exact.algebra.derivatives import derivative
 from rsa_exact.algebra.nodes import ONE, ZERO, Node, Number, is_constant, parameters_of, walk
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.checker.unproven import UnprovenError, require
-from rsa_exact.prover import wording
-from rsa_exact.prover.argument import Argument, Reason, kept_product, kept_sum
+from rsa_exact.prover.argument import Argument, kept_product, kept_sum
 from rsa_exact.prover.numerator import plain_terms
 from rsa_exact.prover.points import Probe, grid
-from rsa_exact.prover.wording import count, in_words
+from rsa_exact.prover.reasons import (
+    Cancellation,
+    CommonDenominator,
+    Factorisation,
+    PartialSums,
+    Polynomial,
+    Reason,
+)
 from rsa_exact.query.statement import NEGATIVE, NOUGHT, POSITIVE
-from rsa_exact.render.document import Document
 from rsa_exact.support.errors import LimitError
 
 _BUDGET = 30_000
@@ -29,7 +34,7 @@ _MOST_TERMS = 400
 _MOST_NODES = 1_500
 
 
-class Factor(NamedTuple):
+class ClearedFactor(NamedTuple):
     number: Number
     exponent: int
     polynomial: fmpq_mpoly
@@ -46,7 +51,7 @@ class Clearing:
         except LimitError:
             raise UnprovenError("too large to clear") from None
         self.coefficient, exponents = self.cleared.results[0]
-        self.factors: list[Factor] = []
+        self.factors: list[ClearedFactor] = []
         (point,) = grid(argument.case.box, 1)
         for index, exponent in exponents.items():
             polynomial = self.cleared.polynomials[index]
@@ -60,60 +65,40 @@ class Clearing:
                     Probe(self.cleared.number(part), argument.deadline).sign(point) < 0
                 ):  # so that it reads as positive
                     part, self.coefficient = -part, self.coefficient * (-1) ** (exponent * int(times) % 2)
-                self.factors.append(Factor(self.cleared.number(part), exponent * int(times), part))
+                self.factors.append(ClearedFactor(self.cleared.number(part), exponent * int(times), part))
 
-    def doubtful(self) -> list[Factor]:
+    def doubtful(self) -> list[ClearedFactor]:
         """The factors whose sign is not evident."""
         return [f for f in self.factors if self.argument.signs(f.number) not in (POSITIVE, NEGATIVE)]
 
-    def form(self, without: list[Factor] | None = None) -> Number:
+    def form(self, without: list[ClearedFactor] | None = None) -> Number:
         kept = [factor for factor in self.factors if not any(factor is other for other in without or ())]
         return kept_product([(self.coefficient, 1), *((factor.number, factor.exponent) for factor in kept)])
 
-    def prove(self, method: Callable[[Factor], Reason | None]) -> Reason | None:
+    def prove(self, method: Callable[[ClearedFactor], Reason | None]) -> Reason | None:
         """`method` gives a doubtful factor its sign."""
         doubtful = self.doubtful()
         reasons = [self.argument.attempt(lambda: method(factor)) for factor in doubtful]  # noqa: B023
         signs = self.argument.rewrite(self.number, self.form(), self.whole) if all(reasons) else None
         if signs is None:
             return None
-        above = [
-            (factor, reason) for factor, reason in zip(doubtful, reasons) if reason and factor.exponent > 0
-        ]
-        mixed = [factor for factor, _ in above] or [
-            f for f in self.factors if f.exponent > 0 and _is_mixed(f.polynomial)
-        ]
-
-        def explain(subject: str) -> Document:
-            if signs == NOUGHT:
-                return wording.cancellation(subject)
-            document = Document()
-            if not mixed:
-                document.paragraph(
-                    f"Over one positive denominator, every term of {subject} is {in_words(signs)}."
-                )
-                return document.equation(shown) if (shown := wording.short(self.form())) else document
-            self.introduce(document, subject, mixed)
-            for _, reason in above:
-                document.extend(reason.explain("this factor"))
-            if not above:
-                document.paragraph(
-                    "This is positive throughout the range, as one sees by comparing its terms."
-                )
-            return document
-
-        return Reason(signs, above[0][1].method if above else "one common denominator", explain)
-
-    def introduce(self, document: Document, subject: str, factors: list[Factor]) -> Document:
-        """Says which polynomials decide the sign."""
-        is_opposite = self.argument.signs(self.form(without=factors)) == NEGATIVE
-        kind = "negative" if is_opposite else "positive"
-        opening = f"Over one denominator, and apart from a {kind} factor, {subject} is"
-        if shown := wording.short(product(power(factor.number, factor.exponent) for factor in factors)):
-            return document.paragraph(opening).equation(shown)
-        return document.paragraph(
-            f"{opening} a sum of {count(sum(len(f.polynomial) for f in factors), 'term')}."
+        if signs == NOUGHT:
+            return Cancellation(signs)
+        above = [(f, reason) for f, reason in zip(doubtful, reasons) if reason and f.exponent > 0]
+        mixed = [f for f, _ in above] or [f for f in self.factors if f.exponent > 0 and not self._is_plain(f)]
+        return CommonDenominator(
+            signs, self.form(), self.factorisation(mixed), [reason for _, reason in above]
         )
+
+    def factorisation(self, factors: list[ClearedFactor]) -> Factorisation:
+        """The other factors must have their signs."""
+        found = [Polynomial(f.number, f.exponent, len(plain_terms(f.number))) for f in factors]
+        return Factorisation(found, self.argument.kernel.facts.sign(self.form(without=factors)))
+
+    def _is_plain(self, factor: ClearedFactor) -> bool:
+        """Whether each of its terms is positive."""
+        terms = (scale(c, self.cleared.monomial(degrees)) for degrees, c in factor.polynomial.terms())
+        return all(self.argument.signs(term) == POSITIVE for term in terms)
 
 
 def _is_mixed(polynomial: fmpq_mpoly) -> bool:
@@ -137,15 +122,7 @@ def by_partial_sums(argument: Argument, number: Number) -> Reason | None:
         if total
     ]
     signs = argument.rewrite(number, kept_sum(steps))
-
-    def explain(_: str) -> Document:
-        return Document().paragraph(
-            f"Take its {len(terms)} terms in the order of their bases, the largest first, and add up their "
-            "coefficients one by one. The running total never changes sign. So each term of the other sign "
-            f"is outweighed by terms with larger bases, at every positive {name}."
-        )
-
-    return Reason(signs, "Laguerre's rule of signs", explain) if signs else None
+    return PartialSums(signs, powers, sums, name) if signs else None
 
 
 def exponentials(number: Number) -> list[tuple[Number, Number, Number]]:

@@ -29,7 +29,7 @@ _MOST_PRODUCTS = 2_500
 Terms = dict[Node | None, Number]  # the varying part of each term -> its constant coefficient
 
 
-class Speaker(NamedTuple):
+class SpeakerTerm(NamedTuple):
     probability: Number
     meaning: str
 
@@ -63,12 +63,12 @@ def separate(number: Number) -> tuple[Number, Node | None]:
     return scale(coefficient, from_factors(fixed)), cast(Node, from_factors(varying)) if fixed else node
 
 
-def speakers(context: Context) -> dict[Node | None, Speaker]:
+def speakers(context: Context) -> dict[Node | None, SpeakerTerm]:
     """The model's speaker terms, by their varying parts and in the model's order."""
-    found: dict[Node | None, Speaker] = {}
+    found: dict[Node | None, SpeakerTerm] = {}
     for node, term in list(context.terms.items()):
         if term.family == "s" and node.parameters:
-            found.setdefault(separate(node)[1], Speaker(scale(term.coefficient, node), term.meaning))
+            found.setdefault(separate(node)[1], SpeakerTerm(scale(term.coefficient, node), term.meaning))
     return found
 
 

@@ -6,16 +6,15 @@ from itertools import pairwise
 from typing import Any
 
 from rsa_exact.algebra.arithmetic import div, mul
-from rsa_exact.algebra.balls import as_fraction, enclose
+from rsa_exact.algebra.balls import as_fraction, enclose, precision
 from rsa_exact.algebra.derivatives import derivative
 from rsa_exact.algebra.nodes import ONE, ZERO
 from rsa_exact.checker.unproven import require
-from rsa_exact.prover import wording
-from rsa_exact.prover.argument import Argument, Reason
+from rsa_exact.prover.argument import Argument
 from rsa_exact.prover.numerator import Expander, speakers
 from rsa_exact.prover.points import grid
+from rsa_exact.prover.reasons import Ordering, Reason
 from rsa_exact.prover.termwise import Lemma
-from rsa_exact.render.document import Document, Inline
 
 _MOST_TERMS = 400
 
@@ -32,8 +31,9 @@ def by_ordering(argument: Argument, expander: Expander, sign: int, lemma: Lemma)
     # Guess the order at one point. The checker then establishes it on the whole box.
     growth = [div(derivative(weight, trend), weight) for weight in weights.values()]
     balls = enclose([*values.values(), *growth], 200, grid(case.box, 1)[0])
-    require(all(ball.is_finite() and abs(ball) < 1e100 for ball in balls), "a weight is out of range")
-    ranks = [(as_fraction(ball + 1) * 10**40 + ONE / 3).floor() for ball in balls]
+    with precision(200):
+        require(all(ball.is_finite() and abs(ball) < 1e100 for ball in balls), "a weight is out of range")
+        ranks = [(as_fraction(ball + 1) * 10**40 + ONE / 3).floor() for ball in balls]
     size, speed = dict(zip(values, ranks)), dict(zip(values, ranks[len(values) :]))
     order = sorted(values, key=lambda part: (size[part], direction * speed[part]))
     require(all(direction * (speed[b] - speed[a]) >= 0 for a, b in pairwise(order)), "out of order")
@@ -45,22 +45,8 @@ def by_ordering(argument: Argument, expander: Expander, sign: int, lemma: Lemma)
         terms = [[writer.number(values[part]), writer.number(weights[part])] for part in order]
         return {"terms": terms, "whole": writer.indices(above.whole | below.whole)}
 
-    def explain(_: str) -> Document:
-        side, verb = ("larger", "rises") if direction > 0 else ("smaller", "falls")
-        document = Document().paragraph(
-            f"The quantity is a weighted mean of {len(order)} fixed values. Each belongs to one of the "
-            "speaker's situations, and its weight is a prior times her chance of saying the utterance there."
-        )
-        known = speakers(case.context)
-        if len(order) <= wording.MOST_LISTED and all(part in known for part in order):
-            rows: list[list[Inline]] = [[wording.value(values[part]), known[part].meaning] for part in order]
-            document.table(["value", "its weight is a multiple of"], rows)
-        return document.paragraph(
-            f"Take any two neighbours in the order of their values. As {trend} grows, the ratio of their "
-            f"weights moves only towards the {side} value; algebra shows this for each pair. So weight flows "
-            f"steadily to the {side} values, and the mean {verb}."
-        )
-
-    signs = frozenset([sign])
-    is_accepted = argument.propose(case.margin, signs, "ordering", data)
-    return Reason(signs, "monotone likelihood ratio", explain) if is_accepted else None
+    signs, known = frozenset([sign]), speakers(case.context)
+    if not argument.propose(case.margin, signs, "ordering", data):
+        return None
+    meanings = [known[part].meaning if part in known else None for part in order]
+    return Ordering(signs, [values[part] for part in order], meanings, trend, direction)

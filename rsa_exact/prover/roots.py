@@ -9,22 +9,22 @@ from flint import fmpq
 
 from rsa_exact.algebra.balls import as_fraction, precision
 from rsa_exact.algebra.nodes import Number
-from rsa_exact.prover.curves import Curve
 from rsa_exact.prover.points import sign_of, simplest
+from rsa_exact.prover.series import BallFunction
 
-_SMALL_BITS = 32  # of a fraction that is tried as the exact root
+_SMALL_BITS = 400  # of a fraction that is tried as the exact root
 _ASIDE = fmpq(503, 1009)  # keeps trial points off simple fractions, one of which may be the root
 
 
 class Crossing(NamedTuple):
-    curve: Curve
+    function: BallFunction
     sign_below: int
     is_zero: Callable[[fmpq], bool]  # an exact test
 
 
 class Root:
     def __init__(self, lower: fmpq, upper: fmpq, crossing: Crossing | None = None) -> None:
-        """Either the two are equal, or the curve changes sign between them."""
+        """Either the two are equal, or the function changes sign between them."""
         self.lower, self.upper, self._crossing = lower, upper, crossing
         self.formula: Number | None = None  # a closed form, if one is known
         self._may_be_simple = True
@@ -49,13 +49,13 @@ class Root:
         """Try the points on both sides of the secant's guess, among 2**aim evenly spaced ones."""
         start, width = self.lower, self.upper - self.lower
         bits = 64 * (2 + ((1 / width).floor().bit_length() + 2 * aim) // 64)
-        first, second = (crossing.curve.value(x, bits) for x in (self.lower, self.upper))
+        first, second = (crossing.function.value(x, bits) for x in (self.lower, self.upper))
         with precision(bits):
             guess = first / (first - second) * 2**aim + 1
         nearest = as_fraction(guess).floor() - 1 if aim > 2 and 1 < guess < 2**aim + 1 else 2 ** (aim - 1)
         for step in (nearest - 1, nearest + 1):
             x = start + width * (step + _ASIDE) / 2**aim
-            if self.lower < x < self.upper and (sign := sign_of(crossing.curve.value(x, bits))):
+            if self.lower < x < self.upper and (sign := sign_of(crossing.function.value(x, bits))):
                 self.lower, self.upper = (x, self.upper) if sign == crossing.sign_below else (self.lower, x)
 
     def _is_exact(self, crossing: Crossing) -> bool:
@@ -65,6 +65,6 @@ class Root:
             is_close = (self.upper - self.lower) * candidate.q**2 * 1000 < 1
             if is_close and self._may_be_simple and candidate not in self._tried:
                 self._tried.add(candidate)
-                if not sign_of(crossing.curve.value(candidate)) and crossing.is_zero(candidate):
+                if not sign_of(crossing.function.value(candidate)) and crossing.is_zero(candidate):
                     self.lower = self.upper = candidate
         return self.exact is not None

@@ -8,27 +8,26 @@ from typing import NamedTuple
 
 from rsa_exact.algebra.cleared import inner_denominators
 from rsa_exact.algebra.nodes import ZERO, Node, Number, parameters_of
-from rsa_exact.prover import wording
-from rsa_exact.prover.argument import RELATIONS, Argument, Reason, kept_product
+from rsa_exact.prover.argument import RELATIONS, Argument, kept_product
 from rsa_exact.prover.boxes import by_bernstein, by_cutting
-from rsa_exact.prover.clearing import Clearing, Factor, by_partial_sums
+from rsa_exact.prover.charts import SignChart
+from rsa_exact.prover.clearing import ClearedFactor, Clearing, by_partial_sums
 from rsa_exact.prover.enclosing import by_enclosures, reductions
 from rsa_exact.prover.numerator import Expander, Numerator
 from rsa_exact.prover.ordering import by_ordering
 from rsa_exact.prover.points import Point, Probe, grid
-from rsa_exact.prover.portrait import Portrait
+from rsa_exact.prover.reasons import Cancellation, Evident, Reason
 from rsa_exact.prover.termwise import by_bounds, by_signs
-from rsa_exact.query.statement import NEGATIVE, NOUGHT, POSITIVE, Signs
-from rsa_exact.render.document import Document
+from rsa_exact.query.statement import NEGATIVE, NOUGHT, POSITIVE
 from rsa_exact.support import progress
 
 _PROBE_WORK = 150_000  # nodes times points
 _STRICT = (POSITIVE, NEGATIVE, NOUGHT)
 
 
-class Finding(NamedTuple):
+class SignFinding(NamedTuple):
     reason: Reason | None = None  # if the number has one sign, which the checker has accepted
-    portrait: Portrait | None = None  # for one parameter, unless the sign is the same throughout
+    chart: SignChart | None = None  # for one parameter, unless the sign is the same throughout
 
 
 class Search:
@@ -54,27 +53,27 @@ class Search:
                 break
         return {sign: point for sign, point in found.items() if sign}
 
-    def run(self, only_algebra: bool = False) -> Finding:
+    def run(self, only_algebra: bool = False) -> SignFinding:
         argument = self.argument
         evident = argument.signs(self.number)
         if evident in _STRICT and not (self.is_claim and self.names and evident != NOUGHT):
-            return Finding(self._evident(evident))
+            return SignFinding(Evident(evident, self.number))
         if not self.names:
-            return Finding()
+            return SignFinding()
         if len(self.samples) < 2:
             for method in self._algebraic(*self.samples) if self.samples else self._identities():
                 if (reason := argument.attempt(method)) and (reason.signs in _STRICT or len(self.names) > 1):
-                    return Finding(reason)
+                    return SignFinding(reason)
         if evident in _STRICT or (evident in RELATIONS and len(self.names) > 1):
-            return Finding(self._evident(evident))
+            return SignFinding(Evident(evident, self.number))
         if only_algebra or not self.samples:
-            return Finding()
+            return SignFinding()
         if len(self.names) == 1:
             clearings = self.clearing, argument.attempt(self._outer_clearing) if self.is_claim else None
-            return Finding(
+            return SignFinding(
                 *by_enclosures(argument, reductions(argument, self.number, clearings, self.numerator))
             )
-        return Finding(argument.attempt(self._cut) if len(self.samples) == 1 else None)
+        return SignFinding(argument.attempt(self._cut) if len(self.samples) == 1 else None)
 
     @cached_property
     def expander(self) -> Expander:
@@ -106,7 +105,7 @@ class Search:
         if self.is_claim and argument.trend and self.numerator:
             yield partial(by_signs, argument, number, self.numerator)
 
-    def _factor_sign(self, factor: Factor) -> Reason | None:
+    def _factor_sign(self, factor: ClearedFactor) -> Reason | None:
         if len(parameters_of([factor.number])) == 1:
             reason = self.argument.attempt(partial(by_partial_sums, self.argument, factor.number))
             return reason if reason or len(self.names) == 1 else establish(self.argument, factor.number)
@@ -116,7 +115,7 @@ class Search:
     def _identities(self) -> Iterator[Callable[[], Reason | None]]:
         def cancel(whole: frozenset[Node]) -> Reason | None:
             is_zero = self.argument.rewrite(self.number, ZERO, whole)
-            return Reason(NOUGHT, "an identity", wording.cancellation) if is_zero else None
+            return Cancellation(NOUGHT) if is_zero else None
 
         return (partial(cancel, whole) for whole in inner_denominators(self.number))
 
@@ -128,19 +127,6 @@ class Search:
         reason = by_cutting(self.argument, numerator.total, sign)
         form = kept_product([(numerator.total, 1), (numerator.divisor, -1)])
         return reason if self.argument.rewrite(self.number, form, numerator.whole) else None
-
-    def _evident(self, signs: Signs) -> Reason:
-        def explain(subject: str) -> Document:
-            if signs == NOUGHT:
-                return Document().paragraph(f"Once like terms are collected, {subject} is exactly 0.")
-            if not self.names:
-                return Document().paragraph(
-                    f"No parameter is left in {subject}: it is ", wording.value(self.number), "."
-                )
-            document = Document().paragraph(f"The sign of each factor of {subject} is plain from its form.")
-            return document.equation(shown) if (shown := wording.short(self.number)) else document
-
-        return Reason(signs, "exact evaluation" if not self.names else "inspection", explain)
 
 
 def establish(argument: Argument, number: Number, only_algebra: bool = False) -> Reason | None:

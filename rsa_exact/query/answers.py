@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, Self
 
 from flint import fmpq
@@ -46,6 +46,10 @@ class Source(Protocol):
     @property
     def context(self) -> Context:
         """Domains, and the guards and terms of all that has been derived so far."""
+
+    @property
+    def fixed(self) -> Mapping[str, str]:
+        """The settings, keywords and named constants that have one value, as text. A verdict states them."""
 
     def consult(self, agent: Agent) -> Consultation:
         """Resolve the agent's name and what stands after its bar."""

@@ -20,6 +20,15 @@ class Deadline:
             raise RSAError(f"the timeout must be a positive number of seconds, not {seconds!r}")
         self.seconds, self.end = seconds, time.monotonic() + seconds
 
+    @property
+    def left(self) -> float:
+        return self.end - time.monotonic()
+
+    @property
+    def grace(self) -> float:
+        """The seconds past the end that finishing off may take."""
+        return 1 + self.seconds / 10
+
     def check(self) -> None:
         if time.monotonic() > self.end:
             raise OutOfTimeError(

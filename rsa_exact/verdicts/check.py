@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from rsa_exact.checker.check import confirm
 from rsa_exact.checker.unproven import UnprovenError
+from rsa_exact.explain.proofs import wording
 from rsa_exact.loading.load import load
 from rsa_exact.query.answers import Source
 from rsa_exact.query.statement import Statement
@@ -25,16 +26,14 @@ class Check:
 
     verdict: str  # "valid" or "invalid"
     reason: str
+    fixed: dict[str, str]  # the settings and keywords that the verdict rests on
+    document: Document
 
     def __bool__(self) -> bool:
         return self.verdict == "valid"
 
-    @property
-    def document(self) -> Document:
-        return Document().paragraph(f"{self.verdict}: {self.reason}")
-
     def json(self) -> dict[str, Any]:
-        return asdict(self)
+        return {"verdict": self.verdict, "reason": self.reason, "fixed": self.fixed}
 
     def __repr__(self) -> str:
         return self.document.text()
@@ -55,6 +54,13 @@ def check(
     try:
         confirm(statement, content, deadline)
     except UnprovenError as error:
-        return Check("invalid", str(error))
+        return _result("invalid", str(error), statement)
     ranges = " and ".join(statement.describe_ranges())
-    return Check("valid", f"the certificate proves {statement.text}" + f" for {ranges}" * bool(ranges))
+    return _result(
+        "valid", f"the certificate proves {statement.text}" + f" for {ranges}" * bool(ranges), statement
+    )
+
+
+def _result(verdict: str, reason: str, statement: Statement) -> Check:
+    document = Document().paragraph(f"{verdict}: {reason}").extend(wording.fixed(statement))
+    return Check(verdict, reason, wording.fixed_in(statement), document)

@@ -19,8 +19,8 @@ from rsa_exact.checker.intervals import Intervals
 from rsa_exact.checker.units import UnitEnclosures
 from rsa_exact.checker.unproven import UnprovenError
 from rsa_exact.distributions.context import Domain
-from rsa_exact.prover.curves import GermCurve, NumberCurve
 from rsa_exact.prover.points import sign_of, simplest
+from rsa_exact.prover.series import GermFunction, NumberFunction
 from rsa_exact.support.deadline import Deadline
 
 X = parameter("x")
@@ -85,7 +85,7 @@ def test_taylor_enclosures(number, lower, width, order):
     with suppress(UnprovenError):
         interval = facts().taylor(20).enclosure(number, "x", lower, lower + width, order)
         assert all(contains(interval, value) for value in values)
-    sign = NumberCurve(number, Deadline(60)).shape(lower, lower + width).sign
+    sign = NumberFunction(number, Deadline(60)).shape(lower, lower + width).sign
     assert not sign or {sign_of(value) for value in values} == {sign}
 
 
@@ -115,7 +115,7 @@ def test_a_germ_is_exactly_its_number(number, end, start, is_endless):
                 ).exp()
                 unit, scaled = value / size / coefficient, value / size
             assert contains(interval, unit)
-            assert end.point is not None or GermCurve(term, 1, Deadline(60)).value(t).overlaps(scaled)
+            assert end.point is not None or GermFunction(term, 1, Deadline(60)).value(t).overlaps(scaled)
 
 
 @settings(max_examples=300)

@@ -232,7 +232,7 @@ def test_proofs_pickle_and_agree_across_threads():
         proofs = list(pool.map(lambda claim: pickle.loads(pickle.dumps(prove(model, claim))), claims))
     for claim, proof in zip(claims, proofs):
         alone = prove(model, claim)
-        assert (proof.as_json(), proof.certificate) == (alone.as_json(), alone.certificate)
+        assert (proof.json(), proof.certificate) == (alone.json(), alone.certificate)
 
 
 def test_command_line(cli, tmp_path):

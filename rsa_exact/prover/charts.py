@@ -14,10 +14,10 @@ from rsa_exact.checker.facts import MOST_DIGITS
 from rsa_exact.checker.germs import End
 from rsa_exact.checker.unproven import UnprovenError
 from rsa_exact.prover.argument import Argument
-from rsa_exact.prover.curves import Curve, GermCurve, NumberCurve
-from rsa_exact.prover.limits import ends_of
+from rsa_exact.prover.ends import ends_of
 from rsa_exact.prover.points import sign_of, simplest
 from rsa_exact.prover.roots import Crossing, Root
+from rsa_exact.prover.series import BallFunction, GermFunction, NumberFunction
 from rsa_exact.query.statement import NOUGHT, Signs
 from rsa_exact.support import progress
 from rsa_exact.support.deadline import OutOfTimeError
@@ -44,7 +44,7 @@ class Piece(NamedTuple):
     root: Root | None = None  # inside it, if the sign changes
 
 
-class Portrait(NamedTuple):
+class SignChart(NamedTuple):
     stretches: list[Stretch]
     roots: list[Root]
 
@@ -56,7 +56,7 @@ class Portrait(NamedTuple):
     def signs(self) -> Signs:
         return frozenset([stretch.sign or 0 for stretch in self.stretches] + [0] * len(self.roots))
 
-    def times(self, sign: int) -> Portrait:
+    def times(self, sign: int) -> SignChart:
         return self._replace(stretches=[s._replace(sign=s.sign and s.sign * sign) for s in self.stretches])
 
 
@@ -64,18 +64,18 @@ class _ExactRootError(Exception):
     pass
 
 
-class Painter:
+class ChartMaker:
     def __init__(self, argument: Argument, number: Number) -> None:
         self.argument, self.number = argument, number
         (self.name,) = parameters_of([number])
-        self.curve = NumberCurve(number, argument.deadline)
-        self.far: dict[int, GermCurve] = {}
+        self.function = NumberFunction(number, argument.deadline)
+        self.far: dict[int, GermFunction] = {}
         self.far_pays_from = ZERO  # where Taylor's enclosure does better, it goes on alone for a while
         self.exact_roots: list[fmpq] = []
         self.boxes = 0
         self.pieces = self._range(*argument.case.box[self.name])
 
-    def portrait(self) -> Portrait:
+    def chart(self) -> SignChart:
         stretches: list[Stretch] = []
         roots: list[Root] = []
         start, sign = None, self.pieces[0].sign
@@ -89,7 +89,7 @@ class Painter:
                 roots.append(piece.root)
                 stretches.append(Stretch(start, piece.root, sign))
                 start, sign = piece.root, -sign
-        return Portrait([*stretches, Stretch(start, None, sign)], roots)
+        return SignChart([*stretches, Stretch(start, None, sign)], roots)
 
     def certify(self, signs: Signs) -> bool:
         """Put the pieces to the checker, cutting those on which its enclosures are too wide."""
@@ -128,7 +128,7 @@ class Painter:
         progress.report(f"expanding at an end of {self.name}'s range")
         if end.point is None or end.point * end.side < -_WIDE:
             self._expand_at_infinity(end.side if end.point is None else -end.side)
-        if end.point is not None and (self._far(end.point, end.point) or self.curve).is_regular(end.point):
+        if end.point is not None and (self._far(end.point, end.point) or self.function).is_regular(end.point):
             return []
 
         def piece(t: fmpq) -> Piece:
@@ -148,7 +148,7 @@ class Painter:
         with suppress(UnprovenError, RecursionError, OutOfTimeError):
             term = self.argument.kernel.germ(self.number, End(None, side))
             if term.coefficient:
-                self.far[side] = GermCurve(term, side, self.argument.deadline)
+                self.far[side] = GermFunction(term, side, self.argument.deadline)
 
     def _middle(self, start: fmpq, stop: fmpq) -> Iterator[Piece]:
         pending = [(start, stop)]
@@ -176,35 +176,43 @@ class Painter:
             return Piece(lower, upper, sign, near)
         if lower * upper > 0 and not fmpq(1, 4) <= lower / upper <= 4:
             return None
-        for curve in filter(None, (self.curve, far)):
-            shape = curve.shape(lower, upper)
-            if shape.sign and curve is far:
+        for function in filter(None, (self.function, far)):
+            shape = function.shape(lower, upper)
+            if shape.sign and function is far:
                 return Piece(lower, upper, shape.sign, near)
             if shape.sign:
                 self.far_pays_from = upper * fmpq(9, 8) if far else self.far_pays_from
                 digits = min(MOST_DIGITS, shape.bits * 3 // 10)
                 return Piece(lower, upper, shape.sign, {"order": shape.order, "digits": digits})
             if shape.slope:
-                sign = sign_of(curve.value(lower))
-                if sign * sign_of(curve.value(upper)) < 0:
-                    root = Root(lower, upper, Crossing(curve, sign, self._is_zero))
+                sign = sign_of(function.value(lower))
+                if sign * sign_of(function.value(upper)) < 0:
+                    root = Root(lower, upper, Crossing(function, sign, self._is_zero))
                     return Piece(lower, upper, sign, root=root)
         return None
 
-    def _far(self, lower: fmpq, upper: fmpq) -> Curve | None:
+    def _far(self, lower: fmpq, upper: fmpq) -> BallFunction | None:
         return self.far.get(1) if lower >= _FAR else self.far.get(-1) if upper <= -_FAR else None
 
     def _split(self, lower: fmpq, upper: fmpq) -> fmpq | None:
         """A point at which the sign shows, or None if the box is too narrow to go on."""
-        width, size, curve = upper - lower, max(abs(lower), abs(upper)), self._far(lower, upper) or self.curve
+        width, size, function = (
+            upper - lower,
+            max(abs(lower), abs(upper)),
+            self._far(lower, upper) or self.function,
+        )
         if width * 2**10 < size or lower < 0 < upper:
             point = simplest(lower, upper)
-            if width * point.q**2 < fmpq(1, 100) and not sign_of(curve.value(point)) and self._is_zero(point):
+            if (
+                width * point.q**2 < fmpq(1, 100)
+                and not sign_of(function.value(point))
+                and self._is_zero(point)
+            ):
                 raise _ExactRootError(point)
         if width * 2**120 < size or width * 10**400 < 1:
             return None
         points = (_cut(lower, upper), lower + width * fmpq(37, 101), lower + width * fmpq(61, 103))
-        return next((point for point in points if sign_of(curve.value(point))), None)
+        return next((point for point in points if sign_of(function.value(point))), None)
 
     def _confirm(self, lower: fmpq | None, upper: fmpq | None, method: Any) -> int:
         try:

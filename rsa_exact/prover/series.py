@@ -10,7 +10,7 @@ from flint import arb, arb_series, fmpq
 from rsa_exact.algebra.balls import Balls, precision
 from rsa_exact.algebra.evaluation import Evaluator
 from rsa_exact.algebra.nodes import Number, is_constant, walk
-from rsa_exact.checker.germs import Quotient, Remainder, Scale, Term, Unit, Units
+from rsa_exact.checker.germs import Germ, Quotient, Remainder, Scale, Unit, Units
 from rsa_exact.prover.points import sign_of
 from rsa_exact.support.deadline import Deadline
 
@@ -26,7 +26,7 @@ class Shape(NamedTuple):
     bits: int = 0
 
 
-class Curve:
+class BallFunction:
     most_bits = 4096
 
     def __init__(self, deadline: Deadline) -> None:
@@ -135,7 +135,7 @@ class _Series(Evaluator[Any]):
         return _log(argument) if function == "log" else super().call(function, argument)
 
 
-class NumberCurve(Curve):
+class NumberFunction(BallFunction):
     def __init__(self, number: Number, deadline: Deadline) -> None:
         super().__init__(deadline)
         self.number = number
@@ -151,12 +151,12 @@ class NumberCurve(Curve):
         return series.value(self.number)
 
 
-class GermCurve(Curve):
+class GermFunction(BallFunction):
     """c * U of a germ at an infinite end: it has the number's sign, and none of its cancellation there."""
 
     most_bits = 256
 
-    def __init__(self, term: Term, side: int, deadline: Deadline) -> None:
+    def __init__(self, term: Germ, side: int, deadline: Deadline) -> None:
         super().__init__(deadline)
         self.term, self.side = term, side
 

@@ -8,8 +8,7 @@ from rsa_exact.algebra.nodes import ZERO, Number, parameters_of
 from rsa_exact.checker.germs import End
 from rsa_exact.checker.unproven import UnprovenError
 from rsa_exact.prover.argument import Argument
-
-Limit = Number | str | None  # a number, "inf" or "-inf", or not found
+from rsa_exact.prover.findings import Limit
 
 
 def limits_of(argument: Argument, number: Number) -> list[Limit]:

@@ -1,0 +1,67 @@
+"""Numbers as they appear in a proof for people."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rsa_exact.algebra.decimals import decimals
+from rsa_exact.algebra.nodes import Number
+from rsa_exact.distributions.context import Context
+from rsa_exact.query.ranges import plain
+from rsa_exact.query.statement import Signs, Statement
+from rsa_exact.render.closed_forms import closed_forms, size
+from rsa_exact.render.document import Document, Inline
+from rsa_exact.render.formula import Formula, operator, rounded
+from rsa_exact.render.notations.text import as_text
+from rsa_exact.render.typed import typed
+
+_LONGEST = 110  # characters of a formula inside a proof
+MOST_LISTED = 12
+
+_WORDS = {(1,): "positive", (-1,): "negative", (0, 1): "never negative", (-1, 0): "never positive", (0,): "0"}
+
+
+def in_words(signs: Signs) -> str:
+    return _WORDS[tuple(sorted(signs))]
+
+
+def order(sign: int) -> Formula:
+    return operator(">" if sign > 0 else "<")
+
+
+def short(number: Number, longest: int = _LONGEST, digits: int = 20) -> Formula | None:
+    """The number's formula, if it is short enough to read."""
+    if size([number]) > longest:
+        return None
+    (form,), terms = closed_forms([number], Context(), max_digits=digits)
+    return form if form and not terms and len(as_text(form)) <= longest else None
+
+
+def value(constant: Number, digits: int = 6) -> Formula:
+    """Exact if that is short, and otherwise a decimal that is marked as rounded."""
+    return short(constant, 24) or rounded(decimals([constant], digits)[0])
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def sentence(opening: str, formulas: Sequence[str], between: str) -> list[Inline]:
+    """It lists the formulas, and has a full stop unless it ends in the dots of a decimal."""
+    listed: list[Inline] = [part for text in formulas for part in (between, typed(text))]
+    return [opening, *listed[1:], "." * (not formulas[-1].endswith("..."))]
+
+
+def fixed_in(statement: Statement) -> dict[str, str]:
+    """What has one value in the model, or is given one by the ranges."""
+    return {**statement.source.fixed, **{name: plain(x) for name, x in statement.points.items()}}
+
+
+def fixed(statement: Statement) -> Document:
+    """What a verdict rests on. It is empty if nothing is fixed, and something is free."""
+    sentences: list[Inline] = []
+    if values := fixed_in(statement):
+        sentences += sentence("Fixed: ", [f"{name} = {text}" for name, text in values.items()], ", ")
+    if len(statement.ranges) == len(statement.points):
+        sentences.append(" " * bool(sentences) + "The claim has no free parameter.")
+    return Document().paragraph(*sentences) if sentences else Document()
