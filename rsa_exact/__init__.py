@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from rsa_exact.model.model import Model
     from rsa_exact.support.errors import ImpossibleError, LimitError, RSAError
     from rsa_exact.verdicts.check import check
+    from rsa_exact.verdicts.derive import Answer, Sweep, derive
+    from rsa_exact.verdicts.plot import plot
     from rsa_exact.verdicts.proof import Proof
     from rsa_exact.verdicts.prove import prove
     from rsa_exact.verifier.verify import verify
@@ -33,6 +35,8 @@ _HOMES = {
     "model.agents": ("Listener", "Speaker"),
     "model.model": ("Model",),
     "distributions.table": ("Table",),
+    "verdicts.derive": ("Answer", "Sweep", "derive"),
+    "verdicts.plot": ("plot",),
     "verdicts.proof": ("Proof",),
     "verdicts.prove": ("prove",),
     "verdicts.check": ("check",),
@@ -41,6 +45,7 @@ _HOMES = {
 }
 
 __all__ = [
+    "Answer",
     "Distribution",
     "Exact",
     "ImpossibleError",
@@ -51,12 +56,15 @@ __all__ = [
     "RSAError",
     "Run",
     "Speaker",
+    "Sweep",
     "Table",
     "alpha",
     "check",
+    "derive",
     "exp",
     "load",
     "log",
+    "plot",
     "prove",
     "run",
     "sqrt",

@@ -14,7 +14,7 @@ from rsa_exact.algebra.nodes import Number, is_constant, parameters_of
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.checker.certificate import SIGNS, FormulaReader, fields, integer, pairs, rational, typed
 from rsa_exact.checker.facts import MOST_DIGITS, Facts
-from rsa_exact.checker.germs import End, Germs, Germ
+from rsa_exact.checker.germs import End, Germ, Germs
 from rsa_exact.checker.intervals import sign_of
 from rsa_exact.checker.units import UnitEnclosures
 from rsa_exact.checker.unproven import UnprovenError, require

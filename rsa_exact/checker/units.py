@@ -9,7 +9,7 @@ from flint import fmpq
 
 from rsa_exact.algebra.nodes import Number
 from rsa_exact.checker.facts import Facts
-from rsa_exact.checker.germs import Quotient, Remainder, Scale, Germ, Unit, Units
+from rsa_exact.checker.germs import Germ, Quotient, Remainder, Scale, Unit, Units
 from rsa_exact.checker.intervals import INFINITY, NIL, ONES, ZEROS, Interval, negated, sign_of
 from rsa_exact.checker.unproven import require
 

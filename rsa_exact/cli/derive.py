@@ -3,14 +3,9 @@ from __future__ import annotations
 import click
 
 from rsa_exact.cli import options
-from rsa_exact.cli.options import Sweep
 from rsa_exact.cli.terminal import pass_on_notes, show
-from rsa_exact.model.model import Model
-from rsa_exact.query.answers import answer
-from rsa_exact.render import answers
-from rsa_exact.render.sweeps import sweep_output
-from rsa_exact.support import progress
 from rsa_exact.support.errors import RSAError
+from rsa_exact.verdicts.derive import Sweep, derive
 
 
 @click.command("derive")
@@ -18,6 +13,7 @@ from rsa_exact.support.errors import RSAError
 @click.argument("query")
 @click.option("--steps", is_flag=True, help="Show the worked derivation, from L0 up.")
 @options.sweep_option
+@click.option("--long", is_flag=True, help="Write a sweep as CSV with one number a row, as R likes it.")
 @options.digits_option
 @options.max_digits_option
 @options.format_option(*options.FOR_PEOPLE, "json", "csv")
@@ -25,7 +21,8 @@ def command(
     model: options.ModelArgument,
     query: str,
     steps: bool,
-    sweep: Sweep | None,
+    sweep: dict[str, list[float]],
+    long: bool,
     digits: int,
     max_digits: int | None,
     format: str,
@@ -42,20 +39,15 @@ def command(
         raise RSAError(
             "--steps is for reading", "use it without --sweep, in the format text, markdown or latex"
         )
-    source = model.load(*([sweep.name] if sweep else []))
-    if steps:
-        if not isinstance(source, Model):
-            raise RSAError("a WebPPL program has no levels to show", "derive each of its functions in turn")
-        show(source.steps(query, digits).render(format))
-    elif sweep:
-        from rsa_exact.query.sweeping import sweep_query
-
-        show(sweep_output(*sweep_query(source, query, *sweep), sweep.name, digits, format))
+    if long and not (sweep and format in ("text", "csv")):
+        raise RSAError("--long writes a sweep as CSV", "add --sweep, and leave out --format")
+    source = model.load(*sweep)
+    result = derive(source, query, steps=steps, sweep=sweep, digits=digits, max_digits=max_digits)
+    if format in options.FOR_PEOPLE and not long:
+        show(result.document.render(format))
+    elif isinstance(result, Sweep):
+        for lines in result.lines("long" if long else format):
+            show(lines)
     else:
-        cells = answer(source, query)
-        progress.report("writing the answer")
-        if format in options.FOR_PEOPLE:
-            show(answers.answer_document(cells, digits, max_digits).render(format))
-        else:
-            show((answers.answer_json if format == "json" else answers.answer_csv)(cells, digits, max_digits))
+        show(result.json() if format == "json" else result.csv())
     pass_on_notes(source)

@@ -5,14 +5,14 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import click
-from flint import fmpq
 
 from rsa_exact.algebra.decimals import check_digits
 from rsa_exact.algebra.exact import symbol
 from rsa_exact.algebra.literals import as_python, read_text
+from rsa_exact.algebra.rationals import as_float
 from rsa_exact.support import files, quotas
 from rsa_exact.support.errors import RSAError
 from rsa_exact.tables.columns import Columns
@@ -143,25 +143,24 @@ def settings_from(assigned: Sequence[str], symbolic: Sequence[str]) -> dict[str,
     return settings
 
 
-class Sweep(NamedTuple):
-    name: str
-    points: list[fmpq]
-
-
 def sweep_option(command: F) -> F:
-    def read(_: click.Context, __: click.Parameter, text: str | None) -> Sweep | None:
-        if text is None:
-            return None
-        name, _equals, span = text.partition("=")
+    """Adds the argument `sweep`: each swept parameter's values."""
+    form = "NAME=START:STOP:COUNT"
+
+    def points(name: str, span: str) -> list[float]:
         numbers = [number for number in map(read_text, span.split(":")) if number is not None]
         if len(numbers) != 3 or span.count(":") != 2 or numbers[2].q != 1 or numbers[2] < 1:
-            raise RSAError(f"cannot read --sweep {text}", "write NAME=START:STOP:COUNT, as in alpha=0:10:101")
+            raise RSAError(f"cannot read --sweep {name}={span}", f"write {form}, as in alpha=0:10:101")
         start, stop, count = numbers[0], numbers[1], int(numbers[2].p)
         quotas.require(count, quotas.SWEEP_POINTS, "points in a sweep", "sweep fewer")
         quotas.require(
             int(max(abs(start), abs(stop)).ceil()), 10**300, "the end of a sweep", "use --set and --digits"
         )
-        return Sweep(name.strip(), [start + (stop - start) * i / max(count - 1, 1) for i in range(count)])
+        return [as_float(start + (stop - start) * i / max(count - 1, 1)) for i in range(count)]
 
-    about = "Evaluate at evenly spaced values of a parameter."
-    return click.option("--sweep", metavar="NAME=START:STOP:COUNT", callback=read, help=about)(command)
+    def read(_: click.Context, __: click.Parameter, texts: Sequence[str]) -> dict[str, list[float]]:
+        spans = pairs(texts, "--sweep", f"{form}, as in alpha=0:10:101")
+        return {name: points(name, span) for name, span in spans.items()}
+
+    about = "Evaluate at evenly spaced values of a parameter. Repeat it for a grid."
+    return click.option("--sweep", multiple=True, metavar=form, callback=read, help=about)(command)

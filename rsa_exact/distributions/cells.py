@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
+from rsa_exact.algebra.decimals import check_digits, decimals
 from rsa_exact.algebra.nodes import Number, parameters_of
-from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.distributions.context import Context
-from rsa_exact.distributions.labels import Label
+from rsa_exact.distributions.deferred import Numbers, Numerics
+from rsa_exact.distributions.labels import Label, label_key
 from rsa_exact.support import quotas
 from rsa_exact.support.errors import RSAError
 
@@ -32,35 +33,49 @@ class Cells(NamedTuple):
 
     @property
     def parameters(self) -> list[str]:
-        return parameters_of(self.numbers)
+        numerics = self._shortcut()
+        return [] if numerics and not numerics.parameters else parameters_of(self.numbers)
+
+    def count_given(self) -> int:
+        """How many different rows of values stand after the bar."""
+        if numerics := self._shortcut():
+            return numerics.count_given()
+        return len({label_key(key[: len(self.given)]) for key in self.keys})
+
+    def decimals(self, digits: int) -> list[str]:
+        """Each number, correctly rounded to so many significant digits."""
+        check_digits(digits)
+        if not (numerics := self._shortcut()) or numerics.parameters:
+            return decimals(self.numbers, digits)
+        found = numerics.decimals(int(digits))
+        ties = iter(decimals([self.numbers[row] for row, text in enumerate(found) if text is None], digits))
+        return [text or next(ties) for text in found]
 
     def sweep(self, points: Mapping[str, Any]) -> Floats:
         """Floats, with a row for each point. Each parameter has an array of values, or one value."""
         import numpy as np
 
         from rsa_exact.algebra.floats import sweep
+        from rsa_exact.distributions.points import checked_points, edges
 
-        if missing := [name for name in self.parameters if name not in points]:
-            raise RSAError(f"floats need a value for {' and '.join(missing)}", f"set or sweep {missing[0]}")
-        try:
-            arrays = np.broadcast_arrays(
-                *(np.atleast_1d(np.asarray(v, dtype=float)) for v in points.values())
-            )
-        except (TypeError, ValueError):
-            raise RSAError("sweep takes arrays of numbers, all of one length") from None
-        at = {name: array.ravel() for name, array in zip(points, arrays)}
-        count = arrays[0].size if arrays else 1
+        at, count = checked_points(points, self.context)
         quotas.require(count * len(self.numbers), quotas.SWEEP_CELLS, "points x rows", "sweep fewer points")
-        for name, values in at.items() if count else ():
-            self.context.setting(name, values.min())
-            self.context.setting(name, values.max())
-        guards = [
-            g for g in list(self.context.guards.values()) if set(parameters_of([g.number])) <= at.keys()
-        ]
-        table = sweep([*self.numbers, *(guard.number for guard in guards)], at, count)
-        guarded = table[:, len(self.numbers) :]
-        holding = np.where([guard.positive for guard in guards], guarded, abs(guarded)) > 0
-        for point in np.flatnonzero(~holding.all(axis=1)):
-            settings = {name: self.context.setting(name, values[point]) for name, values in at.items()}
-            self.context.substituted(Substitution(settings))  # raises if a guard really fails there
-        return table[:, : len(self.numbers)]
+        numerics = self.numbers.numerics() if isinstance(self.numbers, Numbers) and at else self._shortcut()
+        if numerics and not (at.keys() >= set(numerics.parameters) and numerics.is_quicker(count)):
+            numerics = None
+        if not numerics and (missing := [name for name in self.parameters if name not in at]):
+            raise RSAError(f"floats need a value for {' and '.join(missing)}", f"set or sweep {missing[0]}")
+        for _, error in edges(at, count, self.context):
+            raise error
+        if not numerics:
+            return sweep(self.numbers, at, count)
+        table = numerics.floats(at, count)
+        if np.isnan(table.sum()):
+            unsettled = np.isnan(table).any(axis=1)
+            table[unsettled] = sweep(self.numbers, {n: at[n][unsettled] for n in at}, int(unsettled.sum()))
+        return table
+
+    def _shortcut(self) -> Numerics | None:
+        """The equations, if they spare deriving the exact numbers."""
+        is_deferred = isinstance(self.numbers, Numbers) and not self.numbers.is_made
+        return cast(Numbers, self.numbers).numerics() if is_deferred else None

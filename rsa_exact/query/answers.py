@@ -65,9 +65,15 @@ def answer(source: Source, text: str) -> Cells:
     return evaluate(source, parse_query(text))._replace(title=" ".join(text.split()))
 
 
+def deferred_answer(source: Source, text: str) -> Cells:
+    """The same, with floats and decimals from the equations, and exact numbers only if they are read."""
+    defer = getattr(source, "deferred", None)
+    return defer(text) if defer else answer(source, text)
+
+
 def query(source: Source, text: str) -> Any:
     """The answer as users get it: a sympy number, a Distribution or a Table."""
-    expression, cells = parse_query(text), answer(source, text)
+    expression, cells = parse_query(text), deferred_answer(source, text)
     if not cells.names:
         return Table(cells)[()]
     if isinstance(expression, Agent) and len(cells.names) == len(expression.asked) and not cells.given:

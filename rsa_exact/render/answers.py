@@ -38,7 +38,7 @@ def shown_label(label: Label) -> str:
 
 def answer_document(cells: Cells, digits: int = 6, max_digits: int | None = None) -> Document:
     document = Document()
-    rounded = None if cells.parameters else decimals(cells.numbers, digits)
+    rounded = None if cells.parameters else cells.decimals(digits)
     if rounded and max_digits is None and size(cells.numbers) > _READABLE_TERMS:
         forms = ClosedForms(
             [number(x) if isinstance(x, fmpq) and x.height_bits() < 99 else None for x in cells.numbers], []

@@ -1,3 +1,4 @@
+import csv
 import decimal
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
@@ -8,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rsa_exact import Exact, LimitError, RSAError, exp, load, log, sqrt, symbol
+from rsa_exact import Exact, LimitError, RSAError, derive, exp, load, log, sqrt, symbol
 from rsa_exact.algebra.decimals import decimals, round_outwards
 from rsa_exact.algebra.floats import TOLERANCE, sweep
 from rsa_exact.algebra.rewriting import substitute
@@ -141,3 +142,37 @@ def test_the_command_line_sweeps_up_to_an_edge(cli):
     printed = cli("derive", "scope", "L1(scope | all-not)", *arguments).json
     assert printed["sweep"] == {"p_inverse": [0, 0.5, 1]}
     assert_floats([row["floats"] for row in printed["rows"]], [[1, 5 / 13, 0], [0, 8 / 13, 1]])
+
+
+def test_a_grid_has_every_combination_and_derives_each_edge_afresh(cli):
+    grid = "--sweep", "p_inverse=0:1:3", "--sweep", "alpha=1:2:2"
+    header, *rows = csv.reader(
+        cli("derive", "scope", "L1(scope | all-not)", *grid, "--long").out.splitlines()
+    )
+    assert header == ["p_inverse", "alpha", "scope", "probability"]
+    assert [row[:3] for row in rows[:3]] == [
+        ["0.0", "1.0", "surface"],
+        ["0.0", "1.0", "inverse"],
+        ["0.0", "2.0", "surface"],
+    ]
+    assert_floats([float(row[3]) for row in rows[1::2]], [0, 0, 8 / 13, 20 / 33, 1, 1])
+    swept = derive("scope", "L1(scope=inverse | all-not)", sweep={"p_inverse": [0, 0.5, 1], "alpha": [1, 2]})
+    assert (
+        swept.json() == cli("derive", "scope", "L1(scope=inverse | all-not)", *grid, "--format", "json").json
+    )
+    assert swept.csv().splitlines()[0] == "p_inverse,alpha,L1(scope=inverse | all-not)"
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "words"),
+    [
+        ("--sweep alpha=0:1:2 --sweep alpha=2:3:2", 2, "given twice"),
+        ("--long", 2, "add --sweep"),
+        ("--sweep aplha=0:1:2", 2, "did you mean alpha"),
+        ("--sweep alpha=0:1:2000 --sweep p_inverse=0:1:2000", 3, "points in a sweep"),
+        ("--sweep alpha=0:1:1000 --sweep p_inverse=0.1:0.9:1000", 3, "--format csv"),
+    ],
+)
+def test_bad_sweeps(cli, options, status, words):
+    outcome = cli("derive", "scope", "L1(scope | all-not)", *options.split())
+    assert outcome.status == status and words in outcome.err

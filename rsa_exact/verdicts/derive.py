@@ -1,0 +1,126 @@
+"""`derive`: the answer to a query, in each format."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from rsa_exact.algebra.decimals import check_digits
+from rsa_exact.algebra.exact import symbol
+from rsa_exact.loading.load import load
+from rsa_exact.model.model import Model
+from rsa_exact.query.answers import Source, answer, deferred_answer, query
+from rsa_exact.query.syntax import Agent, parse_query
+from rsa_exact.render import answers, sweeps
+from rsa_exact.render.document import Document
+from rsa_exact.support.errors import RSAError
+from rsa_exact.support.files import FilePath
+
+if TYPE_CHECKING:
+    from rsa_exact.algebra.floats import Floats
+    from rsa_exact.distributions.cells import Cells
+
+Grid: TypeAlias = Mapping[str, Sequence[Any]]  # the values of each parameter that is swept
+
+
+def derive(
+    model: FilePath | Source,
+    query: str,
+    /,
+    *,
+    steps: bool = False,
+    sweep: Grid | None = None,
+    digits: int = 6,
+    max_digits: int | None = None,
+    **settings: Any,
+) -> Answer | Sweep:
+    """The exact answer to a query, or its floats at each combination of the values in `sweep`."""
+    check_digits(digits)
+    parse_query(query)
+    if steps and sweep:
+        raise RSAError("a sweep has no steps", "ask for one or the other")
+    source = load_swept(model, sweep or {}, settings)
+    if steps and not isinstance(source, Model):
+        raise RSAError("a WebPPL program has no levels to show", "derive each of its functions in turn")
+    if not sweep:
+        return Answer(source, query, steps, digits, max_digits)
+    from rsa_exact.query.sweeping import sweep_query
+
+    return Sweep(*sweep_query(source, query, sweep), digits)
+
+
+def load_swept(model: FilePath | Source, grid: Grid, settings: Mapping[str, Any]) -> Any:
+    """The model, with the keywords that are swept as parameters."""
+    for name in grid.keys() & settings.keys():
+        raise RSAError(f"{name} is given twice", "set it, or sweep it")
+    return load(model, **settings, **({} if hasattr(model, "consult") else {n: symbol(n) for n in grid}))
+
+
+class _Shown:
+    document: Any
+
+    def __repr__(self) -> str:
+        return str(self.document)
+
+    def _repr_markdown_(self) -> str:
+        return str(self.document.markdown(level=4))
+
+
+@dataclass(frozen=True, repr=False)
+class Answer(_Shown):
+    """Each form is worked out when it is asked for."""
+
+    source: Any
+    query: str
+    steps: bool
+    digits: int
+    max_digits: int | None
+
+    @cached_property
+    def value(self) -> Any:
+        """A sympy number, a Distribution or a Table."""
+        return query(self.source, self.query)
+
+    @cached_property
+    def document(self) -> Document:
+        if self.steps:
+            document: Document = self.source.steps(self.query, self.digits)
+            return document
+        return answers.answer_document(deferred_answer(self.source, self.query), self.digits, self.max_digits)
+
+    def json(self) -> dict[str, Any]:
+        return answers.answer_json(answer(self.source, self.query), self.digits, self.max_digits)
+
+    def csv(self) -> str:
+        return answers.answer_csv(answer(self.source, self.query), self.digits, self.max_digits)
+
+
+@dataclass(frozen=True, repr=False)
+class Sweep(_Shown):
+    cells: Cells
+    points: Mapping[str, Floats]  # each parameter's value at each point
+    floats: Floats  # a row for each point, and a column for each outcome; NaN where the query is undefined
+    digits: int
+
+    @cached_property
+    def document(self) -> Document:
+        return sweeps.sweep_document(self.cells, self.points, self.floats, self.digits)
+
+    def json(self) -> Any:
+        return json.loads("".join(self.lines("json")))
+
+    def csv(self, long: bool = False) -> str:
+        """A row for each point, or if `long` for each number."""
+        return "\n".join(self.lines("long" if long else "csv"))
+
+    def lines(self, format: str) -> Iterator[str]:
+        """The text of `json`, `csv` or `long`, some lines at a time."""
+        data = self.cells, self.points, self.floats
+        if format != "long":
+            return (sweeps.sweep_json if format == "json" else sweeps.sweep_csv)(*data)
+        return sweeps.sweep_long(
+            *data, "probability" if isinstance(parse_query(self.cells.title), Agent) else "value"
+        )

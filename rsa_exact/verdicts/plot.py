@@ -1,0 +1,61 @@
+"""`plot`: a query or a claim as a figure."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import nullcontext
+from typing import Any
+
+from rsa_exact.query.answers import Source, deferred_answer
+from rsa_exact.query.sweeping import sweep_query
+from rsa_exact.query.syntax import parse_claim
+from rsa_exact.render import plots
+from rsa_exact.support import files
+from rsa_exact.support.errors import RSAError
+from rsa_exact.verdicts.derive import Grid, load_swept
+from rsa_exact.verdicts.prove import prove
+
+
+def plot(
+    model: files.FilePath | Source,
+    text: str,
+    /,
+    *,
+    out: files.FilePath | None = None,
+    sweep: Grid | None = None,
+    domain: str | Iterable[str] = (),
+    **settings: Any,
+) -> Any:
+    """A matplotlib Figure of a query or a claim. It is saved as `out`, if that is given."""
+    if out is not None:
+        plots.image_format(out)
+    with nullcontext() if out is None else files.reserved(out):
+        figure = _figure(load_swept(model, sweep or {}, settings), text, sweep or {}, domain)
+        if out is not None:
+            plots.save(figure, out)
+    return figure
+
+
+def _figure(source: Source, text: str, grid: Grid, domain: str | Iterable[str]) -> Any:
+    if len(grid) > 1:
+        raise RSAError(
+            "a plot follows one swept parameter",
+            "set the others; a claim in two parameters takes ranges from --for",
+        )
+    if is_claim(text):
+        return prove(source, text, domain).plot(*grid.values())
+    if domain:
+        raise RSAError("--for narrows a claim, and this is a query", "choose the range with --sweep")
+    if not grid:
+        return plots.plot_cells(deferred_answer(source, text), {})
+    cells, points, table = sweep_query(source, text, grid)
+    ((name, values),) = points.items()
+    return plots.plot_curves(cells, name, values, table)
+
+
+def is_claim(text: str) -> bool:
+    try:
+        parse_claim(text)
+    except RSAError:
+        return False
+    return True
