@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import errno
 import gc
 import importlib
 import os
@@ -13,7 +14,7 @@ from typing import NoReturn
 import click
 
 from rsa_exact import __version__
-from rsa_exact.cli.terminal import complain, results_only, showing_progress
+from rsa_exact.cli.terminal import complain, results_only, showing_notes, showing_progress
 from rsa_exact.support import files
 from rsa_exact.support.errors import LimitError, RSAError, shorten, unknown
 
@@ -52,7 +53,7 @@ def cli() -> None:
 def run(arguments: list[str] | None = None) -> int:
     """Run a command line, and give its exit status. A subcommand returns its own, or None for 0."""
     try:
-        with showing_progress(), files.one_command():
+        with showing_progress(), showing_notes(), files.one_command():
             return cli.main(arguments, "rsa-exact", standalone_mode=False) or 0
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
@@ -67,6 +68,8 @@ def run(arguments: list[str] | None = None) -> int:
             LimitError(f"this needs more {resource} than there is", "make the model or the query smaller")
         )
     except Exception as error:
+        if isinstance(error, OSError) and error.errno in (*files.DISK_FULL, errno.EBADF):  # as of --help
+            return complain(files.unwritable("the output", error))
         if os.environ.get("RSA_EXACT_DEBUG"):
             raise
         cause = f"a fault in rsa-exact: {type(error).__name__}: {shorten(str(error), 200)}"
@@ -79,8 +82,18 @@ def main() -> NoReturn:
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.SIG_DFL)
     gc.set_threshold(1_000_000, 50, 1000)  # the graph has no cycles, and scanning it is costly
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
+    if sys.stdout is None:
+        sys.exit(
+            complain(RSAError("the standard output is closed", f"to discard it, send it to {os.devnull}"))
+        )
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     status = run()
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:  # it has been told, and Python would try once more as it leaves
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     gc.freeze()  # or leaving would scan it all once more
     sys.exit(status)

@@ -7,7 +7,7 @@ import click
 from rsa_exact.cli import options
 from rsa_exact.cli.terminal import note, show
 from rsa_exact.distributions.distribution import Distribution
-from rsa_exact.support import progress
+from rsa_exact.support import files, progress
 from rsa_exact.support.errors import RSAError
 from rsa_exact.webppl.run import Run, run
 
@@ -33,6 +33,8 @@ def command(
     Example:
       rsa-exact run examples/scope.wppl --symbolic alpha
     """
+    if figures:
+        _paths(Path(figures), 1)
     settings = options.settings_from(model.assigned, model.symbolic)
     result = run(model.name, digits=digits, max_digits=max_digits, **settings)
     progress.report("writing the answer")
@@ -45,11 +47,21 @@ def command(
     show(report)
 
 
+def _paths(pattern: Path, count: int) -> list[Path]:
+    """Those of the first figures, checked."""
+    from rsa_exact.render import plots
+
+    plots.image_format(pattern)
+    paths = [pattern.with_stem(f"{pattern.stem}-{number}") for number in range(1, count + 1)]
+    for path in paths:
+        files.check_output(path)
+    return paths
+
+
 def _saved(result: Run, pattern: Path) -> list[str]:
     """Draws all the figures before it saves any."""
     from rsa_exact.render import plots
 
-    plots.image_format(pattern)
     drawn = [
         shown.content for shown in result.shown if shown.is_figure and isinstance(shown.content, Distribution)
     ]
@@ -58,7 +70,7 @@ def _saved(result: Run, pattern: Path) -> list[str]:
             "the program gives no distribution to viz", "add viz(...) to it, or leave out --figures"
         )
     figures = [plots.plot_cells(distribution.cells, {}) for distribution in drawn]
-    paths = [pattern.with_stem(f"{pattern.stem}-{number}") for number in range(1, len(figures) + 1)]
+    paths = _paths(pattern, len(figures))
     for figure, path in zip(figures, paths):
         plots.save(figure, path)
     return [f"saved {path}" for path in paths]

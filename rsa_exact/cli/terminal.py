@@ -6,12 +6,14 @@ import json
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
-from typing import TextIO
+from contextlib import contextmanager, redirect_stdout, suppress
+from typing import Any, TextIO
 
 from rsa_exact.support import progress
-from rsa_exact.support.errors import RSAError
+from rsa_exact.support.errors import Note, RSAError
+from rsa_exact.support.files import unwritable
 
 _CLEAR = "\r\x1b[K"
 _finished = threading.Event()
@@ -23,14 +25,18 @@ def show(result: object) -> None:
     """Print a string as it is, and anything else as JSON."""
     written = result if isinstance(result, str) else json.dumps(result, indent=1)
     _stop_progress()
-    print(written, file=_results[-1] if _results else sys.stdout, flush=True)
+    try:
+        print(written, file=_results[-1] if _results else sys.stdout, flush=True)
+    except OSError as error:
+        raise unwritable("the standard output", error) from None
 
 
 def note(text: str) -> None:
     from rsa_exact.render.escaping import terminal
 
     _stop_progress()
-    print("\n".join(map(terminal, text.split("\n"))), file=sys.stderr)
+    with suppress(OSError):  # there is nowhere left to say so
+        print("\n".join(map(terminal, text.split("\n"))), file=sys.stderr)
 
 
 def pass_on_notes(source: object) -> None:
@@ -53,6 +59,22 @@ def results_only() -> Iterator[None]:
             yield
     finally:
         _results.pop()
+
+
+@contextmanager
+def showing_notes() -> Iterator[None]:
+    """What Python users get as a warning of ours is a plain note here."""
+    with warnings.catch_warnings(action="default", category=Note):
+        usual = warnings.showwarning
+
+        def shown(message: Warning | str, *details: Any, **more: Any) -> None:
+            if isinstance(message, Note):
+                note(f"note: {message}")
+            else:
+                usual(message, *details, **more)
+
+        warnings.showwarning = shown
+        yield
 
 
 @contextmanager

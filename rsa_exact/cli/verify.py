@@ -30,13 +30,13 @@ def command(
 ) -> int:
     """Check another implementation's numbers, and name its mistake.
 
-    FILE is a wide or long table (CSV or TSV), JSON (WebPPL's too), or a .npy array.
+    FILE is a wide or long table (CSV, TSV or a workbook), JSON (WebPPL's too), or a .npy array.
 
     \b
     Example:
       rsa-exact verify game.csv "L1(state | utterance)" results.csv --set alpha=3
     """
-    source = model.load()
-    report = verify(source, query, file, tolerance=tolerance, thorough=thorough)
+    source = model.load(more_tables=True)
+    report = verify(source, query, file, tolerance=tolerance, thorough=thorough, columns=model.columns)
     show(report.json() if format == "json" else report.document().render(format))
     return 0 if report else 1

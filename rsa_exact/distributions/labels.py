@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import numbers
 import re
+import unicodedata
 from collections.abc import Hashable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -58,6 +59,11 @@ def read_label(text: str) -> Label:
     """A label from a file or the command line: a number if it reads as one."""
     number = None if text.endswith("%") else read_text(text)
     return text if number is None else as_python(number)
+
+
+def composed(text: str) -> str:
+    """With each accent in one piece, however it was typed."""
+    return unicodedata.normalize("NFC", text)
 
 
 def label_text(label: Label) -> str:
@@ -127,6 +133,13 @@ class Values(Sequence[Label]):
 
     def position(self, label: Label) -> int:
         position = self.positions.get(label_key(label))
+        if position is None and isinstance(label, str):
+            alike = (
+                at
+                for at, x in enumerate(self.labels)
+                if isinstance(x, str) and composed(x) == composed(label)
+            )
+            position = next(alike, None)
         if position is None:
             raise self._unknown(quoted(label))
         return position
@@ -138,7 +151,9 @@ class Values(Sequence[Label]):
             if label in self.positions:
                 return self.positions[label]
         for position, label in enumerate(self.labels):
-            if label_text(label) == (text.lower() if label is None or is_truth(label) else text):
+            if composed(label_text(label)) == composed(
+                text.lower() if label is None or is_truth(label) else text
+            ):
                 return position
         raise self._unknown(quoted(text) if is_quoted else text)
 

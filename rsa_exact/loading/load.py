@@ -19,7 +19,7 @@ from rsa_exact.distributions.functions import failure
 from rsa_exact.model.model import Model
 from rsa_exact.query.answers import Source
 from rsa_exact.support.errors import RSAError, UnknownNameError, unknown
-from rsa_exact.support.files import WORKBOOKS, FilePath, read_bytes
+from rsa_exact.support.files import WORKBOOKS, FilePath, noting_reads, read_bytes
 
 _FILES = itertools.count()
 
@@ -34,7 +34,8 @@ def load(model: FilePath | Source, /, **settings: Any) -> Any:
     if name in catalogue.NAMES:
         return _build(catalogue.entry(name).model, settings, name)
     if suffix == ".py":
-        return _build(_execute(Path(model)), settings, name)
+        with noting_reads():
+            return _build(_execute(Path(model)), settings, name)
     if is_lexicon(model):
         from rsa_exact.tables.lexicon import read_lexicon
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import warnings
 from collections.abc import Iterable
 from types import ModuleType
 
@@ -33,6 +34,14 @@ class ImpossibleError(RSAError):
 
 class UnknownNameError(RSAError, KeyError):
     """A name or value that the model does not have."""
+
+
+class Note(UserWarning):
+    """Something that had to be assumed about a file. The command line prints it as a note."""
+
+
+def remark(text: str) -> None:
+    warnings.warn(Note(text), stacklevel=3)
 
 
 def unknown(kind: str, name: str, known: Iterable[str], place: str = "") -> UnknownNameError:

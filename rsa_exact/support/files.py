@@ -3,20 +3,27 @@
 from __future__ import annotations
 
 import errno
+import json
 import os
 import signal
 import stat
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from rsa_exact.support import quotas
-from rsa_exact.support.errors import RSAError
+from rsa_exact.support.errors import RSAError, remark
 
 FilePath = str | os.PathLike[str]
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_opened: list[set[str]] = []
 _inputs: set[str] = set()
 _outputs: list[FilePath] = []
 
@@ -34,18 +41,51 @@ def read_bytes(path: FilePath, most: int = quotas.FILE_BYTES, *, ours: bool = Fa
     return data
 
 
-def read_decoded(path: FilePath, kind: str = "CSV", most: int = quotas.FILE_BYTES) -> str:
-    """A text file, in any of the encodings that spreadsheets and editors save."""
-    import chardet
+def read_decoded(path: FilePath) -> str:
+    """A table's text as spreadsheets save it: UTF-8, UTF-16 with its byte order mark, or Windows-1252."""
+    from charset_normalizer import from_bytes
 
+    # With no sample to judge by, the first encoding that fits is taken. Samples make Windows-1252 of "¬∃".
+    match = from_bytes(
+        read_bytes(path), steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    ).best()
+    if match is None or "\0" in str(match):
+        raise RSAError(f"{path} is not a text file in a known encoding", "save it as CSV, in UTF-8")
+    if match.encoding == "cp1252":
+        remark(f"{path} was read as Windows-1252. If its labels are garbled, save it as UTF-8")
+    return str(match)
+
+
+def read_unicode(path: FilePath, most: int = quotas.FILE_BYTES) -> str:
+    """A file that is Unicode by definition, as JSON and WebPPL programs are."""
     data = read_bytes(path, most)
-    encodings = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+    text = data.decode(json.detect_encoding(data), "replace")
+    if "\ufffd" in text:
+        remark(f"{path} has characters that are not UTF-8. If its labels are garbled, save it as UTF-8")
+    return text
+
+
+@contextmanager
+def noting_reads() -> Iterator[None]:
+    """Around a user's own code: whatever it opens or imports is an input too."""
+    _listen()
+    modules = set(sys.modules)
+    _opened.append(opened := set[str]())
     try:
-        return data.decode(
-            chardet.detect(data, max_bytes=len(data) + 1, include_encodings=encodings)["encoding"] or ""
-        )
-    except (LookupError, UnicodeError):
-        raise RSAError(f"{path} is not a text file", f"save it as {kind}, in UTF-8") from None
+        yield
+    finally:
+        _opened.remove(opened)
+    imported = (getattr(sys.modules[name], "__file__", None) for name in set(sys.modules) - modules)
+    note_input(*opened, *(path for path in imported if isinstance(path, str)))
+
+
+@cache
+def _listen() -> None:
+    def hear(event: str, arguments: tuple[Any, ...]) -> None:
+        if _opened and event == "open" and isinstance(arguments[0], str | os.PathLike):
+            _opened[-1].add(os.fspath(arguments[0]))
+
+    sys.addaudithook(hear)
 
 
 @contextmanager
@@ -71,9 +111,9 @@ def reserved(*paths: FilePath) -> Iterator[None]:
             _outputs.remove(path)
 
 
-def note_input(path: FilePath) -> None:
-    """From now on, this file is not written over."""
-    _inputs.add(os.path.realpath(path))
+def note_input(*paths: FilePath) -> None:
+    """From now on, these files are not written over."""
+    _inputs.update(map(os.path.abspath, paths))
     for output in _outputs:
         check_output(output)
 
@@ -121,7 +161,7 @@ def write(path: FilePath, data: bytes) -> None:
 
 
 def unwritable(place: FilePath, error: OSError | ValueError) -> RSAError:
-    full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    full = getattr(error, "errno", None) in DISK_FULL
     return RSAError(
         f"cannot write {place}: {getattr(error, 'strerror', error)}",
         "make room on the disk, or write somewhere else" if full else "write somewhere else",

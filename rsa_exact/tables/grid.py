@@ -1,92 +1,93 @@
-"""The table in a CSV or TSV file, as people save it."""
+"""Where results belong: a row for each given and a column for each outcome, found by their labels."""
 
 from __future__ import annotations
 
-import csv
-import io
 import re
-from typing import NamedTuple
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 
-from flint import fmpq
-
-from rsa_exact.algebra.literals import read_text
-from rsa_exact.support.errors import RSAError
-from rsa_exact.support.files import FilePath
-
-
-class Line(NamedTuple):
-    number: int
-    cells: list[str]
+from rsa_exact.algebra.literals import as_python, read_float, read_text
+from rsa_exact.distributions.labels import Values, assignments, label_text, quoted
+from rsa_exact.distributions.space import Positions
+from rsa_exact.support.errors import unknown
+from rsa_exact.tables.columns import is_called
 
 
-class Grid(NamedTuple):
-    """The table in a CSV or TSV file: trimmed cells, without empty rows and columns, titles or comments."""
+class Axis(Values):
+    """A variable's values, which are also found as other programs spell them."""
 
-    path: str
-    lines: list[Line]  # the header first; none is padded
-    decimal_comma: bool
+    def find(self, text: str) -> int | None:
+        if text in self._spellings:
+            return self._spellings[text]
+        number = read_text(text.replace(",", ".")) if len(text) < 30 else None
+        if number is not None and number.height_bits() < 300:
+            rounded = read_float(float(f"{float(number):.14g}"))  # 0.15000000000000002 is 0.15
+            for value in (number, read_float(float(number)), rounded):
+                if as_python(value) in self.positions:
+                    return self.positions[as_python(value)]
+            return None
+        return self._loose_spellings.get(_loosely(text))
 
-    def decimal(self, cell: str) -> str:
-        """The cell with a decimal point, if it is a number with a decimal comma."""
-        return cell.replace(",", ".") if self.decimal_comma and _COMMA_DECIMAL.fullmatch(cell) else cell
+    def require(self, text: str, place: str) -> int:
+        if (position := self.find(text)) is None:
+            raise unknown("label", quoted(text), map(quoted, self), f" for {self.variable} in {place}")
+        return position
 
-    def number(self, cell: str) -> fmpq | None:
-        return read_text(self.decimal(cell))
+    def describe(self, position: int) -> str:
+        return assignments([self.variable], [self[position]])
 
+    @cached_property
+    def _spellings(self) -> dict[str, int]:
+        return {label_text(label): position for position, label in enumerate(self.labels)}
 
-_COMMA_DECIMAL = re.compile(r"[-+−]?[0-9]*,[0-9]+(?:[eE][-+]?[0-9]+)?\s*%?")
-_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
-
-
-def grid_of(text: str, path: FilePath) -> Grid:
-    """The path is for messages."""
-    declared = re.match(r'"?sep=(.)"?[^\S\r\n]*(?=[\r\n])', text, re.IGNORECASE)
-    body = text[declared.end() :] if declared else text
-    separator = declared[1] if declared else max("\t;|,", key=lambda mark: _regularity(body, mark, path))
-    lines = [line for line in _lines(body, separator, path) if any(line.cells)]
-    while lines and _is_caption(lines[0], lines[1:]):
-        del lines[0]
-    lines[1:] = [
-        line for line in lines[1:] if any(line.cells[1:]) or not line.cells[0].startswith(("#", "```"))
-    ]
-    if not lines:
-        raise RSAError(
-            f"{path} has no table", "it needs a header and rows, separated by commas, semicolons or tabs"
-        )
-    used = sorted({column for line in lines for column, cell in enumerate(line.cells) if cell})
-    lines = [Line(number, [cells[c] for c in used if c < len(cells)]) for number, cells in lines]
-    commas = [(line.number, cell) for line in lines for cell in line.cells if _COMMA_DECIMAL.fullmatch(cell)]
-    if commas and all(_THOUSANDS.fullmatch(cell) for _, cell in commas):
-        raise RSAError(
-            f"{path}, line {commas[0][0]}: {commas[0][1]} may have a decimal comma or a thousands separator",
-            "write numbers with a decimal point and no separator",
-        )
-    return Grid(str(path), lines, bool(commas))
+    @cached_property
+    def _loose_spellings(self) -> dict[str, int | None]:
+        found: dict[str, int | None] = {}
+        for text, position in self._spellings.items():
+            in_r = re.sub(r"[^\w.]", ".", text if text[:1].isalpha() else f"X{text}")  # R's make.names
+            for spelling in {_loosely(text), _loosely(in_r)}:
+                found[spelling] = None if spelling in found else position
+        return found
 
 
-def _lines(text: str, separator: str, path: FilePath) -> list[Line]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-    try:
-        return [Line(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
-    except csv.Error as error:
-        raise RSAError(
-            f"{path}, line {reader.line_num}: {error}", "look for a quote that is not closed"
-        ) from None
+@dataclass(eq=False)
+class Grid:
+    title: str  # the query
+    given: tuple[str, ...]
+    variables: tuple[str, ...]
+    axes: dict[str, Axis]
+    is_open: bool = False  # a program lists only what is possible
+    settings: dict[str, Axis] = field(default_factory=dict)  # the one value of each parameter that is set
+    fixed: dict[str, int] = field(default_factory=dict)  # the variables to which the query gives one value
+    rows: dict[Positions, int] = field(default_factory=dict)
+    columns: dict[Positions, int] = field(default_factory=dict)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.given + self.variables
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), len(self.columns)
+
+    def variable(self, title: str) -> str | None:
+        """The variable that a column's title or a key names."""
+        near = (name for name in self.axes if is_called(title.strip(), name))
+        return title if title in self.axes else next(near, None)
+
+    def knows(self, text: str) -> bool:
+        return any(axis.find(text) is not None for axis in self.axes.values())
+
+    def describe(self, cell: int) -> str:
+        row, column = divmod(cell, len(self.columns))
+        return self.labelled(self.variables + self.given, [*self.columns][column] + [*self.rows][row])
+
+    def labelled(self, names: Sequence[str], positions: Positions) -> str:
+        return assignments(names, [self.axes[name][position] for name, position in zip(names, positions)])
 
 
-def _regularity(text: str, separator: str, path: FilePath) -> int:
-    """How many of the first lines this separator splits."""
-    return sum(len(line.cells) > 1 for line in _lines(text[:100_000], separator, path)[:50])
-
-
-def _is_caption(line: Line, rest: list[Line]) -> bool:
-    """Whether a line above the table is a title or a note: a comment, or one that fills few columns."""
-
-    def width(cells: list[str]) -> int:
-        return max(column for column, cell in enumerate(cells) if cell) + 1
-
-    widest = max((width(other.cells) for other in rest[:50]), default=1)
-    filled = sum(map(bool, line.cells))
-    if line.cells[0].startswith("#") and width(line.cells) != widest:
-        return True
-    return width(line.cells) == 1 or (filled <= 2 and width(line.cells) < widest - 1)
+def _loosely(text: str) -> str:
+    """Without case, quotes, or a difference between the marks that join words."""
+    return re.sub(r"(?<=.)[\s_-]", " ", unicodedata.normalize("NFKC", text).strip().strip("'\"").casefold())

@@ -1,178 +1,218 @@
-"""A model from a lexicon file: utterances down, states across, and an optional prior row and cost column."""
+"""A model from a lexicon: wide either way up, or long, and optionally with a prior and costs."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from functools import cache
+import re
+from array import array
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import compress
+from typing import NamedTuple
 
 from flint import fmpq
 
 from rsa_exact.algebra.nodes import ONE, ZERO
-from rsa_exact.distributions.labels import Label, label_key, quoted, read_label
+from rsa_exact.distributions.labels import Values, composed, label_text, quoted, read_label
 from rsa_exact.model.model import Model
 from rsa_exact.model.priors import require_cells
 from rsa_exact.support.errors import RSAError, shorten
-from rsa_exact.support.files import FilePath, read_decoded
-from rsa_exact.tables.grid import Grid, grid_of
+from rsa_exact.support.files import FilePath
+from rsa_exact.tables.columns import is_called
+from rsa_exact.tables.meaning import Meaning, cell_number, row_weights
+from rsa_exact.tables.sheet import GAP, MADE_UP, Sheet, read_sheet
 
-_TRUTH = {"true": ONE, "false": ZERO}
+_ROLES = ("utterance", "state", "meaning")
 _NOTES = ("note", "remark", "comment", "gloss", "description")
-_LAYOUT = "a lexicon has states across, utterances down, and optionally a prior row and a cost column"
+_LAYOUT = (
+    "a lexicon has utterances down and states across, unless its corner says state; "
+    "or the columns utterance, state and meaning, which --column ROLE=HEADER can name"
+)
 
 
-def read_lexicon(path: FilePath, columns: Mapping[str, str] | None = None) -> Model:
-    sheet = _Sheet(grid_of(read_decoded(path), path))
-    if any(_is(sheet.titles[c], "prior") for c in sheet.columns) or any(
-        _is(sheet.names[r], "cost") for r in sheet.rows
-    ):
-        raise RSAError(f"{path} has a prior column or a cost row: is it the wrong way round?", _LAYOUT)
-    costs = [column for column in sheet.columns if _is(sheet.titles[column], "cost")]
-    priors = [row for row in sheet.rows if _is(sheet.names[row], "prior")]
-    if len(costs) > 1 or len(priors) > 1:
-        raise RSAError(f"{path} has two {'cost columns' if costs[1:] else 'prior rows'}", _LAYOUT)
-    states = sheet.states([column for column in sheet.columns if column not in costs])
-    utterances = sheet.utterances([row for row in sheet.rows if row not in priors])
-    truth = {
-        utterance: {state: _crisp(sheet.weight(row, column)) for column, state in states.items()}
-        for row, utterance in utterances.items()
-    }
-    prior = {state: sheet.weight(priors[0], column) if priors else 1 for column, state in states.items()}
-    return Model(
-        world={"state": prior},
-        utterances=list(truth),
-        meaning=_Lookup(truth),
-        cost={u: sheet.number(row, costs[0], ZERO) for row, u in utterances.items()} if costs else None,
-    )
+class _Matrix(NamedTuple):
+    """A lexicon with its states across, whatever its layout in the file."""
 
+    sheet: Sheet
+    names: list[str]  # of the rows
+    line: Callable[[int, int], int]  # of the cell in a row and a column
 
-class _Sheet:
-    """A grid's labelled rows and columns, without its notes and totals."""
-
-    def __init__(self, grid: Grid) -> None:
-        self.grid, (self.header, *self.lines) = grid, grid.lines
-        self.read = cache(lambda text: _TRUTH.get(text.casefold(), grid.number(text)))
-        self.titles = self.header.cells
-        if not self.lines:
-            raise RSAError(f"{grid.path} has a header and no utterances", _LAYOUT)
-        require_cells(len(self.lines) * (len(self.titles) - 2))
-        if self.titles[0] and all(len(line.cells) == len(self.titles) + 1 for line in self.lines):
-            self.titles = ["", *self.titles]  # R's write.table leaves the corner out
-        for line in self.lines:
-            if any(line.cells[len(self.titles) :]):
-                raise RSAError(
-                    f"{grid.path}, line {line.number} has more cells than the header",
-                    "give each column a title, and quote any decimal comma",
-                )
-        self.rows, self.columns = list(range(len(self.lines))), list(range(len(self.titles)))
-        worded = [column for column in self.columns if self._is_worded(column)]
-        labels = next((c for c in worded if c == 0 or _is(self.titles[c], "", "utterance")), 0)
-        self.names = [self.text(row, labels) for row in self.rows]
-        notes = {column for column in worded if _is(self.titles[column], *_NOTES)}
-        self.columns = [column for column in self.columns if column != labels and column not in notes]
-        self._drop_totals()
-
-    def text(self, row: int, column: int) -> str:
-        cells = self.lines[row].cells
-        return cells[column] if column < len(cells) else ""
-
-    def number(self, row: int, column: int, if_empty: fmpq | None = None) -> fmpq:
-        text = self.text(row, column)
-        number = self.read(text) if text else if_empty
-        if number is None:
-            raise self._bad_cell(row, column, f"is {shorten(text)!r}" if text else "is empty")
-        return number
-
-    def weight(self, row: int, column: int) -> fmpq:
-        if (number := self.number(row, column)) < ZERO:
-            raise self._bad_cell(row, column, "is negative")
-        return number
-
-    def states(self, columns: Sequence[int]) -> dict[int, Label]:
-        if not all(self.titles[column] for column in columns):
-            raise RSAError(
-                f"{self.grid.path}, line {self.header.number}: a column has no state above it", _LAYOUT
-            )
-        return self._labels("state", [(c, self.header.number, self.titles[c]) for c in columns])
-
-    def utterances(self, rows: Sequence[int]) -> dict[int, Label]:
-        return self._labels("utterance", [(row, self.lines[row].number, self.names[row]) for row in rows])
-
-    def _labels(self, kind: str, cells: Sequence[tuple[int, int, str]]) -> dict[int, Label]:
-        if not cells:
-            raise RSAError(f"{self.grid.path} has no {kind}", _LAYOUT)
-        labels, seen = {}, set()
-        for place, line, text in cells:
-            labels[place] = label = read_label(self.grid.decimal(text))
-            if label_key(label) in seen:
-                raise RSAError(
-                    f"{self.grid.path}, line {line}: the {kind} {quoted(label)} is there twice",
-                    f"give each {kind} a label of its own; {_LAYOUT}",
-                )
-            seen.add(label_key(label))
-        return labels
-
-    def _is_worded(self, column: int) -> bool:
-        texts = (self.text(row, column) for row in self.rows)
-        return any(text and self.read(text) is None for text in texts)
-
-    def _drop_totals(self) -> None:
-        """A last row or column called "total" goes if it is one. The prior and the costs may count in it."""
-
-        def numbers(row: int) -> list[fmpq]:
-            return [self.read(self.text(row, column)) or ZERO for column in self.columns]
-
-        if len(self.rows) > 2 and _is(self.names[-1], "total", "sum"):
-            *body, totals = map(numbers, self.rows)
-            filled = [bool(self.text(self.rows[-1], column)) for column in self.columns]
-            totals, *body = [list(compress(row, filled)) for row in (totals, *body)]
-            if _adds_up(totals, body, [_is(name, "prior") for name in self.names]):
-                self._require_plain_total(self.names[-1], totals)
-                self.rows.pop()
-        if len(self.columns) > 2 and _is(self.titles[self.columns[-1]], "total", "sum"):
-            *parts, sums = zip(*map(numbers, self.rows))
-            if _adds_up(sums, parts, [_is(self.titles[column], "cost") for column in self.columns]):
-                self._require_plain_total(self.titles[self.columns[-1]], sums)
-                self.columns.pop()
-
-    def _require_plain_total(self, label: str, totals: Sequence[fmpq]) -> None:
-        if all(total in (ZERO, ONE) for total in totals):
-            raise RSAError(
-                f"{self.grid.path}: {label} could be a sum of the other cells, or a label like any other",
-                "remove it if it is a sum, and otherwise move it from the last place",
-            )
-
-    def _bad_cell(self, row: int, column: int, problem: str) -> RSAError:
-        place = f"{self.grid.path}, line {self.lines[row].number}"
+    def bad_cell(self, row: int, column: int, text: str) -> RSAError:
+        problem = "negative" if cell_number(text) else repr(shorten(text)) if text else "empty"
         return RSAError(
-            f"{place}: the cell for {shorten(self.names[row])} and {shorten(self.titles[column])} {problem}",
+            f"{self.sheet.place}, line {self.line(row, column)}: the cell for {shorten(self.names[row])} "
+            f"and {shorten(self.sheet.header[column])} is {problem}",
             "a cell is a decimal, a fraction, a percentage, true or false; write 0 for false",
         )
 
 
-class _Lookup:
-    """A meaning that pickles."""
-
-    def __init__(self, truth: dict[Label, dict[Label, bool | fmpq]]) -> None:
-        self.truth = truth
-
-    def __call__(self, utterance: Label, state: Label) -> bool | fmpq:
-        return self.truth[utterance][state]
+def read_lexicon(path: FilePath, columns: Mapping[str, str] | None = None) -> Model:
+    sheet = read_sheet(path, columns, (*_ROLES, "prior", "cost"))
+    if not sheet.rows:
+        raise RSAError(f"{path} has a header and no utterances", _LAYOUT)
+    is_long = sheet.find("meaning") or None not in map(sheet.find, ("utterance", "state"))
+    return _model(_without_totals(_pivoted(sheet) if is_long else _wide(sheet)))
 
 
-def _is(title: str, *words: str) -> bool:
-    """Whether the title is one of the words, in any case and number."""
-    return any(title.casefold() in (word, word and word + "s") for word in words)
+def _model(matrix: _Matrix) -> Model:
+    sheet, names, _ = matrix
+    if sheet.find("prior") is not None or any(is_called(name, "cost") for name in names):
+        raise RSAError(
+            f"{sheet.place} has prior for a state or cost for an utterance: is it the wrong way round?",
+            _LAYOUT,
+        )
+    costs = [column for column, title in enumerate(sheet.header) if is_called(title, "cost")]
+    priors = [row for row, name in enumerate(names) if is_called(name, "prior")]
+    if len(costs) > 1 or len(priors) > 1:
+        raise RSAError(f"{sheet.place} has two {'cost columns' if costs[1:] else 'prior rows'}", _LAYOUT)
+    across = [column for column in range(len(sheet.header)) if column not in costs]
+    down = [row for row in range(len(names)) if row not in priors]
+    require_cells(len(across) * len(down))
+    states = _labels("state", [sheet.header[column] for column in across], sheet.place)
+    utterances = _labels("utterance", [names[row] for row in down], sheet.place)
+    rows, weights = sheet.with_columns(across).rows, array("d")
 
+    def number(row: int, column: int, text: str) -> fmpq:
+        if (value := cell_number(text)) is None or (value < 0 and column not in costs):
+            raise matrix.bad_cell(row, column, text)
+        return value
 
-def _adds_up(totals: Sequence[fmpq], parts: Sequence[Sequence[fmpq]], optional: Sequence[bool]) -> bool:
-    """Whether each total is the sum of the parts, to the two digits that a sheet may show."""
-    choices = [parts, [part for part, skipped in zip(parts, optional) if not skipped]]
-    return any(
-        all(abs(sum(terms, -total)) * 20 <= abs(total) for total, *terms in zip(totals, *chosen))
-        for chosen in choices
+    def numbers(row: int) -> list[fmpq]:
+        return [number(row, column, text) for column, text in zip(across, rows[row].split(GAP))]
+
+    for row in down:
+        try:
+            weights += row_weights(rows[row])
+        except ValueError:
+            numbers(row)  # names the cell
+            raise
+    paid = sheet.column(costs[0]) if costs else []
+    return Model(
+        world={"state": dict(zip(states.labels, numbers(priors[0]))) if priors else states.labels},
+        utterances=utterances.labels,
+        meaning=Meaning(utterances, states, [rows[row] for row in down], weights),
+        cost={u: number(row, costs[0], paid[row] or "0") for row, u in zip(down, utterances)}
+        if costs
+        else None,
     )
 
 
-def _crisp(number: fmpq) -> bool | fmpq:
-    return True if number == ONE else number if number else False
+def _labels(kind: str, texts: Sequence[str], place: str) -> Values:
+    if not texts:
+        raise RSAError(f"{place} has no {kind}", _LAYOUT)
+    values = Values(kind)
+    for position, label in enumerate(map(read_label, map(composed, texts))):
+        if values.include(label) != position:
+            raise RSAError(f"{place}: the {kind} {quoted(label)} is there twice", _LAYOUT)
+    return values
+
+
+def _wide(sheet: Sheet) -> _Matrix:
+    def is_worded(column: int) -> bool:
+        return any(text and cell_number(text) is None for text in sheet.column(column))
+
+    if _has_row_numbers(sheet):
+        sheet = sheet.with_columns(range(1, len(sheet.header)))
+    titles = [re.split(r"\s*[\\/]\s*", sheet.header[0])[0], *sheet.header[1:]]  # as in state\utterance
+    titled = (c for c, title in enumerate(titles) if is_called(title, "utterance", "state"))
+    labels = next(titled, None)
+    if labels is None:
+        labels = next((c for c, title in enumerate(titles) if not (c and title) and is_worded(c)), 0)
+    notes = [c for c, title in enumerate(titles) if is_called(title, *_NOTES) and is_worded(c)]
+    names, is_turned = sheet.column(labels), is_called(titles[labels], "state")
+    sheet = sheet.with_columns([c for c in range(len(titles)) if c != labels and c not in notes])
+    if not all(sheet.header):
+        raise RSAError(
+            f"{sheet.place}: a column has no {'utterance' if is_turned else 'state'} above it", _LAYOUT
+        )
+    if not is_turned:
+        return _Matrix(sheet, names, lambda row, _: sheet.lines[row])
+    rows = list(map(GAP.join, sheet.columns(range(len(sheet.header)))))
+    turned = Sheet(sheet.place, names, rows, range(len(rows)))
+    return _Matrix(turned, sheet.header, lambda _, column: sheet.lines[column])
+
+
+def _has_row_numbers(sheet: Sheet) -> bool:
+    """Whether R or pandas has numbered the rows, in front of the column of labels."""
+    corner, *titles = sheet.header
+    if not (titles and (MADE_UP.fullmatch(corner) or corner in ("X", "index"))):
+        return False
+    answers = ("", "yes", "no", "y", "n", "t", "f", "x", "na", "nan")
+    words = (cell_number(text) is None and text.casefold() not in answers for text in sheet.column(1))
+    is_labelled = any(is_called(title, "utterance", "state") for title in titles) or all(words)
+    return is_labelled and all(map(str.isdigit, sheet.column(0)))
+
+
+def _pivoted(sheet: Sheet) -> _Matrix:
+    """A long lexicon. One that lists nothing false may leave the false pairs out."""
+    places = {role: index for role in (*_ROLES, "cost", "prior") if (index := sheet.find(role)) is not None}
+    if missing := [role for role in _ROLES if role not in places]:
+        raise RSAError(
+            f"{sheet.place} is a long lexicon with no column called {missing[0]}",
+            f"say which it is, with --column {missing[0]}=HEADER",
+        )
+    parts = {role: sheet.column(index) for role, index in places.items()}
+    for role in ("utterance", "state"):
+        spelled = {text: label_text(read_label(composed(text))) for text in set(parts[role])}  # 1.0 is 1
+        parts[role] = list(map(spelled.__getitem__, parts[role]))
+        if "" in spelled:
+            raise RSAError(
+                f"{sheet.place}, line {sheet.lines[parts[role].index('')]} has no {role}", "fill it in"
+            )
+    utterances, states, meanings = map(parts.__getitem__, _ROLES)
+    require_cells(len(set(utterances)) * (len(header := dict.fromkeys(states)) - 1))
+    cells: dict[str, dict[str, str]] = {utterance: {} for utterance in dict.fromkeys(utterances)}
+    for line, utterance, state, text in zip(sheet.lines, utterances, states, meanings):
+        if state in cells[utterance]:
+            raise RSAError(f"{sheet.place}, line {line}: {utterance} and {state} are there twice", "keep one")
+        cells[utterance][state] = text
+    extras = [
+        *((line, u, "cost", text) for line, u, text in zip(sheet.lines, utterances, parts.get("cost", ()))),
+        *((line, "prior", s, text) for line, s, text in zip(sheet.lines, states, parts.get("prior", ()))),
+    ]
+    for line, name, title, text in extras:
+        header[title] = None
+        if text and cell_number(cells.setdefault(name, {}).setdefault(title, text)) != cell_number(text):
+            what = f"cost of {name}" if title == "cost" else f"prior of {title}"
+            raise RSAError(
+                f"{sheet.place}, line {line}: the {what} differs from an earlier line's", "give one"
+            )
+    lists_false = any(cell_number(text) == ZERO for text in set(meanings))
+    rows = []
+    for name, row in cells.items():
+        unlisted = "" if lists_false or is_called(name, "prior") else "0"
+        rows.append(GAP.join([row.get(title, unlisted) for title in header]))
+    pivot, names = Sheet(sheet.place, list(header), rows, range(len(rows))), list(cells)
+
+    def line_of(row: int, column: int) -> int:
+        likeness = [(u == names[row]) + (s == pivot.header[column]) for u, s in zip(utterances, states)]
+        return sheet.lines[likeness.index(max(likeness))]
+
+    return _Matrix(pivot, names, line_of)
+
+
+def _without_totals(matrix: _Matrix) -> _Matrix:
+    """A last row or column called "total" goes if it is one. The prior and the costs may count in it."""
+    sheet, names, line = matrix
+
+    def is_total(labels: Sequence[str], parts: Callable[[], Sequence[Sequence[str]]], optional: str) -> bool:
+        if len(labels) < 3 or not is_called(labels[-1], "total", "sum"):
+            return False
+        texts = parts()
+        *terms, totals = ([cell_number(text) or ZERO for text in compress(part, texts[-1])] for part in texts)
+        without = [term for term, label in zip(terms, labels) if not is_called(label, optional)]
+        adds_up = any(  # to the two digits that a sheet may show
+            all(abs(sum(cells, -total)) * 20 <= abs(total) for total, *cells in zip(totals, *chosen))
+            for chosen in (terms, without)
+        )
+        if adds_up and all(total in (ZERO, ONE) for total in totals):
+            raise RSAError(
+                f"{sheet.place}: {labels[-1]} could be a sum of the other cells, or a label like any other",
+                "remove it if it is a sum, and otherwise move it from the last place",
+            )
+        return adds_up
+
+    if is_total(names, lambda: [row.split(GAP) for row in sheet.rows], "prior"):
+        sheet, names = replace(sheet, rows=sheet.rows[:-1]), names[:-1]
+    if is_total(sheet.header, lambda: list(sheet.columns(range(len(sheet.header)))), "cost"):
+        sheet = sheet.with_columns(range(len(sheet.header) - 1))
+    return _Matrix(sheet, names, line)

@@ -51,7 +51,7 @@ def _text(certificate: Certificate) -> bytes:
     try:
         if isinstance(certificate, Mapping):
             return _compact(certificate).encode()
-        return read_bytes(certificate, MOST_BYTES)
+        return read_bytes(certificate, MOST_BYTES, ours=True)
     except LimitError as error:
         raise RSAError(f"this is not a certificate: {error.message}") from None
     except (TypeError, ValueError, RecursionError):

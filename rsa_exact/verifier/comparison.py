@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from flint import arb, fmpq
@@ -12,9 +13,11 @@ from rsa_exact.algebra.balls import as_fraction, enclose, precision, precisions
 from rsa_exact.algebra.nodes import ZERO, Number
 from rsa_exact.algebra.signs import compare, undefined
 from rsa_exact.support.errors import RSAError
-from rsa_exact.verifier.entries import Reading
+from rsa_exact.tables.entries import Reading
+from rsa_exact.tables.matching import Results
+from rsa_exact.tables.written import ABSENT, Written, parse
+from rsa_exact.verifier.frame import Frame
 from rsa_exact.verifier.precision import DOUBLE, SINGLE, precision_of, shortest
-from rsa_exact.verifier.written import ABSENT, Written, parse
 
 _BITS = 128
 OMITTED = Written("omitted", 0.0)
@@ -31,10 +34,10 @@ def certified(numbers: Sequence[Number], at: Mapping[str, fmpq] | None = None) -
 
 class Comparison:
     def __init__(
-        self, reading: Reading, cells: Sequence[Written | None], tolerance: fmpq | None, dtype: Any = None
+        self, frame: Frame, reading: Reading, results: Results, tolerance: fmpq | None, dtype: Any = None
     ) -> None:
         """With the `dtype` of their arithmetic, the numbers are known not to be rounded."""
-        self.frame = frame = reading.frame
+        self.frame, cells = frame, list(map(cache(parse), results.texts()))
         self.tolerance, self.notes = tolerance, reading.notes
         self.exact: list[Number] = [number or ZERO for number in frame.numbers()]
         self.balls = certified(self.exact)

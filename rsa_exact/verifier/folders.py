@@ -13,9 +13,9 @@ from rsa_exact.render.answers import answer_csv, answer_json, as_csv
 from rsa_exact.render.document import Document
 from rsa_exact.support import files
 from rsa_exact.support.errors import RSAError
+from rsa_exact.tables.results import SUFFIXES
 from rsa_exact.verifier.games import TELLING
 from rsa_exact.verifier.report import Report
-from rsa_exact.verifier.results import SUFFIXES
 from rsa_exact.verifier.verify import verify
 
 _DIGITS = 20
@@ -35,7 +35,8 @@ def write_games(folder: files.FilePath, query: str, format: str) -> None:
     except OSError as error:
         raise RSAError(f"cannot make the folder {folder}: {error.strerror}", "choose another") from None
     for path, text in contents.items():
-        files.write(path, text.encode())
+        if not path.exists():
+            files.write(path, text.encode())
 
 
 def verify_folder(folder: files.FilePath, query: str, tolerance: object = None) -> dict[str, Report]:

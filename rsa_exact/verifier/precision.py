@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import struct
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -11,9 +12,9 @@ from rsa_exact.algebra.balls import enclose
 from rsa_exact.algebra.nodes import Number, is_constant
 from rsa_exact.model.model import Model
 from rsa_exact.support.errors import RSAError
+from rsa_exact.tables.written import Written, parse
 from rsa_exact.verifier.frame import Frame
 from rsa_exact.verifier.variants import Variant
-from rsa_exact.verifier.written import Written, parse, single
 
 _COARSEST = 2  # decimals: 0.5 and 1 are more often exact than rounded
 _OWN_DIGITS = 6  # a number with so many shows its own precision, whatever its neighbours have
@@ -91,6 +92,11 @@ def shortest(numbers: Sequence[Written]) -> list[Written]:
                 short = {x.text: parse(f"{x.value:.{4 if x.value in long else 5}g}") for x in typed}
                 return [short.get(number.text) or number for number in numbers]
     return list(numbers)
+
+
+def single(value: float) -> float:
+    """The nearest number in single precision."""
+    return float(struct.unpack("f", struct.pack("f", value))[0]) if abs(value) < 3e38 else math.inf
 
 
 def _may_be_single(number: Written) -> bool:

@@ -6,6 +6,7 @@ import dataclasses
 import heapq
 import math
 import os
+from collections.abc import Mapping
 from typing import Any
 
 from flint import arb, fmpq
@@ -13,19 +14,18 @@ from flint import arb, fmpq
 from rsa_exact.algebra.balls import as_fraction
 from rsa_exact.algebra.decimals import decimals
 from rsa_exact.algebra.reading import read_number
-from rsa_exact.loading.load import load
+from rsa_exact.loading.load import is_lexicon, load
 from rsa_exact.query.answers import Source
 from rsa_exact.support import progress
 from rsa_exact.support.errors import RSAError, shorten
 from rsa_exact.support.files import FilePath
+from rsa_exact.tables.columns import Columns, using
+from rsa_exact.tables.entries import Reading
+from rsa_exact.tables.results import read_results
 from rsa_exact.verifier.candidates import LARGE, hidden_by_form, work
 from rsa_exact.verifier.comparison import OMITTED, Comparison
-from rsa_exact.verifier.entries import Reading
 from rsa_exact.verifier.frame import Frame
-from rsa_exact.verifier.matching import matched
-from rsa_exact.verifier.objects import object_entries
 from rsa_exact.verifier.report import Cell, Report, correct_digits
-from rsa_exact.verifier.results import file_entries
 
 _WORST = 5
 
@@ -38,27 +38,36 @@ def verify(
     *,
     tolerance: object = None,
     thorough: bool = False,
+    columns: Any = None,
     **settings: object,
 ) -> Report:
     """Whether the results are the query's numbers and, if not, which mistake gives them.
 
     `results` is a file's path, a number, a dict, a list, an array or a pandas object. By default their
     spelling sets the tolerance; one that is given is absolute. `thorough` tries every mistake however large
-    the model is. Other keywords set parameters, as in alpha=3.
+    the model is. `columns` maps roles to headers. Other keywords set parameters, as in alpha=3.
     """
-    if isinstance(model, str | os.PathLike):
-        model = load(model, **settings)
-    elif not hasattr(model, "consult"):
+    if not isinstance(model, str | os.PathLike) and not hasattr(model, "consult"):
         raise RSAError(
             f"verify needs a model, not {shorten(repr(model))}", "call verify(model, query, results)"
         )
-    elif settings:
-        model = model.subs(**settings)
-    return diagnosed(compared(model, query, results, tolerance), thorough)
+    if not isinstance(columns, Mapping | None):  # a keyword of the model
+        columns, settings["columns"] = None, columns
+    with using(columns) as chosen:
+        if isinstance(model, str | os.PathLike) and is_lexicon(model):
+            settings["columns"] = chosen
+        comparison = compared(load(model, **settings), query, results, tolerance, columns=chosen)
+        chosen.require_found()
+    return diagnosed(comparison, thorough)
 
 
 def compared(
-    source: Any, query: str, results: Any, tolerance: object = None, dtype: Any = None
+    source: Any,
+    query: str,
+    results: Any,
+    tolerance: object = None,
+    dtype: Any = None,
+    columns: Columns | None = None,
 ) -> Comparison:
     allowed = None if tolerance is None else read_number(tolerance, "the tolerance")
     if not isinstance(allowed, fmpq | None) or (allowed is not None and allowed < 0):
@@ -66,10 +75,10 @@ def compared(
             f"the tolerance is {shorten(str(tolerance))}", "give a number that is 0 or more, as 1e-6"
         )
     is_file = isinstance(results, str | os.PathLike)
-    reading = Reading(Frame(source, query), str(results) if is_file else "the result")
+    frame = Frame(source, query)
+    reading = Reading(frame, str(results) if is_file else "the result", columns or Columns())
     progress.report("comparing")
-    entries = file_entries(reading, results) if is_file else object_entries(reading, results)
-    return Comparison(reading, matched(reading, list(entries)), allowed, dtype)
+    return Comparison(frame, reading, read_results(reading, results), allowed, dtype)
 
 
 def diagnosed(comparison: Comparison, is_thorough: bool = False) -> Report:

@@ -21,7 +21,7 @@ from rsa_exact.distributions.labels import label_text
 from rsa_exact.query import answers
 from rsa_exact.query.syntax import Agent
 from rsa_exact.support.errors import RSAError, unknown
-from rsa_exact.support.files import FilePath, read_decoded
+from rsa_exact.support.files import FilePath, read_unicode
 from rsa_exact.webppl import numbers, quotas
 from rsa_exact.webppl.calculators import BallCalculator, FormulaCalculator, OutgrownError, UndecidedError
 from rsa_exact.webppl.execution import Execution
@@ -172,7 +172,7 @@ class Program:
 
 
 def load_program(path: FilePath, /, **settings: object) -> Program:
-    text = read_decoded(path, "plain text", quotas.PROGRAM_BYTES)
+    text = read_unicode(path, quotas.PROGRAM_BYTES)
     return Program(text.replace("\r\n", "\n").replace("\r", "\n"), settings, str(path))
 
 

@@ -40,6 +40,9 @@ FILES = {
     "paired.json": (TABLE, json.dumps([["null", WEBPPL], ["all-not", {"a": 0.5, "b": 0.5}]])),
     "across.tsv": (ROW, "c\tb\ta\n.556\t.222\t.222"),
     "long.csv": (TABLE, LONG[LONG.p > 0].assign(alpha=1).to_csv()),
+    "alphas.csv": (TABLE, pd.concat([LONG.assign(alpha=2, p=0.3), LONG.assign(alpha=1.0)]).to_csv()),
+    "wide-alphas.csv": (ROW, "alpha,a,b,c\n1,.222,.222,.556\n2,.1,.1,.8"),
+    "alphas.json": (TABLE, pd.concat([LONG.assign(alpha=1), LONG.assign(alpha=3)]).to_json(orient="records")),
     "r-table.csv": (TABLE, LONG.set_axis(["Var1", "Var2", "Freq"], axis=1).to_csv()),
     "no-header.csv": (TABLE, LONG.to_csv(header=False, index=False)),
     "bare.csv": (TABLE, ".5,.5,0\n.222,.222,.556"),
@@ -121,17 +124,41 @@ def test_python_objects(results):
         (",a,b,c\nall-not,.5,.5,0\nnull,.222,oops,.556", "'oops' for utterance=null, state=b"),
         ("utterance,state,p\nnull,a,.2\nnull,a,.3", "two numbers"),
         ("utterance,state,x,y\nnull,a,.2,.3", "several"),
+        ("alpha,utterance,state,p\n2,null,a,.2\n3,null,a,.3", "no rows for alpha=1"),
+        ("dist {\n  params: { dist: { '\"a\"': [Object] } }\n}", "JSON.stringify"),
         ("state,p\na,.2\nb,.3", "no labels for utterance"),
         (".5,.5\n.2,.8", "2 x 2 numbers without labels"),
         ('{"null": {"a": 1, "a": 2}}', "twice"),
         ('{"null": {"a": 1,}}', "not JSON"),
         ("[" * 100_000 + "1", "nested too deeply|no table|field"),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_faults_are_named(text, message, tmp_path):
     with pytest.raises(RSAError, match=message):
         verify(MODEL, TABLE, saved(tmp_path, "results.csv", text))
+
+
+def test_columns_are_named_by_role(cli, tmp_path):
+    table = LONG.set_axis(["word", "thing", "model"], axis=1).assign(prob=0.3, state="ready")
+    columns = {"utterance": "word", "state": "thing", "value": "model"}
+    table.to_excel(tmp_path / "results.xlsx")
+    for results in (table, table.to_dict("records"), table.to_dict("list"), tmp_path / "results.xlsx"):
+        assert verify(MODEL, TABLE, results, columns=columns)
+    game = saved(tmp_path, "game.csv", ",a,b,c\nall-not,1,1,0\nnull,1,1,1")
+    command = ["verify", game, TABLE, tmp_path / "results.xlsx", "--set=alpha=1"]
+    command += [f"--column={role}={header}" for role, header in columns.items()]
+    assert cli(*command).status == 0
+    assert "unknown role" in cli(*command, "--column=colour=word").err
+
+
+def test_a_keyword_selects_rows_only_where_they_repeat():
+    def results(n):
+        table = load("scalar", n=n, alpha=1).query(TABLE).to_pandas().astype(float)
+        return table.rename("prob").reset_index().assign(n=n)
+
+    assert verify("scalar", TABLE, pd.concat([results(3), results(2)]), n=2, alpha=1)
+    assert verify("scalar", TABLE, results(2).assign(n=1000), n=2, alpha=1)
 
 
 def test_shared_labels_need_a_name(tmp_path):

@@ -6,31 +6,34 @@ import math
 from collections.abc import ItemsView, Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from rsa_exact.distributions.labels import label_text
 from rsa_exact.support import quotas
 from rsa_exact.support.errors import RSAError
-from rsa_exact.verifier.entries import DEEPEST, Entry, Path, Reading, frozen
-from rsa_exact.verifier.sheets import sheet_entries
-from rsa_exact.verifier.written import is_number, spell
+from rsa_exact.tables.entries import DEEPEST, Entry, Path, Reading, frozen, path_at
+from rsa_exact.tables.layouts import sheet_block
+from rsa_exact.tables.sheet import GAP, frame_sheet, is_default, is_pandas, object_sheet
+from rsa_exact.tables.written import is_number, spell
 
 
 def object_entries(reading: Reading, data: Any, path: Path = (), depth: int = 0) -> Iterator[Entry]:
     if depth > DEEPEST:
         raise RSAError(f"{reading.place} is nested too deeply", "nest it one level for each variable")
-    if _is_pandas(data):
+    if is_pandas(data):
         yield from _pandas(reading, data, path)
     elif isinstance(data, Mapping):
         yield from _mapping(reading, data, path, depth + 1)
     elif hasattr(data, "__array__") and len(getattr(data, "shape", ())):
-        import numpy as np
-
         array = np.asarray(data)
         if array.dtype.names:  # records
             yield from _sheet(reading, [array.dtype.names, *array.flat], path)
         elif array.dtype.kind in "OU":  # it may hold labels
             yield from _list(reading, array.tolist(), path, depth + 1)
         else:
-            yield from reading.unlabelled(array.shape, array.flat, path)
+            table = array.reshape(-1, array.shape[-1]) if array.size else array[:0]
+            rows = [GAP.join(map(str, row.tolist() if row.dtype == float else row)) for row in table]
+            yield path, reading.unlabelled(array.shape, rows, bool(path))
     elif isinstance(data, list | tuple | Iterator | ItemsView):
         yield from _list(reading, list(data), path, depth + 1)
     else:
@@ -49,9 +52,11 @@ def _mapping(reading: Reading, data: Mapping[Any, Any], path: Path, depth: int) 
         yield from _sheet(
             reading, [["", *data["columns"]], *([x, *row] for x, row in zip(data["index"], rows))], path
         )
-    elif "rows" in lists and not reading.frame.knows("rows"):  # rsa-exact derive
+    elif "rows" in lists and not reading.grid.knows("rows"):  # rsa-exact derive
         yield from _list(reading, lists["rows"], path, depth)
-    elif len(lists) == len(data) > 1 and any(isinstance(k, str) and reading.frame.variable(k) for k in data):
+    elif len(lists) == len(data) > 1 and any(
+        map(reading.grid.variable, reading.renamed(list(map(str, data))))
+    ):
         if len(set(map(len, lists.values()))) > 1:
             raise RSAError(f"{reading.place} has columns of different lengths", "give each row every column")
         yield from _list(reading, [dict(zip(data, row)) for row in zip(*data.values())], path, depth)
@@ -64,14 +69,15 @@ def _mapping(reading: Reading, data: Mapping[Any, Any], path: Path, depth: int) 
 
 
 def _list(reading: Reading, data: Sequence[Any], path: Path, depth: int) -> Iterator[Entry]:
-    frame = reading.frame
-    names = [item.name for item in data if _is_pandas(item) and item.ndim == 1 and item.name is not None]
-    if len(names) == len(data) and all(frame.knows(label_text(name)) for name in names):
+    grid = reading.grid
+    names = [item.name for item in data if is_pandas(item) and item.ndim == 1 and item.name is not None]
+    if len(names) == len(data) and all(grid.knows(label_text(name)) for name in names):
         for name, item in zip(names, data):
             yield from object_entries(reading, item, path + reading.labels(name), depth)
-    elif len(data) == len(frame.rows) and all(_is_labelled_row(reading, item) for item in data):
-        for labels, item in zip(reading.in_order([(frame.given, list(frame.rows))]), data):
-            yield from object_entries(reading, item, path + labels, depth)
+    elif len(data) == len(grid.rows) and all(_is_labelled_row(reading, item) for item in data):
+        slots = reading.in_order([(grid.given, list(grid.rows))])
+        for at, item in enumerate(data):
+            yield from object_entries(reading, item, path + path_at(slots, at), depth)
     elif all(map(_is_item, data)):
         for key, item in data:
             yield from object_entries(reading, item, path + reading.labels(key), depth)
@@ -93,18 +99,18 @@ def _nested_lists(reading: Reading, data: Sequence[Any], path: Path) -> Iterator
             raise RSAError(f"{reading.place} has lists of different lengths", "give every row every number")
         shape.append(len(flat[0]))
         flat = [item for row in flat for item in row]
-    is_long = len(shape) == 2 and shape[1] == len(reading.frame.names) + 1 > 1
-    is_array = math.prod(shape) == math.prod(reading.frame.shape) and all(is_number(spell(x)) for x in flat)
+    is_long = len(shape) == 2 and shape[1] == len(reading.grid.names) + 1 > 1
+    is_array = math.prod(shape) == math.prod(reading.grid.shape) and all(is_number(spell(x)) for x in flat)
     if is_long and not is_array:  # rows of labels, each with its number last
         for *labels, number in data:
             yield path + tuple(("", label_text(frozen(label))) for label in labels), spell(number)
     else:
-        yield from reading.unlabelled(shape, flat, path)
+        yield path, reading.unlabelled(shape, [spell(x).replace(GAP, " ") for x in flat], bool(path))
 
 
 def _record(reading: Reading, record: Mapping[Any, Any], path: Path, depth: int) -> Iterator[Entry]:
-    fields = {str(title): value for title, value in record.items()}
-    others = [title for title in fields if not reading.frame.variable(title)]
+    fields = dict(zip(reading.renamed(list(map(str, record))), record.values()))
+    others = [title for title in fields if not reading.grid.variable(title)]
     numeric = [t for t in others if _holds_results(fields[t]) or is_number(spell(fields[t]))]
     numbers = fields.pop(reading.number_title(numeric))
     for title in sorted(fields):
@@ -114,37 +120,25 @@ def _record(reading: Reading, record: Mapping[Any, Any], path: Path, depth: int)
 
 def _pandas(reading: Reading, data: Any, path: Path) -> Iterator[Entry]:
     def labels(index: Any) -> list[Path]:
-        titles = [str(name or "") for name in index.names]
+        titles = reading.renamed([str(name or "") for name in index.names])
         if len(titles) == 1:
             return [reading.labels(key, titles[0]) for key in index]
         return [tuple(zip(titles, map(label_text, key))) for key in index]
 
-    def is_default(index: Any) -> bool:
-        return type(index).__name__ == "RangeIndex" and index.name is None
-
     if all(map(is_default, data.axes)):
-        yield from reading.unlabelled(data.shape, data.to_numpy().flat, path)
+        yield from object_entries(reading, data.to_numpy(), path)
     elif data.ndim == 1:
         yield from ((path + key, spell(x)) for key, x in zip(labels(data.index), data.to_numpy()))
     elif data.columns.nlevels > 1 or data.columns.name:
         for column, key in enumerate(labels(data.columns)):
             yield from _pandas(reading, data.iloc[:, column], path + key)
-    else:
-        table = data if is_default(data.index) else data.reset_index(allow_duplicates=True)
-        titles = [] if table is data else [str(name or "") for name in data.index.names]
-        header = [*titles, *map(label_text, data.columns)]
-        columns = [table.iloc[:, column].to_numpy() for column in range(len(header))]
-        yield from _sheet(reading, [header, *zip(*columns)], path)
+    elif data.size:
+        yield path, sheet_block(reading, frame_sheet(data.rename(columns=label_text), reading.place))
 
 
 def _sheet(reading: Reading, lines: Sequence[Sequence[Any]], path: Path) -> Iterator[Entry]:
     if lines[0]:
-        entries = sheet_entries(reading, [list(map(spell, line)) for line in lines])
-        yield from ((path + labels, number) for labels, number in entries)
-
-
-def _is_pandas(value: object) -> bool:
-    return hasattr(value, "axes") and hasattr(value, "to_numpy")
+        yield path, sheet_block(reading, object_sheet(lines[0], lines[1:], reading.place))
 
 
 def _is_item(value: Any) -> bool:
@@ -153,18 +147,18 @@ def _is_item(value: Any) -> bool:
         return False
     key, held = value
     is_joint = isinstance(key, list | tuple) and not isinstance(held, list | tuple)
-    return is_joint or isinstance(held, Mapping) or _is_pandas(held)
+    return is_joint or isinstance(held, Mapping) or is_pandas(held)
 
 
 def _is_labelled_row(reading: Reading, value: Any) -> bool:
     """Whether this is one given's distribution, with labels for its outcomes alone."""
-    if _holds_results(value) or _is_pandas(value):
+    if _holds_results(value) or is_pandas(value):
         return True
-    frame = reading.frame
+    grid = reading.grid
     return isinstance(value, Mapping) and all(
-        not frame.variable(str(key))
-        and len(labels := reading.labels(key)) == len(frame.variables)
-        and all(frame.knows(label) for _, label in labels)
+        not grid.variable(str(key))
+        and len(labels := reading.labels(key)) == len(grid.variables)
+        and all(grid.knows(label) for _, label in labels)
         and is_number(spell(number))
         for key, number in value.items()
     )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import re
-import struct
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -65,8 +64,3 @@ def parse(text: str) -> Written | None:
         infinite = "inf" in text.lower() or "∞" in text
         return Written(text, math.nan if not infinite else -math.inf if text[0] in "-−" else math.inf)
     return None
-
-
-def single(value: float) -> float:
-    """The nearest number in single precision."""
-    return float(struct.unpack("f", struct.pack("f", value))[0]) if abs(value) < 3e38 else math.inf

@@ -1,52 +1,55 @@
-"""The kinds of file that hold results: CSV and TSV, JSON, what WebPPL prints, and .npy."""
+"""Results on a query's grid, from a Python object, a table, JSON, what WebPPL prints, or .npy."""
 
 from __future__ import annotations
 
 import json
 import os
 import re
-from collections.abc import Iterator
+import tokenize
+from collections.abc import Iterable
 from typing import Any
+
+import numpy as np
 
 from rsa_exact.support import files
 from rsa_exact.support.errors import RSAError, shorten
-from rsa_exact.tables.grid import grid_of
-from rsa_exact.verifier.entries import Entry, Reading
-from rsa_exact.verifier.objects import object_entries
-from rsa_exact.verifier.sheets import sheet_entries
-from rsa_exact.verifier.written import is_number
+from rsa_exact.tables.entries import Entry, Reading
+from rsa_exact.tables.layouts import sheet_block
+from rsa_exact.tables.matching import Results, matched
+from rsa_exact.tables.objects import object_entries
+from rsa_exact.tables.sheet import is_workbook, text_sheet, workbook_sheet
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".npy")
-_SPACED = re.compile(r'"([^"]*)"|(\S+)')
+SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".npy", *files.WORKBOOKS)
 
 
-def file_entries(reading: Reading, path: files.FilePath) -> Iterator[Entry]:
+def read_results(reading: Reading, results: Any) -> Results:
+    read = _file_entries if isinstance(results, str | os.PathLike) else object_entries
+    return matched(reading, reading.gathered(read(reading, results)))
+
+
+def _file_entries(reading: Reading, path: files.FilePath, /) -> Iterable[Entry]:
     if os.fspath(path).lower().endswith(".npy"):
         return object_entries(reading, _array(path))
-    whole = files.read_decoded(path)
-    text = whole.strip()
-    if os.fspath(path).lower().endswith((".json", ".jsonl")) or re.match(r'\{\s*"|\[\s*[-\[{"0-9]', text):
-        return object_entries(reading, _json(text, path))
-    lines = [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("#")]
-    if lines[:1] == ["Marginal:"]:  # WebPPL's printed distribution
-        pairs = [line.rpartition(" : ") for line in lines[1:] if line != "undefined"]
+    if is_workbook(path):
+        return [((), sheet_block(reading, workbook_sheet(path)))]
+    text = files.read_decoded(path)
+    if re.search(r"\bdist:? \{", text[:1000]):
+        raise RSAError(
+            f"{path} has WebPPL's print-out of a distribution, which hides its probabilities",
+            "print it with console.log(JSON.stringify(...))",
+        )
+    if os.fspath(path).lower().endswith((".json", ".jsonl")) or re.match(
+        r'\s*(\{\s*"|\[\s*[-\[{"0-9])', text
+    ):
+        return object_entries(reading, _json(text.strip(), path))
+    if printed := re.match(r"(?:\s*#.*\n)*\s*Marginal:\s", text):  # WebPPL's display
+        lines = [line for line in map(str.strip, text[printed.end() :].splitlines()) if line[:1] not in "#"]
+        pairs = [line.rpartition(" : ") for line in lines if line != "undefined"]
         return ((reading.labels(_json(outcome, path)), number) for outcome, _, number in pairs)
-    if lines and not any(
-        re.search("[,;|\t]", line) for line in lines
-    ):  # as numpy.savetxt and write.table write
-        rows = [[quoted or bare for quoted, bare in _SPACED.findall(line)] for line in lines]
-        if all(len(row) == 1 for row in rows[1:]) and not is_number(lines[0]):
-            rows = rows[1:] or rows  # one column, under a title
-        return sheet_entries(reading, rows)
-    grid = grid_of(whole, path)
-    return sheet_entries(reading, [list(map(grid.decimal, line.cells)) for line in grid.lines])
+    return [((), sheet_block(reading, text_sheet(text, path)))]
 
 
 def _array(path: files.FilePath) -> Any:
-    import tokenize
-
-    import numpy as np
-
     files.read_bytes(path)
     try:  # mapped, so that a header cannot claim more memory than the file has
         array = np.lib.format.open_memmap(path, mode="r")

@@ -1,0 +1,65 @@
+"""Many written numbers at once: their values, and what their spelling shows of their precision."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rsa_exact.tables.sheet import GAP
+from rsa_exact.tables.written import ABSENT, parse
+
+BLANK, DECIMAL, PERCENTAGE, FRACTION, NOT_AVAILABLE, NO_NUMBER = range(6)  # NaN and infinity are decimals
+SPELLING = np.dtype([("value", "f8"), ("digits", "i2"), ("last", "i2"), ("kind", "i1")])  # see Written
+_WIDTH, _CHUNK = 40, 50_000
+_IN_MANTISSAS = b"0123456789.+-"
+
+
+def spellings(rows: Sequence[str]) -> NDArray[Any]:
+    """A record for each cell of the rows, which are equally wide."""
+    step = max(1, _CHUNK // (rows[0].count(GAP) + 1))
+    return np.concatenate([_chunk(GAP.join(rows[at : at + step])) for at in range(0, len(rows), step)])
+
+
+def _chunk(joined: str) -> NDArray[Any]:
+    encoded = joined.encode("ascii", "replace").lower().replace(b"\0", b"?")
+    texts = np.array(encoded.split(GAP.encode()), f"S{_WIDTH}")
+    found, lengths = np.zeros(len(texts), SPELLING), np.char.str_len(texts)
+    is_plain = (lengths > 0) & (lengths < _WIDTH)
+    if encoded.translate(None, _IN_MANTISSAS + b"e" + GAP.encode()):
+        is_plain &= np.char.lstrip(texts, _IN_MANTISSAS + b"e") == b""
+    with suppress(ValueError, OverflowError):  # something like 1-2 is among them
+        plain = slice(None) if is_plain.all() else is_plain
+        found[plain] = _decimals(texts[plain], lengths[plain])
+    if others := np.flatnonzero((found["kind"] == BLANK) & (lengths > 0)).tolist():
+        cells = joined.split(GAP)
+        records = {text: _record(text) for text in {cells[at] for at in others}}
+        found[others] = [records[cells[at]] for at in others]
+    return found
+
+
+def _decimals(texts: NDArray[Any], lengths: NDArray[Any]) -> NDArray[Any]:
+    found = np.zeros(len(texts), SPELLING)
+    found["value"], found["kind"] = texts.astype(float), DECIMAL
+    point, mark = np.char.find(texts, b"."), np.char.find(texts, b"e")
+    end, exponents = np.where(mark < 0, lengths, mark), np.zeros(len(texts), int)
+    exponents[mark >= 0] = np.char.lstrip(np.char.lstrip(texts[mark >= 0], _IN_MANTISSAS), b"e").astype(int)
+    start = lengths - np.char.str_len(np.char.lstrip(texts, b"+-0."))
+    found["digits"] = end - start - (point >= start)
+    found["last"] = exponents - np.where(point < 0, 0, end - point - 1)
+    found["kind"][abs(exponents) > 999] = BLANK  # `parse` knows the limit
+    return found
+
+
+def _record(text: str) -> tuple[float, int, int, int]:
+    if (number := parse(text)) is None:
+        return np.nan, 0, 0, NO_NUMBER
+    kinds = {
+        NOT_AVAILABLE: number.text == ABSENT,
+        PERCENTAGE: "%" in text,
+        FRACTION: text[0] != "#" and "/" in text,
+    }
+    return number.value, number.digits, number.last, next((k for k in kinds if kinds[k]), DECIMAL)
