@@ -2,60 +2,99 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any
+import math
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
+from itertools import chain
+from typing import Any, Protocol
 
 from flint import fmpq
 
 from rsa_exact.algebra import arithmetic
 from rsa_exact.algebra.decimals import decimals
+from rsa_exact.algebra.guards import Guard
 from rsa_exact.algebra.literals import as_python, checked_name
-from rsa_exact.algebra.nodes import MINUS_ONE, Number, is_always_positive, parameter, parameters_of
-from rsa_exact.algebra.reading import read
+from rsa_exact.algebra.nodes import (
+    MINUS_ONE,
+    ONE,
+    ZERO,
+    Number,
+    is_always_positive,
+    is_constant,
+    parameter,
+    parameters_of,
+)
+from rsa_exact.algebra.rationals import division_by_zero
+from rsa_exact.algebra.reading import computed_in, read, unrounded
 from rsa_exact.algebra.signs import sign
 from rsa_exact.support.errors import RSAError
 
 
+class Scope(Protocol):
+    """What is known of the parameters while one of a user's functions runs."""
+
+    @property
+    def alpha(self) -> Number | None:
+        """The model's alpha. None stands for infinity."""
+
+    def settle_sign(self, number: Number) -> int | None:
+        """The sign, if the settings and the domains settle it. That is then recorded as a guard."""
+
+    def require_alpha(self, alpha: Number, what: str) -> None:
+        """Refuse an alpha that can be negative."""
+
+
+current_scope: ContextVar[Scope | None] = ContextVar("current_scope", default=None)
+
+
+def refuse_floats(what: str) -> None:
+    """Inside a user's function, what is exact stays so."""
+    if current_scope.get() is not None:
+        raise RSAError(
+            f"{what} would become a float here, and the results would not be exact",
+            "use rsa_exact.log, rsa_exact.exp and rsa_exact.sqrt in place of those from math or NumPy",
+        )
+
+
 def _operator(operation: Callable[[Number, Number], Number]) -> Callable[[Exact, object], Exact]:
-    return lambda self, other: Exact(operation(self.exact_number, read(other)))
+    return lambda self, other: _derived(operation(self.exact_number, read(other)), [self, other])
 
 
 def _comparison(*signs: int) -> Callable[[Exact, object], bool]:
-    return lambda self, other: _order(self.exact_number, read(other)) in signs
-
-
-def _order(left: Number, right: Number) -> int:
-    """The sign of the difference, if no value of any parameter changes it."""
-    difference = arithmetic.sub(left, right)
-    found, names = sign(difference), " and ".join(parameters_of([difference]))
-    if found is None or (
-        found and names and not is_always_positive(arithmetic.scale(fmpq(found), difference))
-    ):
-        raise RSAError(f"a comparison depends on the value of {names}", f"set {names} to a number")
-    return found
+    return lambda self, other: _order(self.exact_number, other) in signs
 
 
 class Exact:
     """A number that mixes with ints, floats, Fractions and sympy expressions, and stays exact."""
 
-    __slots__ = ("exact_number",)
+    __slots__ = ("computed", "exact_number", "guards")
     __array_priority__ = 100
 
-    def __init__(self, value: object) -> None:
+    def __init__(self, value: object, guards: Iterable[Guard] = (), computed: str | None = None) -> None:
         self.exact_number: Number = read(value)
+        self.guards = tuple(dict.fromkeys([*guards_of(value), *guards]))  # they outlast what has cancelled
+        self.computed: str | None = computed or computed_in(value)  # a computed float that went into it
 
     __add__ = __radd__ = _operator(lambda a, b: arithmetic.add((a, b)))
     __mul__ = __rmul__ = _operator(arithmetic.mul)
     __sub__ = _operator(arithmetic.sub)
     __rsub__ = _operator(lambda a, b: arithmetic.sub(b, a))
-    __truediv__ = _operator(arithmetic.div)
-    __rtruediv__ = _operator(lambda a, b: arithmetic.div(b, a))
-    __pow__ = _operator(arithmetic.power)
-    __rpow__ = _operator(lambda a, b: arithmetic.power(b, a))
     __lt__, __le__, __gt__, __ge__ = _comparison(-1), _comparison(-1, 0), _comparison(1), _comparison(1, 0)
 
+    def __truediv__(self, other: object) -> Exact:
+        return self * _power(other, -1)
+
+    def __rtruediv__(self, other: object) -> Exact:
+        return _power(self, -1) * other
+
+    def __pow__(self, other: object) -> Exact:
+        return _power(self, other)
+
+    def __rpow__(self, other: object) -> Exact:
+        return _power(unrounded(other), self)
+
     def __neg__(self) -> Exact:
-        return Exact(arithmetic.scale(MINUS_ONE, self.exact_number))
+        return self * MINUS_ONE
 
     def __pos__(self) -> Exact:
         return self
@@ -78,10 +117,11 @@ class Exact:
         return self != 0
 
     def __float__(self) -> float:
+        refuse_floats("an exact number")
         if names := parameters_of([self.exact_number]):
             raise RSAError(
                 f"{names[0]} is symbolic, so it has no float",
-                "use exp, log and sqrt from rsa_exact in place of those from math or NumPy",
+                "use rsa_exact.log, rsa_exact.exp and rsa_exact.sqrt in place of those from math or NumPy",
             )
         return float(decimals([self.exact_number], 20)[0])
 
@@ -104,12 +144,72 @@ def symbol(name: str) -> Exact:
 
 
 def exp(value: object) -> Exact:
-    return Exact(arithmetic.exp(read(value)))
+    return _derived(arithmetic.exp(read(value)), [value])
 
 
 def log(value: object) -> Exact:
-    return Exact(arithmetic.log(read(value)))
+    number = read(value)
+    if is_constant(number) and (found := sign(number)) != 1:
+        number = fmpq(found or 0)  # which has no logarithm either
+    return _derived(arithmetic.log(number), [value], _unless_evident(number, "the argument of a log"))
 
 
 def sqrt(value: object) -> Exact:
-    return Exact(arithmetic.power(read(value), fmpq(1, 2)))
+    return _power(value, fmpq(1, 2))
+
+
+def guards_of(value: object) -> tuple[Guard, ...]:
+    return value.guards if isinstance(value, Exact) else ()
+
+
+def _derived(number: Number, operands: list[object], guards: Iterable[Guard] = ()) -> Exact:
+    computed = next(filter(None, map(computed_in, operands)), None)
+    return Exact(number, chain(*map(guards_of, operands), guards), computed)
+
+
+def _power(below: object, above: object) -> Exact:
+    base, exponent, operands = read(below), read(above), [below, above]
+    is_whole = isinstance(exponent, fmpq) and exponent.q == 1
+    if isinstance(exponent, fmpq) and is_whole and exponent >= 0:
+        return _derived(arithmetic.power(base, exponent), operands)
+    found = sign(base) if is_constant(base) else None
+    if found == 0:
+        return _power_of_zero(exponent, operands)
+    if is_whole:
+        guards = [] if found or is_always_positive(base) else [Guard(base, "a denominator", positive=False)]
+        return _derived(arithmetic.power(base, exponent), operands, guards)
+    base = MINUS_ONE if found == -1 else base  # which has no such power either
+    return _derived(arithmetic.power(base, exponent), operands, _unless_evident(base, "the base of a power"))
+
+
+def _power_of_zero(exponent: Number, operands: list[object]) -> Exact:
+    """0 ** 0 is 1, so a symbolic exponent is assumed positive unless the model's settings say otherwise."""
+    found = _settled_sign(exponent)
+    if found == -1:
+        raise division_by_zero()
+    guards = [Guard(exponent, "the exponent of a power of 0", positive) for positive in (True, False)]
+    return _derived(ONE, operands) if found == 0 else _derived(ZERO, operands, () if found else guards)
+
+
+def _unless_evident(number: Number, what: str) -> list[Guard]:
+    return [] if is_constant(number) or is_always_positive(number) else [Guard(number, what)]
+
+
+def _settled_sign(number: Number) -> int | None:
+    """The sign, if no value that a parameter may have changes it."""
+    if is_constant(number):
+        return sign(number)
+    if (scope := current_scope.get()) is not None:
+        return scope.settle_sign(number)
+    found = sign(number)
+    return found if not found or is_always_positive(arithmetic.scale(fmpq(found), number)) else None
+
+
+def _order(left: Number, right: object) -> int:
+    if isinstance(right, float) and math.isinf(right):
+        return -1 if right > 0 else 1
+    difference = arithmetic.sub(left, read(right))
+    if (found := _settled_sign(difference)) is None:
+        names = " and ".join(parameters_of([difference]))
+        raise RSAError(f"a comparison depends on the value of {names}", f"set {names} to a number")
+    return found

@@ -6,12 +6,14 @@ import keyword
 import math
 import re
 from fractions import Fraction
+from functools import lru_cache
 
 from flint import fmpq
 
 from rsa_exact.support import quotas
 from rsa_exact.support.errors import RSAError, shorten
 
+TYPED_FLOAT_DIGITS = 12  # nobody types a float with more
 DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _TYPED = re.compile(rf"([-+]?{DECIMAL})\s*(?:/\s*({DECIMAL})|(%))?")
 
@@ -24,17 +26,17 @@ class NotANumberError(RSAError):
 
 
 def read_float(value: float) -> fmpq:
-    """What its author typed: the shortest decimal, or the small fraction that a long one stands for."""
-    if not math.isfinite(value):
-        raise NotANumberError(f"{'NaN' if math.isnan(value) else value} is not a finite number")
-    spelling = repr(float(value))
-    typed = _read_decimal(spelling)
-    if len(spelling.partition("e")[0].replace(".", "").strip("-0")) > 15:
-        near = Fraction(value).limit_denominator(10_000)
-        fraction = fmpq(near.numerator, near.denominator)
-        if abs(fraction - typed) * 10**14 <= abs(typed) and typed.q != 1:
-            return fraction
-    return typed
+    """What its author meant: its shortest decimal, or the short number that a long one stands for."""
+    return _meant(float(value))[0]
+
+
+def is_computed(value: float) -> bool:
+    """Whether it has too many digits to have been typed, and stands for no short number."""
+    return math.isfinite(value) and _meant(float(value))[1]
+
+
+def significant_digits(spelling: str) -> int:
+    return len(spelling.partition("e")[0].replace(".", "").strip("-0"))
 
 
 def read_text(text: str) -> fmpq | None:
@@ -63,6 +65,25 @@ def checked_name(name: str) -> str:
 
 def as_python(value: fmpq) -> int | Fraction:
     return int(value.p) if value.q == 1 else Fraction(int(value.p), int(value.q))
+
+
+@lru_cache(maxsize=4096)
+def _meant(value: float) -> tuple[fmpq, bool]:
+    """The number, and whether it is computed. Few floats come this near a short number by chance."""
+    if not math.isfinite(value):
+        raise NotANumberError(f"{'NaN' if math.isnan(value) else value} is not a finite number")
+    printed, digits = _read_decimal(repr(value)), significant_digits(repr(value))
+    if digits <= TYPED_FLOAT_DIGITS or (value.is_integer() and abs(value) <= 2**53):
+        return printed, False
+    near = Fraction(value).limit_denominator(10**6)
+    if float(near) == value and abs(near.numerator) * near.denominator <= 10**10:  # a quotient, as 12/19
+        return fmpq(near.numerator, near.denominator), False
+    if digits > 15:  # a few roundings away from a short number, as 1 - 0.7
+        near = near.limit_denominator(10_000)
+        for short in (_read_decimal(f"{value:.8e}"), fmpq(near.numerator, near.denominator)):
+            if abs(short - printed) * 10**14 <= abs(printed) and abs(short.p) < 10**9:
+                return short, False
+    return printed, True
 
 
 def _read_decimal(text: str) -> fmpq:

@@ -2,14 +2,27 @@
 
 from __future__ import annotations
 
+import fractions
 import math
 import numbers
+import sys
+import zlib
+from collections.abc import Collection
 from decimal import Decimal
+from typing import Any
 
 from flint import fmpq, fmpz
 
-from rsa_exact.algebra.literals import NotANumberError, read_float, read_text
-from rsa_exact.algebra.nodes import Node, Number, Scaled
+from rsa_exact.algebra.arithmetic import mul
+from rsa_exact.algebra.literals import (
+    TYPED_FLOAT_DIGITS,
+    NotANumberError,
+    is_computed,
+    read_float,
+    read_text,
+    significant_digits,
+)
+from rsa_exact.algebra.nodes import Node, Number, Scaled, digest
 from rsa_exact.support.errors import RSAError, shorten
 
 
@@ -19,11 +32,11 @@ def read(value: object) -> Number:
         return fmpq(int(value))
     if isinstance(value, fmpq | Scaled | Node):
         return value
-    if isinstance(value, float):
-        return read_float(value)
     if hasattr(value, "exact_number"):
         number: Number = value.exact_number
         return number
+    if isinstance(value, float):
+        return read_float(value)
     if type(value).__module__.startswith("sympy."):
         from rsa_exact.algebra.symbolic import from_sympy
 
@@ -40,12 +53,48 @@ def read(value: object) -> Number:
     raise NotANumberError(f"{shorten(repr(value))} is not a number")
 
 
+def computed_in(value: Any) -> str | None:
+    """A computed float that is or went into the value, as it prints."""
+    if hasattr(value, "computed"):
+        spelling: str | None = value.computed
+        return spelling
+    if isinstance(value, float):
+        return repr(float(value)) if is_computed(value) else None
+    if hasattr(value, "free_symbols") and not hasattr(value, "exact_number"):
+        floats = value.atoms(sys.modules["sympy"].Float)
+        return min(filter(None, (computed_in(float(x)) for x in floats if x._prec <= 53)), default=None)
+    if getattr(value, "shape", None) == () and value.dtype.kind == "f":
+        is_long = value.itemsize < 8 and significant_digits(str(value)) > (6 if value.itemsize == 4 else 3)
+        return str(value) if is_long else computed_in(float(str(value)))
+    return None
+
+
+def nudged(number: Number, computed: str, direction: int) -> Number:
+    """The number, moved by more than rounding can have. Unequal numbers move by unrelated amounts."""
+    step = fmpq(1, 10**15 if significant_digits(computed) > TYPED_FLOAT_DIGITS else 10**8)
+    steps = zlib.crc32(str(digest(number)).encode()) % 1800 - 900
+    return mul(1 + direction * step * (steps + (100 if steps >= 0 else -100)), number)
+
+
+def unrounded(operand: Any) -> Any:
+    """For a reflected operator: the Fraction on its left, where Python has passed on only a float of it."""
+    caller = sys._getframe(2)
+    if isinstance(operand, float) and caller.f_globals is vars(fractions):
+        return caller.f_locals[caller.f_code.co_varnames[0]]
+    return operand
+
+
 def read_number(value: object, what: str) -> Number:
     try:
         return read(value)
     except NotANumberError as error:
         hint = "does the function return on every path?" if value is None else error.hint
         raise RSAError(f"{what}: {error.message}", hint) from None
+
+
+def is_infinite(alpha: Any) -> bool:
+    """Whether it is math.inf, or the infinity of NumPy or sympy."""
+    return not isinstance(alpha, Collection) and bool(alpha == math.inf)
 
 
 def read_utility(value: object, what: str) -> Number | None:

@@ -2,6 +2,7 @@
 
 from numbers import Integral
 
+from rsa_exact.algebra.exact import Exact
 from rsa_exact.model.priors import require_cells
 from rsa_exact.support.errors import RSAError, unknown
 
@@ -25,4 +26,4 @@ def count(name: str, value: object) -> int:
 
 
 def _is_symbolic(value: object) -> bool:
-    return hasattr(value, "exact_number") or bool(getattr(value, "free_symbols", None))
+    return isinstance(value, Exact) or bool(getattr(value, "free_symbols", None))

@@ -7,11 +7,25 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from rsa_exact.algebra.arithmetic import sub
+from rsa_exact.algebra.arithmetic import scale, sub
+from rsa_exact.algebra.balls import enclose
+from rsa_exact.algebra.boxes import probes, sign_within
 from rsa_exact.algebra.decimals import decimals
+from rsa_exact.algebra.exact import Exact, guards_of
+from rsa_exact.algebra.guards import Guard
 from rsa_exact.algebra.literals import NotANumberError
-from rsa_exact.algebra.nodes import ZERO, Node, Number, is_constant, key, parameters_of, split
-from rsa_exact.algebra.reading import read
+from rsa_exact.algebra.nodes import (
+    ZERO,
+    Node,
+    Number,
+    is_always_positive,
+    is_constant,
+    key,
+    parameter,
+    parameters_of,
+    split,
+)
+from rsa_exact.algebra.reading import computed_in, read
 from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.algebra.signs import sign
 from rsa_exact.support.errors import RSAError
@@ -29,15 +43,10 @@ class Domain(NamedTuple):
         )
 
 
-class Guard(NamedTuple):
-    """The formulas hold only where this symbolic number is positive, or at least nonzero."""
-
-    number: Number
-    what: str  # "the prior of scope=inverse"
-    positive: bool = True
+_POSITIVE = Domain()
 
 
-class Term(NamedTuple):
+class TermName(NamedTuple):
     """What coefficient * node is in the model. Formulas name it after its family: s1, s2, Z.
 
     The name of a sum may stand for any convenient multiple of it.
@@ -53,22 +62,23 @@ class EdgeError(RSAError):
 
 
 class Context:
-    def __init__(self, domains: Mapping[str, Domain] | None = None) -> None:
-        self.domains = dict(domains or {})
+    def __init__(self, domains: Mapping[str, Domain] | None = None, unlisted: Domain = _POSITIVE) -> None:
+        self.domains, self._unlisted = dict(domains or {}), unlisted
         self.guards: dict[Hashable, Guard] = {}
-        self.terms: dict[Node, Term] = {}
+        self.terms: dict[Node, TermName] = {}
         self.parameters: set[str] = set()  # all that the model has met, whether or not a result has them
         self.fixed: set[str] = set()  # those that have been set
+        self.computed: dict[str, str] = {}  # each computed float that has been read, as it prints, and where
 
     def extended(self) -> Context:
         """A context whose further guards leave this one as it is."""
         context = Context(self.domains)
-        context.guards, context.terms, context.parameters = dict(self.guards), self.terms, self.parameters
-        context.fixed = self.fixed
+        context.guards, context.computed = dict(self.guards), dict(self.computed)
+        context.terms, context.parameters, context.fixed = self.terms, set(self.parameters), self.fixed
         return context
 
     def domain(self, name: str) -> Domain:
-        return self.domains.get(name, Domain())
+        return self.domains.get(name, self._unlisted)
 
     def signed(self) -> set[str]:
         """The parameters that may be negative."""
@@ -76,6 +86,53 @@ class Context:
 
     def guard(self, number: Number, what: str, positive: bool = True) -> None:
         self.guards.setdefault((key(number), positive), Guard(number, what, positive))
+
+    def assume(self, guard: Guard, where: str) -> None:
+        """Record what a user's formula needs, or refuse it. A root or a logarithm may have cancelled at 0."""
+        what = f"{guard.what} in {where}"
+        if not is_constant(guard.number):
+            self.guard(guard.number, what, guard.positive)
+        elif sign(guard.number) == (-1 if guard.positive else 0):
+            raise RSAError(
+                f"{what} is {'negative' if guard.positive else 0} at these settings",
+                "choose other values, or leave that end out of the range",
+            )
+
+    def absorb(self, value: object, what: str) -> None:
+        """Take on the guards and the computed float that a user's number brings."""
+        for guard in guards_of(value):
+            self.assume(guard, what)
+        if computed := computed_in(value):
+            self.computed.setdefault(computed, what)
+
+    def exact(self, number: Number, guarded: bool = True) -> Exact:
+        """One of its numbers for a user to compute with, which `absorb` can take back."""
+        return Exact(number, list(self.guards.values()) if guarded else (), next(iter(self.computed), None))
+
+    @property
+    def alpha(self) -> Number | None:
+        return parameter("alpha")
+
+    def settle_sign(self, number: Number) -> int | None:
+        """The sign throughout the domains, if it has an evident one. It is guarded, for their edges."""
+        found = sign_within(number, self._box(number))
+        if found and not is_constant(number) and not is_always_positive(lead := scale(fmpq(found), number)):
+            self.guard(lead, "the margin of a comparison in the model's code")
+        return found
+
+    def require_alpha(self, alpha: Number, what: str) -> None:
+        """Refuse an alpha that is or can be negative, and guard one of which that is unknown."""
+        box = self._box(alpha)
+        found = sign_within(alpha, box)
+        if not box and found == -1:
+            raise RSAError(f"{what} is negative", "alpha is 0 or more")
+        if found == -1 or (found is None and any(enclose([alpha], 256, at)[0] < 0 for at in probes(box))):
+            raise RSAError(
+                f"{what} is negative for some values of {' and '.join(box)}",
+                "alpha is 0 or more: set them, or narrow them with the model's domains",
+            )
+        if found is None:
+            self.guard(alpha, what)
 
     def guarded(self) -> list[Number]:
         return [guard.number for guard in list(self.guards.values())]
@@ -87,7 +144,7 @@ class Context:
     def name(self, number: Number, family: str, meaning: str) -> None:
         coefficient, node = split(number)
         if node is not None:
-            self.terms.setdefault(node, Term(family, coefficient, meaning))
+            self.terms.setdefault(node, TermName(family, coefficient, meaning))
 
     def weight(self, number: Number, what: str) -> Number:
         """The number as a weight: refused if negative, an exact 0 if zero, and guarded if symbolic."""
@@ -121,7 +178,7 @@ class Context:
         """This context with parameters set, provided that its guards still hold."""
         context = Context(self.domains)
         context.parameters = self.parameters | set(parameters_of(substitution.settings.values()))
-        context.fixed = self.fixed | set(substitution.settings)
+        context.fixed, context.computed = self.fixed | set(substitution.settings), dict(self.computed)
         for guard in list(self.guards.values()):  # another thread may be adding some
             (number,) = substitution([guard.number])
             if guard.positive:
@@ -145,6 +202,9 @@ class Context:
                 coefficient, image = split(substitution.values[node])
                 if image is not None:
                     self.terms.setdefault(image, term._replace(coefficient=term.coefficient * coefficient))
+
+    def _box(self, number: Number) -> dict[str, Domain]:
+        return {name: self.domain(name) for name in parameters_of([number])}
 
     @staticmethod
     def _not_positive(found: int, number: Number, what: str) -> Number:

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self, cast
+from typing import TYPE_CHECKING, Any, Self
 
 from rsa_exact.algebra.arithmetic import add, div, exp, mul
-from rsa_exact.algebra.exact import Exact
-from rsa_exact.algebra.nodes import ONE, ZERO, Call, Number, parameter, walk
-from rsa_exact.algebra.reading import read_number, read_utility
+from rsa_exact.algebra.exact import Exact, current_scope
+from rsa_exact.algebra.guards import singularities
+from rsa_exact.algebra.nodes import ONE, ZERO, Number
+from rsa_exact.algebra.reading import is_infinite, read_number, read_utility
 from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.algebra.weights import add_groups, divide, multiply, relative
 from rsa_exact.distributions.cells import Cells
+from rsa_exact.distributions.containers import listed_outcomes
 from rsa_exact.distributions.context import Context
 from rsa_exact.distributions.functions import Function
 from rsa_exact.distributions.labels import Label, is_truth, label_number, quoted
@@ -46,6 +48,8 @@ class Distribution(Table):
         pairs = weighted_outcomes(names, weights, "a distribution", tupled=not isinstance(variables, str))
         space, groups = Space.of(names, [outcome for outcome, _ in pairs]).project(names)
         vars(self).update(space=space, context=Context(), title="P")
+        if isinstance(weights, Distribution):
+            vars(self).update(context=weights.context.extended())
         numbers = [self._read_weight(weight, f"the weight of {quoted(outcome)}") for outcome, weight in pairs]
         summed = add_groups(numbers, groups, space.size)
         vars(self).update(weights=summed, total=_total(summed, "every weight of this distribution is 0"))
@@ -87,72 +91,93 @@ class Distribution(Table):
 
     def expectation(self, name: str | None = None) -> sympy.Expr:
         """The expected value of a numeric variable."""
-        return self._sympifier.convert(self.mean(name).exact_number)
+        return self._handed(self.mean(name).exact_number)
 
     def p(self, /, **values: Label) -> Exact:
         """The probability of these values, as a number to compute with."""
-        return Exact(self.mass(self._allowed(values)))
+        return self._exact(self.mass(self._allowed(values)))
 
     def mean(self, of: str | Callable[..., object] | None = None) -> Exact:
         """The expected value of a variable or of a function, as a number to compute with."""
         if callable(of):
-            values = [read_number(value, "a mean") for value in self._apply(of, "the function of a mean")]
-            return Exact(div(add(multiply(values, self.weights)), self.total))
+            own = self.detached()
+            values = [own._read(value, "a mean") for value in own._apply(of, "the function of a mean")]
+            return own._exact(div(add(multiply(values, self.weights)), self.total))
         if of is None and len(self.variables) > 1:
             raise RSAError("an expectation needs one variable", f"name one of {', '.join(self.variables)}")
         name = of or self.variables[0]
         numbers = [numeric_value(name, label) for label in self.space.values_of(name)]
         values = list(map(numbers.__getitem__, self.space.columns[name]))
-        return Exact(div(add(multiply(values, self.weights)), self.total))
+        return self._exact(div(add(multiply(values, self.weights)), self.total))
 
     def weight(self, function: Callable[..., object]) -> Distribution:
         """Each probability times the function's weight, normalised again."""
-        result = self.from_weights(self.space, self.weights, self.total, self.context.extended(), self.title)
-        raw = self._apply(function, "a weight")
-        factors = [
-            result._read_weight(w, f"the weight of {self.space.describe(i)}") for i, w in enumerate(raw)
-        ]
-        return result._reweighted(relative(multiply(self.weights, factors)), "every outcome has weight 0")
+        own = self.detached()
+        raw = own._apply(function, "a weight")
+        factors = [own._read_weight(w, f"the weight of {self.space.describe(i)}") for i, w in enumerate(raw)]
+        return own._reweighted(relative(multiply(self.weights, factors)), "every outcome has weight 0")
 
     def condition(self, predicate: Callable[..., object]) -> Distribution:
         """Conditioned on the predicate being true."""
-        kept = [w if true else ZERO for w, true in zip(self.weights, self._apply(predicate, "a condition"))]
-        return self._reweighted(kept, "the condition has probability 0")
+        own = self.detached()
+        kept = [w if true else ZERO for w, true in zip(self.weights, own._apply(predicate, "a condition"))]
+        return own._reweighted(kept, "the condition has probability 0")
 
     def softmax(self, utility: Callable[..., object], alpha: object = None) -> Distribution:
         """Each probability times exp(alpha * utility), normalised again. A utility of -inf rules out."""
-        rationality = parameter("alpha") if alpha is None else read_number(alpha, "alpha")
-        utilities = [read_utility(value, "a utility") for value in self._apply(utility, "a utility")]
-        factors = [ZERO if value is None else exp(mul(rationality, value)) for value in utilities]
-        result = self.from_weights(self.space, self.weights, self.total, self.context.extended(), self.title)
-        for node in walk(filter(None, utilities), lambda node: not (node.has_logs and node.parameters)):
-            if isinstance(node, Call):
-                result.context.guard(node.argument, "the argument of a logarithm in a utility")
-        return result._reweighted(relative(multiply(self.weights, factors)), "every utility is -inf")
+        own = self.detached()
+        scope = current_scope.get() or own.context
+        utilities = [
+            None if not weight or read_utility(value, "a utility") is None else own._read(value, "a utility")
+            for weight, value in zip(self.weights, own._apply(utility, "a utility"))
+        ]
+        rationality = (
+            scope.alpha if alpha is None else None if is_infinite(alpha) else own._read(alpha, "alpha")
+        )
+        if rationality is None:
+            best = max((Exact(value) for value in utilities if value is not None), default=None)
+            factors: list[Number] = [ONE if u is not None and Exact(u) == best else ZERO for u in utilities]
+        else:
+            scope.require_alpha(rationality, "the alpha of softmax")
+            factors = [ZERO if value is None else exp(mul(rationality, value)) for value in utilities]
+        for guard in singularities(filter(None, utilities), self.context.terms.__contains__):
+            own.context.assume(guard, "a utility")
+        return own._reweighted(relative(multiply(self.weights, factors)), "every utility is -inf")
 
     def map(self, /, **functions: Callable[..., Label]) -> Distribution:
         """The distribution of new variables that are functions of the old: `map(big=lambda n: n > 1)`."""
-        possible = self._possible()
-        columns = [
-            possible._apply(function, f"the function for {name}") for name, function in functions.items()
-        ]
-        space = Space.of(list(functions), zip(*columns))
-        return self.from_weights(space, possible.weights, self.total, self.context).marginal(*functions)
+        own = self.detached()
+        calls = [own._function(function, f"the function for {name}") for name, function in functions.items()]
+        outcomes, weights = [], []
+        for cell, weight in enumerate(self.weights):
+            try:
+                outcomes.append([call(self.space.outcome(cell)) for call in calls])
+                weights.append(weight)
+            except RSAError:
+                if weight:  # a function need not be defined on what is impossible
+                    raise
+        space = Space.of(list(functions), outcomes)
+        return self.from_weights(space, weights, self.total, own.context).marginal(*functions)
 
     def mix(self, function: Callable[..., Distribution]) -> Distribution:
         """The average of the distributions that the function gives for the outcomes of this one."""
-        possible, context = self._possible(), self.context.extended()
-        parts = possible._apply(function, "the function of a mixture")
+        possible = self._possible().detached()
+        parts, context = possible._apply(function, "the function of a mixture"), possible.context
         if not all(isinstance(part, Distribution) and part.variables == parts[0].variables for part in parts):
             raise RSAError("mix needs a function that returns Distributions over the same variables")
         outcomes, weights = [], []
         for weight, part in zip(possible.weights, parts):
             context.guards.update(dict(part.context.guards))
+            context.computed.update(part.context.computed)
             outcomes += part.cells.keys
             weights += [mul(weight, number) for number in part.cells.numbers]
         space = Space.of(parts[0].variables, outcomes)
         mixture = self.from_weights(space, weights, _total(weights, "the mixture is empty"), context)
         return mixture.marginal(*space.variables)
+
+    def detached(self) -> Distribution:
+        """The same with a context of its own, so that later guards pass neither way."""
+        return self.from_weights(self.space, self.weights, self.total, self.context.extended(), self.title)
 
     def mass(self, allowed: Allowed) -> Number:
         return div(add(map(self.weights.__getitem__, self.space.matching(allowed))), self.total)
@@ -202,16 +227,23 @@ class Distribution(Table):
         space = self.space.subset(cells, self.variables)
         return self.from_weights(space, [self.weights[cell] for cell in cells], self.total, self.context)
 
+    def _function(self, function: Callable[..., Any], role: str) -> Function:
+        return Function(function, role, self.variables, current_scope.get() or self.context)
+
     def _apply(self, function: Callable[..., Any], role: str) -> list[Any]:
         """The function's result for each possible outcome, and 0 for the others."""
-        results = iter(Function(function, role, self.variables).over(self._possible().space))
+        results = iter(self._function(function, role).over(self._possible().space))
         return [next(results) if weight else 0 for weight in self.weights]
 
     def _reweighted(self, weights: Sequence[Number], impossible: str) -> Distribution:
         return self.from_weights(self.space, weights, _total(weights, impossible), self.context, self.title)
 
+    def _read(self, value: object, what: str) -> Number:
+        self.context.absorb(value, what)
+        return read_number(value, what)
+
     def _read_weight(self, value: object, what: str) -> Number:
-        return self.context.weight(read_number(value, what), what)
+        return self.context.weight(self._read(value, what), what)
 
     def _context(self) -> Context:
         return self.context
@@ -228,33 +260,14 @@ class Distribution(Table):
 def weighted_outcomes(
     names: Sequence[str], prior: object, what: str, tupled: bool
 ) -> list[tuple[tuple[Label, ...], object]]:
-    """The (outcome, weight) pairs of a dict of weights, or of a list of equally likely outcomes."""
-    if isinstance(prior, Distribution):
-        if len(names) != len(prior.variables) and not set(names) <= set(prior.variables):
-            raise RSAError(
-                f"{what} is over {', '.join(prior.variables)}", f"it must be over {', '.join(names)}"
-            )
-        source = prior.marginal(*names) if set(names) <= set(prior.variables) else prior
-        return [(outcome, Exact(weight)) for outcome, weight in zip(source.space.outcomes(), source.weights)]
-    if hasattr(prior, "items"):
-        pairs = list(prior.items())
-    elif isinstance(prior, Iterable) and not isinstance(prior, str | bytes):
-        outcomes = sorted(prior, key=quoted) if isinstance(prior, set | frozenset) else prior
-        if getattr(outcomes, "dtype", None) in ("float16", "float32"):  # each keeps its own short spelling
-            outcomes = cast(Any, outcomes).astype(str).astype(float)
-        pairs = [(outcome, 1) for outcome in (outcomes.tolist() if hasattr(outcomes, "tolist") else outcomes)]
-    else:
-        raise RSAError(f"{what} is {shorten(repr(prior))}", "give a list of values or a dict of weights")
-    if not pairs:
-        raise RSAError(f"{what} has no values", "give a list of values or a dict of weights")
-    if not tupled:
-        return [((outcome,), weight) for outcome, weight in pairs]
-    for outcome, _ in pairs:
-        if not isinstance(outcome, tuple | list) or len(outcome) != len(names):
-            raise RSAError(
-                f"{what} has the outcome {shorten(repr(outcome))}", f"give tuples ({', '.join(names)})"
-            )
-    return [(tuple(outcome), weight) for outcome, weight in pairs]
+    """The (outcome, weight) pairs of a Distribution, a dict or a list."""
+    if not isinstance(prior, Distribution):
+        return listed_outcomes(names, prior, what, tupled)
+    if len(names) != len(prior.variables) and not set(names) <= set(prior.variables):
+        raise RSAError(f"{what} is over {', '.join(prior.variables)}", f"it must be over {', '.join(names)}")
+    source = prior.marginal(*names) if set(names) <= set(prior.variables) else prior
+    weights = [source.context.exact(weight, guarded=False) for weight in source.weights]
+    return list(zip(source.space.outcomes(), weights))
 
 
 def _total(weights: Sequence[Number], impossible: str) -> Number:

@@ -4,19 +4,25 @@ from __future__ import annotations
 
 import inspect
 import sysconfig
-from collections.abc import Callable, Collection, Iterable, Mapping
-from itertools import repeat
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextvars import Token
 from pathlib import Path
 from typing import Any
 
+from rsa_exact.algebra.exact import Scope, current_scope
+from rsa_exact.distributions.arguments import Arguments
+from rsa_exact.distributions.context import Context, Domain
 from rsa_exact.distributions.labels import Label, assignments
 from rsa_exact.distributions.space import Space
 from rsa_exact.support.errors import LimitError, RSAError, shorten, unknown
 
 
 class Function:
-    def __init__(self, function: Callable[..., Any], role: str, available: Collection[str]) -> None:
-        self.role = role
+    def __init__(
+        self, function: Callable[..., Any], role: str, available: Collection[str], scope: Scope | None = None
+    ) -> None:
+        """`scope` settles the comparisons that it makes with parameters: for a model's part, its `Reader`."""
+        self.role, self._scope, self._arguments = role, scope, Arguments(function)
         try:
             parameters = list(inspect.signature(function).parameters.values())
         except (TypeError, ValueError):
@@ -44,33 +50,44 @@ class Function:
 
     def __call__(self, variables: Mapping[str, Any]) -> Any:
         values = [variables[name] for name in self.names]
+        entered = self._enter()
         try:
-            return self._call(*values)
+            return self._call(*map(self._arguments.handed, values))
         except Exception as error:
             shown = {name: v for name, v in zip(self.names, values) if name not in ("model", "listener")}
             where = f" for {assignments(list(shown), list(shown.values()))}" if shown else ""
             raise failure(error, f"{self.role}{where}") from error
+        finally:
+            current_scope.reset(entered)
 
     def column(
-        self, columns: Mapping[str, Iterable[Label]], size: int, fixed: Mapping[str, Any]
+        self, columns: Mapping[str, Sequence[Label]], size: int, fixed: Mapping[str, Any]
     ) -> list[Any]:
         """Its result in each of `size` cells. A variable has a column of values, or one fixed value."""
         if all(name in fixed for name in self.names):
             return [self(fixed)] * size
+        handed = [
+            [self._arguments.handed(fixed[n])] * size if n in fixed else self._arguments.column(columns[n])
+            for n in self.names
+        ]
+        entered = self._enter()
         try:
-            return list(map(self._call, *self._arguments(columns, size, fixed)))
+            return list(map(self._call, *handed))
         except Exception:  # find the cell, to name it
-            return [
-                self(dict(zip(self.names, values))) for values in zip(*self._arguments(columns, size, fixed))
-            ]
+            return [self(dict(zip(self.names, values))) for values in zip(*handed)]
+        finally:
+            current_scope.reset(entered)
 
     def over(self, space: Space) -> list[Any]:
         return self.column({name: space.labels(name) for name in self.names}, space.size, {})
 
-    def _arguments(
-        self, columns: Mapping[str, Iterable[Label]], size: int, fixed: Mapping[str, Any]
-    ) -> list[Iterable[Label]]:
-        return [repeat(fixed[name], size) if name in fixed else columns[name] for name in self.names]
+    def _enter(self) -> Token[Scope | None]:
+        return current_scope.set(self._scope or current_scope.get() or _anywhere())
+
+
+def _anywhere() -> Context:
+    """The scope of a function whose model is unknown, so that a parameter may have any value."""
+    return Context(unlisted=Domain(None, None))
 
 
 def failure(error: BaseException, what: str) -> RSAError:
@@ -97,5 +114,5 @@ def failure(error: BaseException, what: str) -> RSAError:
         return LimitError(f"{place}{what} ran out of memory", "make the model smaller")
     hint = "mend that line"
     if isinstance(error, TypeError) and any(w in str(error) for w in ("Relational", "to float", "ufunc")):
-        hint = "numbers here are exact, or symbolic with no order: use exp, log and sqrt from rsa_exact"
+        hint = "numbers here are exact, or symbolic with no order: use rsa_exact.log, exp and sqrt"
     return RSAError(f"{place}{what} raised {type(error).__name__}: {shorten(str(error), 300)}", hint)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import enum
 import json
 import numbers
 import re
 import unicodedata
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -14,6 +15,7 @@ from typing import Any, TypeAlias
 from flint import fmpq
 
 from rsa_exact.algebra.literals import as_python, read_text
+from rsa_exact.algebra.paper import on_paper
 from rsa_exact.algebra.reading import read
 from rsa_exact.support.errors import RSAError, unknown
 
@@ -31,6 +33,8 @@ def label_key(label: Label) -> Hashable:
         return bool, bool(label)
     if isinstance(label, tuple):
         return tuple(map(label_key, label))
+    if isinstance(label, frozenset):
+        return frozenset(map(label_key, label))
     if (number := label_number(label)) is not None:
         return as_python(number)
     try:
@@ -38,6 +42,23 @@ def label_key(label: Label) -> Hashable:
     except TypeError:
         raise RSAError(f"the value {label!r:.60} is not hashable", "use a tuple or a frozenset") from None
     return key
+
+
+def map_parts(function: Callable[[Any], Any], label: Label) -> Label:
+    """The label with each of its innermost parts changed. It is the same object if none changes."""
+    if not isinstance(label, tuple | frozenset):
+        return function(label)
+    parts = [map_parts(function, part) for part in label]
+    if all(new is old for new, old in zip(parts, label)):
+        return label
+    return getattr(label, "_make", type(label))(parts)
+
+
+def _as_kept(part: Label) -> Label:
+    """A whole number is a plain int, and any other number computes as on paper."""
+    if type(part) in (str, int) or is_truth(part) or isinstance(part, enum.Enum):
+        return part
+    return int(part) if isinstance(part, numbers.Integral) else on_paper(part)
 
 
 def is_truth(label: Label) -> bool:
@@ -128,7 +149,7 @@ class Values(Sequence[Label]):
     def include(self, label: Label) -> int:
         position = self.positions.setdefault(label_key(label), len(self.labels))
         if position == len(self.labels):
-            self.labels.append(label)
+            self.labels.append(map_parts(_as_kept, label))
         return position
 
     def position(self, label: Label) -> int:

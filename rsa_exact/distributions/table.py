@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from rsa_exact.algebra.decimals import decimals
+from rsa_exact.algebra.exact import Exact, current_scope, refuse_floats
 from rsa_exact.algebra.nodes import Number, parameters_of, walk
 from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.distributions.cells import Cells
@@ -58,7 +59,7 @@ class Table(Mapping[Label, "sympy.Expr"]):
     def __getitem__(self, outcome: Label) -> sympy.Expr:
         if (position := self._positions.get(label_key(outcome))) is None:
             raise unknown("outcome", quoted(outcome), map(quoted, self), f" of ({', '.join(self.variables)})")
-        return self._sympifier.convert(self.cells.numbers[position])
+        return self._handed(self.cells.numbers[position])
 
     def subs(self, pairs: Mapping[Any, object] | None = None, /, **parameters: object) -> Self:
         """The same with parameters set. It refuses a value that makes a weight 0: use `Model.subs` there."""
@@ -84,11 +85,13 @@ class Table(Mapping[Label, "sympy.Expr"]):
 
     def sweep(self, **points: Any) -> Floats:
         """A float array with a row for each value of the parameters, and a column for each outcome."""
+        refuse_floats("a probability")
         self._require_known(points)
         return self.cells.sweep(points)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
         """Floats in the order of the outcomes. A table has a row for each given."""
+        refuse_floats("a probability")
         values: Floats = self.cells.sweep({})[0].astype(dtype or float)
         rows = len({label_key(key[: len(self.cells.given)]) for key in self.cells.keys})
         if not (self.cells.given and self.cells.variables):
@@ -140,6 +143,15 @@ class Table(Mapping[Label, "sympy.Expr"]):
                 if name in context.fixed:
                     raise RSAError(f"{name} is already set", "start from the result in which it is symbolic")
                 raise unknown("parameter", name, sorted(free.union(held)))
+
+    def _handed(self, number: Number) -> sympy.Expr:
+        """Inside a user's function it is an `Exact`, since a sympy number would pass for a float."""
+        return self._exact(number) if current_scope.get() else self._sympifier.convert(number)
+
+    def _exact(self, number: Number) -> Exact:
+        """A running model knows its own guards; those of any other go with the number."""
+        context, running = self._context(), getattr(current_scope.get(), "context", None)
+        return context.exact(number, guarded=context is not running)
 
     def _context(self) -> Context:
         return self.cells.context

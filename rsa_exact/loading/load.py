@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import inspect
 import itertools
-import math
+import numbers
 import os
 import sys
 import types
 from collections.abc import Callable, Mapping
+from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, cast
 
 from rsa_exact import catalogue
-from rsa_exact.algebra.literals import as_python, read_float, read_text
+from rsa_exact.algebra.literals import as_python, read_text
+from rsa_exact.algebra.paper import PaperNumber, on_paper
+from rsa_exact.distributions.containers import snapshot
 from rsa_exact.distributions.functions import failure
+from rsa_exact.distributions.labels import map_parts
 from rsa_exact.model.model import Model
 from rsa_exact.query.answers import Source
 from rsa_exact.support.errors import RSAError, UnknownNameError, unknown
@@ -105,15 +109,22 @@ def _build(source: Any, settings: Mapping[str, Any], name: str) -> Model:
 
 
 def _keyword(name: str, value: Any, default: Any) -> Any:
-    """A float becomes the Fraction that was typed, so that arithmetic in the model function stays exact."""
+    """The value as the model function gets it. A number has its default's kind, and computes as on paper."""
     if value is inspect.Parameter.empty:
         raise RSAError(f"the model function has no default for {name}", f"add one, or --set {name}=...")
-    if isinstance(value, float) and math.isfinite(value):
-        return Fraction(as_python(read_float(value)))
     if isinstance(value, str) and isinstance(default, bool) and value.lower() in ("true", "false"):
         return value.lower() == "true"
-    if isinstance(value, str) and isinstance(default, int | float | Fraction):
+    if isinstance(value, str) and isinstance(default, numbers.Real | Decimal):
         if (number := read_text(value)) is None:
             raise RSAError(f"cannot set {name}: {value!r} is not a number", f"its default is {default}")
-        return as_python(number)
-    return value
+        value = as_python(number)
+    paper = _on_paper(snapshot(value))
+    if isinstance(paper, PaperNumber) and not isinstance(paper, int) and not isinstance(default, Fraction):
+        return paper * 1.0
+    return paper
+
+
+def _on_paper(value: Any) -> Any:
+    if type(value) is dict:
+        return {key: _on_paper(item) for key, item in value.items()}
+    return list(map(_on_paper, value)) if type(value) is list else map_parts(on_paper, value)

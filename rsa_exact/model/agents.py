@@ -7,11 +7,19 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
+from rsa_exact.distributions.containers import snapshot
 from rsa_exact.support.errors import RSAError
 
 
+class _Copied:
+    """Later changes to the lists and dicts that an agent was given do not reach it."""
+
+    def __post_init__(self) -> None:
+        vars(self).update(snapshot(vars(self)))
+
+
 @dataclass(frozen=True, kw_only=True)
-class Speaker:
+class Speaker(_Copied):
     """S(u | w) is proportional to P(u) * weight * exp(alpha * U), where
 
         U = informativity * E[log L(qud | u)] + utility - cost.
@@ -33,7 +41,7 @@ class Speaker:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Listener:
+class Listener(_Copied):
     """L(w, l | u) is proportional to P(w, l) times the meaning of u (L0) or the chance that u is said."""
 
     given: Sequence[str] | None = None  # the latents that he is told: all for L0, and none above it

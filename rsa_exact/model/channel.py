@@ -7,7 +7,6 @@ from typing import Any
 
 from rsa_exact.algebra.arithmetic import add, mul
 from rsa_exact.algebra.nodes import ZERO, Number
-from rsa_exact.distributions.functions import Function
 from rsa_exact.distributions.labels import quoted
 from rsa_exact.model.priors import Priors, normalised
 
@@ -17,7 +16,7 @@ class Channel:
         self.is_noisy = source is not None
         self.heard: list[Mapping[int, Number]] = []  # for each utterance, the chance of each that is heard
         if source is not None:
-            function = Function(source, f"the channel of {agent}", ["utterance"])
+            function = priors.function(source, f"the channel of {agent}", ["utterance"])
             for said in priors.values["utterance"]:
                 what = f"{function.role} for {quoted(said)}"
                 self.heard.append(

@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
-import copy
 import dataclasses
 import math
 import threading
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, ClassVar
 
 from flint import fmpq
 
-from rsa_exact.algebra.nodes import Number
-from rsa_exact.algebra.reading import read_number
+from rsa_exact.algebra.literals import NotANumberError
+from rsa_exact.algebra.nodes import Number, parameter, parameters_of
+from rsa_exact.algebra.reading import computed_in, is_infinite, read, read_number
+from rsa_exact.algebra.rewriting import substitute
+from rsa_exact.distributions.containers import snapshot
 from rsa_exact.distributions.context import Context, Domain
 from rsa_exact.distributions.functions import Function
 from rsa_exact.model.agents import AgentsByLevel, AgentSpec
 from rsa_exact.model.priors import Priors, names_of
-from rsa_exact.model.reader import Reader
+from rsa_exact.model.reader import Nudge, Reader
 from rsa_exact.support.errors import RSAError, shorten
 
 
@@ -38,6 +41,8 @@ class Definition:
     allow_silence: bool = False  # a speaker with nothing true to say gets a row of zeros
     settings: Mapping[str, Number] = dataclasses.field(default_factory=dict)  # filled by subs
     keywords: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # filled by load, for queries
+    computed: Mapping[str, str] = dataclasses.field(default_factory=dict)  # settings that are computed floats
+    nudge: Nudge | None = None
     _lock: ClassVar[threading.RLock]
 
     def __post_init__(self) -> None:
@@ -47,19 +52,47 @@ class Definition:
                 raise RSAError(
                     f"{name} must be a dict, not {shorten(repr(value))}", 'as in world={"state": [0, 1]}'
                 )
-            copied = {key: _snapshot(item) for key, item in (value or {}).items()}
-            object.__setattr__(self, name, copied)
-        for name in ("utterances", "cost"):
-            object.__setattr__(self, name, _snapshot(getattr(self, name)))
+            object.__setattr__(self, name, snapshot(dict(value or {})))
+        for name in ("utterances", "cost", "alpha"):
+            object.__setattr__(self, name, snapshot(getattr(self, name)))
         object.__setattr__(self, "_lock", threading.RLock())  # held while anything is derived
         Function(self.meaning, "the meaning", ("utterance", *self.priors.variables))
 
     @cached_property
     def context(self) -> Context:
         context = Context({str(name): _domain(str(name), ends) for name, ends in self.domains.items()})
-        context.parameters.update(["alpha"] * (self.alpha is None))
-        context.fixed.update(self.settings)
+        numbers = [*self.all_settings.values(), *filter(None, [self._alpha])]
+        context.parameters.update(parameters_of(numbers))
+        context.fixed.update(self.all_settings)
+        if not self.nudge:
+            context.computed.update(
+                {value: f"the setting of {name}" for name, value in self.computed.items()}
+            )
+            context.absorb(self.alpha, "alpha")
         return context
+
+    @cached_property
+    def all_settings(self) -> dict[str, Number]:
+        """There is one alpha: a value that a keyword or the model's argument gives it is the symbol's too."""
+        nudge = self.nudge or Nudge(0)
+        settings = {
+            name: nudge.moved(number, self.computed.get(name)) for name, number in self.settings.items()
+        }
+        for given in (self.keywords.get("alpha"), self.alpha):
+            with suppress(NotANumberError):  # None, or infinite
+                number = nudge.moved(read(given), computed_in(given))
+                if "alpha" not in parameters_of([number]):
+                    settings["alpha"] = substitute([number], settings)[0]
+                break
+        return settings
+
+    @cached_property
+    def _alpha(self) -> Number | None:
+        """That of a speaker who has none of her own. None stands for infinity."""
+        if is_infinite(self.alpha):
+            return None
+        alpha = parameter("alpha") if self.alpha is None else read_number(self.alpha, "alpha")
+        return self.nudge.moved(alpha, computed_in(self.alpha)) if self.nudge else alpha
 
     @cached_property
     def agents_by_level(self) -> AgentsByLevel:
@@ -72,9 +105,8 @@ class Definition:
             *(getattr(agent, "prior", None) or {} for *_, agent in self.agents_by_level.entries),
         ]
         replaced = {name for priors in own for names in priors for name in names_of(names)}
-        return Priors(
-            self.world, self.latents, self.utterances, Reader(self.context, self.settings), replaced
-        )
+        reader = Reader(self.context, self.all_settings, self._alpha, self.nudge)
+        return Priors(self.world, self.latents, self.utterances, reader, replaced)
 
     def __getstate__(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
@@ -82,13 +114,6 @@ class Definition:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self.__post_init__()
-
-
-def _snapshot(value: Any) -> Any:
-    """A copy that later changes to the user's list or dict do not reach."""
-    if hasattr(value, "__next__"):
-        return list(value)
-    return copy.copy(value) if isinstance(value, list | dict | set) else value
 
 
 def _domain(name: str, ends: Any) -> Domain:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from rsa_exact.algebra.nodes import ZERO, Number, is_constant, parameter
-from rsa_exact.algebra.signs import sign
+from rsa_exact.algebra.nodes import ZERO, Number, parameter
+from rsa_exact.algebra.reading import is_infinite
+from rsa_exact.distributions.containers import items_of
 from rsa_exact.distributions.functions import Function
 from rsa_exact.distributions.labels import is_truth, label_key, quoted
 from rsa_exact.distributions.space import Space
@@ -49,7 +49,7 @@ class Level:
         self.custom: Function | None = None
         if callable(self.agent):
             inputs = self.priors.variables if kind == "S" else ("utterance", *self.priors.latents)
-            self.custom = Function(self.agent, f"agent {self.name}", (*inputs, "model", "depth"))
+            self.custom = self.priors.function(self.agent, f"agent {self.name}", (*inputs, "model", "depth"))
         self.channel = Channel(None if callable(self.agent) else self.agent.channel, self.name, self.priors)
 
     def _given(self, own: Collection[str] | None, default: Collection[str]) -> tuple[str, ...]:
@@ -91,9 +91,11 @@ class SpeakerPart:
         self.function = None
         if callable(source) and not hasattr(source, "free_symbols"):  # a sympy symbol is callable
             extras = ("utterance", "listener", "understood", "model", "depth")
-            self.function = Function(source, self.role, (*level.priors.variables, *extras))
+            self.function = level.priors.function(source, self.role, (*level.priors.variables, *extras))
             if self.function.takes_all:
-                self.function = Function(source, self.role, (*level.priors.world, *level.known, "utterance"))
+                self.function = level.priors.function(
+                    source, self.role, (*level.priors.world, *level.known, "utterance")
+                )
             level.require_known(self.function.names, self.role)
         self.names = self.function.names if self.function else ()
         self.variables = [name for name in self.names if name in level.priors.values]
@@ -174,15 +176,14 @@ class SpeakerLevel(Level):
             return None
         what = f"the alpha of {self.name}"
         alpha = self.priors.reader.number(parameter("alpha") if value is None else value, what)
-        if is_constant(alpha) and sign(alpha) == -1:
-            raise RSAError(f"{what} is negative", "alpha is 0 or more")
+        self.priors.reader.require_alpha(alpha, what)
         return alpha
 
     def _qud(self, own: Any) -> Function | None:
         qud = self.model.qud if own is None else own
         if qud is None or qud is False:
             return None
-        function = Function(qud, f"the qud of {self.name}", self.priors.variables)
+        function = self.priors.function(qud, f"the qud of {self.name}", self.priors.variables)
         if own is None and self.depth > 1 and not set(function.names) <= {*self.priors.world, *self.known}:
             return None  # the latent that set the question has been summed out
         self.require_known(function.names, function.role)
@@ -194,21 +195,17 @@ class SpeakerLevel(Level):
         if not hasattr(cost, "items"):
             return cost
         utterances, reader = self.priors.values["utterance"], self.priors.reader
-        for label, _ in cost.items():
+        pairs = items_of(cost, f"the cost of {self.name}")
+        for label, _ in pairs:
             if label_key(label) not in utterances.positions:
                 raise unknown(
                     "utterance", quoted(label), map(quoted, utterances), f" in the cost of {self.name}"
                 )
         costs = {
-            utterances.position(label): reader.number(value, f"the cost of {quoted(label)} for {self.name}")
-            for label, value in cost.items()
+            label_key(label): reader.number(value, f"the cost of {quoted(label)} for {self.name}")
+            for label, value in pairs
         }
-        return (lambda utterance: costs.get(utterances.position(utterance), ZERO)) if costs else None
+        return (lambda utterance: costs.get(label_key(utterance), ZERO)) if costs else None
 
     def _part(self, source: Any, role: str) -> SpeakerPart | None:
         return None if source is None else SpeakerPart(source, role, self)
-
-
-def is_infinite(alpha: Any) -> bool:
-    """Whether it is math.inf, or the infinity of NumPy or sympy."""
-    return not isinstance(alpha, Collection) and bool(alpha == math.inf)

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any, Self
 
 from flint import fmpq
 
-from rsa_exact.algebra.exact import Exact
-from rsa_exact.algebra.nodes import Number, parameter, parameters_of
-from rsa_exact.algebra.reading import read_number
+from rsa_exact.algebra.exact import Exact, current_scope
+from rsa_exact.algebra.nodes import Number, is_always_positive, parameter, parameters_of
+from rsa_exact.algebra.reading import computed_in
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.distributions.context import Context, by_name
 from rsa_exact.distributions.distribution import Distribution
 from rsa_exact.distributions.labels import Label, Values, quoted
 from rsa_exact.model.definition import Definition
-from rsa_exact.model.levels import is_infinite
 from rsa_exact.model.queries import Subject, consult
+from rsa_exact.model.reader import Nudge
 from rsa_exact.model.recursion import Recursion
 from rsa_exact.query.answers import Consultation, query
 from rsa_exact.query.syntax import Agent
@@ -34,30 +34,31 @@ class Model(Definition):
     """An RSA model. Every function receives the variables that it names. docs/models.md has each part."""
 
     def L0(self, utterance: Label, **latents: Label) -> Distribution:
-        return self._ask(Subject.named(self.recursion, "L0"), {"utterance": utterance, **latents})
+        return self._ask("L0", {"utterance": utterance, **latents})
 
     def S1(self, /, **given: Label) -> Distribution:
-        return self._ask(Subject.named(self.recursion, "S1"), given)
+        return self._ask("S1", given)
 
     def L1(self, utterance: Label, **given: Label) -> Distribution:
-        return self._ask(Subject.named(self.recursion, "L1"), {"utterance": utterance, **given})
+        return self._ask("L1", {"utterance": utterance, **given})
 
     def listener(self, n: Any = None, utterance: Any = None, /, **given: Label) -> Distribution:
         """The listener at depth n. Variables that he need not be given condition him further."""
         n = given.pop("n", n) if n is None else n  # by name too, though a variable may be called n
-        return self._ask(Subject.named(self.recursion, f"L{n}"), {"utterance": utterance, **given})
+        return self._ask(f"L{n}", {"utterance": utterance, **given})
 
     def speaker(self, n: Any = None, /, **given: Label) -> Distribution:
         n = given.pop("n", n) if n is None else n
-        return self._ask(Subject.named(self.recursion, f"S{n}"), given)
+        return self._ask(f"S{n}", given)
 
     def prior(self, /, **given: Label) -> Distribution:
         """The pragmatic listener's prior over the world and the latents."""
-        return self._ask(Subject.named(self.recursion, "prior"), given)
+        return self._ask("prior", given)
 
     def query(self, text: str) -> Any:
         """A sympy number, a Distribution or a Table, as the text asks."""
-        return query(self, text)
+        with self._lock:
+            return query(self._unburdened(), text)
 
     def steps(self, text: str, digits: int = 6) -> Document:
         """The worked derivation of a query. Print it, or show it in a notebook."""
@@ -70,16 +71,17 @@ class Model(Definition):
         """The model with these parameters set, to numbers or to formulas in other parameters."""
         parameters, values = by_name(pairs, parameters), {}
         for name, value in parameters.items():
-            if name in self.settings:
+            if name in self.all_settings:
                 raise RSAError(f"{name} is already set", "set it on the model in which it is still symbolic")
             if (number := self.context.setting(name, value)) is not parameter(name):
                 values[name] = number
-        for name in set(parameters_of(values.values())) & {*values, *self.settings}:
+        for name in set(parameters_of(values.values())) & {*values, *self.all_settings}:
             raise RSAError(
                 f"{name} is set, so no other setting can use it", "use a parameter of another name"
             )
         earlier = dict(zip(self.settings, substitute(self.settings.values(), values)))
-        result = dataclasses.replace(self, settings=earlier | values)
+        computed = {name: found for name in values if (found := computed_in(parameters[name]))}
+        result = dataclasses.replace(self, settings=earlier | values, computed={**self.computed, **computed})
         if unmet := [name for name in parameters if name not in self._met()]:
             # With the values set, a model is quicker to derive, and a maximising speaker can choose.
             result.subs()._require(unmet)
@@ -90,13 +92,19 @@ class Model(Definition):
         names = [field.name for field in dataclasses.fields(self)]
         for name in arguments.keys() - set(names):
             raise unknown("argument", name, names, " of Model")
+        if "alpha" in arguments:  # the keyword no longer says what alpha is
+            arguments.setdefault("keywords", {n: v for n, v in self.keywords.items() if n != "alpha"})
         return dataclasses.replace(self, **arguments)
+
+    def nudged(self, direction: int, spared: Collection[str] = ()) -> Self:
+        """For the package's own use: the model with its computed floats moved a little."""
+        return dataclasses.replace(self, nudge=Nudge(direction, frozenset(spared)))
 
     @property
     def parameters(self) -> list[str]:
         """The names of the free parameters. Finding them all derives the model."""
         self._explore()
-        return sorted(self._met() - self.settings.keys(), key=lambda name: (name != "alpha", name))
+        return sorted(self._met() - self.all_settings.keys(), key=lambda name: (name != "alpha", name))
 
     @property
     def fixed(self) -> dict[str, str]:
@@ -107,11 +115,10 @@ class Model(Definition):
         return {name: shorten(text) for name, text in texts.items() if text != name}
 
     def parameter(self, name: str) -> Number:
-        if name in self.settings:
-            return self.settings[name]
-        if name in self.keywords and name not in self._met():
-            value = read_number(self.keywords[name], f"the keyword {name}")
-            return substitute([value], self.settings)[0]
+        if name in self.all_settings:
+            return self.all_settings[name]
+        if self.keywords.get(name) is not None:
+            return self.priors.reader.number(self.keywords[name], f"the keyword {name}")
         self._require([name])
         return parameter(name)
 
@@ -127,6 +134,7 @@ class Model(Definition):
 
     @cached_property
     def recursion(self) -> Recursion:
+        self._guards_of_priors  # noqa: B018
         return Recursion(self)
 
     def __repr__(self) -> str:
@@ -138,9 +146,7 @@ class Model(Definition):
 
     def _met(self) -> set[str]:
         """The parameters that are known without deriving anything."""
-        alpha = parameter("alpha") if self.alpha is None else 0 if is_infinite(self.alpha) else self.alpha
-        numbers = [read_number(alpha, "alpha"), *self.settings.values()]
-        return {*parameters_of(numbers), *self.context.parameters}
+        return set(self.context.parameters)
 
     def _explore(self, until: Collection[str] = ()) -> None:
         """Derive each level that has parts of its own, or as much as it takes to meet these parameters."""
@@ -166,14 +172,31 @@ class Model(Definition):
         with self._lock:
             return self.priors.joint.values | {"utterance": self.priors.values["utterance"]}
 
-    def _ask(self, subject: Subject, given: Mapping[str, Label]) -> Distribution:
-        values = self._values()
-        for name in given.keys() - values.keys():
-            raise unknown("variable", name, values, f" given to {subject.name}")
+    def _unburdened(self) -> Self:
+        """The model, or a fresh copy if earlier questions have left guards that the next may not need."""
+        if current_scope.get():  # an agent is asking, and the guards belong to the question under way
+            return self
+        shared = self._guards_of_priors
+        later = list(self.context.guards.values())[shared:]
+        return self if all(is_always_positive(guard.number) for guard in later) else dataclasses.replace(self)
+
+    @cached_property
+    def _guards_of_priors(self) -> int:
+        """How many guards every question shares. It is first asked for before anything else is derived."""
+        self._values()
+        return len(self.context.guards)
+
+    def _ask(self, agent: str, given: Mapping[str, Label]) -> Distribution:
         with self._lock:
+            model = self._unburdened()
+            subject, values = Subject.named(model.recursion, agent), model._values()
+            for name in given.keys() - values.keys():
+                raise unknown("variable", name, values, f" given to {subject.name}")
             subject.require(list(given))
             needs = subject.needs
             distribution = subject.distribution({name: values[name].position(given[name]) for name in needs})
+            if not current_scope.get():
+                distribution = distribution.detached()
         further = {name: label for name, label in given.items() if name not in needs}
         subject.require_inferred(further, distribution)
         return distribution.given(**further)

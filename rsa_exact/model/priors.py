@@ -5,7 +5,7 @@ from __future__ import annotations
 import graphlib
 import itertools
 import math
-from collections.abc import Collection, Iterable, Mapping, Sequence, Sized
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Sized
 from functools import cached_property, partial
 from typing import Any
 
@@ -33,7 +33,7 @@ class Prior:
         self.names = names_of(name)
         self.what = f"the {role} of {', '.join(self.names)}"
         self.owner, self.source, self.tupled, self.defines = owner, prior, not isinstance(name, str), defines
-        self.function = Function(prior, self.what, owner.variables) if callable(prior) else None
+        self.function = owner.function(prior, self.what, owner.variables) if callable(prior) else None
         self.parents = self.function.names if self.function else ()
         if self.function and self.function.takes_all:
             earlier = (
@@ -41,7 +41,7 @@ class Prior:
                 if self.names[0] in owner.variables
                 else ()
             )
-            self.function = Function(prior, self.what, earlier)
+            self.function = owner.function(prior, self.what, earlier)
             self.parents = self.function.names
         self._tables: dict[Positions, dict[Positions, Number]] = {}
 
@@ -179,6 +179,10 @@ class Priors:
                     )
                 weights[cell] = add([weights[cell], weight]) if cell in weights else weight
         return weights
+
+    def function(self, function: Callable[..., Any], role: str, available: Collection[str]) -> Function:
+        """One of the model's functions, whose comparisons see its settings and domains."""
+        return Function(function, role, available, self.reader)
 
     def labels(self, setting: Setting) -> dict[str, Any]:
         return {name: self.values[name][position] for name, position in setting.items()}

@@ -4,26 +4,17 @@ from __future__ import annotations
 
 import numbers
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from flint import fmpq
 
+from rsa_exact.algebra.exact import guards_of
+from rsa_exact.algebra.guards import singularities
 from rsa_exact.algebra.literals import NotANumberError
-from rsa_exact.algebra.nodes import (
-    ONE,
-    ZERO,
-    Call,
-    Node,
-    Number,
-    Product,
-    is_constant,
-    key,
-    parameters_of,
-    walk,
-)
-from rsa_exact.algebra.reading import read, read_number, read_utility
+from rsa_exact.algebra.nodes import ONE, ZERO, Node, Number, is_constant, key, parameters_of, walk
+from rsa_exact.algebra.reading import computed_in, nudged, read, read_number, read_utility
 from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.distributions.context import Context, EdgeError
 from rsa_exact.distributions.distribution import Distribution
@@ -31,10 +22,25 @@ from rsa_exact.distributions.labels import is_truth
 from rsa_exact.support.errors import RSAError
 
 
+class Nudge(NamedTuple):
+    """Moves the computed floats, all but those spared, to see what hangs on their rounding."""
+
+    direction: int
+    spared: frozenset[str] = frozenset()
+
+    def moved(self, number: Number, computed: str | None) -> Number:
+        return (
+            nudged(number, computed, self.direction) if computed and computed not in self.spared else number
+        )
+
+
 class Reader:
-    def __init__(self, context: Context, settings: Mapping[str, Number]) -> None:
-        self.context = context
-        self.settings = settings
+    """It is also the `Scope` of the model's functions."""
+
+    def __init__(
+        self, context: Context, settings: Mapping[str, Number], alpha: Number | None, nudge: Nudge | None
+    ) -> None:
+        self.context, self.settings, self.alpha, self._nudge = context, settings, alpha, nudge
         self._substitution = Substitution(settings)
         self._weights: dict[Hashable, Number] = {key(ONE): ONE, key(ZERO): ZERO}
         # By type first, since 0.1 and Fraction(0.1) are equal in Python and are read differently.
@@ -42,19 +48,20 @@ class Reader:
         self._guarded: set[Node] = set()
 
     def number(self, value: object, what: str) -> Number:
-        number = read_number(value, what)
+        number = self._absorbed(value, read_number(value, what), lambda: what)
         if is_constant(number):
             return number
-        self.context.parameters.update(parameters_of([number]))
-        number = self._set(number, what)
-        for node in walk(
-            [number], lambda n: not n.parameters or n in self._guarded or n in self.context.terms
-        ):
-            self._guarded.add(node)
-            for operand, role, positive in _restricted(node):
-                if not is_constant(operand):
-                    self.context.guard(operand, f"{role} in {what}", positive)
-        return number
+        result = self._set(number, what)
+        for guard in singularities([number], self._is_guarded):
+            self.context.assume(guard._replace(number=self._set(guard.number, what)), what)
+        self._guarded.update(walk([number], self._is_guarded))
+        return result
+
+    def settle_sign(self, number: Number) -> int | None:
+        return self.context.settle_sign(self._set(number, "a comparison"))
+
+    def require_alpha(self, alpha: Number, what: str) -> None:
+        self.context.require_alpha(self._set(alpha, what), what)
 
     def utility(self, value: object, what: str) -> Number | None:
         """None stands for minus infinity."""
@@ -67,7 +74,7 @@ class Reader:
         if typed and (known := typed.get(value)) is not None:
             return known
         try:
-            number = read(value)
+            number = self._absorbed(value, read(value), what)
         except NotANumberError:
             number = read_number(value, what())  # raises, and says where
         if (known := self._weights.get(key(number))) is None:
@@ -102,24 +109,34 @@ class Reader:
                     )
                 if not positive and not is_constant(number):
                     ours.guard(number, what, positive=False)
+        if not self._nudge:
+            ours.computed.update(theirs.computed)
         if theirs.terms is not ours.terms:
             for node, term in list(theirs.terms.items()):
                 ours.terms.setdefault(node, term)
         return value
 
+    def _absorbed(self, value: object, number: Number, what: Callable[[], str]) -> Number:
+        """The value's number, once its own guards and its computed float are on record."""
+        for guard in guards_of(value):
+            if (key(guard.number), guard.positive) not in self.context.guards:
+                self.context.assume(guard._replace(number=self._set(guard.number, what())), what())
+        computed = computed_in(value)
+        if self._nudge:
+            return self._nudge.moved(number, computed)
+        if computed and computed not in self.context.computed:
+            self.context.computed[computed] = what()
+        return number
+
+    def _is_guarded(self, node: Node) -> bool:
+        return not node.parameters or node in self._guarded or node in self.context.terms
+
     def _set(self, number: Number, what: str) -> Number:
+        names = parameters_of([number])
+        if self.alpha is None and "alpha" in names:
+            raise RSAError(f"{what} uses alpha, which is infinite", "use a parameter of another name there")
+        self.context.parameters.update(names)
         try:
             return self._substitution([number])[0] if self.settings else number
         except RSAError as error:
             raise type(error)(f"{what}: {error.message}", error.hint) from None
-
-
-def _restricted(node: Node) -> Iterator[tuple[Number, str, bool]]:
-    """The node's operands that cannot be 0, each with its role and whether it must be positive."""
-    if isinstance(node, Call):
-        yield node.argument, f"the argument of {node.function}", True
-    for base, exponent in node.factors if isinstance(node, Product) else ():
-        if not isinstance(exponent, int):
-            yield base, "the base of a power", True
-        elif exponent < 0:
-            yield base, "a denominator", False

@@ -11,7 +11,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from rsa_exact.distributions.functions import Function
 from rsa_exact.distributions.space import Positions
 from rsa_exact.model import custom
 from rsa_exact.model.definition import Definition
@@ -31,7 +30,9 @@ class Recursion:
     def __init__(self, model: Definition) -> None:
         self.model, self.priors, levels = model, model.priors, Levels(model)
         self.listener_level, self.speaker_level = levels.listener, levels.speaker
-        self.meaning = Function(model.meaning, "the meaning", ("utterance", *model.priors.variables))
+        self.meaning = self.priors.function(
+            model.meaning, "the meaning", ("utterance", *model.priors.variables)
+        )
         self.semantics = Semantics(levels.listener(0), self.meaning)
 
     @remembered

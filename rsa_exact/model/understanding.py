@@ -9,7 +9,7 @@ from typing import Any
 from rsa_exact.algebra.arithmetic import div, mul, power, product
 from rsa_exact.algebra.nodes import ONE, ZERO, Number
 from rsa_exact.algebra.weights import add_groups, multiply
-from rsa_exact.distributions.labels import label_key
+from rsa_exact.distributions.labels import is_truth, label_key
 from rsa_exact.distributions.space import Positions
 from rsa_exact.model.levels import SpeakerLevel
 from rsa_exact.model.memory import remembered
@@ -111,10 +111,10 @@ def geometric_mean(numbers: Sequence[Number], chances: Sequence[Number]) -> Numb
 def _hashable(answer: Any, role: str) -> Hashable:
     if isinstance(answer, dict):
         return frozenset((name, _hashable(value, role)) for name, value in answer.items())
-    if isinstance(answer, set):
-        return frozenset(answer)
+    if isinstance(answer, set | frozenset):
+        return frozenset(_hashable(part, role) for part in answer)
     if isinstance(answer, list | tuple) or getattr(answer, "shape", None):
         return tuple(_hashable(part, role) for part in answer)
     if not isinstance(answer, Hashable):
         raise RSAError(f"{role} gave a {type(answer).__name__}", "return a value, or a tuple of values")
-    return label_key(answer) if isinstance(answer, float) else answer  # 0.1 + 0.2 is 0.3
+    return answer if isinstance(answer, int) or is_truth(answer) else label_key(answer)  # 0.1 + 0.2 is 0.3

@@ -6,14 +6,14 @@ import itertools
 from contextlib import suppress
 from typing import Any
 
+from rsa_exact.algebra.guards import Guard, singularities
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.checker.unproven import UnprovenError
-from rsa_exact.distributions.context import Guard
 from rsa_exact.prover.argument import Argument, FormulaWriter
 from rsa_exact.prover.charts import SignChart, Stretch
 from rsa_exact.prover.points import Point, Probe, grid, scattered, simplest
 from rsa_exact.prover.search import Search, SignFinding
-from rsa_exact.query.statement import NOUGHT, POSITIVE, Case, satisfies, singularities
+from rsa_exact.query.statement import NOUGHT, POSITIVE, Case, satisfies
 from rsa_exact.support import progress
 from rsa_exact.support.deadline import Deadline, OutOfTimeError
 from rsa_exact.support.errors import RSAError

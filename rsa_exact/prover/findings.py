@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
+from rsa_exact.algebra.guards import Guard
 from rsa_exact.algebra.nodes import Number
-from rsa_exact.distributions.context import Guard
 from rsa_exact.prover.reasons import Reason
 
 Limit = Number | str | None  # a number, "inf" or "-inf", or not found

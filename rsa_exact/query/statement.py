@@ -10,21 +10,17 @@ from flint import fmpq
 
 from rsa_exact.algebra.arithmetic import scale, sub
 from rsa_exact.algebra.derivatives import derivative
+from rsa_exact.algebra.guards import Guard, singularities
 from rsa_exact.algebra.nodes import (
     MINUS_ONE,
     ONE,
     ZERO,
-    Call,
-    E,
     Number,
-    Product,
-    is_constant,
     parameter,
     parameters_of,
-    walk,
 )
 from rsa_exact.algebra.rewriting import substitute
-from rsa_exact.distributions.context import Context, Domain, Guard
+from rsa_exact.distributions.context import Context, Domain
 from rsa_exact.query.answers import Source, evaluate
 from rsa_exact.query.ranges import Range, narrowed
 from rsa_exact.query.syntax import TRENDS, Comparison, Expression, parse_claim
@@ -130,17 +126,6 @@ class Statement:
 def satisfies(signs: Signs, guard: Guard) -> bool:
     """Whether the guard holds at each of these signs of its number."""
     return signs == POSITIVE if guard.positive else 0 not in signs
-
-
-def singularities(numbers: Iterable[Number]) -> Iterator[Guard]:
-    """What must be nonzero or positive for the numbers to be defined, innermost first."""
-    for node in walk(numbers, lambda node: not node.parameters):
-        if isinstance(node, Call):
-            yield Guard(node.argument, f"the argument of a {node.function}")
-        for base, exponent in node.factors if isinstance(node, Product) else ():
-            is_whole = isinstance(exponent, int)
-            if base is not E and not is_constant(base) and not (isinstance(exponent, int) and exponent > 0):
-                yield Guard(base, "a denominator" if is_whole else "the base of a power", not is_whole)
 
 
 def _require_free(source: Source, name: str) -> None:

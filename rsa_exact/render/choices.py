@@ -7,18 +7,18 @@ from collections.abc import Mapping, Sequence
 from rsa_exact.algebra.arithmetic import add, div, mul, scale
 from rsa_exact.algebra.nodes import ONE, E, Factor, Node, Number, Parameter, Product, Sum, call, split, walk
 from rsa_exact.algebra.rewriting import Substitution
-from rsa_exact.distributions.context import Term
+from rsa_exact.distributions.context import TermName
 
 CHOICE = "choice"  # a call of this name is its argument, kept whole
 
 
 def with_choices(
-    numbers: Sequence[Number], terms: Mapping[Node, Term]
-) -> tuple[list[Number], dict[Node, Term]]:
+    numbers: Sequence[Number], terms: Mapping[Node, TermName]
+) -> tuple[list[Number], dict[Node, TermName]]:
     """The same numbers with each choice as one factor, and what their terms mean, choices in order first."""
     gathering = _Gathering(numbers, terms)
     gathered = gathering(numbers)
-    glossary: dict[Node, Term] = {}
+    glossary: dict[Node, TermName] = {}
     for node, term in gathering.terms.items():
         if term.family == "s" and node in gathering.atoms:
             glossary.setdefault(gathering.atoms[node], term._replace(coefficient=ONE))
@@ -47,7 +47,7 @@ def as_odds(number: Number, most_terms: int = 2) -> Number:
 
 
 class _Gathering(Substitution):
-    def __init__(self, numbers: Sequence[Number], terms: Mapping[Node, Term]) -> None:
+    def __init__(self, numbers: Sequence[Number], terms: Mapping[Node, TermName]) -> None:
         super().__init__({})
         self.terms = dict(terms)
         self.atoms: dict[Node, Node] = {}

@@ -27,7 +27,7 @@ from rsa_exact.algebra.nodes import (
     split,
     walk,
 )
-from rsa_exact.distributions.context import Term
+from rsa_exact.distributions.context import TermName
 from rsa_exact.render.choices import CHOICE
 from rsa_exact.render.formula import Formula, call, free_family, name, number, power, ratio
 from rsa_exact.render.notations.text import as_text
@@ -59,7 +59,7 @@ class _Shown(NamedTuple):
 class Composer:
     """With a glossary, even an empty one, it names terms."""
 
-    def __init__(self, numbers: Sequence[Number], glossary: Mapping[Node, Term] | None) -> None:
+    def __init__(self, numbers: Sequence[Number], glossary: Mapping[Node, TermName] | None) -> None:
         self.glossary = glossary or {}
         self.is_naming = glossary is not None
         self.taken = parameters_of(numbers)
@@ -179,7 +179,7 @@ class Composer:
         runs = isinstance(node, Sum) and is_running(node) and len(node.terms) > 1
         if not self.is_naming or not self._deserves_name(node, shown.length, known, runs):
             return shown
-        known = known or Term("R" if runs else "t", ONE, RUNNING_SUM if runs else "")
+        known = known or TermName("R" if runs else "t", ONE, RUNNING_SUM if runs else "")
         family = free_family(known.family, self.taken)
         times = known.coefficient if known.family == "s" else 1 / shown.coefficient
         self.counts[family] += 1
@@ -187,7 +187,7 @@ class Composer:
         self.definitions.append(Definition(symbol, shown.form(times), known.meaning))
         return _Shown(1 / times, [symbol], [], 3)
 
-    def _deserves_name(self, node: Node, length: int, known: Term | None, runs: bool) -> bool:
+    def _deserves_name(self, node: Node, length: int, known: TermName | None, runs: bool) -> bool:
         uses = self.uses[node]
         worth = _WORTH_SHARING * (2 if isinstance(node, Product) and not known else 1)
         if uses + self.roots[node] > 1 and (length >= worth or runs):

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple, TypeAlias
 from rsa_exact.algebra.arithmetic import add, product
 from rsa_exact.algebra.exact import Exact
 from rsa_exact.algebra.nodes import Number, key, parameter
+from rsa_exact.algebra.reading import is_infinite
 from rsa_exact.distributions.functions import Function
 from rsa_exact.distributions.labels import label_key
 from rsa_exact.model.agents import Speaker
-from rsa_exact.model.levels import is_infinite
 from rsa_exact.model.model import Model
 from rsa_exact.model.priors import RESERVED, Prior
 from rsa_exact.model.queries import Subject

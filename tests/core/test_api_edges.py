@@ -51,7 +51,7 @@ def test_a_parameter_is_set_once():
     assert heard.subs({alpha: 1}) == heard.subs(alpha=1) == load("scope").subs({alpha: 1}).L1("all-not")
     with pytest.raises(RSAError, match="already set"):
         heard.subs(alpha=1).subs(alpha=2)
-    with pytest.raises(RSAError, match="unknown parameter alpha"):
+    with pytest.raises(RSAError, match="alpha is already set"):
         load("scope").replace(alpha=1).L1("all-not").sweep(alpha=[1, 5])
     assert load("scope").L0("all-not", scope="surface").subs(alpha=2)[0] == 1
     with pytest.raises(AttributeError):

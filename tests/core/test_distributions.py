@@ -56,7 +56,7 @@ def test_its_operations():
         (lambda: JOINT.marginal("wrod"), RSAError, "did you mean word"),
         (lambda: JOINT.expectation(), RSAError, "one variable"),
         (lambda: JOINT.subs(beta=1), RSAError, "unknown parameter beta"),
-        (lambda: JOINT.softmax(lambda n: log(symbol("p") + n)).subs(p=0, alpha=0), RSAError, "logarithm"),
+        (lambda: JOINT.softmax(lambda n: log(symbol("p") + n)).subs(p=0, alpha=0), RSAError, "argument of a log"),
         (lambda: JOINT.decimals(0), RSAError, "positive integer"),
         (lambda: JOINT.weight(lambda n: 1 / n), RSAError, r"test_distributions.py, line \d+.*n=0"),
         (lambda: load("scope").L1("null").decimals(), RSAError, "value for alpha"),
