@@ -13,7 +13,6 @@ from rsa_exact.algebra.evaluation import Evaluator
 from rsa_exact.algebra.exact import Exact
 from rsa_exact.algebra.nodes import MINUS_ONE, ONE, Node, Number, Sum, call, factors_of, parameter, split
 from rsa_exact.algebra.reading import read_number, read_utility
-from rsa_exact.distributions.functions import Function
 from rsa_exact.distributions.labels import Label
 from rsa_exact.equations import language
 from rsa_exact.equations.language import UNIT, Mask, NoEquationsError, Quantity, at, constant, total
@@ -99,7 +98,7 @@ class _Listener:
     def mean(self, of: str | Callable[..., object] | None = None) -> Exact:
         leaves = self._tracer.leaves
         if callable(of):
-            function = Function(of, "the function of a mean", self.variables)
+            function = leaves.priors.function(of, "the function of a mean", self.variables)
             axes = leaves.axes(function.names)
             cells = cells_of(self._beliefs.support, axes)
             numbers = [(cell, read_number(function(leaves.labels(cell)), function.role)) for cell in cells]

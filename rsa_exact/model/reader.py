@@ -135,7 +135,7 @@ class Reader:
         names = parameters_of([number])
         if self.alpha is None and "alpha" in names:
             raise RSAError(f"{what} uses alpha, which is infinite", "use a parameter of another name there")
-        self.context.parameters.update(names)
+        self.context.parameters.update(filter(str.isidentifier, names))  # no placeholders of the equations
         try:
             return self._substitution([number])[0] if self.settings else number
         except RSAError as error:
