@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from rsa_exact.algebra.exact import Exact, exp, log, sqrt, symbol
     from rsa_exact.distributions.distribution import Distribution
     from rsa_exact.distributions.table import Table
+    from rsa_exact.exporter.export import export
     from rsa_exact.loading.load import load
     from rsa_exact.model.agents import Listener, Speaker
     from rsa_exact.model.model import Model
@@ -31,6 +32,7 @@ _HOMES = {
     "algebra.exact": ("Exact", "exp", "log", "sqrt", "symbol"),
     "distributions.distribution": ("Distribution",),
     "support.errors": ("ImpossibleError", "LimitError", "RSAError"),
+    "exporter.export": ("export",),
     "loading.load": ("load",),
     "model.agents": ("Listener", "Speaker"),
     "model.model": ("Model",),
@@ -62,6 +64,7 @@ __all__ = [
     "check",
     "derive",
     "exp",
+    "export",
     "load",
     "log",
     "plot",

@@ -13,6 +13,7 @@ SYMPY_TERMS = 1_000_000  # of one sympy expression, written out without shared t
 SWEEP_POINTS = 1_000_000
 SHOWN_CELLS = 1_000_000  # points x rows of a sweep in text, Markdown or LaTeX
 SWEEP_CELLS = 50_000_000  # points x rows
+EXPORTED_CELLS = 2_000_000  # of one table in exported code, or its rows
 QUERY_CHARACTERS = 100_000
 QUERY_NESTING = 50
 FILE_BYTES = 100_000_000
