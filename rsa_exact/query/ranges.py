@@ -11,11 +11,11 @@ from flint import fmpq
 from rsa_exact.algebra.literals import as_python, read_text
 from rsa_exact.distributions.context import Domain
 from rsa_exact.distributions.labels import label_text
-from rsa_exact.support.errors import RSAError, shorten
+from rsa_exact.query.syntax import Claim, Comparison
+from rsa_exact.support.errors import RSAError
 
-_EXAMPLE = 'write it like "0 < alpha <= 10" or "cost > 1/2", with rational ends'
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "=": "=="}
-_INFINITE = ("inf", "oo", "infinity", "∞")
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "=="}
+_ENDLESS = {"<": r"\+?(inf|oo|infinity|∞)", ">": r"-(inf|oo|infinity|∞)"}
 
 
 class Range(NamedTuple):
@@ -54,11 +54,15 @@ def describe_interval(
     return f"{lower} <{'=' * has_lower} {name} <{'=' * has_upper} {upper}"
 
 
-def narrowed(conditions: Iterable[str], domain_of: Callable[[str], Domain]) -> dict[str, Range]:
-    """The range of each parameter that the conditions name. It can take in an edge of its domain, no more."""
+def is_bound(claim: Claim) -> bool:
+    return any(_bounds(claim))
+
+
+def narrowed(claims: Iterable[Claim], domain_of: Callable[[str], Domain]) -> dict[str, Range]:
+    """The range of each parameter that the claims bound. It can take in an edge of its domain, no more."""
     bounds: dict[str, list[tuple[str, fmpq | None]]] = {}
-    for text in conditions:
-        for name, relation, value in _bounds(text):
+    for claim in claims:
+        for name, relation, value in _bounds(claim):
             bounds.setdefault(name, []).append((relation, value))
     return {name: _range(name, domain_of(name), found) for name, found in bounds.items()}
 
@@ -84,22 +88,15 @@ def _range(name: str, domain: Domain, bounds: list[tuple[str, fmpq | None]]) -> 
     return Range(lower, upper, has_lower, has_upper)
 
 
-def _bounds(text: str) -> Iterator[tuple[str, str, fmpq | None]]:
-    if not isinstance(text, str):
-        raise RSAError(f"a range is a string, not {shorten(repr(text))}", _EXAMPLE)
-    for chain in re.split(r",|\band\b", text.replace("≤", "<=").replace("≥", ">=")):
-        parts = [part.strip() for part in re.split(r"(<=|>=|==|[<>=])", chain)]
-        if len(parts) < 3:
-            raise RSAError(f"cannot read the range {shorten(text)!r}", _EXAMPLE)
-        for left, relation, right in zip(parts[::2], parts[1::2], parts[2::2]):
-            if right.isidentifier() and right.lower() not in _INFINITE:
-                left, relation, right = right, _MIRRORED[relation], left
-            value = read_text(right)
-            is_endless = right.lower().removeprefix("-" if relation[0] == ">" else "+") in _INFINITE
-            is_endless &= relation[0] == "<" or (relation[0] == ">" and right[:1] == "-")
-            if not left.isidentifier() or (value is None and not is_endless):
-                raise RSAError(f"cannot read the range {shorten(text)!r}", _EXAMPLE)
-            yield left, relation, value
+def _bounds(claim: Claim) -> Iterator[tuple[str, str, fmpq | None]]:
+    """The parameter, its relation to a fraction, and the fraction, if that is all that the claim says."""
+    if isinstance(claim, Comparison) and claim.relation in _MIRRORED:
+        relation, left, right, left_text, right_text = claim
+        for name, order, end in ((left, relation, right_text), (right, _MIRRORED[relation], left_text)):
+            value = read_text(end)
+            is_endless = order != "==" and re.fullmatch(_ENDLESS[order[0]], end, re.IGNORECASE)
+            if isinstance(name, str) and name not in ("E", "pi") and (value is not None or is_endless):
+                yield name, order, value
 
 
 def plain(value: fmpq) -> str:

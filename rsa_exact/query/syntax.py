@@ -148,10 +148,20 @@ def written(claim: Claim) -> str:
     return f"argmax({claim.agent.text}) {relation} {json.dumps(text) if is_quoted else text}"
 
 
-def agents_in(expression: Expression) -> list[Agent]:
-    if isinstance(expression, Operation):
-        return [agent for operand in expression.operands for agent in agents_in(operand)]
-    return [expression] if isinstance(expression, Agent) else []
+def agents_in(tree: Expression | Claim) -> list[Agent]:
+    if isinstance(tree, Operation | Connective):
+        return [agent for operand in tree.operands for agent in agents_in(operand)]
+    if isinstance(tree, Comparison):
+        return [*agents_in(tree.left), *agents_in(tree.right)]
+    if isinstance(tree, Likeliest):
+        return [part for part in tree if isinstance(part, Agent)]
+    return [tree] if isinstance(tree, Agent) else []
+
+
+def comparisons_in(claim: Claim) -> list[Comparison]:
+    if isinstance(claim, Connective):
+        return [found for operand in claim.operands for found in comparisons_in(operand)]
+    return [claim] if isinstance(claim, Comparison) else []
 
 
 def _likeliest_of(expression: Expression) -> Agent | None:

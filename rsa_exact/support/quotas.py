@@ -16,6 +16,7 @@ SWEEP_CELLS = 50_000_000  # points x rows
 EXPORTED_CELLS = 2_000_000  # of one table in exported code, or its rows
 QUERY_CHARACTERS = 100_000
 QUERY_NESTING = 50
+CLAIM_COMPARISONS = 20_000
 FILE_BYTES = 100_000_000
 
 
