@@ -23,11 +23,12 @@ from rsa_exact.algebra.nodes import (
     sum_node,
 )
 from rsa_exact.checker.unproven import UnprovenError, require
-from rsa_exact.query.statement import NEGATIVE, NOUGHT, POSITIVE
+from rsa_exact.query.conditions import NEGATIVE, NOUGHT, POSITIVE, Signs
 
 FORMAT = "rsa-exact certificate"
-VERSION = 1
+VERSION = 2
 SIGNS = {">": POSITIVE, "<": NEGATIVE, ">=": POSITIVE | NOUGHT, "<=": NEGATIVE | NOUGHT, "==": NOUGHT}
+SIGNS["!="] = POSITIVE | NEGATIVE
 
 _RATIONAL = re.compile(r"(-?[0-9]{1,20000})(?:/([1-9][0-9]{0,20000}))?")
 T = TypeVar("T")
@@ -60,6 +61,11 @@ def rational(value: Any) -> fmpq:
     if not match:
         raise UnprovenError('expected a fraction such as "3/2"')
     return fmpq(fmpz(match[1]), fmpz(match[2] or 1))
+
+
+def relation(value: Any) -> Signs:
+    require(typed(value, str) in SIGNS, "an unknown sign")
+    return SIGNS[value]
 
 
 class FormulaReader:

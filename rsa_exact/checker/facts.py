@@ -31,7 +31,7 @@ from rsa_exact.checker.intervals import sign_of
 from rsa_exact.checker.taylor import Taylor
 from rsa_exact.checker.unproven import UnprovenError, require
 from rsa_exact.distributions.context import Domain
-from rsa_exact.query.statement import ANY, NEGATIVE, NOUGHT, POSITIVE, Signs
+from rsa_exact.query.conditions import ANY, NEGATIVE, NOUGHT, POSITIVE, Signs
 from rsa_exact.support.deadline import Deadline
 
 DIGITS = 30
@@ -40,6 +40,8 @@ _MOST_RATIONAL_DIGITS = 200_000
 
 
 class Facts:
+    """Under assumptions that no point meets, a number may be left with no sign at all."""
+
     def __init__(self, box: Mapping[str, Domain], deadline: Deadline) -> None:
         self.box, self.deadline = box, deadline
         self.lemmas: dict[Node, Signs] = {}
@@ -58,6 +60,13 @@ class Facts:
                 found = self._constant(inner)
             (self._varying if inner.parameters else self._constants)[inner] = found
         return _times(_sign(coefficient), self._known(node))
+
+    def possible(self, number: Number) -> Signs:
+        """The same, but a number that may be undefined can have any sign."""
+        try:
+            return self.signs(number)
+        except UnprovenError:
+            return ANY
 
     def sign(self, constant: Number) -> int:
         found = self.signs(constant)
@@ -90,7 +99,8 @@ class Facts:
         coefficient, node = split(number)
         if node is None:
             return _sign(coefficient)
-        found = self._varying.get(node) or self._constants.get(node) or self.signs(node)
+        known = self._varying if node.parameters else self._constants
+        found = known[node] if node in known else self.signs(node)
         return found if coefficient > ZERO else _times(_sign(coefficient), found)
 
     def _node(self, node: Node) -> Signs:

@@ -1,4 +1,4 @@
-"""The rules by which a lemma gives a number its sign on the whole box."""
+"""The rules by which a lemma gives a number its sign throughout a scope: a box, under assumptions."""
 
 from __future__ import annotations
 
@@ -8,67 +8,120 @@ from typing import Any
 
 from flint import fmpq
 
-from rsa_exact.algebra.arithmetic import add, div, mul, sub
+from rsa_exact.algebra.arithmetic import add, div, log, mul, sub
 from rsa_exact.algebra.derivatives import derivative
-from rsa_exact.algebra.nodes import Number, is_constant, parameters_of
+from rsa_exact.algebra.nodes import ONE, Node, Number, is_constant, parameters_of
 from rsa_exact.algebra.rewriting import substitute
-from rsa_exact.checker.certificate import SIGNS, FormulaReader, fields, integer, pairs, rational, typed
+from rsa_exact.checker.certificate import FormulaReader, fields, integer, pairs, rational, relation, typed
 from rsa_exact.checker.facts import MOST_DIGITS, Facts
 from rsa_exact.checker.germs import End, Germ, Germs
 from rsa_exact.checker.intervals import sign_of
 from rsa_exact.checker.units import UnitEnclosures
 from rsa_exact.checker.unproven import UnprovenError, require
 from rsa_exact.distributions.context import Domain
-from rsa_exact.query.statement import NEGATIVE, NOT_NEGATIVE, NOUGHT, POSITIVE, Case, Signs, satisfies
+from rsa_exact.query.conditions import (
+    NEGATIVE,
+    NOT_NEGATIVE,
+    NOUGHT,
+    POSITIVE,
+    TRUE,
+    Inequality,
+    Signs,
+    inequalities,
+    mapped,
+    remaining,
+    satisfies,
+)
+from rsa_exact.query.statement import Case
 from rsa_exact.support.deadline import Deadline
+from rsa_exact.support.errors import RSAError
 
 MOST_ORDER = 8
 
 
 class Kernel:
-    """Checks the lemmas of one case in turn, and then its conclusion."""
+    """Checks the lemmas of one scope in turn, and then its conclusion. Nothing leaves a scope."""
 
     def __init__(self, case: Case, formulas: FormulaReader, deadline: Deadline) -> None:
         self.case, self.trend, self.formulas = case, case.trend, formulas
         self.facts = Facts(case.box, deadline)
+        self.unassumed: dict[Node, Signs] | None = None  # the lemmas before the first assumption, if any
         self._germs: dict[tuple[Number, End], Germ] = {}
         self._pieces: dict[Any, int] = {}
 
     def accept(self, lemma: Any) -> None:
-        subject, relation, rule, data = fields(lemma, "of", "is", "by", "with")
+        subject, sign, rule, data = fields(lemma, "of", "is", "by", "with")
         number = self.case.margin if subject == "claim" else self.formulas.number(subject)
-        rules = {
-            "rewriting": self._rewriting,
-            "pieces": self._cover,
-            "boxes": self._boxes,
-            "ordering": self._ordering,
-        }
-        require(typed(relation, str) in SIGNS and typed(rule, str) in rules, "an unknown sign or rule")
+        rules = {"rewriting": self._rewriting, "logarithm": self._logarithm, "aside": self._aside}
+        if self.unassumed is None:  # these reason about the whole box
+            rules |= {"pieces": self._cover, "boxes": self._boxes, "ordering": self._ordering}
+        require(typed(rule, str) in rules, "an unknown rule, or one that cannot be used under assumptions")
         self.facts.signs(number)  # it is defined
-        require(rules[rule](number, data) <= SIGNS[relation], f"its rule does not give the sign {relation} 0")
-        self.facts.learn(number, SIGNS[relation])
+        require(rules[rule](number, data) <= relation(sign), f"its rule does not give the sign {sign} 0")
+        self.facts.learn(number, relation(sign))
 
-    def conclude(self, witness: Any) -> None:
+    def conclude(self, witness: Any = None) -> None:
         """A slope that is never negative, and is positive at the witness, makes an analytic function rise."""
-        for guard in self.case.guards:
-            require(
-                satisfies(self.facts.signs(guard.number), guard),
-                f"{guard.what} is not shown to be in range",
-            )
-        wanted = self.case.wanted
+        case = self.case
         if witness is not None:
-            require(
-                self.trend and list(self.case.box) == [self.trend],
-                "only a trend in one parameter has a witness",
-            )
-            ((name, domain),), point = self.case.box.items(), rational(witness)
+            is_trend = case.is_plain and list(case.box) == [self.trend] and self.unassumed is None
+            require(is_trend, "only a trend in one parameter has a witness")
+            ((name, domain),), point = case.box.items(), rational(witness)
             require(_is_inside(point, domain), "the witness is out of range")
             require(
-                self.facts.signs(substitute([self.case.margin], {name: point})[0]) == POSITIVE,
-                "a false witness",
+                self.facts.signs(substitute([case.margin], {name: point})[0]) == POSITIVE, "a false witness"
             )
-            wanted = NOT_NEGATIVE
-        require(self.facts.signs(self.case.margin) <= wanted, "the lemmas do not give the claim")
+            case = case._replace(claim=case.first._replace(wanted=NOT_NEGATIVE))
+        if remaining(case.goal, self.facts.possible) != TRUE:
+            doubts = [g for g in case.guards if not satisfies(self.facts.possible(g.number), g)]
+            require(not doubts or case.hypotheses, f"{doubts and doubts[0].what} is not shown to be in range")
+            raise UnprovenError("the lemmas do not give the claim")
+
+    def assuming(self, number: Number, signs: Signs) -> Kernel:
+        """The scope in which the number has one of these signs."""
+        inner = self._inner(self.case)
+        inner.unassumed = self.facts.lemmas if self.unassumed is None else self.unassumed
+        inner.facts.learn(number, signs)
+        return inner
+
+    def cut(self, name: str, point: fmpq) -> list[Kernel]:
+        """The scopes in which the parameter is below the point, at it, and above it."""
+        box = self.case.box
+        require(name in box and _is_inside(point, box[name]), "a cut is outside its box")
+        below, above = ({**box, name: box[name]._replace(**{end: point})} for end in ("upper", "lower"))
+
+        def at_point(inequality: Inequality) -> Inequality:
+            try:
+                margin, *sides = substitute([inequality.margin, *inequality.sides], {name: point})
+            except RSAError:
+                return Inequality(ONE, NEGATIVE)
+            return inequality._replace(margin=margin, sides=tuple(sides), trend=None)
+
+        at = self.case.about(mapped(self.case.goal, at_point))._replace(
+            box={n: box[n] for n in box if n != name}
+        )
+        return [
+            self._inner(self.case._replace(box=below)),
+            Kernel(at, self.formulas, self.facts.deadline),
+            self._inner(self.case._replace(box=above)),
+        ]
+
+    def aside(self, claim: Inequality) -> Kernel:
+        """The scope with no assumptions, and just this to show."""
+        inner = Kernel(self.case.about(claim), self.formulas, self.facts.deadline)
+        inner.facts.restore(self.facts.lemmas if self.unassumed is None else self.unassumed)
+        return inner
+
+    def about(self, number: Number) -> Inequality:
+        """The claim's comparison that has this margin, if there is one."""
+        found = (inequality for inequality in inequalities(self.case.claim) if inequality.margin == number)
+        return next(found, Inequality(number, POSITIVE))
+
+    def _inner(self, case: Case) -> Kernel:
+        inner = Kernel(case, self.formulas, self.facts.deadline)
+        inner.facts.restore(self.facts.lemmas)
+        inner.unassumed = self.unassumed
+        return inner
 
     def germ(self, number: Number, end: End) -> Germ:
         """Each number is expanded on its own, so that its enclosures do not depend on earlier work."""
@@ -126,6 +179,21 @@ class Kernel:
         signs = self.facts.signs(form)
         require(self.facts.are_equal(number, form, whole), "a rewriting is not an identity")
         return signs
+
+    def _logarithm(self, number: Number, data: Any) -> Signs:
+        """For positive x and y, x - y and log(x) - log(y) have one sign."""
+        x, y = map(self.formulas.number, *pairs([data]))
+        require(self.facts.signs(x) == self.facts.signs(y) == POSITIVE, "a side may not be positive")
+        plain, logarithmic = sub(x, y), sub(log(x), log(y))
+        require(number in (plain, logarithmic), "the subject is neither of the two differences")
+        return self.facts.signs(logarithmic) & self.facts.signs(plain)
+
+    def _aside(self, number: Number, data: Any) -> Signs:
+        """Lemmas that use no assumption, and are about this number as if it were the claim."""
+        inner = self.aside(self.about(number))
+        for lemma in typed(data, list):
+            inner.accept(lemma)
+        return inner.facts.signs(number)
 
     def _cover(self, number: Number, data: Any) -> Signs:
         """Consecutive pieces cover the range of the one parameter."""

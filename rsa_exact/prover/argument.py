@@ -27,7 +27,8 @@ from rsa_exact.algebra.nodes import (
 from rsa_exact.checker.certificate import SIGNS, FormulaReader
 from rsa_exact.checker.rules import Kernel
 from rsa_exact.checker.unproven import UnprovenError
-from rsa_exact.query.statement import ANY, Case, Signs
+from rsa_exact.query.conditions import Signs
+from rsa_exact.query.statement import Case
 from rsa_exact.support.deadline import Deadline
 
 RELATIONS = {signs: relation for relation, signs in SIGNS.items()}
@@ -80,17 +81,22 @@ class FormulaWriter:
 
 
 class Argument:
+    """The lemmas of one scope."""
+
     def __init__(self, case: Case, writer: FormulaWriter, deadline: Deadline) -> None:
         self.case, self.trend, self.writer, self.deadline = case, case.trend, writer, deadline
         self.kernel = Kernel(case, writer.formulas, deadline)
         self.lemmas: list[dict[str, Any]] = []
 
+    def inner(self, kernel: Kernel) -> Argument:
+        """For a scope that this one's kernel has opened."""
+        argument = Argument(kernel.case, self.writer, self.deadline)
+        argument.kernel = kernel
+        return argument
+
     def signs(self, number: Number) -> Signs:
         """What the checker already accepts about the number."""
-        try:
-            return self.kernel.facts.signs(number)
-        except UnprovenError:
-            return ANY
+        return self.kernel.facts.possible(number)
 
     def propose(self, number: Number, signs: Signs, rule: str, data: Callable[[], Any]) -> bool:
         def lemma() -> bool:

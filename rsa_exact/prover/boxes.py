@@ -18,7 +18,7 @@ from rsa_exact.prover.argument import Argument, kept_product, kept_sum
 from rsa_exact.prover.clearing import ClearedFactor, Clearing
 from rsa_exact.prover.points import Probe, grid, near
 from rsa_exact.prover.reasons import Bernstein, Bounded, Boxes, Reason
-from rsa_exact.query.statement import NEGATIVE, POSITIVE
+from rsa_exact.query.conditions import NEGATIVE, POSITIVE
 from rsa_exact.support.errors import RSAError
 
 _MOST_COEFFICIENTS = 150

@@ -13,7 +13,8 @@ from rsa_exact.prover.argument import Argument, FormulaWriter
 from rsa_exact.prover.charts import SignChart, Stretch
 from rsa_exact.prover.points import Point, Probe, grid, scattered, simplest
 from rsa_exact.prover.search import Search, SignFinding
-from rsa_exact.query.statement import NOUGHT, POSITIVE, Case, satisfies
+from rsa_exact.query.conditions import NOUGHT, POSITIVE, satisfies
+from rsa_exact.query.statement import Case
 from rsa_exact.support import progress
 from rsa_exact.support.deadline import Deadline, OutOfTimeError
 from rsa_exact.support.errors import RSAError
@@ -87,7 +88,13 @@ class Decision:
         with suppress(UnprovenError):
             self.argument.kernel.conclude(witness)
             at = {name: str(value) for name, value in self.case.at.items()}
-            self.entry = {"at": at, "lemmas": self.argument.lemmas, "witness": witness}
+            self.entry = {
+                "at": at,
+                "example": None,
+                "lemmas": self.argument.lemmas,
+                "split": None,
+                "witness": witness,
+            }
 
     def _refute(self, point: Point | None) -> None:
         """The margin's formula counts at a point only if its guards hold there."""

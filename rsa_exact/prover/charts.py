@@ -18,7 +18,7 @@ from rsa_exact.prover.ends import ends_of
 from rsa_exact.prover.points import sign_of, simplest
 from rsa_exact.prover.roots import Crossing, Root
 from rsa_exact.prover.series import BallFunction, GermFunction, NumberFunction
-from rsa_exact.query.statement import NOUGHT, Signs
+from rsa_exact.query.conditions import NOUGHT, Signs
 from rsa_exact.support import progress
 from rsa_exact.support.deadline import OutOfTimeError
 

@@ -26,7 +26,7 @@ from rsa_exact.prover.reasons import (
     Polynomial,
     Reason,
 )
-from rsa_exact.query.statement import NEGATIVE, NOUGHT, POSITIVE
+from rsa_exact.query.conditions import NEGATIVE, NOUGHT, POSITIVE
 from rsa_exact.support.errors import LimitError
 
 _BUDGET = 30_000

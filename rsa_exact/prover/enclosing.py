@@ -15,7 +15,7 @@ from rsa_exact.prover.charts import ChartMaker, Piece, SignChart, Stretch
 from rsa_exact.prover.clearing import Clearing, exponentials
 from rsa_exact.prover.numerator import Numerator
 from rsa_exact.prover.reasons import Enclosures, Factorisation, Reason, Tail
-from rsa_exact.query.statement import NEGATIVE, POSITIVE
+from rsa_exact.query.conditions import NEGATIVE, POSITIVE
 from rsa_exact.support.deadline import OutOfTimeError
 
 _MOST_CLEARED_TERMS = 60

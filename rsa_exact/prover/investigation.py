@@ -18,8 +18,9 @@ from rsa_exact.prover.charts import SignChart
 from rsa_exact.prover.ends import limits_of
 from rsa_exact.prover.findings import Counterexample, Findings, Limits, Place, Segment
 from rsa_exact.prover.roots import Root
+from rsa_exact.query.conditions import NOUGHT
 from rsa_exact.query.ranges import plain
-from rsa_exact.query.statement import NOUGHT, Statement
+from rsa_exact.query.statement import Statement
 from rsa_exact.support import progress
 from rsa_exact.support.deadline import Deadline
 from rsa_exact.support.errors import RSAError
@@ -140,7 +141,7 @@ class _Summary:
             return statement.case_at(point).sides
         if not decision.trend:
             return ()
-        direction = fmpq(1 if statement.claim.relation == "increasing" else -1)
+        direction = fmpq(1 if statement.main.first.relation == "increasing" else -1)
         return tuple(substitute([scale(direction, decision.case.margin)], point))
 
     def _parts(self, chart: SignChart) -> Iterator[Segment]:

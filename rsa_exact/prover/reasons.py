@@ -8,7 +8,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from rsa_exact.algebra.nodes import Number, is_constant
-from rsa_exact.query.statement import Signs
+from rsa_exact.query.conditions import Signs
 
 
 @dataclass(frozen=True)

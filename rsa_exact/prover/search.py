@@ -18,7 +18,7 @@ from rsa_exact.prover.ordering import by_ordering
 from rsa_exact.prover.points import Point, Probe, grid
 from rsa_exact.prover.reasons import Cancellation, Evident, Reason
 from rsa_exact.prover.termwise import by_bounds, by_signs
-from rsa_exact.query.statement import NEGATIVE, NOUGHT, POSITIVE
+from rsa_exact.query.conditions import NEGATIVE, NOUGHT, POSITIVE
 from rsa_exact.support import progress
 
 _PROBE_WORK = 150_000  # nodes times points

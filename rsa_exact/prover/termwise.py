@@ -13,7 +13,7 @@ from rsa_exact.prover.argument import Argument, kept_product, kept_sum
 from rsa_exact.prover.ends import limits_of
 from rsa_exact.prover.numerator import Numerator, separate, speakers
 from rsa_exact.prover.reasons import Bound, Cancellation, Reason, Summand, TermBounds, TermSigns
-from rsa_exact.query.statement import NOUGHT, POSITIVE
+from rsa_exact.query.conditions import NOUGHT, POSITIVE
 
 Lemma = Callable[[Number], object]  # tries to give a number its sign
 

@@ -27,7 +27,18 @@ from rsa_exact.query.conditions import (
     negated,
 )
 from rsa_exact.query.ranges import Range
-from rsa_exact.query.syntax import TRENDS, Agent, Claim, Comparison, Connective, Expression, Item, Likeliest, Word, agents_in
+from rsa_exact.query.syntax import (
+    TRENDS,
+    Agent,
+    Claim,
+    Comparison,
+    Connective,
+    Expression,
+    Item,
+    Likeliest,
+    Word,
+    agents_in,
+)
 from rsa_exact.support import quotas
 from rsa_exact.support.errors import RSAError
 
@@ -35,7 +46,7 @@ WANTED = {"==": NOUGHT, "!=": NOT_NOUGHT, "<=": NOT_NEGATIVE, ">=": NOT_NEGATIVE
 
 
 class Interpretation:
-    """Claims with the parameters in `at` set. It derives afresh, since an edge can change what is possible."""
+    """Claims with the parameters in `at` set. It derives afresh, as an edge changes what is possible."""
 
     def __init__(self, source: Source, ranges: Mapping[str, Range], at: Mapping[str, fmpq]) -> None:
         self.general, self.ranges, self.at = source, ranges, at
@@ -43,10 +54,12 @@ class Interpretation:
         self._guards: dict[Hashable, Guard] = {}
         self._further: list[Guard] = []
 
-    def __call__(self, claim: Claim, is_premise: bool = False) -> tuple[Condition, list[Guard]]:
+    def __call__(self, claim: Claim, is_hypothesis: bool = False) -> tuple[Condition, list[Guard]]:
         """The condition, and what its formulas assume."""
         self._guards, self._further = {}, []
-        condition = self._condition(claim, is_premise)
+        condition = self._condition(claim, is_hypothesis)
+        if is_hypothesis and not agents_in(claim):  # it may be what makes the model defined
+            self._guards = {k: g for k, g in self._guards.items() if k not in self.source.context.guards}
         sides = [side for inequality in inequalities(condition) for side in inequality.sides]
         return condition, [*self._guards.values(), *singularities(sides), *self._further]
 
@@ -103,7 +116,9 @@ class Interpretation:
         """The formula's value at an end. It notes the guards that make it continuous there."""
         guards = list(singularities([formula]))
         try:
-            limit, *numbers = substitute([formula, *(guard.number for guard in guards)], {name: self.at[name]})
+            limit, *numbers = substitute(
+                [formula, *(guard.number for guard in guards)], {name: self.at[name]}
+            )
         except RSAError:
             self._further.append(Guard(ZERO, "a denominator", positive=False))
             return ZERO
@@ -121,7 +136,9 @@ class Interpretation:
                     yield all_of([_beats_all(cells, place), _beats_all(other, places[label_key(key)])])
             return
         (name,), labels = cells.names, [label for (label,) in cells.keys]
-        allowed = allowed_by([Item(Word(name, False), *claim.condition)], lambda _: Values(name, labels))[name]
+        allowed = allowed_by([Item(Word(name, False), *claim.condition)], lambda _: Values(name, labels))[
+            name
+        ]
         _require_few(len(allowed) * len(labels))
         yield from (_beats_all(cells, place) for place in sorted(allowed))
 
@@ -132,10 +149,8 @@ class Interpretation:
         return cells
 
     def _cells(self, expression: Expression) -> Cells:
-        """Without an agent, it assumes nothing that the model does: it may be what makes the model defined."""
         cells = evaluate(self.source, expression)
-        others = () if agents_in(expression) else self.source.context.guards
-        self._guards |= {key: guard for key, guard in cells.context.guards.items() if key not in others}
+        self._guards |= cells.context.guards
         return cells
 
 
@@ -143,7 +158,7 @@ def one_distribution(source: Source, agent: Agent) -> Cells:
     cells = distributions_of(source, agent)
     if len(cells.names) != 1:
         raise RSAError(
-            f"argmax needs a distribution over one variable, and {agent.text} has {' and '.join(cells.names)}",
+            f"argmax needs one variable, and {agent.text} has {' and '.join(cells.names)}",
             "as in argmax(L1(price | expensive))",
         )
     return cells

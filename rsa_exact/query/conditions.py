@@ -84,6 +84,11 @@ def remaining(condition: Condition, signs_of: Callable[[Number], Signs]) -> Cond
     return mapped(condition, decided)
 
 
+def satisfies(signs: Signs, guard: Guard) -> bool:
+    """Whether the guard holds at each of these signs of its number."""
+    return signs <= Inequality.of(guard).wanted
+
+
 def inequalities(condition: Condition) -> Iterator[Inequality]:
     if isinstance(condition, Inequality):
         yield condition

@@ -30,7 +30,7 @@ class Case(NamedTuple):
 
     @property
     def goal(self) -> Condition:
-        """All that is to be shown. Each part's formulas must be defined wherever the earlier hypotheses hold."""
+        """All that is to be shown. Each part must be defined wherever the earlier hypotheses hold."""
         goal = all_of([*map(Inequality.of, self.guards), self.claim])
         for hypothesis, guards in reversed(self.hypotheses):
             goal = all_of([*map(Inequality.of, guards), any_of([negated(hypothesis), goal])])
@@ -39,15 +39,17 @@ class Case(NamedTuple):
     @property
     def premise(self) -> Condition:
         """That the hypotheses are defined, and hold."""
-        return all_of(part for found, guards in self.hypotheses for part in (*map(Inequality.of, guards), found))
+        return all_of(
+            part for found, guards in self.hypotheses for part in (*map(Inequality.of, guards), found)
+        )
 
     @property
     def is_plain(self) -> bool:
         """Whether it is one inequality or equation, on the whole box."""
         return isinstance(self.claim, Inequality) and not self.hypotheses and self.claim.relation != "!="
 
-    def about(self, claim: Inequality) -> Case:
-        """The plain case that has just this to show."""
+    def about(self, claim: Condition) -> Case:
+        """The case that has just this to show."""
         return self._replace(claim=claim, guards=[], hypotheses=[])
 
     @property
@@ -95,7 +97,10 @@ class Statement:
 
     def describe_ranges(self) -> list[str]:
         """And after them, the hypotheses."""
-        return [*(found.describe(name) for name, found in self.ranges.items()), *map(written, self.hypotheses)]
+        return [
+            *(found.describe(name) for name, found in self.ranges.items()),
+            *map(written, self.hypotheses),
+        ]
 
     def cases(self) -> Iterator[Case]:
         """The inside of the ranges, then each combination of the ends that belong to them."""
@@ -113,7 +118,7 @@ class Statement:
 
     def case_at(self, at: Mapping[str, fmpq]) -> Case:
         interpret = Interpretation(self.source, self.ranges, at)
-        hypotheses = [interpret(hypothesis, is_premise=True) for hypothesis in self.hypotheses]
+        hypotheses = [interpret(hypothesis, is_hypothesis=True) for hypothesis in self.hypotheses]
         claim, guards = interpret(self.claim)
         numbers: list[Number] = []
         for condition, assumed in [*hypotheses, (claim, guards)]:

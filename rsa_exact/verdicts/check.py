@@ -16,6 +16,7 @@ from rsa_exact.render.document import Document
 from rsa_exact.support.deadline import Deadline
 from rsa_exact.support.files import FilePath
 from rsa_exact.verdicts.certificates import Certificate, parsed
+from rsa_exact.verdicts.migration import upgraded
 
 TIMEOUT = 300
 
@@ -52,7 +53,7 @@ def check(
     deadline, source = Deadline(timeout), load(model, **settings)
     content, statement = parsed(certificate), Statement(source, claim, domain)
     try:
-        confirm(statement, content, deadline)
+        confirm(statement, upgraded(content), deadline)
     except UnprovenError as error:
         return _result("invalid", str(error), statement)
     ranges = " and ".join(statement.describe_ranges())

@@ -38,7 +38,7 @@ class Proof:
     @classmethod
     def of(cls, account: Account) -> Proof:
         statement, findings, case = account.statement, account.findings, account.statement.main
-        labels = [(text,) for text in statement.claim[3:]][: len(case.sides)]
+        labels = [(text,) for text in case.first.labels][: len(case.sides)]
         return cls(
             account.verdict,
             statement.text,

@@ -39,6 +39,8 @@ def prove(
     source, domain = load(model, **settings), [domain] if isinstance(domain, str) else list(domain)
     deadline = Deadline(timeout)
     statement = Statement(source, claim, domain)
+    if not statement.main.is_plain:
+        raise RSAError("a claim has one comparison", "prove each part by itself")
     findings = investigate(statement, deadline, digits)
     if not findings.certificate:
         verdict = "refuted" if findings.is_refuted else "undecided"

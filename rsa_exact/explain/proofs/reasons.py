@@ -9,8 +9,8 @@ from rsa_exact.algebra.nodes import ONE, ZERO, is_constant
 from rsa_exact.explain.proofs.speaker_sums import SpeakerSum
 from rsa_exact.explain.proofs.wording import MOST_LISTED, count, in_words, order, short, value
 from rsa_exact.prover import reasons
+from rsa_exact.query.conditions import NOUGHT
 from rsa_exact.query.ranges import describe_interval
-from rsa_exact.query.statement import NOUGHT
 from rsa_exact.render.document import Document, Inline
 from rsa_exact.render.formula import EQUALS
 from rsa_exact.render.typed import typed

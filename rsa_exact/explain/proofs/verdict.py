@@ -73,7 +73,7 @@ class Account:
         return [{"at": end, "values": list(map(described, values))} for end, values in self.findings.limits]
 
     def _subject(self) -> str:
-        relation, trend = self.statement.claim.relation, self.statement.trend
+        relation, trend = self.statement.main.first.relation, self.statement.trend
         if trend:
             return f"the rate of {'increase' if relation == 'increasing' else 'decrease'} in {trend}"
         return "the right side minus the left" if relation[0] == "<" else "the left side minus the right"

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from rsa_exact.algebra.decimals import decimals
 from rsa_exact.algebra.nodes import Number
 from rsa_exact.distributions.context import Context
+from rsa_exact.query.conditions import Signs
 from rsa_exact.query.ranges import plain
-from rsa_exact.query.statement import Signs, Statement
+from rsa_exact.query.statement import Statement
 from rsa_exact.render.closed_forms import closed_forms, size
 from rsa_exact.render.document import Document, Inline
 from rsa_exact.render.formula import Formula, operator, rounded
