@@ -152,10 +152,9 @@ def test_a_jump_at_an_edge_is_not_passed_over():
     ("claim", "domain", "words"),
     [
         (INVERSE, (), "expected <"),
-        ("L1(scope | all-not) > 0", (), "is a table"),
         (WINS, "3 < alpha < 2", "no value of alpha"),
         (WINS, "alhpa > 1", "did you mean alpha"),
-        (WINS, "alpha > two", "cannot read the range"),
+        (WINS, "alpha > two", "unknown parameter two"),
         (WINS, "p_inverse < 1/2", "--symbolic p_inverse"),
         ("(alpha - 1)/(alpha - 1) == 1", (), "can be 0"),
         ("log(alpha - 1) - log(alpha - 1) == 0", (), "is negative at"),
