@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 
 from flint import fmpq
 
 from rsa_exact.algebra.arithmetic import scale, sub
 from rsa_exact.algebra.derivatives import derivative
-from rsa_exact.algebra.nodes import MINUS_ONE, ONE, ZERO, Call, E, Number, Product, is_constant, walk
+from rsa_exact.algebra.guards import Guard, singularities
+from rsa_exact.algebra.nodes import MINUS_ONE, ONE, ZERO, Number
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.distributions.cells import Cells
-from rsa_exact.distributions.context import Guard
 from rsa_exact.distributions.labels import Label, Values, assignments, label_key, quoted
 from rsa_exact.query.answers import Source, aligned, allowed_by, distributions_of, evaluate
 from rsa_exact.query.conditions import (
@@ -162,17 +162,6 @@ def one_distribution(source: Source, agent: Agent) -> Cells:
             "as in argmax(L1(price | expensive))",
         )
     return cells
-
-
-def singularities(numbers: Iterable[Number]) -> Iterator[Guard]:
-    """What must be nonzero or positive for the numbers to be defined, innermost first."""
-    for node in walk(numbers, lambda node: not node.parameters):
-        if isinstance(node, Call):
-            yield Guard(node.argument, f"the argument of a {node.function}")
-        for base, exponent in node.factors if isinstance(node, Product) else ():
-            is_whole = isinstance(exponent, int)
-            if base is not E and not is_constant(base) and not (isinstance(exponent, int) and exponent > 0):
-                yield Guard(base, "a denominator" if is_whole else "the base of a power", not is_whole)
 
 
 def _beats_all(cells: Cells, place: int) -> Condition:

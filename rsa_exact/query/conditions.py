@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
+from rsa_exact.algebra.guards import Guard
 from rsa_exact.algebra.nodes import Number
-from rsa_exact.distributions.context import Guard
 
 Signs = frozenset[int]
 POSITIVE, NEGATIVE, NOUGHT, ANY = frozenset([1]), frozenset([-1]), frozenset([0]), frozenset([-1, 0, 1])

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from rsa_exact.algebra.guards import Guard
 from rsa_exact.algebra.nodes import Number, parameter, parameters_of
-from rsa_exact.distributions.context import Context, Domain, Guard
+from rsa_exact.distributions.context import Context, Domain
 from rsa_exact.query.answers import Source
 from rsa_exact.query.claims import Interpretation
 from rsa_exact.query.conditions import Condition, Inequality, Signs, all_of, any_of, inequalities, negated
