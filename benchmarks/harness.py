@@ -35,6 +35,13 @@ def webppl(program):
     return ["node", str(folder / "webppl"), str(program)]
 
 
+def memo(program):
+    """The command that runs a program in memo. MEMO_PYTHON names a Python that has it."""
+    if "MEMO_PYTHON" not in os.environ:
+        sys.exit("set MEMO_PYTHON to a Python, 3.12 or later, that has memo-lang")
+    return [os.environ["MEMO_PYTHON"], str(program)]
+
+
 def process(command, repeats=3, statuses=(0,)):
     """The fastest of some whole-process runs."""
     runs = []

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import os
 import sys
 import tempfile
 import tracemalloc
@@ -11,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.derive import PEERS, race, scale_of
-from benchmarks.harness import HERE, RSA_EXACT, Figure, duration, process, seconds, speedup
+from benchmarks.harness import HERE, RSA_EXACT, Figure, duration, memo, process, seconds, speedup
 from benchmarks.peers import threshold
 from rsa_exact import load
 
@@ -26,14 +25,12 @@ def figures():
 
 
 def against_memo():
-    if "MEMO_PYTHON" not in os.environ:
-        sys.exit("set MEMO_PYTHON to a Python, 3.12 or later, that has memo-lang")
     alphas = np.linspace(0.01, 10, 1000)
     with tempfile.TemporaryDirectory() as folder:
         data = Path(folder, "data.json")
         data.write_text(json.dumps({**scale_of("sweater"), "alphas": alphas.tolist()}))
-        memo = [os.environ["MEMO_PYTHON"], PEERS / "threshold.memo", data]
-        warm, cold = json.loads(process([*memo, 11], repeats=1).output), process([*memo, 1])
+        peer = [*memo(PEERS / "threshold.memo"), data]
+        warm, cold = json.loads(process([*peer, 11], repeats=1).output), process([*peer, 1])
     table = load("expensive-sweater").query(QUERY)
     np.testing.assert_allclose(table.sweep(alpha=alphas), warm["table"], rtol=1e-9)
     ours = seconds(lambda: table.sweep(alpha=alphas), repeats=10)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeAlias, TypeVar
 
 from rsa_exact.algebra.nodes import Number
 from rsa_exact.algebra.rewriting import Substitution
@@ -78,18 +78,21 @@ class Numbers(Deferred[Number]):
         return self
 
 
+Change: TypeAlias = Callable[[Sequence[Number]], Sequence[Number]]
+
+
 def changed(
     numbers: Sequence[Number],
     size: int,
-    exactly: Callable[[Sequence[Number]], Sequence[Number]],
-    numerically: Callable[[Numerics], Numerics],
+    exactly: Change,
+    numerically: Callable[[Numerics], Numerics] = lambda same: same,
 ) -> Sequence[Number]:
     """One change, to the exact numbers and to their equations. Deferred numbers stay deferred."""
     if not isinstance(numbers, Numbers):
         return exactly(numbers)
 
     def numerics() -> Numerics | None:
-        return (found := numbers.numerics()) and numerically(found)
+        return numerically(found) if (found := numbers.numerics()) else None
 
     if numbers.is_made:
         return Numbers.at_hand(exactly(numbers.made), numerics)

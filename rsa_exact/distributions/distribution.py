@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
 from rsa_exact.algebra.arithmetic import add, div, exp, mul
@@ -11,11 +11,11 @@ from rsa_exact.algebra.exact import Exact, current_scope
 from rsa_exact.algebra.guards import singularities
 from rsa_exact.algebra.nodes import ONE, ZERO, Number
 from rsa_exact.algebra.reading import is_infinite, read_number, read_utility
-from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.algebra.weights import add_groups, divide, multiply, relative
 from rsa_exact.distributions.cells import Cells
 from rsa_exact.distributions.containers import listed_outcomes
 from rsa_exact.distributions.context import Context
+from rsa_exact.distributions.deferred import Change, Deferred, changed
 from rsa_exact.distributions.functions import Function
 from rsa_exact.distributions.labels import Label, is_truth, label_number, quoted
 from rsa_exact.distributions.space import Positions, Space
@@ -37,7 +37,7 @@ class Distribution(Table):
 
     space: Space
     weights: Sequence[Number]
-    total: Number
+    _totals: Sequence[Number]  # only one, but it may be deferred along with the weights
     context: Context
     title: str
 
@@ -52,16 +52,26 @@ class Distribution(Table):
             vars(self).update(context=weights.context.extended())
         numbers = [self._read_weight(weight, f"the weight of {quoted(outcome)}") for outcome, weight in pairs]
         summed = add_groups(numbers, groups, space.size)
-        vars(self).update(weights=summed, total=_total(summed, "every weight of this distribution is 0"))
+        vars(self).update(weights=summed, _totals=[_total(summed, "every weight of this distribution is 0")])
 
     @classmethod
     def from_weights(
-        cls, space: Space, weights: Sequence[Number], total: Number, context: Context, title: str = "P"
+        cls,
+        space: Space,
+        weights: Sequence[Number],
+        total: Number | Sequence[Number],
+        context: Context,
+        title: str = "P",
     ) -> Self:
         """For the package's own use: checked weights over distinct outcomes, and their sum."""
         self = cls.__new__(cls)
-        vars(self).update(space=space, weights=weights, total=total, context=context, title=title)
+        totals = total if isinstance(total, list | Deferred) else [total]
+        vars(self).update(space=space, weights=weights, _totals=totals, context=context, title=title)
         return self
+
+    @property
+    def total(self) -> Number:
+        return self._totals[0]
 
     @property
     def variables(self) -> tuple[str, ...]:
@@ -69,7 +79,7 @@ class Distribution(Table):
 
     @cached_property
     def cells(self) -> Cells:
-        numbers = divide(self.weights, self.total)
+        numbers = changed(self.weights, len(self), lambda weights: divide(weights, self.total))
         return Cells(self.title, (), self.variables, self.space.outcomes(), numbers, self.context)
 
     def __len__(self) -> int:
@@ -82,8 +92,11 @@ class Distribution(Table):
                 "name each variable of a marginal once, as a string", f"as in marginal({self.variables[0]!r})"
             )
         space, groups = self.space.project(names)
-        weights = self.weights if space is self.space else add_groups(self.weights, groups, space.size)
-        return self.from_weights(space, weights, self.total, self.context, self.title)
+        weights = self.weights
+        if space is not self.space:
+            summed = partial(add_groups, groups=groups, count=space.size)
+            weights = changed(weights, space.size, summed, lambda numerics: numerics.marginal(names))
+        return self.from_weights(space, weights, self._totals, self.context, self.title)
 
     def given(self, /, **values: Label) -> Distribution:
         """Conditioned on these values. The variables stay, with probability zero elsewhere."""
@@ -177,7 +190,7 @@ class Distribution(Table):
 
     def detached(self) -> Distribution:
         """The same with a context of its own, so that later guards pass neither way."""
-        return self.from_weights(self.space, self.weights, self.total, self.context.extended(), self.title)
+        return self.from_weights(self.space, self.weights, self._totals, self.context.extended(), self.title)
 
     def mass(self, allowed: Allowed) -> Number:
         return div(add(map(self.weights.__getitem__, self.space.matching(allowed))), self.total)
@@ -252,9 +265,8 @@ class Distribution(Table):
         derived = self.cells.numbers if "cells" in vars(self) else ()
         return [*self.weights, self.total, *derived, *self.context.guarded()]
 
-    def _substituted(self, substitution: Substitution, context: Context) -> Self:
-        total, *weights = substitution([self.total, *self.weights])
-        return self.from_weights(self.space, weights, total, context, self.title)
+    def _changed(self, change: Change, context: Context) -> Self:
+        return self.from_weights(self.space, change(self.weights), change(self._totals), context, self.title)
 
 
 def weighted_outcomes(

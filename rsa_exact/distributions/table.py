@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
-from rsa_exact.algebra.decimals import decimals
 from rsa_exact.algebra.exact import Exact, current_scope, refuse_floats
 from rsa_exact.algebra.nodes import Number, parameters_of, walk
 from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.distributions.cells import Cells
 from rsa_exact.distributions.context import Context, by_name
+from rsa_exact.distributions.deferred import Change, changed
 from rsa_exact.distributions.labels import Label, label_key, quoted
 from rsa_exact.support.errors import RSAError, optional, unknown
 
@@ -69,14 +69,20 @@ class Table(Mapping[Label, "sympy.Expr"]):
         substitution = Substitution(
             {name: context.setting(name, value) for name, value in parameters.items()}
         )
-        changed = context.substituted(substitution)
-        result = self._substituted(substitution, changed)
-        changed.rename(context, substitution)
-        return result
+        result = context.substituted(substitution)
+
+        def exactly(numbers: Sequence[Number]) -> Sequence[Number]:
+            values = substitution(numbers)
+            result.rename(context, substitution)
+            return values
+
+        return self._changed(
+            lambda x: changed(x, len(x), exactly, lambda it: it.substituted(substitution)), result
+        )
 
     def decimals(self, digits: int = 6) -> dict[Label, str]:
         """Each number, correctly rounded to so many significant digits."""
-        rounded = dict(zip(self, decimals(self.cells.numbers, digits)))
+        rounded = dict(zip(self, self.cells.decimals(digits)))
         if len(rounded) < len(self):
             raise RSAError(
                 "a dict cannot tell True from 1, or False from 0", "give those values other labels"
@@ -92,8 +98,8 @@ class Table(Mapping[Label, "sympy.Expr"]):
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
         """Floats in the order of the outcomes. A table has a row for each given."""
         refuse_floats("a probability")
-        values: Floats = self.cells.sweep({})[0].astype(dtype or float)
-        rows = len({label_key(key[: len(self.cells.given)]) for key in self.cells.keys})
+        values: Floats = self.cells.sweep({})[0].astype(dtype or float, copy=False)
+        rows = self.cells.count_given()
         if not (self.cells.given and self.cells.variables):
             return values
         if len(values) % rows:
@@ -160,8 +166,8 @@ class Table(Mapping[Label, "sympy.Expr"]):
         """All that it holds."""
         return [*self.cells.numbers, *self._context().guarded()]
 
-    def _substituted(self, substitution: Substitution, context: Context) -> Self:
-        return type(self)(self.cells._replace(numbers=substitution(self.cells.numbers), context=context))
+    def _changed(self, change: Change, context: Context) -> Self:
+        return type(self)(self.cells._replace(numbers=change(self.cells.numbers), context=context))
 
     def _document(self) -> Document:
         from rsa_exact.render.answers import glance

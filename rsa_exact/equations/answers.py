@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 
+from rsa_exact.distributions.cells import Cells
+from rsa_exact.distributions.deferred import Deferred, Numbers
+from rsa_exact.distributions.distribution import Distribution
+from rsa_exact.distributions.space import Space
 from rsa_exact.equations.agents import Agents
-from rsa_exact.equations.language import NoEquationsError
+from rsa_exact.equations.language import Leaf, NoEquationsError, walk
 from rsa_exact.equations.numerics import Numerics, Workspace
 from rsa_exact.equations.queries import Queries, Rows
 from rsa_exact.equations.system import System
+from rsa_exact.model.priors import Setting
 from rsa_exact.model.queries import Givens, Subject
 from rsa_exact.model.recursion import Recursion
 from rsa_exact.query.answers import Source, answer
@@ -38,16 +43,44 @@ class Equations:
         expression = parse_query(query)
         return self._system(" ".join(query.split()), lambda queries: queries.rows(expression))
 
-    def of_agent(self, title: str, subject: Subject, givens: Givens) -> System | None:
-        """The agent's whole distribution."""
+    def of_agent(self, subject: Subject, setting: Setting) -> System | None:
+        """The agent's whole distribution, given these values."""
+        givens = Givens((), {name: {position} for name, position in setting.items()})
 
         def rows(queries: Queries) -> Rows:
-            return queries.consulted(subject, givens, [axis.name for axis in queries.agent(subject).over], {})
+            names = [axis.name for axis in queries.agent(subject).over]
+            if len(names) > 1 and (subject.kind == "S" or not queries.leaves.is_in_order):
+                raise NoEquationsError("the engine lists these outcomes in an order of its own")
+            return queries.consulted(subject, givens, names, {})
 
-        return self._system(title, rows)
+        return self._system(subject.title(setting), rows)
 
     def numerics(self, system: System | None) -> Numerics | None:
-        return Numerics(system, self.workspace) if system else None
+        """None too if the engine has had to compute an agent: then its own floats are quicker."""
+        if system is None or any(isinstance(x, Leaf) and x.part == "agent" for x in walk([system.answer])):
+            return None
+        return Numerics(system, self.workspace)
+
+    def deferred_cells(self, query: str, derive: Callable[[], Cells]) -> Cells | None:
+        """The answer, which calls `derive` only if an exact number is read."""
+        if not (numerics := self.numerics(self.of_query(query))):
+            return None
+        system = numerics.system
+        numbers = Numbers(system.size, lambda: derive().numbers, lambda: numerics)
+        keys = Deferred(system.size, system.keys)
+        return Cells(system.title, system.given, system.variables, keys, numbers, system.context)
+
+    def deferred_distribution(
+        self, subject: Subject, setting: Setting, derive: Callable[[], Distribution]
+    ) -> Distribution | None:
+        if not (numerics := self.numerics(self.of_agent(subject, setting))):
+            return None
+        system, derive = numerics.system, cache(derive)
+        columns = {axis.name: system.places([axis]).tolist() for axis in system.axes}
+        space = Space(self.engine.priors.values, columns, system.size)
+        weights = Numbers(system.size, lambda: derive().weights, lambda: numerics)
+        total = Numbers(1, lambda: [derive().total], lambda: None)
+        return Distribution.from_weights(space, weights, total, system.context, system.title)
 
     def _system(self, title: str, rows: Callable[[Queries], Rows]) -> System | None:
         with self.engine.model._lock:

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rsa_exact.algebra.balls import enclose, precision
-from rsa_exact.equations.language import Indices, Leaf, Quantity, dimensions, moved, pool, walk
+from rsa_exact.equations.language import FloatLeaf, Indices, Leaf, Quantity, dimensions, moved, pool, walk
 
 Array = NDArray[np.floating[Any]]
 DOUBLE = 2.0**-53  # the relative error of rounding to a double
@@ -187,14 +187,11 @@ class Program:
         return Bounded(cells, x.size + spread, error)
 
     def _table(self, leaf: Leaf, is_log: bool) -> Bounded:
-        if leaf.floats is not None:
-            numbers = leaf.floats.astype(self.kind)
-            numbers, relative = np.log(numbers) if is_log else numbers, 4 * self.unit if is_log else DOUBLE
-            size = _size(numbers)
-            is_normal = leaf.floats.min(where=leaf.floats > 0, initial=1) > _TINY
-            return Bounded(
-                numbers[leaf.index], size, relative * size + 2 * DOUBLE * is_log if is_normal else math.inf
-            )
+        if isinstance(leaf, FloatLeaf):
+            cells = np.log(leaf.floats, dtype=self.kind) if is_log else leaf.floats.astype(self.kind)
+            size, is_normal = _size(cells), leaf.floats.min(where=leaf.support, initial=1) > _TINY
+            error = 2 * leaf.error + 4 * self.unit * size if is_log else leaf.error * size
+            return Bounded(cells, size, error if is_normal else math.inf)
         with precision(128):
             balls = enclose(leaf.numbers[1:], 128)
             balls = [ball.log() for ball in balls] if is_log else balls

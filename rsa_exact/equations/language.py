@@ -19,7 +19,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -142,11 +142,10 @@ class Leaf(Quantity):
     """The cell `i` holds `numbers[index[i]]`. The first number is 0, and no other is.
 
     `part` says what it is in the model, and `over` has the axes before the bar of a prior. A cell that
-    no agent can reach holds 0. `floats` are given where they are cheaper than the numbers: each is
-    within `FLOAT_ERROR` of its number, relatively.
+    no agent can reach holds 0.
     """
 
-    FLOAT_ERROR = 2.0**-53
+    floats: NDArray[np.float64] | None = None
 
     def __init__(
         self,
@@ -158,12 +157,11 @@ class Leaf(Quantity):
         *,
         is_weight: bool = True,
         over: Axes = (),
-        floats: NDArray[np.float64] | None = None,
     ) -> None:
         super().__init__("leaf", (), over)
         self.name, self.part, self.axes, self.is_weight = name, part, ordered(axes), is_weight
-        self.index, self.numbers, self.floats = index, numbers, floats
-        self.parameters = frozenset(parameters_of(numbers) if floats is None else ())
+        self.index, self.numbers = index, numbers
+        self.parameters = frozenset(parameters_of(numbers))
 
     @cached_property
     def support(self) -> Mask:
@@ -185,6 +183,25 @@ class Leaf(Quantity):
     def number(self, *cell: int) -> Number:
         """The number at these positions of its axes."""
         return self.numbers[int(self.index.reshape([len(axis) for axis in self.axes])[cell])]
+
+
+class FloatLeaf(Leaf):
+    """A large meaning. Its `floats` are within a relative `error` of numbers that are read on demand."""
+
+    floats: NDArray[np.float64]
+
+    def __init__(
+        self, axes: Axes, floats: NDArray[np.float64], error: float, exact: Callable[[], Leaf]
+    ) -> None:
+        Quantity.__init__(self, "leaf", ())
+        self.name = self.part = "meaning"
+        self.axes, self.floats, self.error, self._exact = axes, floats, error, cache(exact)
+        self.support, self.is_flat = floats > 0, False
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("index", "numbers"):
+            return getattr(self._exact(), name)
+        raise AttributeError(name)
 
 
 def constant(number: Number, name: str = "", part: str = "", is_weight: bool = False) -> Leaf:

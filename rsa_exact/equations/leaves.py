@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
 
 from rsa_exact.algebra.nodes import ONE, ZERO, Number, is_positive, key, parameters_of
-from rsa_exact.distributions.deferred import Deferred
 from rsa_exact.distributions.distribution import numeric_value
 from rsa_exact.distributions.functions import Function
 from rsa_exact.distributions.space import Space
 from rsa_exact.equations.language import (
     Axes,
     Axis,
+    FloatLeaf,
     Indices,
     Leaf,
     Mask,
@@ -116,32 +117,52 @@ class Leaves:
         mask[tuple(np.asarray(space.columns[axis.name]) for axis in axes)] = True
         return mask.reshape(shape_of(axes))
 
+    @cached_property
+    def is_in_order(self) -> bool:
+        """Whether the priors list their outcomes in the order of each variable's values."""
+        joint = self.priors.joint
+        columns = [np.asarray(column) for column in joint.columns.values()]
+        return bool((np.diff(np.ravel_multi_index(columns, list(map(len, joint.values.values())))) > 0).all())
+
     def meaning(self, needed: Mask) -> Leaf:
-        function = self.recursion.meaning
+        function, source = self.recursion.meaning, self.recursion.model.meaning
         axes = ordered([self.utterance, *self.axes(function.names)])
-        mask = projected(needed, axes[1:])
+        mask = np.broadcast_to(projected(needed, axes[1:]), shape_of(axes))
 
-        def exact() -> tuple[Indices, list[Number]]:
-            index, numbers = np.zeros(shape_of(axes), np.intp), {id(ZERO): (0, ZERO), id(ONE): (1, ONE)}
-            columns, count = _columns(mask, axes[1:]), int(mask.sum())
-            for row, utterance in zip(index, self.utterance.labels):
-                found = function.column(columns, count, {"utterance": utterance})
-                if set(map(type, found)) != {bool}:  # the reader keeps equal weights as one object
-                    weights = self.reader.weights(found, lambda _: function.role)
-                    found = [numbers.setdefault(id(w), (len(numbers), w))[0] for w in weights]  # type: ignore[arg-type]
-                row[np.broadcast_to(mask, (1, *row.shape))[0]] = found
-            return index, [number for _, number in numbers.values()]
+        @cache
+        def results() -> list[Any]:
+            columns, size = _columns(mask[:1], axes[1:]), int(mask[0].sum())
+            rows = (function.column(columns, size, {"utterance": said}) for said in self.utterance.labels)
+            return list(chain.from_iterable(rows))
 
-        def each() -> list[Number]:
-            index, numbers = exact()
-            return [ZERO, *map(numbers.__getitem__, index.ravel().tolist())]
+        def exact() -> Leaf:
+            index = np.zeros(mask.shape, np.intp)
+            numbers: dict[int, Number] = {id(ZERO): ZERO, id(ONE): ONE}
+            if set(map(type, results())) == {bool}:
+                index[mask] = np.frombuffer(bytes(results()), np.uint8)
+            else:  # the reader keeps equal weights as one object
+                weights = self.reader.weights(results(), lambda _: function.role)
+                numbers.update(zip(map(id, weights), weights))
+                index[mask] = list(map(dict(zip(numbers, count())).__getitem__, map(id, weights)))
+            results.cache_clear()
+            return self._once("meaning", "meaning", axes, index, list(numbers.values()))
 
-        matrix = getattr(self.recursion.model.meaning, "floats", None)  # a lexicon has them at hand
-        if matrix and mask.size * len(self.utterance) > _FEW_CELLS and self._is_as_read(axes):
-            floats = np.concatenate([[0.0], (matrix().reshape(shape_of(axes)) * mask).ravel()])
-            index = np.where(floats[1:] > 0, np.arange(1, len(floats)), 0).reshape(shape_of(axes))
-            return Leaf("meaning", "meaning", axes, index, Deferred(len(floats), each), floats=floats)
-        return self._once("meaning", "meaning", axes, *exact())
+        if mask.size <= _FEW_CELLS:
+            return exact()
+        if hasattr(source, "floats") and len(axes) == 2:  # a lexicon has them at hand
+            rows, columns = (
+                [values.position(label) for label in axis.labels]
+                for values, axis in zip((source.utterances, source.states), axes)  # type: ignore[attr-defined]
+            )
+            return FloatLeaf(
+                axes, source.floats()[np.ix_(rows, columns)].reshape(mask.shape) * mask, 2.0**-53, exact
+            )
+        if {bool, int} < {bool, int, *map(type, results())} <= {bool, int, float, np.float64}:
+            floats = np.zeros(mask.shape)
+            floats[mask] = results()
+            if (floats >= 0).all():  # a float may stand for a short number that is a few roundings away
+                return FloatLeaf(axes, floats, 2e-14, exact)
+        return exact()
 
     def question(self, function: Function, partition: Callable[[Cell], Sequence[int]]) -> Question:
         """`partition` gives each listed world's answer, for the latents that the function names."""
@@ -155,11 +176,6 @@ class Leaves:
 
     def labels(self, cell: Cell) -> dict[str, Any]:
         return self.priors.labels(cell)
-
-    def _is_as_read(self, axes: Axes) -> bool:
-        """Whether the model still has the rows and columns of the lexicon that gave it its meaning."""
-        lexicon: Any = self.recursion.model.meaning
-        return [list(axis.labels) for axis in axes] == [list(lexicon.utterances), list(lexicon.states)]
 
     def _once(
         self, name: str, part: str, axes: Axes, index: Indices, numbers: list[Number], over: Axes = ()

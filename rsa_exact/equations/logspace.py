@@ -140,7 +140,7 @@ class Lowering:
         )
 
     def leaf(self, leaf: Leaf) -> LogForm:
-        has_zeros = not leaf.index.all()
+        has_zeros = not leaf.support.all()
         if not leaf.parameters:
             if leaf.is_weight and (leaf.part in _GROWING or not _is_moderate(leaf)):
                 return LogForm(None, self.op("logs", [], (), leaf), True, has_zeros)
@@ -244,12 +244,7 @@ def _without_ones(factors: Sequence[Quantity]) -> list[Quantity]:
     """The factors, without each table of ones whose axes the others have."""
     kept = list(factors)
     for factor in factors:
-        if (
-            isinstance(factor, Leaf)
-            and factor.floats is None
-            and factor.is_flat
-            and factor.numbers[-1] == ONE
-        ):
+        if isinstance(factor, Leaf) and factor.is_flat and factor.numbers[-1] == ONE:
             others = [other for other in kept if other is not factor]
             kept = others if set(factor.axes) <= {axis for other in others for axis in other.axes} else kept
     return kept

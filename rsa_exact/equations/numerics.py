@@ -74,7 +74,7 @@ class Numerics:
             for sign, log, error in self._in_floats({name: at[name][start:stop] for name in self.parameters}):
                 if np.all(error <= tolerance / 2):
                     with np.errstate(all="ignore"):
-                        table[start:stop] = np.exp(log) if sign is None else sign * np.exp(log)
+                        table[start:stop] = sign * np.exp(log)
                     break
             else:
                 if stop - start > _FEW:
@@ -91,10 +91,7 @@ class Numerics:
         found: list[str | None] = [None] * self.system.size
         pending = np.arange(len(found))
         for logs in self._in_floats({}) if digits < 15 else ():
-            sign, log, error = (
-                np.broadcast_to(x, (1, len(found)))[0, pending]
-                for x in logs._replace(sign=1 if logs.sign is None else logs.sign)
-            )
+            sign, log, error = (np.broadcast_to(x, (1, len(found)))[0, pending] for x in logs)
             is_sure, spelled = _rounded(sign, log, error, digits)
             for row, text in zip(pending[is_sure].tolist(), spelled):
                 found[row] = text
@@ -160,7 +157,7 @@ class Numerics:
                 for x, root, rows in zip(found, roots, places)
             )
             if not factors:
-                return Logs(None, logs.cells, logs.error)
+                return Logs(1, logs.cells, logs.error)
             with np.errstate(all="ignore"):
                 sizes = abs(factors[0].cells)
                 log = logs.cells + np.log(sizes)
@@ -185,7 +182,7 @@ class Numerics:
     def _shares_rows(self) -> bool:
         """A few utterances that are only true or false leave few kinds of world."""
         meanings = [step for step in self._steps if isinstance(step, Leaf) and step.part == "meaning"]
-        return any(len(m.numbers) == 2 and 2 ** len(m.axes[0]) < max(map(len, m.axes)) for m in meanings)
+        return any(2 ** len(m.axes[0]) < max(map(len, m.axes)) and len(m.numbers) == 2 for m in meanings)
 
 
 def _rounded(sign: Any, log: Any, error: Any, digits: int) -> tuple[Any, list[str]]:

@@ -10,7 +10,7 @@ from flint import fmpq
 
 from rsa_exact.algebra import arithmetic
 from rsa_exact.algebra.evaluation import Evaluator
-from rsa_exact.algebra.exact import Exact
+from rsa_exact.algebra.exact import Exact, guards_of
 from rsa_exact.algebra.nodes import MINUS_ONE, ONE, Node, Number, Sum, call, factors_of, parameter, split
 from rsa_exact.algebra.reading import read_number, read_utility
 from rsa_exact.distributions.labels import Label
@@ -32,8 +32,7 @@ class Tracer:
     def part(self, name: str, part: SpeakerPart, needed: Mask) -> tuple[Quantity, Quantity]:
         """The part where it is needed, and a weight that is 0 where it is minus infinity."""
         leaves, axes = self.leaves, self.leaves.axes(part.variables)
-        read = read_utility if name == "utility" else read_number
-        results = [(cell, read(self.result(part, cell), part.role)) for cell in cells_of(needed, axes)]
+        results = [(cell, self._read(name, part, cell)) for cell in cells_of(needed, axes)]
         allowed = UNIT
         if any(number is None for _, number in results):
             finite = [(cell, ONE) for cell, number in results if number is not None]
@@ -71,6 +70,12 @@ class Tracer:
             node = self._placeholders[meaning] = call("reading", arithmetic.scale(MINUS_ONE, unknown))
             self.readings[node] = reading()
         return Exact(self._placeholders[meaning])
+
+    def _read(self, name: str, part: SpeakerPart, cell: Cell) -> Number | None:
+        value = self.result(part, cell)
+        if guards := [guard for guard in guards_of(value) if not _has_readings(guard.number)]:
+            self.leaves.reader.number(Exact(0, guards), part.role)
+        return (read_utility if name == "utility" else read_number)(value, part.role)
 
     def _checked(self, number: Number, name: str, role: str) -> Number:
         reader = self.leaves.reader

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Collection, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
 from flint import fmpq
@@ -13,20 +13,25 @@ from rsa_exact.algebra.exact import Exact, current_scope
 from rsa_exact.algebra.nodes import Number, is_always_positive, parameter, parameters_of
 from rsa_exact.algebra.reading import computed_in
 from rsa_exact.algebra.rewriting import substitute
+from rsa_exact.distributions.cells import Cells
 from rsa_exact.distributions.context import Context, by_name
+from rsa_exact.distributions.deferred import Numbers
 from rsa_exact.distributions.distribution import Distribution
 from rsa_exact.distributions.labels import Label, Values, quoted
 from rsa_exact.model.definition import Definition
 from rsa_exact.model.queries import Subject, consult
 from rsa_exact.model.reader import Nudge
 from rsa_exact.model.recursion import Recursion
-from rsa_exact.query.answers import Consultation, query
-from rsa_exact.query.syntax import Agent
+from rsa_exact.query.answers import Consultation, answer, query
+from rsa_exact.query.syntax import Agent, agents_in, parse_query
 from rsa_exact.support.errors import RSAError, shorten, unknown
 
 if TYPE_CHECKING:
     from rsa_exact.equations.answers import Equations
     from rsa_exact.render.document import Document
+
+_MANY_CELLS = 5_000  # over all levels, from which exact numbers are derived only when they are read
+_CELLS_A_LEVEL = 100  # what setting up a level costs
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -126,6 +131,22 @@ class Model(Definition):
         with self._lock:
             return consult(self.recursion, agent)
 
+    def deferred(self, text: str) -> Cells:
+        """For the package's own use: a query's cells, whose floats and decimals need no exact numbers."""
+        with self._lock:
+            if not self._has_shortcut():
+                return answer(self, text)
+            subjects = [Subject.named(self.recursion, agent.name) for agent in agents_in(parse_query(text))]
+            if any(map(self._is_large, subjects)) and (
+                found := self.equations.deferred_cells(text, partial(answer, self, text))
+            ):
+                return found
+            found = answer(self, text)
+        numbers = Numbers.at_hand(
+            found.numbers, lambda: self.equations.numerics(self.equations.of_query(text))
+        )
+        return found._replace(numbers=numbers)
+
     @cached_property
     def equations(self) -> Equations:
         from rsa_exact.equations.answers import Equations
@@ -193,13 +214,38 @@ class Model(Definition):
             for name in given.keys() - values.keys():
                 raise unknown("variable", name, values, f" given to {subject.name}")
             subject.require(list(given))
-            needs = subject.needs
-            distribution = subject.distribution({name: values[name].position(given[name]) for name in needs})
-            if not current_scope.get():
-                distribution = distribution.detached()
-        further = {name: label for name, label in given.items() if name not in needs}
-        subject.require_inferred(further, distribution)
-        return distribution.given(**further)
+            setting = {name: values[name].position(label) for name, label in given.items()}
+
+            def derive() -> Distribution:
+                with model._lock:
+                    distribution = subject.distribution(setting)
+                    distribution = distribution if current_scope.get() else distribution.detached()
+                further = {name: label for name, label in given.items() if name not in subject.needs}
+                subject.require_inferred(further, distribution)
+                return distribution.given(**further)
+
+            if not model._has_shortcut():
+                return derive()
+            if model._is_large(subject) and (
+                found := model.equations.deferred_distribution(subject, setting, derive)
+            ):
+                return found
+            found = derive()
+        weights = Numbers.at_hand(
+            found.weights, lambda: model.equations.numerics(model.equations.of_agent(subject, setting))
+        )
+        return found.from_weights(found.space, weights, found.total, found.context, found.title)
+
+    def _has_shortcut(self) -> bool:
+        """Whether the equations may stand in for exact numbers, which the model's own functions need."""
+        return not current_scope.get() and not any(
+            callable(agent) for *_, agent in self.agents_by_level.entries
+        )
+
+    def _is_large(self, subject: Subject) -> bool:
+        """Whether deriving the agent exactly takes longer than writing its equations."""
+        cells = self.priors.joint.size * len(self.priors.values["utterance"])
+        return subject.kind != "prior" and (cells + _CELLS_A_LEVEL) * max(subject.depth, 1) >= _MANY_CELLS
 
 
 def _spelled(value: Any) -> str:

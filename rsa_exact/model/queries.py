@@ -83,8 +83,13 @@ class Subject(NamedTuple):
             )
         recursion.climb(self.depth)
         given = {name: setting[name] for name in self.needs}
-        title = f"{self.name}( . | {priors.describe(given).replace('utterance=', '', self.kind == 'L')})"
-        return self._speaker(given, title) if self.kind == "S" else self._listener(given, title)
+        return (self._speaker if self.kind == "S" else self._listener)(given, self.title(given))
+
+    def title(self, setting: Setting) -> str:
+        given = self.recursion.priors.describe({name: setting[name] for name in self.needs})
+        return (
+            f"{self.name}( . | {given.replace('utterance=', '', self.kind == 'L')})" if given else self.name
+        )
 
     def is_possible(self, setting: Setting) -> bool:
         """Whether the prior allows the speaker's situation."""

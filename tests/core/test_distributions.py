@@ -56,7 +56,11 @@ def test_its_operations():
         (lambda: JOINT.marginal("wrod"), RSAError, "did you mean word"),
         (lambda: JOINT.expectation(), RSAError, "one variable"),
         (lambda: JOINT.subs(beta=1), RSAError, "unknown parameter beta"),
-        (lambda: JOINT.softmax(lambda n: log(symbol("p") + n)).subs(p=0, alpha=0), RSAError, "argument of a log"),
+        (
+            lambda: JOINT.softmax(lambda n: log(symbol("p") + n)).subs(p=0, alpha=0),
+            RSAError,
+            "argument of a log",
+        ),
         (lambda: JOINT.decimals(0), RSAError, "positive integer"),
         (lambda: JOINT.weight(lambda n: 1 / n), RSAError, r"test_distributions.py, line \d+.*n=0"),
         (lambda: load("scope").L1("null").decimals(), RSAError, "value for alpha"),
@@ -91,7 +95,7 @@ def deep():
 
 
 def test_a_deep_result_pickles_and_copies(deep):
-    assert copy.deepcopy(deep).cells.numbers == deep.cells.numbers
+    assert list(copy.deepcopy(deep).cells.numbers) == list(deep.cells.numbers)
     script = "import pickle, sys; print(pickle.load(sys.stdin.buffer).subs(alpha=1).decimals(20))"
     done = subprocess.run(
         [sys.executable, "-c", script], input=pickle.dumps(deep), capture_output=True, check=True

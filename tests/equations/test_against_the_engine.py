@@ -1,7 +1,9 @@
 """The exact engine and the equations give the same rows and the same numbers, in every interpreter."""
 
 import random
+from contextlib import suppress
 from fractions import Fraction
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -18,7 +20,7 @@ from rsa_exact.equations.language import Leaf, walk
 from rsa_exact.equations.numerics import Numerics
 from rsa_exact.equations.system import System
 from rsa_exact.query.answers import answer
-from tests.model.test_random_models import PARTS, SEEDS, draw_story, model_of
+from tests.model.test_random_models import PARTS, SEEDS, Table, draw_story, model_of
 
 
 def assert_same(model, query, alphas=("0", "2.5", "1075")):
@@ -97,6 +99,25 @@ def test_each_part(part):
 @settings(max_examples=20)
 def test_parts_compose(seed, parts, alpha):
     assert check_story(seed, parts, alpha)
+
+
+@given(SEEDS, st.sets(st.sampled_from(["choose", "carry", "sum", "own prior"])), st.booleans())
+@settings(max_examples=15)
+def test_a_distribution_sweeps_in_its_own_order(seed, parts, is_large):
+    story = draw_story(seed, parts)
+    story.priors["b"] = Table(random.Random(seed), ["a"], lambda r: dict.fromkeys(r.sample([0, 1], 2), 1))
+    story.is_tupled, story.values["b"] = False, [0, 1]
+    model, heard = model_of(story), story.values["utterance"][0]
+    told = {name: {k: story.values[k][0] for k in level["given"]} for name, level in story.levels.items()}
+    with patch("rsa_exact.model.model._MANY_CELLS", 0 if is_large else 10**9):
+        for ask in (lambda: model.L1(heard, **told["L1"]), lambda: model.S1(a=0, b=0, **told["S1"])):
+            with suppress(RSAError):
+                whole = ask()
+                for found in (whole, whole.marginal(*whole.variables[::-1])):
+                    floats = found.sweep(alpha=1.5)
+                    np.testing.assert_allclose(
+                        floats, sweep(found.cells.numbers, {"alpha": np.array([1.5])}), 1e-10
+                    )
 
 
 @pytest.mark.parametrize("name", [name for name in catalogue.NAMES if name != "comparison-class"])
