@@ -268,10 +268,9 @@ def at(quantity: Quantity, positions: Mapping[Axis, int]) -> Quantity:
     """It reaches down to the agents and leaves where it can, so that no other cell is worked out."""
     if not (axes := ordered(positions.keys() & set(quantity.axes))):
         return quantity
-    if quantity.op in ("sum", "product", "power", "exp", "log", "total") and set(axes).isdisjoint(
-        quantity.over
-    ):
-        return rebuilt(quantity, [at(operand, positions) for operand in quantity.operands])
+    if quantity.op in ("sum", "product", "power", "exp", "log", "total"):
+        free = {axis: positions[axis] for axis in axes}  # a total may sum over another of them
+        return rebuilt(quantity, [at(operand, free) for operand in quantity.operands])
     return Quantity("at", [quantity], axes, tuple(positions[axis] for axis in axes))
 
 
