@@ -5,6 +5,7 @@ from __future__ import annotations
 import keyword
 import math
 import re
+from array import array
 from fractions import Fraction
 from functools import lru_cache
 
@@ -78,12 +79,19 @@ def _meant(value: float) -> tuple[fmpq, bool]:
     near = Fraction(value).limit_denominator(10**6)
     if float(near) == value and abs(near.numerator) * near.denominator <= 10**10:  # a quotient, as 12/19
         return fmpq(near.numerator, near.denominator), False
+    if _is_widened(value, spelling := f"{value:.5e}"):
+        return _read_decimal(spelling), False
     if digits > 15:  # a few roundings away from a short number, as 1 - 0.7
         near = near.limit_denominator(10_000)
         for short in (_read_decimal(f"{value:.8e}"), fmpq(near.numerator, near.denominator)):
             if abs(short - printed) * 10**14 <= abs(printed) and abs(short.p) < 10**9:
                 return short, False
     return printed, True
+
+
+def _is_widened(value: float, spelling: str) -> bool:
+    """Whether it is that short decimal in single precision, which pandas and `tolist` hand on as a double."""
+    return array("f", [float(spelling)])[0] == value and value.as_integer_ratio()[0].bit_length() > 12
 
 
 def _read_decimal(text: str) -> fmpq:

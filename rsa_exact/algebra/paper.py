@@ -19,6 +19,7 @@ from rsa_exact.algebra.literals import as_python
 from rsa_exact.algebra.rationals import as_float
 from rsa_exact.algebra.reading import computed_in, read, unrounded
 
+_BUILT_IN = (int, float)
 _UFUNCS: dict[str, Callable[..., Any]] = {
     "add": operator.add,
     "subtract": operator.sub,
@@ -114,14 +115,16 @@ def _power(base: fmpq, exponent: fmpq) -> Any:
 
 
 def _comparison(name: str) -> Any:
-    usual, of_floats = getattr(operator, name), getattr(float, f"__{name}__")
+    usual = getattr(operator, name)
 
     def compare(self: Any, other: Any) -> Any:
-        if type(self) is type(other) is PaperFloat:
-            if float.__ne__(self, other):  # rounding keeps the order
-                return of_floats(self, other)
-        elif isinstance(self, int) and isinstance(other, int):
-            return usual(int(self), int(other))
+        if isinstance(other, _BUILT_IN):
+            try:
+                left, right = float(self), float(other)
+                if not 0.999999 * abs(left) <= abs(right) <= 1.000001 * abs(left):  # too far for rounding
+                    return usual(left, right)
+            except OverflowError:
+                pass
         if (number := _rational(other)) is not None:
             return usual(self.exact_number, number)
         return usual(0, other) if isinstance(other, float) else NotImplemented  # infinite, or NaN
@@ -207,6 +210,7 @@ class PaperInt(PaperNumber, int):  # type: ignore[misc]
 
 class PaperFloat(PaperNumber, float):  # type: ignore[misc]
     __hash__ = float.__hash__
+    real = property(lambda self: self)  # a Fraction compares itself with this
     numerator = property(lambda self: int(self.exact_number.p))
     denominator = property(lambda self: int(self.exact_number.q))
 

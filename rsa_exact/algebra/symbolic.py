@@ -26,6 +26,7 @@ from rsa_exact.algebra.nodes import (
     is_constant,
     is_rational,
     parameter,
+    parameters_of,
     split,
     walk,
 )
@@ -65,7 +66,9 @@ class Sympifier(Evaluator[sympy.Expr]):
             factors = [self.factor(base, exponent) for base, exponent in node.factors]
             above, below = sympy.fraction(sympy.Mul(*factors))
             return self.rational(fmpq(coefficient.p)) * above / (self.rational(fmpq(coefficient.q)) * below)
-        return self.value(number) if self.evaluates else _certified(self.value(number), number)
+        if self.evaluates or not (is_constant(number) or size > quotas.SHOWN_TERMS):
+            return self.value(number)
+        return _large(self.value(number), number)
 
     def node(self, node: Node) -> sympy.Expr:
         if node.is_rational:
@@ -73,7 +76,7 @@ class Sympifier(Evaluator[sympy.Expr]):
         if self.sizes.values[node] > _SMALL or not self.whole.isdisjoint(node.children) or _is_costly(node):
             self.whole.add(node)
         self.evaluates = node not in self.whole
-        return super().node(node) if self.evaluates else _certified(super().node(node), node)
+        return super().node(node) if self.evaluates or node.parameters else _large(super().node(node), node)
 
     def rational(self, value: fmpq) -> sympy.Expr:
         return sympy.Rational.from_coprime_ints(int(value.p), int(value.q))
@@ -117,8 +120,8 @@ class Sympifier(Evaluator[sympy.Expr]):
         return operation(*flat, evaluate=False)
 
 
-class _Certified:
-    """A large constant whose digits come from ball arithmetic: sympy's own are exponential in its depth."""
+class _Large:
+    """A formula that shares subterms. sympy's own digits and printing are exponential in its depth."""
 
     @cached_property
     def exact_number(self) -> Number:
@@ -130,25 +133,44 @@ class _Certified:
         return type(self).__bases__[1]
 
     def _eval_evalf(self, bits: int) -> sympy.Expr:
+        if not is_constant(self.exact_number):
+            return self.func._eval_evalf(self, bits)
         (rounded,) = decimals([self.exact_number], min(bits // 3 + 2, quotas.DIGITS))
         return sympy.Float(mpmath.libmp.from_str(rounded, bits), precision=bits)
 
+    def __str__(self) -> str:
+        return self._summary() or str(sympy.sstr(self, order=None))
 
-class CertifiedAdd(_Certified, sympy.Add): ...  # type: ignore[misc]
+    __repr__ = __str__
+
+    def _repr_latex_(self) -> str | None:
+        return None if self._summary() else str(self.func._repr_latex_(self))
+
+    def _summary(self) -> str | None:
+        """What is shown in place of a formula that is too long to show."""
+        number = self.exact_number
+        if _Sizes()([number])[0] <= quotas.SHOWN_TERMS:
+            return None
+        if is_constant(number):
+            return f"<a long formula: {decimals([number], 15)[0]}>"
+        return f"<a long formula in {', '.join(parameters_of([number]))}>"
 
 
-class CertifiedMul(_Certified, sympy.Mul): ...  # type: ignore[misc]
+class LargeAdd(_Large, sympy.Add): ...  # type: ignore[misc]
 
 
-class CertifiedPow(_Certified, sympy.Pow): ...  # type: ignore[misc]
+class LargeMul(_Large, sympy.Mul): ...  # type: ignore[misc]
 
 
-def _certified(expression: sympy.Expr, number: Number) -> sympy.Expr:
-    kind = {sympy.Add: CertifiedAdd, sympy.Mul: CertifiedMul, sympy.Pow: CertifiedPow}.get(type(expression))
-    if kind is None or not is_constant(number):
+class LargePow(_Large, sympy.Pow): ...  # type: ignore[misc]
+
+
+def _large(expression: sympy.Expr, number: Number) -> sympy.Expr:
+    kind = {sympy.Add: LargeAdd, sympy.Mul: LargeMul, sympy.Pow: LargePow}.get(type(expression))
+    if kind is None:
         return expression
     result = kind(*expression.args, evaluate=False)
-    if isinstance(result, _Certified):
+    if isinstance(result, _Large):
         result.exact_number = number
     return result
 

@@ -113,17 +113,20 @@ class Context:
     def alpha(self) -> Number | None:
         return parameter("alpha")
 
+    def sign(self, number: Number) -> int | None:
+        """The sign throughout the domains, if it has an evident one."""
+        return sign(number) if is_constant(number) else sign_within(number, self._box(number))
+
     def settle_sign(self, number: Number) -> int | None:
-        """The sign throughout the domains, if it has an evident one. It is guarded, for their edges."""
-        found = sign_within(number, self._box(number))
+        """The same, guarded for the sake of the domains' edges."""
+        found = self.sign(number)
         if found and not is_constant(number) and not is_always_positive(lead := scale(fmpq(found), number)):
             self.guard(lead, "the margin of a comparison in the model's code")
         return found
 
     def require_alpha(self, alpha: Number, what: str) -> None:
         """Refuse an alpha that is or can be negative, and guard one of which that is unknown."""
-        box = self._box(alpha)
-        found = sign_within(alpha, box)
+        box, found = self._box(alpha), self.sign(alpha)
         if not box and found == -1:
             raise RSAError(f"{what} is negative", "alpha is 0 or more")
         if found == -1 or (found is None and any(enclose([alpha], 256, at)[0] < 0 for at in probes(box))):

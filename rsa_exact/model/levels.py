@@ -130,6 +130,7 @@ class SpeakerLevel(Level):
         self.weight = self._part(spec.weight, "weight")
         self.belief = self._part(spec.belief, "belief")
         self.parts = [p for p in (self.informativity, self.cost, self.utility, self.weight, self.belief) if p]
+        self.hears = any(part.hears for part in self.parts)  # whether a part consults the listener
         self.named = {name for part in self.parts for name in part.names}
         self.named.update(name for prior in self.choice_priors for name in prior.parents)
 

@@ -10,6 +10,7 @@ PRINTED_DIGITS = 10_000  # of a fraction that is printed, unless --max-digits ra
 TYPED_DIGITS = 4_000  # of a number that is read, or of an exponent
 FORMULA_TERMS = 300_000  # of the closed forms that are printed together
 SYMPY_TERMS = 1_000_000  # of one sympy expression, written out without shared terms
+SHOWN_TERMS = 500  # of one that str() writes out
 SWEEP_POINTS = 1_000_000
 SHOWN_CELLS = 1_000_000  # points x rows of a sweep in text, Markdown or LaTeX
 SWEEP_CELLS = 50_000_000  # points x rows

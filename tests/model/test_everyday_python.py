@@ -1,0 +1,237 @@
+"""One model, written in many everyday ways, has one answer: that of plain Fractions, worked out here."""
+
+import math
+import operator
+import pickle
+from decimal import Decimal
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pytest
+import sympy
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+import rsa_exact
+from rsa_exact import Distribution, Model, RSAError, Speaker, load, log, symbol
+from rsa_exact.algebra.paper import on_paper
+from rsa_exact.algebra.reading import computed_in, read
+
+WORDS = ["tall", "null"]
+NUMBERS = {
+    "float": float,
+    "fraction": Fraction,
+    "numpy": lambda x: np.float64(float(x)),
+    "single": lambda x: np.float32(float(x)),
+    "decimal": lambda x: Decimal(x.numerator) / x.denominator,
+    "summed": lambda x: sum([0.05] * int(20 * x)) if 0 < x < 1 else float(x),
+}
+SCALES = {
+    **{name: lambda xs, spell=spell: list(map(spell, xs)) for name, spell in NUMBERS.items()},
+    "linspace": lambda xs: np.linspace(float(xs[0]), float(xs[-1]), len(xs)),
+    "arange": lambda xs: np.arange(float(xs[0]), float(xs[-1]) + 0.01, float(xs[1] - xs[0])),
+    "single array": lambda xs: np.array(xs, dtype="float32"),
+    "index": lambda xs: pd.Index(np.array(xs, dtype="float32")),
+}
+PRIORS = {
+    "dict": lambda xs, ws: dict(zip(xs, ws)),
+    "quotients": lambda xs, ws: {x: w / sum(ws) for x, w in zip(xs, ws)},
+    "normalised": lambda xs, ws: dict(zip(xs, np.array(ws) / np.sum(ws))),
+    "text": lambda xs, ws: {x: f"{w}/7" for x, w in zip(xs, ws)},
+    "series": lambda xs, ws: pd.Series(np.array(ws) / 10, index=pd.Index(xs), dtype="float32"),
+    "distribution": lambda xs, ws: Distribution("degree", dict(zip(xs, ws))),
+    "function": lambda xs, ws: lambda: dict(zip(xs, ws)),
+}
+TESTS = {  # each says that degree >= theta + margin
+    "sum": lambda degree, theta, margin: degree >= theta + margin,
+    "difference": lambda degree, theta, margin: not margin > degree - theta,
+    "scaled": lambda degree, theta, margin: 0.1 * degree * 3 >= (theta + margin) * 0.3,
+    "floor": lambda degree, theta, margin: math.floor((degree - theta - margin) / 0.05) >= 0,
+    "ufuncs": lambda degree, theta, margin: np.subtract(degree, theta) >= margin,
+    "array": lambda degree, theta, margin: (np.array([0.0, 0.1]) + degree - theta >= margin).all(),
+    "extreme": lambda degree, theta, margin: max(degree, theta + margin) == degree,
+    "rounded": lambda degree, theta, margin: round(degree - theta, 2) - margin >= 0,
+}
+
+
+def own_speaker(model, degree, theta):
+    def utility(utterance):
+        understood = model.L0(utterance, theta=theta)[degree]
+        return log(understood) if understood else -math.inf
+
+    return (
+        Distribution("utterance", WORDS)
+        .condition(lambda utterance: can_say(model, utterance, theta))
+        .softmax(utility)
+    )
+
+
+def can_say(model, utterance, theta):
+    return any(model.meaning(utterance, degree, theta) for degree in model.prior().marginal("degree"))
+
+
+SPEAKERS = {
+    "standard": Speaker(),
+    "weight": Speaker(informativity=False, weight=lambda understood: understood ** symbol("alpha")),
+    "utility": Speaker(informativity=0, utility=lambda listener, degree: log(listener.p(degree=degree))),
+    "own": own_speaker,
+}
+
+
+def on_paper_by_hand(degrees, weights, margin, alpha):
+    """L1(degree | tall), where the thresholds are the degrees."""
+    scores = dict.fromkeys(degrees, Fraction(0))
+    for theta in degrees:
+        tall = {degree: weight for degree, weight in zip(degrees, weights) if degree >= theta + margin}
+        for degree, weight in tall.items():
+            scores[degree] += weight / (1 + Fraction(sum(tall.values()), sum(weights)) ** alpha)
+    return [score / sum(scores.values()) for score in scores.values()]
+
+
+def one_of(ways):
+    return st.sampled_from(sorted(ways))
+
+
+@settings(max_examples=150, phases=[Phase.generate])
+@given(
+    st.lists(st.integers(1, 40), min_size=4, max_size=6),
+    st.tuples(st.integers(1, 9), st.integers(1, 3), st.integers(0, 2), st.integers(1, 3)),
+    st.tuples(
+        one_of(SCALES), one_of(SCALES), one_of(NUMBERS), one_of(PRIORS), one_of(TESTS), one_of(SPEAKERS)
+    ),
+    st.sampled_from(["argument", "model", "result"]),
+)
+def test_one_answer_however_the_model_is_written(weights, sizes, ways, alpha_is_set_on):
+    (start, step, steps, alpha), (scale, thresholds, number, prior, test, speaker) = sizes, ways
+    degrees = [Fraction(start + step * k, 20) for k in range(len(weights))]
+    margin = Fraction(step * steps, 20)
+    spelled = NUMBERS[number](margin)
+
+    def meaning(utterance, degree, theta):
+        return utterance == "null" or TESTS[test](degree, theta, spelled)
+
+    model = Model(
+        world={"degree": PRIORS[prior](SCALES[scale](degrees), weights)},
+        latents={"theta": SCALES[thresholds](degrees)},
+        utterances=WORDS,
+        meaning=meaning,
+        agents={"S1": SPEAKERS[speaker]},
+        alpha=alpha if alpha_is_set_on == "argument" else None,
+    )
+    model = model.subs(alpha=alpha) if alpha_is_set_on == "model" else model
+    found = model.L1("tall").marginal("degree")
+    found = found.subs(alpha=alpha) if alpha_is_set_on == "result" else found
+    assert [found[degree] for degree in degrees] == on_paper_by_hand(degrees, weights, margin, alpha)
+
+
+OPERATIONS = [operator.add, operator.sub, operator.mul, operator.truediv, operator.floordiv, operator.mod]
+OPERATIONS += [operator.lt, operator.le, operator.eq, operator.ne, operator.ge, operator.gt]
+DECIMALS = st.integers(-8, 8).filter(bool).map(lambda n: Fraction(n, 10))
+
+
+@settings(max_examples=500, phases=[Phase.generate])
+@given(DECIMALS, DECIMALS, st.sampled_from(OPERATIONS), one_of(NUMBERS), one_of(NUMBERS))
+def test_a_label_computes_as_a_fraction_does(a, b, operation, own, other):
+    label, plain = on_paper(NUMBERS[own](a)), NUMBERS[other](b)
+    assert Fraction(operation(label, plain)) == operation(a, b)
+    if other != "decimal":  # a Decimal compares itself with a float's binary value
+        found = operation(plain, label)
+        assert Fraction(bool(found) if isinstance(found, np.bool_) else found) == operation(b, a)
+
+
+def true_of(meaning, labels):
+    model = Model(world={"x": labels}, utterances=["u"], meaning=meaning)
+    return [position for position, p in enumerate(model.L0("u").values()) if p]
+
+
+LINSPACE = np.linspace(0.1, 0.4, 4)
+BY_LINSPACE = dict(zip(LINSPACE, [0, 0, 1, 0]))
+TENTHS = [Fraction(k, 10) for k in range(1, 5)]
+
+
+@pytest.mark.parametrize(
+    ("meaning", "labels"),
+    [
+        (lambda x: x * 0.1 == 0.3, [1, 2, 3, 4]),
+        (lambda x: x / 10 + 0.4 == 0.7, np.arange(1, 5)),
+        (lambda x: x == 0.1 * 3 * 10, range(1, 5)),
+        (lambda x: x[0] + x[1] == 0.3, [(0.1, 0.1), (0, 0), (0.1, 0.2)]),
+        (lambda x: sum(x) == 0.3, [frozenset([1]), frozenset([0.2]), frozenset([0.1, 0.2])]),
+        (lambda x: {0.1: 0, 0.2: 0, 0.3: 1, 0.4: 0}[x], LINSPACE),
+        (lambda x: {0.1: 0, 0.2: 0, 0.3: 1, 0.4: 0}[x], TENTHS),
+        (lambda x: x + 0.1 in {0.4}, LINSPACE),
+        (lambda x: x in {0.3, 7.1}, TENTHS),
+        (lambda x: x in TENTHS[2:3], LINSPACE),
+        (lambda x: BY_LINSPACE[x], LINSPACE),
+        (lambda x: f"{x} {x:.2f}" == "0.3 0.30", LINSPACE),
+        (lambda x: math.isclose(np.exp(x), math.exp(0.3)), TENTHS),
+        (lambda x: x**2 == 0.09 and (x * x) ** 0.5 == 0.3, LINSPACE),
+        (lambda x: Fraction(1, 30001) + x == Fraction(90013, 300010), LINSPACE),
+        (lambda x: sympy.Rational(1, 3) * x == sympy.Rational(1, 10), LINSPACE),
+        (lambda x: -math.inf < x == 0.3 < math.inf, LINSPACE),
+    ],
+)
+def test_labels_in_everyday_code(meaning, labels):
+    assert true_of(meaning, labels) == [2]
+
+
+def test_answers_to_a_question_and_mapped_values_are_equal_on_paper():
+    pairs = [(0.1, 0.2), (0.3, 0.0), (0.5, 0.5)]
+    model = Model(
+        world={("a", "b"): pairs},
+        utterances=["first", "any"],
+        meaning=lambda utterance, a: utterance == "any" or a == 0.1,
+        qud=lambda a, b: (a + b, "sum"),
+        alpha=1,
+    )
+    assert model.S1(a=0.3, b=0)["first"] == Fraction(3, 5)
+    assert dict(model.prior().map(total=lambda a, b: a + b)) == {0.3: Fraction(2, 3), 1: Fraction(1, 3)}
+    assert model.prior().condition(lambda a, b: a + b <= 0.3).mean(lambda a, b: a + b) == Fraction(3, 10)
+    assert dict(pickle.loads(pickle.dumps(Distribution("x", TENTHS).map(y=lambda x: x / 3)))).keys() == {
+        x / 3 for x in TENTHS
+    }
+
+
+FILE = """
+from math import comb
+from rsa_exact import Model
+
+def model(cut=0.3, rate=0.62, n=3, fits={0.3: 1, 0.4: 0.5}):
+    return Model(
+        world={"x": {k / 10 + 0.1: comb(n, k) * rate**k * (1 - rate) ** (n - k) for k in range(n + 1)}},
+        utterances=["tall", "null"],
+        meaning=lambda utterance, x: utterance == "null" or x - 0.1 >= cut - 0.1 and fits[x] * fits[cut],
+        alpha=1,
+    )
+"""
+
+
+def test_a_file_gives_one_answer_imported_loaded_or_with_its_defaults_set(tmp_path):
+    (path := tmp_path / "m.py").write_text(FILE)
+    exec(FILE, imported := {})
+    models = [imported["model"](), load(path), load(path, cut="0.3", rate=Fraction(31, 50), n="3")]
+    expected = 3 * Fraction("0.38") / (3 * Fraction("0.38") + Fraction("0.62") / 2)
+    assert [model.query("L0(x=0.3 | tall)") for model in models] == [expected] * 3
+
+
+def test_every_typed_quotient_is_recovered_and_a_computed_float_is_as_it_prints():
+    for q in range(1, 101):
+        assert all(str(read(p / q)) == str(Fraction(p, q)) for p in range(3 * q))
+    for value in (math.pi, math.exp(-1), 1e7 * math.e, math.exp(-40)):
+        assert (str(read(value)), computed_in(value)) == (str(Fraction(repr(value))), repr(value))
+    assert not any(map(computed_in, [0.1 + 0.2, 1 / 30001, 123456789.25, 2.0**53, np.float32(0.1)]))
+
+
+@pytest.mark.parametrize("base", [Fraction(12, 19), Fraction(1, 30001), Fraction(10**20 + 1, 3**41)])
+def test_a_fraction_to_a_symbolic_power_stays_that_fraction(base):
+    assert sympy.sympify(base ** symbol("alpha")).subs(rsa_exact.alpha, 1) == base
+
+
+def test_pandas_columns():
+    frame = pd.DataFrame({"price": [50, 500, 1000], "word": ["a", "b", "c"], "n": [1, 1, 2]})
+    for column in (frame.price, frame[frame.price > 50].price, pd.Series([0.2, 0.8]), frame):
+        with pytest.raises(RSAError, match="values or weights"):
+            Distribution("x", column)
+    assert list(Distribution("x", frame.word)) == ["a", "b", "c"]
+    assert Distribution("x", frame.set_index("price").n)[1000] == Fraction(1, 2)
