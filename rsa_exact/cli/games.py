@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 import click
 
 from rsa_exact.cli import options
@@ -44,15 +46,16 @@ def write(folder: str, query: str, format: str) -> None:
 @click.argument("folder")
 @query_option
 @tolerance_option
+@options.column_option
 @options.format_option(*options.FOR_PEOPLE, "json")
-def verify(folder: str, query: str, tolerance: str | None, format: str) -> int:
+def verify(folder: str, query: str, tolerance: str | None, columns: Mapping[str, str], format: str) -> int:
     """Verify a folder with a file of results for each game.
 
     \b
     Example:
       rsa-exact games verify results
     """
-    reports = folders.verify_folder(folder, query, tolerance)
+    reports = folders.verify_folder(folder, query, tolerance, dict(columns))
     agrees = all(reports.values())
     if format == "json":
         games = {name: report.json() for name, report in reports.items()}

@@ -66,6 +66,17 @@ def model_argument(command: Callable[..., Any]) -> Callable[..., Any]:
     return gathered
 
 
+def column_option(command: F) -> F:
+    def read(_: click.Context, __: click.Parameter, texts: Sequence[str]) -> Columns:
+        return Columns(pairs(texts, "--column", "ROLE=HEADER, as in --column utterance=word"))
+
+    about = "Say which column of a table is which."
+    option = click.option(
+        "--column", "columns", multiple=True, metavar="ROLE=HEADER", callback=read, help=about
+    )
+    return option(command)
+
+
 def output_option(flag: str, help: str, required: bool = False) -> Callable[[F], F]:
     """A file to write. It is checked at once, and refused as soon as it turns out to be an input."""
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 
 from rsa_exact.distributions.labels import composed
 from rsa_exact.support.errors import RSAError, unknown
@@ -53,4 +54,9 @@ def using(headers: Mapping[str, str] | None) -> Iterator[Columns]:
 
 def is_called(title: str, *words: str) -> bool:
     """Whether the title is one of the words, in any case and number."""
-    return any(title.casefold() in (word.casefold(), f"{word.casefold()}s") for word in words)
+    return title.casefold() in _spellings(words)
+
+
+@cache
+def _spellings(words: tuple[str, ...]) -> set[str]:
+    return {word.casefold() + ending for word in words for ending in ("", "s")}

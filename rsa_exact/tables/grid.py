@@ -11,7 +11,7 @@ from functools import cached_property
 from rsa_exact.algebra.literals import as_python, read_float, read_text
 from rsa_exact.distributions.labels import Values, assignments, label_text, quoted
 from rsa_exact.distributions.space import Positions
-from rsa_exact.support.errors import unknown
+from rsa_exact.support.errors import RSAError, unknown
 from rsa_exact.tables.columns import is_called
 
 
@@ -19,8 +19,11 @@ class Axis(Values):
     """A variable's values, which are also found as other programs spell them."""
 
     def find(self, text: str) -> int | None:
-        if text in self._spellings:
-            return self._spellings[text]
+        if text not in self._found:
+            self._found[text] = self._sought(text)
+        return self._found[text]
+
+    def _sought(self, text: str) -> int | None:
         number = read_text(text.replace(",", ".")) if len(text) < 30 else None
         if number is not None and number.height_bits() < 300:
             rounded = read_float(float(f"{float(number):.14g}"))  # 0.15000000000000002 is 0.15
@@ -32,6 +35,10 @@ class Axis(Values):
 
     def require(self, text: str, place: str) -> int:
         if (position := self.find(text)) is None:
+            if not text:
+                raise RSAError(
+                    f"{place} has a row or column with no {self.variable}", "label it, or remove it"
+                )
             raise unknown("label", quoted(text), map(quoted, self), f" for {self.variable} in {place}")
         return position
 
@@ -39,13 +46,13 @@ class Axis(Values):
         return assignments([self.variable], [self[position]])
 
     @cached_property
-    def _spellings(self) -> dict[str, int]:
+    def _found(self) -> dict[str, int | None]:
         return {label_text(label): position for position, label in enumerate(self.labels)}
 
     @cached_property
     def _loose_spellings(self) -> dict[str, int | None]:
         found: dict[str, int | None] = {}
-        for text, position in self._spellings.items():
+        for position, text in enumerate(map(label_text, self.labels)):
             in_r = re.sub(r"[^\w.]", ".", text if text[:1].isalpha() else f"X{text}")  # R's make.names
             for spelling in {_loosely(text), _loosely(in_r)}:
                 found[spelling] = None if spelling in found else position

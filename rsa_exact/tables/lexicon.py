@@ -114,7 +114,7 @@ def _wide(sheet: Sheet) -> _Matrix:
         sheet = sheet.with_columns(range(1, len(sheet.header)))
     titles = [re.split(r"\s*[\\/]\s*", sheet.header[0])[0], *sheet.header[1:]]  # as in state\utterance
     titled = (c for c, title in enumerate(titles) if is_called(title, "utterance", "state"))
-    labels = next(titled, None)
+    labels = next((c for c in titled if not c or is_worded(c) or not is_worded(0)), None)
     if labels is None:
         labels = next((c for c, title in enumerate(titles) if not (c and title) and is_worded(c)), 0)
     notes = [c for c, title in enumerate(titles) if is_called(title, *_NOTES) and is_worded(c)]
@@ -150,6 +150,9 @@ def _pivoted(sheet: Sheet) -> _Matrix:
             f"{sheet.place} is a long lexicon with no column called {missing[0]}",
             f"say which it is, with --column {missing[0]}=HEADER",
         )
+    last = [sheet.rows[-1].split(GAP)[places[role]] for role in ("utterance", "state")]
+    if "" in last and is_called(sheet.rows[-1].strip(GAP).split(GAP)[0], "total", "sum") and sheet.rows[1:]:
+        sheet = replace(sheet, rows=sheet.rows[:-1])
     parts = {role: sheet.column(index) for role, index in places.items()}
     for role in ("utterance", "state"):
         spelled = {text: label_text(read_label(composed(text))) for text in set(parts[role])}  # 1.0 is 1

@@ -58,7 +58,8 @@ def matched(reading: Reading, block: Block) -> Results:
     slots = [_Coded.of(slot, len(numbers)) for slot in block.slots] if block.rows else []
     kept = numbers["kind"] != BLANK
     for slot in slots:
-        kept &= ~slot.spread(list(map(reading.is_total, slot.labels)))
+        if any(is_total := list(map(reading.is_total, slot.labels))):
+            kept &= ~slot.spread(is_total)
     if not kept.any():
         raise RSAError(f"{reading.place} has no numbers", "give a table, a dict or an array of results")
     places = _assigned(reading, [slot.title for slot in block.slots], [slot.used(kept) for slot in slots])
@@ -73,11 +74,11 @@ def matched(reading: Reading, block: Block) -> Results:
                 "ask the query that these results answer",
             )
     positions = [np.zeros(len(numbers), np.int32)] * len(grid.names)
-    for index, name in reversed(list(enumerate(grid.names))):
+    for index, name in enumerate(grid.names):
         if name in chosen:
             slot, axis = chosen[name], grid.axes[name]
             found = [-1 if (position := axis.find(label)) is None else position for label in slot.labels]
-            positions[index] = slot.spread(found)
+            positions[index] = slot.spread(found).astype(np.int32)
             if grid.is_open and name in grid.variables:  # 0 is right for what the program never gives
                 kept &= (positions[index] >= 0) | (numbers["value"] != 0)
     for name, found_at in zip(grid.names, positions):
@@ -176,13 +177,13 @@ def _placed(
 def _distinct(positions: Sequence[NDArray[Any]], count: int) -> tuple[list[Positions], NDArray[Any]]:
     """The combinations of positions that occur, and which of them each number has."""
     keys: list[Positions] = [()]
-    codes = np.zeros(count, int)
+    codes = np.zeros(count, np.int32)
     for part in positions:
         size = int(part.max(initial=0)) + 1
-        combined = codes * size + part
+        combined = codes.astype(int) * size + part
         occurs = np.bincount(combined) > 0
         keys = [(*keys[code // size], code % size) for code in np.flatnonzero(occurs).tolist()]
-        codes = (occurs.cumsum() - 1)[combined]
+        codes = (occurs.cumsum(dtype=np.int32) - 1)[combined]
     return keys, codes
 
 

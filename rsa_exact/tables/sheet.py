@@ -60,6 +60,9 @@ class Sheet:
         """The indices ascend."""
         if len(indices) == len(self.header):
             return self
+        if indices and indices[0] == len(self.header) - len(indices):  # the last ones, without a look at each
+            rows = [row.split(GAP, indices[0])[-1] for row in self.rows]
+            return replace(self, header=self.header[indices[0] :], rows=rows)
         kept = list(map(set(indices).__contains__, range(len(self.header))))
         rows = [GAP.join(compress(row.split(GAP), kept)) for row in self.rows]
         return replace(self, header=list(compress(self.header, kept)), rows=rows)
@@ -118,12 +121,14 @@ def workbook_sheet(path: files.FilePath) -> Sheet:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(files.read_bytes(path)))
         sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
-        pages = [page for page in sheets if page.start]
+        pages = sorted(
+            (page for page in sheets if page.start), key=lambda page: page.width < 2
+        )  # covers last
         records = pages[0].to_python(skip_empty_area=False) if pages else []
     except CalamineError as error:
         raise RSAError(f"cannot read the workbook {path}: {shorten(str(error))}", "save it as CSV") from None
     if pages[1:]:
-        remark(f"{path} has several sheets, and the first, {pages[0].name}, was read")
+        remark(f"{path} has several sheets, and {pages[0].name} was read")
     cells = ([spell(x).removesuffix(".0" * isinstance(x, float)) for x in record] for record in records)
     rows = [_joined(row, len(row)) for row in cells]
     return _tidied(rows, range(1, len(rows) + 1), str(path))
@@ -134,6 +139,11 @@ def text_sheet(text: str, path: files.FilePath) -> Sheet:
     if declared := re.match(r'"?sep=(.)"?[\s,;]*$', lines[0], re.IGNORECASE):
         lines[0] = ""
     separator = declared[1] if declared else _separator(lines)
+    if separator != " " and '"' not in text:  # nothing is quoted, so there is no need to look at each cell
+        rows = [line.replace(separator, GAP) for line in lines]
+        if not text.isascii() or any(space in text for space in " \t\v\f".replace(separator, "")):
+            rows = [GAP.join(map(str.strip, row.split(GAP))) for row in rows]
+        return _tidied(rows, range(1, len(rows) + 1), str(path))
     if separator == " ":
         lines = ["" if line.startswith("#") else line.strip() for line in lines]
     reader = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True)

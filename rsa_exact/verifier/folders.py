@@ -39,7 +39,9 @@ def write_games(folder: files.FilePath, query: str, format: str) -> None:
             files.write(path, text.encode())
 
 
-def verify_folder(folder: files.FilePath, query: str, tolerance: object = None) -> dict[str, Report]:
+def verify_folder(
+    folder: files.FilePath, query: str, tolerance: object = None, columns: Mapping[str, str] | None = None
+) -> dict[str, Report]:
     found = {
         name: [path for suffix in SUFFIXES if (path := Path(folder, name + suffix)).is_file()]
         for name in TELLING
@@ -53,7 +55,7 @@ def verify_folder(folder: files.FilePath, query: str, tolerance: object = None) 
         if others:
             raise RSAError(f"{first} and {others[0]} are for the same game", "keep one of them")
     return {
-        name: verify(TELLING[name].game.model(), query, path, tolerance=tolerance)
+        name: verify(TELLING[name].game.model(), query, path, tolerance=tolerance, columns=columns)
         for name, (path,) in found.items()
     }
 

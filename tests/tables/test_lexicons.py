@@ -48,6 +48,7 @@ SAVED = {
     ),
     "write.table": '"tall" "très tall" "cost"\n"some" 1 0.5 0\n'
     '"all" 0 1 0\n"most" 0 1 0\n"prior" 0.25 0.75 0\n',
+    "long, with a total": LONG.to_csv(index=False) + "Total,,4.5",
     "melted": LONG.to_csv(),
     "long, of what is true": "state,utterance,meaning,prior\ntall,some,1,1\n"
     "très tall,some,.5,3\ntrès tall,all,1,3\ntrès tall,most,1,\n",
@@ -69,11 +70,16 @@ def test_a_lexicon_as_people_save_it(tmp_path, content):
     assert load(lexicon(tmp_path, content), alpha=1).L1("some") == SOME
 
 
+def test_a_state_may_be_called_state(tmp_path):
+    assert load(lexicon(tmp_path, ",city,state\nplace,1,1\ntown,1,0")).L0("town") == {"city": 1, "state": 0}
+
+
 def test_a_workbook(cli, tmp_path):
     with pd.ExcelWriter(path := tmp_path / "game.xlsx") as book:
+        pd.Series(["A cover"]).to_excel(book, sheet_name="about", index=False)
         FRAME.replace("", None).astype(float).to_excel(book, sheet_name="game", startrow=2, startcol=1)
         LONG.to_excel(book, sheet_name="other")
-    with pytest.warns(UserWarning, match="the first, game,"):
+    with pytest.warns(UserWarning, match="and game was read"):
         assert load(path, alpha=1).L1("some") == SOME
     path.write_bytes(path.read_bytes()[:500])
     assert "cannot read the workbook" in cli("derive", path, "L1(state | some)").err

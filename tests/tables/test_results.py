@@ -318,3 +318,11 @@ def test_wrong_labels_in_a_list_of_series_show():
 
 def test_an_iterator_is_read_as_its_list():
     assert verify(MODEL, TABLE, iter(RIGHT))
+
+
+def test_games_verify_takes_columns(cli, tmp_path):
+    cli("games", "write", tmp_path)
+    for path in (tmp_path / "answers").iterdir():
+        path.write_text(path.read_text().replace("utterance", "word", 1))
+    assert cli("games", "verify", tmp_path / "answers", "--column=utterance=word").status == 0
+    assert "mean word" in cli("games", "verify", tmp_path / "answers", "--column=utterance=wrod").err
