@@ -75,6 +75,8 @@ class Cleared:
     in ways that are not seen, so a zero is a zero, while a nonzero polynomial proves nothing.
     """
 
+    most_degree: float = _MOST_DEGREE  # of one generator in one power
+
     def __init__(self, numbers: Sequence[Number], budget: int, whole: Collection[Node] = ()) -> None:
         self.budget = budget
         self._whole = whole
@@ -181,7 +183,7 @@ class Cleared:
         for base, monomial, times in self._powers[leaf]:
             index, unit = self._units[key(base), monomial]
             exponents[index] = exponents.get(index, 0) + int((times / unit).p)
-        if any(abs(times) > _MOST_DEGREE for times in exponents.values()):
+        if any(abs(times) > self.most_degree for times in exponents.values()):
             raise TooWideError
         return Factored(ONE, exponents)
 
@@ -280,6 +282,21 @@ def vanishes(number: Number, budget: int = 2_000_000) -> bool:
         if not coefficient or any(_roots_cancel(polynomial, cleared.generators) for polynomial in above):
             return True
     return False
+
+
+class _ClearedToAnyDegree(Cleared):
+    most_degree = math.inf
+
+
+def uncancelled(number: Number) -> Number | None:
+    """A constant over one denominator, so that algebra cancels what no precision could, as in 1 - (p + q)."""
+    try:
+        cleared = _ClearedToAnyDegree([number], budget=200_000)
+        coefficient, exponents = cleared.results[0]
+        factors = [power(cleared.number(cleared.polynomials[i]), times) for i, times in exponents.items()]
+    except LimitError:
+        return None
+    return product([coefficient, *factors])
 
 
 def inner_denominators(number: Number) -> list[frozenset[Node]]:

@@ -6,7 +6,7 @@ from flint import fmpq
 
 from rsa_exact.algebra.arithmetic import scale, sub
 from rsa_exact.algebra.balls import enclose, precisions
-from rsa_exact.algebra.cleared import tidy, vanishes
+from rsa_exact.algebra.cleared import tidy, uncancelled, vanishes
 from rsa_exact.algebra.nodes import MINUS_ONE, Number, is_constant, is_positive, is_rational
 from rsa_exact.algebra.rationals import TooLargeError, as_rational
 from rsa_exact.support import quotas
@@ -34,7 +34,7 @@ def compare(left: Number, right: Number) -> int | None:
     return 0 if left == right else sign(sub(left, right))
 
 
-def constant_sign(number: Number) -> int:
+def constant_sign(number: Number, is_cleared: bool = False) -> int:
     """The sign of a number without parameters, or an error: never a guess."""
     for attempt, bits in enumerate(precisions(64)):
         (ball,) = enclose([number], bits)
@@ -44,6 +44,8 @@ def constant_sign(number: Number) -> int:
             return 0
     if ball.is_nan():
         raise undefined()
+    if not is_cleared and (cleared := uncancelled(number)) is not None:
+        return constant_sign(cleared, is_cleared=True)
     reach = ball.abs_upper().str(3, radius=False)
     raise LimitError(
         f"cannot tell whether a number is exactly 0: it lies within {reach} of it",

@@ -25,6 +25,13 @@ class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """After a WebPPL program, what follows -- is the program's own."""
+        end = args.index("--") if "--" in args else len(args)
+        if any(map(files.is_program, args[:end])) or (args[:1] == ["run"] and end > 1):
+            ctx.meta["argv"], args = args[end + 1 :], args[:end]
+        return super().parse_args(ctx, args)
+
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         if cmd_name not in COMMANDS:
             raise unknown("command", cmd_name, COMMANDS)

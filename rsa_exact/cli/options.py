@@ -33,12 +33,20 @@ class ModelArgument:
     assigned: Sequence[str]
     symbolic: Sequence[str]
     columns: Columns
+    surroundings: dict[str, Any]  # of a WebPPL program: its data, packages and arguments
+
+    def settings(self, *swept: str) -> dict[str, Any]:
+        return settings_from(self.assigned, [*self.symbolic, *swept]) | self.surroundings
 
     def load(self, *swept: str, more_tables: bool = False) -> Any:
         """The model or program. A command with tables of its own says so, and gives them `columns` too."""
         from rsa_exact.loading.load import is_lexicon, load
 
-        settings = settings_from(self.assigned, [*self.symbolic, *swept])
+        if self.surroundings and not files.is_program(self.name):
+            raise RSAError(
+                "--data and --require are for WebPPL programs", "give a model its values with --set"
+            )
+        settings = self.settings(*swept)
         source = load(self.name, **settings, **({"columns": self.columns} if is_lexicon(self.name) else {}))
         if not more_tables:
             self.columns.require_found()
@@ -56,12 +64,25 @@ def model_argument(command: Callable[..., Any]) -> Callable[..., Any]:
     @click.option(
         "--column", multiple=True, metavar="ROLE=HEADER", help="Say which column of a table is which."
     )
+    @click.option(
+        "--data", "declared", multiple=True, metavar="NAME=FILE", help="WebPPL: declare a var from a file."
+    )
+    @click.option("--require", multiple=True, metavar="FOLDER", help="WebPPL: load a package first.")
     @functools.wraps(command)
     def gathered(
-        model: str, assigned: Sequence[str], symbolic: Sequence[str], column: Sequence[str], **others: Any
+        model: str,
+        assigned: Sequence[str],
+        symbolic: Sequence[str],
+        column: Sequence[str],
+        declared: Sequence[str],
+        require: Sequence[str],
+        **others: Any,
     ) -> Any:
         columns = Columns(pairs(column, "--column", "ROLE=HEADER, as in --column utterance=word"))
-        return command(model=ModelArgument(model, assigned, symbolic, columns), **others)
+        data = pairs(declared, "--data", "NAME=FILE, as in --data priors=priors.csv")
+        given = {"data": data, "require": require, "argv": click.get_current_context().meta.get("argv")}
+        surroundings = {name: value for name, value in given.items() if value}
+        return command(model=ModelArgument(model, assigned, symbolic, columns, surroundings), **others)
 
     return gathered
 

@@ -35,8 +35,7 @@ def command(
     """
     if figures:
         _paths(Path(figures), 1)
-    settings = options.settings_from(model.assigned, model.symbolic)
-    result = run(model.name, digits=digits, max_digits=max_digits, **settings)
+    result = run(model.name, digits=digits, max_digits=max_digits, **model.settings())
     progress.report("writing the answer")
     if format in options.FOR_PEOPLE:
         report: object = result.document.render(format)

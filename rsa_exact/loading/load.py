@@ -23,7 +23,7 @@ from rsa_exact.distributions.labels import map_parts
 from rsa_exact.model.model import Model
 from rsa_exact.query.answers import Source
 from rsa_exact.support.errors import RSAError, UnknownNameError, unknown
-from rsa_exact.support.files import WORKBOOKS, FilePath, noting_reads, read_bytes
+from rsa_exact.support.files import WORKBOOKS, FilePath, is_program, noting_reads, read_bytes
 
 _FILES = itertools.count()
 
@@ -44,7 +44,7 @@ def load(model: FilePath | Source, /, **settings: Any) -> Any:
         from rsa_exact.tables.lexicon import read_lexicon
 
         return _build(read_lexicon(model, settings.pop("columns", None)), settings, name)
-    if suffix in (".wppl", ".webppl"):
+    if is_program(model):
         from rsa_exact.webppl.program import load_program
 
         return load_program(model, **settings)

@@ -383,4 +383,12 @@ class _Parser:
                 return Word(json.loads(text), True)
             except ValueError:
                 return Word(re.sub(r"""\\([\\"'])""", r"\1", text[1:-1]), True)
-        return Word(self.need(WORD, "a variable or a value"), False)
+        return Word(self.structure() or self.need(WORD, "a variable or a value"), False)
+
+    def structure(self) -> str:
+        """An object such as {shape: "circle"} or an array, as written. Only a WebPPL program takes one."""
+        start, depth = self.at, len(self.take(r"\[|\{(?=\s*(?:\}|[^\s,{}:|()]+\s*:))"))
+        while depth:
+            part = self.need(rf"""{_QUOTED}|[^][{{}}"']+|.""", "a closing bracket")
+            depth += (part in "[{") - (part in "]}")
+        return self.since(start)

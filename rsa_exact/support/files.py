@@ -28,6 +28,10 @@ _inputs: set[str] = set()
 _outputs: list[FilePath] = []
 
 
+def is_program(path: FilePath) -> bool:
+    return Path(path).suffix.lower() in (".wppl", ".webppl")
+
+
 def read_bytes(path: FilePath, most: int = quotas.FILE_BYTES, *, ours: bool = False) -> bytes:
     """A file's contents. It is an input from now on, unless it is `ours`: a kind that we write anew."""
     try:

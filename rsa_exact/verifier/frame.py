@@ -69,6 +69,8 @@ class Frame(Grid):
     def _fixed(self) -> dict[str, int]:
         """The variables to which the query gives one value. Results may hold their other values too."""
         fixed, agent = {}, self.expression
+        if isinstance(agent, Agent) and hasattr(self.source, "named"):  # a program's arguments have names
+            agent = self.source.named(agent)
         for word, relation, value in (*agent.asked, *agent.given) if isinstance(agent, Agent) else ():
             name = word.text if relation else "utterance"
             if relation in ("=", None) and word.text not in self.names and name not in self.names:

@@ -10,7 +10,7 @@ class Analysis:
     """It goes by names alone: a name is trusted only if every declaration of it can be."""
 
     def __init__(self, program: Tree) -> None:
-        self.mutates = False
+        self.mutates = mutates(program)
         self.strings: set[str] = set()  # literals, keys and the names of members
         self.declared: dict[str, list[Tree | None]] = {}
         for tree in program.walk():
@@ -25,9 +25,7 @@ class Analysis:
                     self.declared.setdefault(name, []).append(None)
                 if tree.value.own_name:
                     self.declared.setdefault(tree.value.own_name, []).append(tree)
-            elif tree.kind == "store" or (tree.kind == "method" and tree.parts[1].kind != "literal"):
-                self.mutates = True
-        self.mutates |= not self.strings.isdisjoint(library.MUTATING)
+        self.mutates |= "read" in self.strings and not self.strings.isdisjoint(library.WRITING)
 
         # Recursion alone does not draw, so start from no drawing name and grow until nothing changes.
         self._drawing = {*library.DRAWING, *library.CALLING}
@@ -61,6 +59,11 @@ class Analysis:
             return any(map(self._draws_if_called, arguments[place : place + 1]))
         return self._draws_if_called(function)
 
+    def only_shows(self, tree: Tree) -> bool:
+        """Whether it is a call such as display(...) or viz.table(...)."""
+        name = tree.kind in ("call", "method") and tree.parts[0].kind == "name" and tree.parts[0].value
+        return name in library.SHOWING and name not in self.declared
+
     def ignores(self, name: str, place: int, callers: frozenset[str] = frozenset()) -> bool:
         """Whether the function at most hands this argument on to others that ignore it."""
         value, *others = set(self.declared.get(name, [None]))
@@ -83,6 +86,16 @@ class Analysis:
             return any(self.may_draw(statement) for statement in function.parts)
         inner = cached_function(function)
         return not inner or "cache" in self.declared or "dp" in self.declared or self._draws_if_called(inner)
+
+
+def mutates(statement: Tree) -> bool:
+    """Whether anything in it may change an array, an object or globalStore."""
+    return any(
+        tree.kind == "store"
+        or (tree.kind == "method" and tree.parts[1].kind != "literal")
+        or (tree.kind == "literal" and type(tree.value) is str and tree.value in library.MUTATING)
+        for tree in (statement, *statement.walk())
+    )
 
 
 def cached_function(tree: Tree) -> Tree | None:

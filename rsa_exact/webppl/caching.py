@@ -10,7 +10,7 @@ from flint import fmpq
 from rsa_exact.support.errors import RSAError
 from rsa_exact.webppl.distributions import FiniteDistribution
 from rsa_exact.webppl.keys import doubt_in, keys_of
-from rsa_exact.webppl.machine import Choice, Value, after, running
+from rsa_exact.webppl.machine import Choice, Value, after, current_line, running, stray_draw
 from rsa_exact.webppl.values import describe, is_object
 
 Function = Callable[..., Value]
@@ -31,11 +31,11 @@ def cache(function: Value = None, *_: Value) -> Function:
             key = arguments
         if (result := results.get(key)) is not None or key in results:
             return result
-        result = function(*arguments)
+        result = function(*arguments) if running().is_inferring else _undrawn(function, arguments)
         if type(result) is Choice:
             if doubt := doubt_in(keys_of(arguments)):  # equal arguments must share the draw
                 raise doubt
-            running().notes[_ONE_DRAW] = None
+            running().note(_ONE_DRAW)
             return result.then(lambda value: keep(key, value))
         results[key] = _signed(result, name, arguments)
         return result
@@ -65,7 +65,7 @@ def mem(function: Value = None, *_: Value) -> Function:
             machine.remembered = {**machine.remembered, key: value}
             return value
 
-        return after(function(*arguments), keep)
+        return after(_undrawn(function, arguments), keep)
 
     return remembering
 
@@ -102,6 +102,15 @@ def checked(function: Value, user: str) -> Value:
             f"{user} needs a function, and got {describe(function)}", "check the order of arguments"
         )
     return function
+
+
+def _undrawn(function: Function, arguments: tuple[Value, ...]) -> Value:
+    """A result to be kept, which therefore must not be a stand-in."""
+    draws = (machine := running()).draws
+    result = function(*arguments)
+    if machine.draws != draws:
+        raise stray_draw(machine.drawn_at or current_line())
+    return result
 
 
 def _identity(value: Value) -> Hashable:

@@ -1,7 +1,7 @@
 """Two ways to work with what is not a short fraction: as formulas, or as balls that contain the value.
 
-A run uses formulas. If they outgrow what could be printed, and only decimals are wanted, it starts again
-with balls, which are far quicker. Where a ball cannot decide something, the formulas must after all.
+A run uses formulas. If they outgrow what could be printed, and only decimals are wanted, it goes on with
+balls, which are far quicker. Where a ball cannot decide something, the formulas must after all.
 """
 
 from __future__ import annotations
@@ -22,10 +22,6 @@ PLAIN_BITS = 2048  # a longer fraction is no longer worked out
 _REMEMBERED = 100_000
 
 
-class OutgrownError(Exception):
-    """The formulas have more terms than were allowed."""
-
-
 class UndecidedError(Exception):
     """A ball is too wide for what is asked of it."""
 
@@ -33,8 +29,8 @@ class UndecidedError(Exception):
 class FormulaCalculator:
     is_exact = True
 
-    def __init__(self, most_terms: int | None = None) -> None:
-        self.terms_left = most_terms
+    def __init__(self, most_terms: int | None = None, outgrown: Callable[[], None] = lambda: None) -> None:
+        self.terms_left, self.outgrown = most_terms, outgrown
         self._counted: set[Node] = set()
         self._results: dict[Hashable, Number] = {}
 
@@ -79,7 +75,7 @@ class FormulaCalculator:
             self._counted.update(new)
             self.terms_left -= sum([len(node.children) or 1 for node in new])
             if self.terms_left < 0:
-                raise OutgrownError
+                self.outgrown()
         return number
 
 
@@ -92,6 +88,7 @@ class BallCalculator(FormulaCalculator):
         super().__init__()
         self.digits = digits
         self._balls = Balls({})
+        self._known: dict[int, tuple[arb, Number]] = {}  # formulas from before, by identity
 
     def stand_in(self, number: Amount) -> Number:
         ball = self.ball(number)
@@ -109,7 +106,11 @@ class BallCalculator(FormulaCalculator):
             return number
         if type(number) is fmpq:
             return arb(number)
-        return self._balls.values.get(number) or self._balls([number])[0]
+        if not (known := self._known.get(id(number))):
+            if len(self._known) > _REMEMBERED:
+                self._known.clear()
+            known = self._known[id(number)] = self._balls([number])[0], number
+        return known[0]
 
     def mul(self, a: Amount, b: Amount) -> Amount:
         return self.ball(a) * self.ball(b) if a and b else ZERO
@@ -117,8 +118,10 @@ class BallCalculator(FormulaCalculator):
     def add(self, terms: Iterable[Amount]) -> Amount:
         fraction, balls = ZERO, []
         for term in terms:
-            if type(term) is not fmpq:
-                balls.append(term if type(term) is arb else self.ball(term))
+            if type(term) is arb:
+                balls.append(term)
+            elif type(term) is not fmpq:
+                balls.append(self.ball(term))
             elif (fraction := fraction + term).height_bits() > PLAIN_BITS:
                 balls.append(arb(fraction))
                 fraction = ZERO
@@ -135,7 +138,8 @@ class BallCalculator(FormulaCalculator):
             return (self.ball(base).log() * self.ball(exponent)).exp()
         if type(base) is fmpq and (base.height_bits() * abs(exponent) <= PLAIN_BITS or not base):
             return base**exponent
-        return self._balls.whole_power(self.ball(base), exponent)
+        ball = base if type(base) is arb else self.ball(base)
+        return quick if (quick := ball**exponent).is_finite() else self._balls.whole_power(ball, exponent)
 
     def call(self, function: str, argument: Amount) -> Amount:
         return getattr(self.ball(argument), function)()

@@ -19,14 +19,14 @@ from rsa_exact.support.errors import LimitError
 from rsa_exact.webppl import library, quotas
 from rsa_exact.webppl.analysis import Analysis, cached_function
 from rsa_exact.webppl.caching import memoised
-from rsa_exact.webppl.library import members
+from rsa_exact.webppl.library import members, showing
 from rsa_exact.webppl.library.natives import JavaScriptFunction
-from rsa_exact.webppl.machine import Choice, ProgramError, Value
+from rsa_exact.webppl.machine import FILE, Choice, ProgramError, Value
 from rsa_exact.webppl.operators import BINARY, UNARY
 from rsa_exact.webppl.syntax import JOINTS, Tree
 from rsa_exact.webppl.values import in_key_order, truthy
 
-FILE, MACHINE, RESULT = "<webppl>", "machine", "result"
+MACHINE, RESULT = "machine", "result"
 _NEGATED = {"!=": "==", "!==": "==="}
 _BOOLEAN = {"==", "===", "<", "<=", ">", ">=", "!", "in", *_NEGATED}
 _INFERRING = {"Infer", "Enumerate", "marginalize"}
@@ -163,11 +163,15 @@ class Compiler:
         """A statement whose value is not used."""
         name, value = (tree.value, tree.parts[0]) if tree.kind == "var" else (None, tree)
         self.titles[cached_function(value) or value] = name or ""
+        if saved := self.analysis.only_shows(value) and self.analysis.may_draw(value) and self.fresh():
+            self.assign(saved, self.call(showing.before_showing))
         if is_joint or value.kind in JOINTS or value.kind == "return":
             self.joint(value, name)
         else:
             expression = self.value(value)
             self.assign(self.declare(name) if name else self.fresh(), expression)
+        if saved:
+            self.assign(self.fresh(), self.call(showing.after_showing, self.load(saved)))
 
     def joint(self, tree: Tree, name: str | None = None) -> str:
         """Work out the tree, and go on in a new scope in which a variable has its value."""
@@ -242,8 +246,7 @@ class Compiler:
             return self.assign(target.variable, value)
         if target.rest and may_draw:
             self.assign(result := self.fresh(), value)
-            kind = self.call(type, self.load(result))
-            waits = ast.Compare(kind, [ast.Is()], [self.constant(Choice)], **self.at)
+            waits = self.is_a(self.load(result), Choice)
             later = self.call(Choice.then, self.load(result), self.load(target.rest))
             now = ast.Call(self.load(target.rest), [self.load(result)], [], **self.at)
             value = ast.IfExp(waits, later, now, **self.at)
@@ -294,6 +297,8 @@ class Compiler:
             return ast.Dict([self.literal(name) for name in fields], list(fields.values()), **self.at)
         if kind == "method" and len(parts) == 3 and tree.parts[1].is_text("score"):
             return self.call(members.score, parts[0], parts[2])
+        if kind == "member" and self.scope.body is not None and tree.parts[0].kind == "name":
+            return self.field(*parts)
         if kind == "unary":
             return self.call(UNARY[value], *parts)
         if kind == "binary":
@@ -309,6 +314,18 @@ class Compiler:
             return None
         member = getattr(library.NAMES.get(owner.value), "members", {}).get(key.value)
         return member if isinstance(member, JavaScriptFunction) else None
+
+    def field(self, owner: ast.expr, key: ast.expr) -> ast.expr:
+        """owner.get(key) if type(owner) is dict and type(key) is str else get(owner, key)"""
+        slow = self.call(members.get, owner, key)
+        if not isinstance(key, ast.Name | ast.Constant):
+            return slow
+        test = ast.BoolOp(ast.And(), [self.is_a(owner, dict), self.is_a(key, str)], **self.at)
+        quick = ast.Call(ast.Attribute(owner, "get", _LOAD, **self.at), [key], [], **self.at)
+        return ast.IfExp(test, quick, slow, **self.at)
+
+    def is_a(self, value: ast.expr, kind: type) -> ast.expr:
+        return ast.Compare(self.call(type, value), [ast.Is()], [self.constant(kind)], **self.at)
 
     def truth(self, tree: Tree) -> ast.expr:
         return self.atom(tree) if _is_boolean(tree) else self.call(truthy, self.atom(tree))

@@ -7,8 +7,8 @@ from collections.abc import Collection, Mapping
 
 from rsa_exact.support.errors import LimitError, RSAError, shorten, unknown
 from rsa_exact.webppl import library
-from rsa_exact.webppl.compiler import FILE
-from rsa_exact.webppl.machine import ProgramError
+from rsa_exact.webppl.machine import FILE, ProgramError
+from rsa_exact.webppl.project import Project
 
 
 def explained(error: Exception, undefined: Mapping[str, str], declared: Collection[str]) -> RSAError | None:
@@ -34,13 +34,12 @@ def explained(error: Exception, undefined: Mapping[str, str], declared: Collecti
     return None
 
 
-def located(cause: RSAError, line: int | None, name: str, text: str) -> RSAError:
+def located(cause: RSAError, line: int | None, project: Project) -> RSAError:
     kind = type(cause) if type(cause).__init__ is RSAError.__init__ else RSAError
     if not line:
         return kind(cause.message, cause.hint)
-    lines = text.split("\n")
-    shown = shorten(" ".join(lines[min(line, len(lines)) - 1].split()), 100)
-    return kind(f"{name}, line {line}: {cause.message}\n  {shown}", cause.hint)
+    place, shown = project.place(line)
+    return kind(f"{place}: {cause.message}\n  {shown}", cause.hint)
 
 
 def line_of(error: BaseException) -> int | None:
@@ -61,9 +60,12 @@ def _undefined(name: str, declared: Collection[str]) -> RSAError:
             "its var is not visible here: one that follows a call, or whose value is a call, is seen only "
             "from there on. Move it up, and write dp.cache for a cached function that calls itself"
         )
-    elif name in ("require", "process", "window", "global", "editor", "json", "csv", "fs"):
-        hint = "a program reaches no file, package or browser: put its data in a var"
+    elif name in ("require", "process", "window", "global", "editor", "fs"):
+        hint = "a program reaches neither Node nor a browser: use argv, json.read, csv.read or --data"
     else:
         near = re.match(r"did you mean [^?]*\?", unknown("name", name, [*declared, *library.NAMES]).hint)
-        hint = near[0] if near else "declare it with var; docs/webppl.md lists the library"
+        hint = (f"{near[0]} Otherwise " if near else "") + (
+            f"declare it with var, or give --data {name}=FILE or --require FOLDER "
+            "(of a package, only the .wppl files are run)"
+        )
     return RSAError(f"{shorten(name)} is not defined", hint)

@@ -3,60 +3,50 @@
 from __future__ import annotations
 
 import copy
+import operator
 from collections.abc import Callable, Hashable, Sequence
-from fractions import Fraction
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from flint import arb, fmpq
 
 from rsa_exact.algebra import arithmetic, nodes
 from rsa_exact.algebra.nodes import ONE, ZERO
 from rsa_exact.algebra.weights import all_rational, relative
-from rsa_exact.distributions.distribution import Distribution
-from rsa_exact.distributions.labels import Label, label_key
-from rsa_exact.distributions.space import Space
 from rsa_exact.support.errors import RSAError, shorten
-from rsa_exact.support.quotas import require
-from rsa_exact.webppl import numbers, quotas
+from rsa_exact.webppl import drift, numbers
 from rsa_exact.webppl.calculators import Amount
 from rsa_exact.webppl.keys import Key, doubt_in, key_of
-from rsa_exact.webppl.machine import Choice, Value, running
+from rsa_exact.webppl.machine import Value, choose, running, stand_in
 from rsa_exact.webppl.numbers import INFINITY, Real
 from rsa_exact.webppl.operators import identical
-from rsa_exact.webppl.outcomes import Record, label_of, readable
+from rsa_exact.webppl.outcomes import readable
 from rsa_exact.webppl.values import Native, is_object
 
 _IMPOSSIBLE = -INFINITY
 _FEW = 12  # outcomes of a distribution that is likely to come again, up to a factor
 
 
-class ExportedDistribution(NamedTuple):
-    distribution: Distribution
-    labels: tuple[Label, ...]  # of its cells
-    is_exact: bool  # otherwise its numbers only have the right digits
-
-
 class FiniteDistribution(Native):
     """Distinct values with weights that are zero or known to be positive. Nothing is divided until needed."""
+
+    origin: tuple[str, Sequence[Value]] | None = None  # the function that made it, and its arguments
+    _support: list[Value] | None = None
+    _inverse_total: Amount | None = None
+    _probabilities: Sequence[Amount] | None = None
 
     def __init__(
         self,
         name: str,
         values: list[Value],
-        keys: Sequence[Hashable],
+        places: dict[Hashable, int],
         weights: Sequence[Amount],
         total: Amount | None = None,
         params: Value = None,
     ) -> None:
-        self.name, self.values, self.weights, self.params = name, values, weights, params
-        self.places = dict(zip(keys, range(len(keys))))
-        self.doubt = doubt_in(keys)
-        self.origin: tuple[str, Sequence[Value]] | None = None  # the function that made it, and its arguments
-        self._support: list[Value] | None = None
-        self._total = total
-        self._inverse_total: Amount | None = None
-        self._probabilities: Sequence[Amount] | None = None
+        self.name, self.values, self.places, self.weights = name, values, places, weights
+        self._total, self.params = total, params
+        self.doubt = doubt_in(places) if running().has_doubts else None
         self.scores: dict[Hashable, Real] = {}
 
     @property
@@ -92,7 +82,7 @@ class FiniteDistribution(Native):
         name, arguments = self.origin[0], list(self.origin[1])
         while arguments and arguments[-1] is None:
             arguments.pop()
-        return f"{name}({shorten(', '.join(map(_brief, arguments)), 60)})"
+        return f"{name}({shorten(', '.join(map(brief, arguments)), 60)})"
 
     def name_total(self) -> None:
         context = running().context
@@ -102,7 +92,7 @@ class FiniteDistribution(Native):
     def draw(self) -> Value:
         if self._support is not None and len(self._support) != len(self.values):
             raise RSAError("the support of this distribution was changed in place", "change a copy of it")
-        return Choice(self.values, self)
+        return choose(self.values, self)
 
     def renewed(self, values: list[Value]) -> FiniteDistribution:
         """The same distribution over copies of its values."""
@@ -118,10 +108,12 @@ class FiniteDistribution(Native):
 
     def score(self, value: Value) -> Real:
         key = value if type(value) is str or type(value) is int else key_of(value)
+        place = self.places.get(key)
+        if type(value) is fmpq and place is not None and value is not self.values[place]:
+            drift.compared(operator.eq, value, self.values[place], verdict=True, is_tie=True)
         if (score := self.scores.get(key)) is None:
             if doubt := self.doubt or (type(key) is Key and key.doubt):
                 raise doubt
-            place = self.places.get(key)
             score = self.scores[key] = _IMPOSSIBLE if place is None else self._score(place)
         return score
 
@@ -163,48 +155,20 @@ class FiniteDistribution(Native):
     def plain(self) -> Value:
         return {"probs": [numbers.real(p) for p in self.probabilities], "support": list(self.outcomes())}
 
-    def exported(self) -> ExportedDistribution:
-        """As a Distribution, whose variables are the fields of its objects, or else `value`."""
-        require(len(self.values), quotas.ROWS, "outcomes to show", "show a marginal")
-        pooled: dict[Hashable, tuple[Label, Amount]] = {}
-        pairs = list(zip(map(label_of, self.outcomes()), self.weights))
-        for label, weight in _in_reading_order(pairs, is_reversed=self.name == "Marginal"):
-            _, earlier = pooled.get(key := label_key(label), (None, None))
-            pooled[key] = label, weight if earlier is None else numbers.sum_of((earlier, weight))
-        labels, weights = zip(*pooled.values())
-        first = labels[0]
-        if (
-            type(first) is Record
-            and first
-            and all(type(label) is Record and label.keys() == first.keys() for label in labels)
-        ):
-            space = Space.of(list(first), [[label[name] for name in first] for label in labels])
-        else:
-            space = Space.of(["value"], [[label] for label in labels])
-        self.name_total()
-        _name_scores()
-        machine, total = running(), self.total
-        is_exact = machine.calculator.is_exact or all_rational([total, *weights])
-        if not is_exact:
-            chances = [numbers.times(self.inverse_total, weight) for weight in weights]
-            weights, total = tuple(map(machine.calculator.stand_in, chances)), ONE
-        distribution = Distribution.from_weights(space, weights, total, machine.context, self.title or "P")
-        return ExportedDistribution(distribution, labels, is_exact)
-
     def table(self) -> Value:
         pairs = zip(self.outcomes(), self.probabilities)
         return {readable(value): {"val": value, "prob": numbers.real(p)} for value, p in pairs}
 
     def _score(self, place: int) -> Real:
-        if not self.weights[place]:
+        if not (weight := self.weights[place]):
             return -INFINITY
-        if len(self.weights) == 1:
+        if (count := len(self.weights)) == 1:
             return 0
-        if len(self.weights) > _FEW:
-            probability = numbers.times(self.inverse_total, self.weights[place])
+        if count > _FEW or not running().calculator.is_exact:
+            probability = numbers.times(self._inverse_total or self.inverse_total, weight)
         else:
             probability = self.probabilities[place]
-        if type(probability) not in (fmpq, arb) and self.origin:
+        if type(probability) is not fmpq and type(probability) is not arb and self.origin:
             running().scored[nodes.split(probability)[1]] = probability, self, place
         return numbers.score_of(probability)
 
@@ -223,6 +187,8 @@ class Density(Native):
         self.name, self.params, self._score = name, params, score
 
     def draw(self) -> Value:
+        if not running().is_inferring and running().stand_ins:
+            return stand_in([numbers.HALF])
         raise RSAError(
             f"a draw from {self.name} ({self.name[0].lower() + self.name[1:]}) has infinitely many outcomes",
             f"choose among finitely many values, weighted by Math.exp({self.name}({{...}}).score(value))",
@@ -238,43 +204,22 @@ class Density(Native):
         return members.get(name)
 
 
-def merged(
-    name: str,
-    outcomes: dict[Hashable, tuple[Value, Amount]],
-    total: Amount | None = None,
-    params: Value = None,
-) -> FiniteDistribution:
-    """The outcomes in WebPPL's order: whole numbers from 0 up, then the others as they were met."""
-    is_table = name in ("Marginal", "Categorical")  # which WebPPL keeps in an object
-    if is_table and (
-        indices := sorted([key for key in outcomes if type(key) is int and 0 <= key < 2**32 - 1])
-    ):
-        first: dict[Hashable, Any] = dict.fromkeys(indices)
-        outcomes = first | outcomes
-    values, weights = zip(*outcomes.values())
-    return FiniteDistribution(name, list(values), list(outcomes), weights, total, params)
+def in_table_order(
+    values: list[Value], places: dict[Hashable, int], weights: Sequence[Amount]
+) -> tuple[list[Value], dict[Hashable, int], Sequence[Amount]]:
+    """WebPPL keeps outcomes in an object, so whole numbers from 0 up come first, and then the others."""
+    if int not in map(type, places):
+        return values, places, weights
+    indices = sorted([key for key in places if type(key) is int and 0 <= key < 2**32 - 1])
+    first: dict[Hashable, int] = dict.fromkeys(indices, 0)
+    order = (places := first | places).values()
+    return [values[at] for at in order], dict(zip(places, range(len(places)))), [weights[at] for at in order]
 
 
-def _name_scores() -> None:
-    """Name each share of a sum that was scored, in the program's order: the reverse of enumeration's."""
-    machine = running()
-    while machine.scored:
-        node, (probability, finite, place) = machine.scored.popitem()
-        if any(type(base) is nodes.Sum and type(n) is int and n == -1 for base, n in nodes.factors_of(node)):
-            machine.context.name(probability, "s", f"{_brief(finite.values[place])} in {finite.title}")
-
-
-def _brief(value: Value) -> str:
+def brief(value: Value) -> str:
     parts = value.values() if type(value) is dict else value if type(value) is list else ()
     is_long = len(parts) > 5 or any(map(is_object, parts))
     return ("[...]" if type(value) is list else "{...}") if is_long else shorten(readable(value), 50)
-
-
-def _in_reading_order(pairs: list[tuple[Label, Amount]], is_reversed: bool) -> list[tuple[Label, Amount]]:
-    """Enumeration meets each choice's last value first."""
-    if all(type(label) in (int, Fraction) for label, _ in pairs):
-        return sorted(pairs, key=lambda pair: pair[0])
-    return pairs[::-1] if is_reversed else pairs
 
 
 def _normalised(weights: Sequence[Amount]) -> Sequence[Amount]:

@@ -4,14 +4,20 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from random import Random
 from typing import TypeVar
 
 from rsa_exact.distributions.context import Context
 from rsa_exact.webppl import diagnosis
-from rsa_exact.webppl.analysis import Analysis
+from rsa_exact.webppl.analysis import Analysis, mutates
 from rsa_exact.webppl.calculators import FormulaCalculator
 from rsa_exact.webppl.compiler import MACHINE, RESULT, Compiled, Variable, compile_program
-from rsa_exact.webppl.machine import Machine, Value, run_on
+from rsa_exact.webppl.library import serialising
+from rsa_exact.webppl.library.arguments import parsed
+from rsa_exact.webppl.library.natives import JavaScriptFunction
+from rsa_exact.webppl.machine import Machine, Value, run_on, stray_draw
+from rsa_exact.webppl.project import Project
 from rsa_exact.webppl.syntax import Tree, parse
 
 T = TypeVar("T")
@@ -22,15 +28,16 @@ class Execution:
     analysis: Analysis
     compiled: Compiled
 
-    def __init__(self, name: str, text: str) -> None:
-        self.name, self.text = name, text
+    def __init__(self, project: Project) -> None:
+        self.project, self.name = project, project.name
         self.context = Context()
-        self.machine = Machine(self.context)
+        self.machine = Machine(self.context, project, set())
         self.remarks: dict[str, None] = {}  # on settings and queries; the machine has those on a run
         self._lock = threading.RLock()
         self._undefined: Mapping[str, str] = {}
         self._declared: Iterable[str] = ()
         self._done: set[int] = set()
+        self._drawn_at: dict[int, int] = {}  # the line of the draw that a statement rests on
         self._globals: dict[str, Value] = {}
         self._store, self._mutations = self.machine.store, 0  # as the top level left them
         self.perform(self._read)
@@ -42,14 +49,21 @@ class Execution:
                 return run_on(self.machine, work)
             except BaseException as error:
                 self._done, self._globals = set(), {}
-                self.machine = Machine(self.context)
+                self.machine = Machine(self.context, self.project, self.machine.strings)
                 cause = isinstance(error, Exception) and diagnosis.explained(
                     error, self._undefined, [*self._declared]
                 )
                 if not cause:
                     raise
-                failure = diagnosis.located(cause, diagnosis.line_of(error), self.name, self.text)
+                failure = diagnosis.located(cause, diagnosis.line_of(error), self.project)
         raise failure  # outside the handler, which holds on to every frame of the program
+
+    @property
+    def notes(self) -> list[str]:
+        noted = (
+            f"{self.project.place(line)[0]}: {text}" if line else text for text, line in self.machine.notes
+        )
+        return [*self.remarks, *noted]
 
     def compile(self, settings: Mapping[str, Value]) -> None:
         self.compiled = compile_program(self.tree, self.analysis, settings)
@@ -64,17 +78,18 @@ class Execution:
 
         Runs only the statements that they rest on, unless the program changes something in place.
         """
-        statements, needed = self.compiled.statements, set[int]()
-        pending = [place for variable in variables for place in variable.writers]
-        pending += range(len(statements)) if self.analysis.mutates else ()
-        while pending:
-            if (place := pending.pop()) not in needed:
-                needed.add(place)
-                pending += statements[place].needs
-        if not needed <= self._done or self.machine.mutations != self._mutations:
-            self._run(needed | self._done, FormulaCalculator())
-        self.machine.store = self._store
+        needed = self._needed([place for variable in variables for place in variable.writers])
+        places = set(range(len(self.compiled.statements))) if self.analysis.mutates else needed
+        if not places <= self._done or self.machine.mutations != self._mutations:
+            self._run(places | self._done, FormulaCalculator())
+        if line := self._draw_under(needed):
+            raise stray_draw(line)
+        self.machine.store, self.machine.drawn_at = self._store, 0
         return {variable: self._globals[variable.symbol] for variable in variables}
+
+    def top_values(self) -> list[Value]:
+        """Of the statements that have been run."""
+        return [self._globals[v.symbol] for name in self.analysis.declared if (v := self.variable(name))]
 
     def result(self, calculator: FormulaCalculator) -> Value:
         """Runs the whole program afresh."""
@@ -83,13 +98,57 @@ class Execution:
         return self._globals.get(RESULT)
 
     def _read(self) -> None:
-        self.tree = parse(self.text)
+        project, first_line = self.project, 1
+        statements = [_declaration("argv", partial(parsed, [project.name, *project.argv]))]
+        for name, text in project.data.items():
+            statements.append(_declaration(name, partial(serialising.data, text, f"the data {name}")))
+        for _, text in project.files:
+            statements += parse(text, first_line)
+            first_line += text.count("\n") + 1
+        self.tree = Tree("block", 1, parts=statements)
         self.analysis = Analysis(self.tree)
         self._declared = self.analysis.declared
+        self.machine.strings |= self.analysis.strings | set(project.argv)
+
+    def _needed(self, places: list[int]) -> set[int]:
+        """These statements, and all that they rest on."""
+        needed = set[int]()
+        while places:
+            if (place := places.pop()) not in needed:
+                needed.add(place)
+                places += self.compiled.statements[place].needs
+        return needed
+
+    def _draw_under(self, places: set[int]) -> int:
+        return next((line for place, line in self._drawn_at.items() if place in places), 0)
 
     def _run(self, places: set[int], calculator: FormulaCalculator) -> None:
-        self.machine.restart(calculator)
-        self._globals = {**self.compiled.constants, MACHINE: self.machine}
+        (machine := self.machine).restart(calculator)
+        self._globals, self._drawn_at = {**self.compiled.constants, MACHINE: machine}, {}
+        machine.stand_ins = Random(0)
         for place in sorted(places):
+            self._run_statement(place)
+        machine.stand_ins = None
+        self._done, self._store, self._mutations = places, machine.store, machine.mutations
+
+    def _run_statement(self, place: int) -> None:
+        """One that rests on a draw outside Infer may neither fail nor change anything, whatever was drawn."""
+        machine, statement, draws = self.machine, self.tree.parts[place], self.machine.draws
+        machine.drawn_at = self._draw_under(self._needed([place])) if self._drawn_at else 0
+        try:
             exec(self.compiled.statements[place].code, self._globals)
-        self._done, self._store, self._mutations = places, self.machine.store, self.machine.mutations
+        except Exception as error:
+            if machine.drawn_at and not isinstance(error, NameError):
+                raise stray_draw(machine.drawn_at) from None
+            raise
+        if machine.drawn_at:
+            self._drawn_at[place] = machine.drawn_at
+        may_change = self.analysis.mutates and (machine.drawn_at or machine.draws != draws)
+        if may_change and any(mutates(self.tree.parts[other]) for other in self._needed([place])):
+            raise stray_draw(machine.drawn_at or statement.line)
+
+
+def _declaration(name: str, make: Callable[[], Value]) -> Tree:
+    """A var before the program's first line. Each run makes its value anew."""
+    owner = Tree("literal", 0, {"make": JavaScriptFunction(name, make)})
+    return Tree("var", 0, name, [Tree("method", 0, parts=[owner, Tree("literal", 0, "make")])])

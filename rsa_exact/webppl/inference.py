@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from operator import length_hint
-from typing import Any, NamedTuple
+from typing import Any
 
 from flint import fmpq
 
@@ -13,7 +13,7 @@ from rsa_exact.support import progress
 from rsa_exact.support.errors import ImpossibleError, LimitError, RSAError
 from rsa_exact.webppl import quotas
 from rsa_exact.webppl.calculators import Amount
-from rsa_exact.webppl.distributions import FiniteDistribution, merged
+from rsa_exact.webppl.distributions import FiniteDistribution, in_table_order
 from rsa_exact.webppl.keys import key_of
 from rsa_exact.webppl.machine import Choice, ImpossiblePath, Machine, OutsideInferError, Value, running
 from rsa_exact.webppl.numbers import Score, times, weight_of
@@ -36,8 +36,8 @@ def factor(score: Value = None, *_: Value) -> None:
             f"the score given to factor is {describe(score)}",
             "a score is a number or -Infinity; NaN comes of undefined, or of 0 * -Infinity as at alpha = 0",
         )
-    if score:
-        weight = (kind is Score and score.weight) or weight_of(score)
+    if kind is Score or score:
+        weight = score.weight if kind is Score and score.weight is not None else weight_of(score)
         machine.weight = weight if machine.weight is ONE else times(machine.weight, weight)
 
 
@@ -55,42 +55,31 @@ def enumerate_paths(model: Callable[[], Value]) -> FiniteDistribution:
     outer = machine.is_inferring, machine.weight, machine.store, machine.remembered, machine.factors
     machine.is_inferring = True
     try:
-        return _Enumeration(machine).run(model)
+        return _Enumeration().run(machine, model)
     finally:
         machine.is_inferring, machine.weight, machine.store, machine.remembered, machine.factors = outer
 
 
-class _Fork(NamedTuple):
-    """A choice on the current path, and the state in which the path reached it."""
-
-    untried: Iterator[int]
-    values: Sequence[Value]
-    chances: Sequence[Amount] | None
-    steps: Any  # what is left to do, as a linked list: (step, later steps) or None
-    weight: Amount
-    store: dict[str, Value]
-    remembered: dict[Hashable, Value]
+# A choice on the current path, and the state in which the path reached it: the places not yet tried, the
+# values, their chances, what is left to do as a linked list (step, later steps), the weight, the two dicts.
+_Fork = tuple[Iterator[int], Sequence[Value], Any, Any, Amount, dict[str, Value], dict[Hashable, Value]]
 
 
 class _Enumeration:
-    def __init__(self, machine: Machine) -> None:
-        self.machine = machine
-        self.forks: list[_Fork] = []
-        self.first: Choice | None = None
-        self.paths = 0
-        self.next_look = _LOOK_AHEAD
+    first: Choice | None = None
+    paths, next_look = 0, _LOOK_AHEAD
 
-    def run(self, model: Callable[[], Value]) -> FiniteDistribution:
-        machine, forks, factors = self.machine, self.forks, self.machine.factors
+    def run(self, machine: Machine, model: Callable[[], Value]) -> FiniteDistribution:
+        factors, start = machine.factors, (lambda _: model(), None)
+        forks: list[_Fork] = [(iter((0,)), (None,), None, start, ONE, machine.store, machine.remembered)]
         places: dict[Hashable, int] = {}
         outcomes: list[Value] = []
         weights: list[Amount] = []
         groups: list[int] = []
-        self._push([None], None, (lambda _: model(), None), ONE)
         while forks:
             untried, values, chances, first_steps, reached, store, remembered = forks[-1]
             for index in untried:
-                if not (chance := ONE if chances is None else chances[index]):
+                if (weight := ONE if chances is None else chances[index]) is not ONE and not weight:
                     continue
                 machine.weight, machine.store, machine.remembered = ONE, store, remembered
                 machine.paths += 1
@@ -101,9 +90,17 @@ class _Enumeration:
                         value = step(value)
                 except ImpossiblePath:
                     continue
-                weight = times(times(reached, chance), machine.weight)
+                if reached is not ONE:
+                    weight = times(reached, weight)
+                if machine.weight is not ONE:
+                    weight = times(weight, machine.weight)
                 if type(value) is Choice:
-                    self._fork(value, steps, weight)
+                    forks.append(self._fork(machine, value, steps, weight))
+                    if len(forks) > quotas.CHOICES + 1:
+                        raise LimitError(
+                            f"a path has more than {quotas.CHOICES:,} random choices, and may never end",
+                            "bound the recursion with a depth argument",
+                        )
                     break
                 key = value if type(value) is str or type(value) is int else key_of(value)
                 if (place := places.get(key)) is None:
@@ -114,9 +111,11 @@ class _Enumeration:
             else:
                 forks.pop()
                 self.paths += len(values)
-                machine.spend(len(values))
+                machine.fuel -= len(values)
+                if machine.fuel < 0:
+                    machine.refuel()
                 if self.paths > self.next_look and forks:
-                    self._look_ahead()
+                    self._look_ahead(forks)
 
         if not outcomes:
             raise ImpossibleError(
@@ -125,28 +124,20 @@ class _Enumeration:
         if len(weights) > len(outcomes):
             weights = machine.calculator.add_groups(weights, groups, len(outcomes))
         total = self._total() if machine.factors == factors else None
-        return merged("Marginal", dict(zip(places, zip(outcomes, weights))), total)
+        return FiniteDistribution("Marginal", *in_table_order(outcomes, places, weights), total)
 
-    def _fork(self, choice: Choice, steps: Any, weight: Amount) -> None:
-        for step in reversed(choice.steps):
+    def _fork(self, machine: Machine, choice: Choice, steps: Any, weight: Amount) -> _Fork:
+        for step in choice.steps[::-1]:
             steps = step, steps
-        source = choice.distribution
+        values, source = choice.values, choice.distribution
         if self.first is None:  # all paths share its normaliser, which cancels
-            self.first = choice
-            self._push(choice.values, source and source.weights, steps, weight)
+            self.first, chances = choice, source and source.weights
         elif source:
-            self._push(choice.values, source.probabilities, steps, weight)
+            chances = source.probabilities
         else:
-            self._push(choice.values, None, steps, times(weight, fmpq(1, len(choice.values))))
-        if len(self.forks) > quotas.CHOICES + 1:
-            raise LimitError(
-                f"a path has more than {quotas.CHOICES:,} random choices, so the enumeration may never end",
-                "bound the recursion with a depth argument",
-            )
-
-    def _push(self, values: Sequence[Value], chances: Any, steps: Any, weight: Amount) -> None:
-        untried, machine = reversed(range(len(values))), self.machine
-        self.forks.append(_Fork(untried, values, chances, steps, weight, machine.store, machine.remembered))
+            chances, weight = None, times(weight, fmpq(1, len(values)))
+        untried = iter(range(len(values) - 1, -1, -1))
+        return untried, values, chances, steps, weight, machine.store, machine.remembered
 
     def _total(self) -> Amount:
         """Without a factor, the paths share out the weight of the first choice."""
@@ -155,12 +146,12 @@ class _Enumeration:
         source.name_total()
         return source.total
 
-    def _look_ahead(self) -> None:
+    def _look_ahead(self, forks: list[_Fork]) -> None:
         """Stop at the limit, and the sooner the further past it the share done so far points."""
         done, share = 0.0, 1.0
-        for fork in self.forks:
-            share /= len(fork.values)
-            done += share * (len(fork.values) - length_hint(fork.untried) - 1)
+        for untried, values, *_ in forks:
+            share /= len(values)
+            done += share * (len(values) - length_hint(untried) - 1)
         self.next_look += _LOOK_AHEAD
         progress.report(f"enumerating: {self.paths:,} paths")
         if self.paths > quotas.PATHS or self.paths**2 > (done + share) * (2 * quotas.PATHS) ** 2:

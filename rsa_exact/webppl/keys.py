@@ -26,9 +26,12 @@ class Key:
 
     def __init__(self, doubt: Exception | None = None) -> None:
         self.doubt = doubt
+        if doubt:
+            running().has_doubts = True
 
 
 _BITS = 128
+_PLAIN = frozenset([str, int, bool])
 _TRUE, _FALSE, _NULL = Key(), Key(), Key()
 
 
@@ -40,23 +43,40 @@ def key_of(value: Value) -> Hashable:
         return plain
     if kind is bool:
         return _TRUE if value else _FALSE
-    if kind is fmpq:
-        return value.p, value.q
     if kind is float:
         return _NULL if value != value else to_text(value)
     machine = running()
     if known := machine.known.get(id(value)):
         found: Hashable = known[0]
         return found
-    found = _new_key(value, machine)
+    if kind is dict and _PLAIN.issuperset(kinds := tuple(map(type, value.values()))):
+        contents = (kinds, *value, *value.values())  # a state, most often, that is made anew on each path
+        if not (known := machine.known.get(contents)):
+            machine.know(contents, known := (_new_key(value, machine),))
+        found = known[0]
+    else:
+        found = _new_key(value, machine)
     machine.know(id(value), (found, value))
     return found
 
 
 def keys_of(values: tuple[Value, ...] | list[Value]) -> tuple[Hashable, ...]:
     """Of the elements of an array, where undefined is null."""
-    keys = tuple([v if type(v) is str or type(v) is int else key_of(v) for v in values])
+    keys = _keys(values)
     return tuple([_NULL if key is None else key for key in keys]) if None in keys else keys
+
+
+def _keys(values: Iterable[Value]) -> tuple[Hashable, ...]:
+    """The common cases of `key_of`, without a call for each."""
+    keys, known = [], running().known
+    for value in values:
+        if (kind := type(value)) is str or kind is int:
+            keys.append(value)
+        elif kind is bool:
+            keys.append(_TRUE if value else _FALSE)
+        else:
+            keys.append(found[0] if (found := known.get(id(value))) else key_of(value))
+    return tuple(keys)
 
 
 def doubt_in(keys: Iterable[Hashable]) -> Exception | None:
@@ -68,10 +88,12 @@ def doubt_in(keys: Iterable[Hashable]) -> Exception | None:
 
 def _new_key(value: Value, machine: Machine) -> Hashable:
     parts: tuple[Hashable, ...]
+    if type(value) is fmpq:
+        return (int(value.p), q) if (q := int(value.q)) != 1 else int(value.p)
     if type(value) is list:
         parts = (list, *keys_of(value))
     elif type(value) is dict:
-        parts = (*value, *[v if type(v) is str or type(v) is int else key_of(v) for v in value.values()])
+        parts = (*value, *_keys(value.values()))
         if None in parts:
             return key_of({name: v for name, v in value.items() if key_of(v) is not None})
     elif type(value) in NUMBERS:
@@ -89,7 +111,7 @@ def _new_key(value: Value, machine: Machine) -> Hashable:
                 f"outcomes and cached arguments have more than {quotas.KEPT:,} parts",
                 "return less from Infer",
             )
-        key = machine.keys[parts] = Key(doubt_in(parts))
+        key = machine.keys[parts] = Key(doubt_in(parts) if machine.has_doubts else None)
     return key
 
 

@@ -10,6 +10,8 @@ import sys
 import threading
 from collections.abc import Callable, Hashable, Sequence
 from contextvars import ContextVar
+from random import Random
+from types import FrameType
 from typing import Any, TypeAlias, TypeVar
 
 from rsa_exact.algebra.balls import Balls
@@ -19,10 +21,12 @@ from rsa_exact.support.errors import LimitError, RSAError
 from rsa_exact.support.quotas import require
 from rsa_exact.webppl import quotas
 from rsa_exact.webppl.calculators import Amount, FormulaCalculator
+from rsa_exact.webppl.project import Project
 
 Value: TypeAlias = Any  # see values.py
 T = TypeVar("T")
 
+FILE = "<webppl>"  # of compiled code
 _TANK = 250_000  # steps between two looks at the limits
 _TABLE = 200_000  # entries in a table that only saves time
 _STACK_BYTES = 255 << 20  # on Windows, CPython takes only sizes below 256 MiB
@@ -41,19 +45,30 @@ class OutsideInferError(RSAError):
         return cls(f"{what} outside Infer has no exact answer", "move it into a model given to Infer")
 
 
+def stray_draw(line: int) -> ProgramError:
+    return ProgramError(OutsideInferError.of("a random draw"), line)
+
+
 class ImpossiblePath(Exception):
     """The path being followed has weight zero."""
 
 
 class Machine:
-    def __init__(self, context: Context) -> None:
-        self.context = context
+    def __init__(self, context: Context, project: Project, strings: set[str]) -> None:
+        self.context, self.project = context, project
+        self.strings = strings  # that the program and its data have
         self.restart(FormulaCalculator())
 
     def restart(self, calculator: FormulaCalculator) -> None:
         self.calculator = calculator
         self.shown: list[Any] = []
-        self.notes: dict[str, None] = {}
+        self.notes: dict[tuple[str, int], None] = {}  # each with its line, or 0
+        self.unwritten: set[str] = set()  # files that the program meant to write
+
+        # At the top level a draw gets a stand-in, and whatever rests on it is not shown.
+        self.stand_ins: Random | None = None
+        self.draws = 0
+        self.drawn_at = 0  # the line of a draw that the values at hand may rest on
 
         # The path being followed. Its two dicts are replaced, never changed, so paths can share them.
         self.is_inferring = False
@@ -70,11 +85,17 @@ class Machine:
         self.is_stopped = False
         self._last_progress = 0, 0
 
+        self.floats: dict[int, tuple[Any, float]] = {}  # see drift.py
+        self.room_for_floats = 0
         self.balls = Balls({})
         self.scored: dict[Any, Any] = {}  # probabilities that formulas may name
         self.keys: dict[Hashable, Any] = {}
         self.parts_of_keys = 0
+        self.has_doubts = False  # whether any key has one
         self.known: dict[Hashable, Any] = {}  # what was worked out from objects, by their identities
+
+    def note(self, text: str, line: int = 0) -> None:
+        self.notes[text, line] = None
 
     def know(self, identity: Hashable, fact: object) -> None:
         """The fact must hold on to each object whose id is in the identity."""
@@ -119,14 +140,40 @@ class Choice:
     __slots__ = ("distribution", "steps", "values")
 
     def __init__(self, values: Sequence[Value], distribution: Any = None) -> None:
-        if not running().is_inferring:
-            raise OutsideInferError.of("a random draw")
         self.values, self.distribution = values, distribution
         self.steps: list[Callable[[Value], Value]] = []
 
     def then(self, step: Callable[[Value], Value]) -> Choice:
         self.steps.append(step)
         return self
+
+
+def choose(values: Sequence[Value], distribution: Any = None) -> Value:
+    if running().is_inferring:
+        return Choice(values, distribution)
+    return stand_in(
+        [v for v, weight in zip(values, distribution.weights) if weight] if distribution else values
+    )
+
+
+def stand_in(values: Sequence[Value]) -> Value:
+    """For a draw outside Infer, so that the rest of the program can run."""
+    if not (machine := running()).stand_ins:
+        raise OutsideInferError.of("a random draw")
+    machine.effects += 1
+    machine.draws += 1
+    machine.drawn_at = machine.drawn_at or current_line()
+    machine.note(
+        "a draw outside Infer has no exact value, so what rests on it is not shown", machine.drawn_at
+    )
+    return machine.stand_ins.choice(values)
+
+
+def current_line() -> int:
+    frame: FrameType | None = sys._getframe()
+    while frame and frame.f_code.co_filename != FILE:
+        frame = frame.f_back
+    return frame.f_lineno if frame else 0
 
 
 def after(result: Value, step: Callable[[Value], Value]) -> Value:

@@ -15,6 +15,7 @@ from flint import arb, fmpq
 
 from rsa_exact.algebra import arithmetic, signs
 from rsa_exact.algebra.balls import as_fraction, enclose, precision
+from rsa_exact.algebra.cleared import uncancelled
 from rsa_exact.algebra.nodes import (
     MINUS_ONE,
     ONE,
@@ -45,10 +46,11 @@ _BALL_BITS = 128
 class Score:
     """rest + the sum of times * log(base). Most are only exponentiated again, and never become nodes."""
 
-    __slots__ = ("logs", "rest", "weight")
+    __slots__ = ("chance", "logs", "rest", "weight")
 
     def __init__(self, logs: tuple[tuple[Real, Amount], ...], rest: Real = 0, weight: Amount = None) -> None:
         self.logs, self.rest, self.weight = logs, rest, weight
+        self.chance: Real = None  # the weight, as Math.exp gives it
 
 
 def exact(x: Real) -> Amount:
@@ -76,11 +78,13 @@ def times(a: Amount, b: Amount) -> Amount:
     if a is ONE or b is ONE:
         return b if a is ONE else a
     left, right = type(a), type(b)
-    if left is fmpq and right is fmpq:
-        if (product := a * b).height_bits() <= PLAIN_BITS:
-            return product
-    elif (left is arb or left is fmpq) and (right is arb or right is fmpq):
-        return (a * b if left is arb else b * a) if a and b else ZERO
+    if left is arb:  # a ball is never 0, and a fraction may be
+        if right is arb or right is fmpq:
+            return a * b if right is arb or b else ZERO
+    elif left is fmpq and right is arb:
+        return b * a if a else ZERO
+    elif left is fmpq and right is fmpq and (product := a * b).height_bits() <= PLAIN_BITS:
+        return product
     return running().calculator.mul(a, b)
 
 
@@ -124,6 +128,14 @@ def subtract(a: Real, b: Real) -> Real:
     return add(a, negate(b))
 
 
+def difference(a: Real, b: Real) -> Real:
+    """a - b, in a form whose digits can be found even if it is a tiny remainder such as 1 - (p + q)."""
+    result = subtract(a, b)
+    if isinstance(result, Node | Scaled) and is_constant(result) and 0 in ball(result):
+        return result if (cleared := uncancelled(result)) is None else real(cleared)
+    return result
+
+
 def multiply(a: Real, b: Real) -> Real:
     left, right = type(a), type(b)
     if left is int and right is int:
@@ -141,7 +153,11 @@ def multiply(a: Real, b: Real) -> Real:
     elif right is Score and left is not Score:
         if left is int and not a:
             return 0
-        return Score(tuple([(multiply(a, n), base) for n, base in b.logs]), b.rest and multiply(a, b.rest))
+        if len(b.logs) == 1 and type(n := b.logs[0][0]) is int and n == 1:  # alpha times a score
+            logs: tuple[tuple[Real, Amount], ...] = ((a, b.logs[0][1]),)
+        else:
+            logs = tuple([(multiply(a, n), base) for n, base in b.logs])
+        return Score(logs, b.rest and multiply(a, b.rest))
     return real(times(exact(a), exact(b)))
 
 
@@ -177,9 +193,9 @@ def weight_of(score: Real) -> Amount:
     if type(score) is not Score:
         return running().calculator.call("exp", exact(score)) if score else ONE
     if score.weight is None:
-        weight = weight_of(score.rest)
+        weight = weight_of(score.rest) if score.rest else ONE
         for multiple, base in score.logs:
-            weight = times(weight, raised(base, multiple))
+            weight = raised(base, multiple) if weight is ONE else times(weight, raised(base, multiple))
         score.weight = weight
     return score.weight
 
@@ -198,6 +214,7 @@ def score_of(weight: Amount) -> Real:
 
 
 def power(base: Real, exponent: Real) -> Real:
+    exponent = real(exponent)
     if type(exponent) is int and not exponent:
         return 1
     if type(exponent) is float:
@@ -258,7 +275,7 @@ def compare(a: Real, b: Real) -> int | None:
     """The certified sign of a - b, or None if either is NaN."""
     left, right = type(a), type(b)
     if (left is int or left is fmpq) and (right is int or right is fmpq):
-        return -1 if a < b else 1 if a > b else 0
+        return 0 if a == b else -1 if a < b else 1
     if left is float or right is float:
         a, b = a if left is float else 0, b if right is float else 0
         return -1 if a < b else 1 if a > b else 0 if a == b else None

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable
 
-from flint import fmpq
-
-from rsa_exact.webppl import numbers
+from rsa_exact.webppl import drift, numbers
 from rsa_exact.webppl.machine import Value, running
-from rsa_exact.webppl.numbers import Score
+from rsa_exact.webppl.numbers import NAN, Score
 from rsa_exact.webppl.values import (
     NUMBERS,
     Caption,
@@ -28,11 +27,13 @@ Binary = Callable[[Value, Value], Value]
 
 
 def plus(a: Value, b: Value) -> Value:
+    if type(a) is int and type(b) is int:
+        return a + b
     if type(a) in NUMBERS and type(b) in NUMBERS:
-        return numbers.add(a, b)
+        return drift.followed(numbers.add(a, b), operator.add, a, b)
     if type(a) is not str or type(b) is not str:
         if not (_is_textual(a) or _is_textual(b)):
-            return numbers.add(to_number(a), to_number(b))
+            return plus(to_number(a), to_number(b))
         a, b = to_caption(a), to_caption(b)
         if type(a) is Caption or type(b) is Caption:
             left, right = (part.text if type(part) is Caption else part for part in (a, b))
@@ -43,20 +44,18 @@ def plus(a: Value, b: Value) -> Value:
 
 
 def product(a: Value, b: Value) -> Value:
-    if type(a) is int and a > 0 and (type(b) is float or (a == 1 and type(b) is Score)):
-        return b  # alpha times a score, on most paths
-    return numbers.multiply(
-        a if type(a) in NUMBERS else to_number(a), b if type(b) in NUMBERS else to_number(b)
-    )
+    if type(b) is Score and type(a) in NUMBERS:  # alpha times a score, on most paths
+        return numbers.multiply(a, b)
+    return b if type(b) is float and type(a) is int and a > 0 else _times(a, b)
 
 
 def identical(a: Value, b: Value) -> bool:
     """==="""
     left, right = type(a), type(b)
-    if left is right and (left is str or left is int or left is fmpq):
+    if left is right and (left is str or left is int):
         return bool(a == b)
     if left in NUMBERS and right in NUMBERS:
-        return numbers.compare(a, b) == 0
+        return _equals(a, b)
     if left is Caption or right is Caption:
         raise (a if left is Caption else b).refusal()
     return a is b
@@ -70,10 +69,10 @@ def same(a: Value, b: Value) -> bool:
 def equal(a: Value, b: Value) -> bool:
     """=="""
     kind = type(a)
-    if kind is type(b) and (kind is str or kind is int or kind is bool or kind is fmpq):
+    if kind is type(b) and (kind is str or kind is int or kind is bool):
         return bool(a == b)
     if kind in NUMBERS and type(b) in NUMBERS:
-        return numbers.compare(a, b) == 0
+        return _equals(a, b)
     if is_missing(a) or is_missing(b):
         return is_missing(a) and is_missing(b)
     if (is_object(a) and is_object(b)) or any(callable(x) or isinstance(x, Native) for x in (a, b)):
@@ -93,21 +92,25 @@ def _is_textual(value: Value) -> bool:
     return type(value) is str or (type(value) not in NUMBERS and (type(value) is Caption or is_object(value)))
 
 
-def _arithmetic(operation: Binary) -> Binary:
+def _arithmetic(operation: Binary, in_floats: Binary) -> Binary:
     def operate(a: Value, b: Value) -> Value:
-        if type(a) in NUMBERS and type(b) in NUMBERS:
-            return operation(a, b)
-        return operation(to_number(a), to_number(b))
+        if type(a) not in NUMBERS or type(b) not in NUMBERS:
+            a, b = to_number(a), to_number(b)
+        result = operation(a, b)
+        is_plain = type(result) is Score or (type(result) is int and type(a) is int and type(b) is int)
+        return result if is_plain else drift.followed(result, in_floats, a, b)
 
     return operate
 
 
-def _comparison(plain: Binary, *signs: int) -> Binary:
-    def holds(a: Value, b: Value) -> Value:
-        left, right = type(a), type(b)
-        if (left is int or left is fmpq) and (right is int or right is fmpq):
-            return plain(a, b)
-        return order(a, b) in signs
+def _comparison(plain: Binary, *signs: int) -> Callable[[Value, Value], bool]:
+    def holds(a: Value, b: Value) -> bool:
+        if type(a) is int and type(b) is int:
+            return bool(plain(a, b))
+        if type(a) not in NUMBERS or type(b) not in NUMBERS:
+            return order(a, b) in signs
+        sign = numbers.compare(a, b)
+        return drift.compared(plain, a, b, sign in signs, sign == 0)
 
     return holds
 
@@ -122,12 +125,16 @@ def _bitwise(operation: Binary) -> Binary:
     return lambda a, b: _bits(operation(_bits(a), _bits(b)))
 
 
+minus = _arithmetic(numbers.difference, operator.sub)
+divided = _arithmetic(numbers.divide, lambda x, y: x and y and x / y)
+_times = _arithmetic(numbers.multiply, lambda x, y: x and y and x * y)
+_equals = _comparison(operator.eq, 0)
 BINARY: dict[str, Binary] = {
     "+": plus,
-    "-": _arithmetic(numbers.subtract),
+    "-": minus,
     "*": product,
-    "/": _arithmetic(numbers.divide),
-    "%": _arithmetic(numbers.remainder),
+    "/": divided,
+    "%": _arithmetic(numbers.remainder, lambda x, y: math.fmod(x, y) if y and math.isfinite(x) else NAN),
     "==": equal,
     "===": identical,
     "<": _comparison(operator.lt, -1),
@@ -142,7 +149,7 @@ BINARY: dict[str, Binary] = {
     ">>>": lambda a, b: _bits(a) % 2**32 >> _bits(b) % 32,
 }
 UNARY: dict[str, Callable[[Value], Value]] = {
-    "-": lambda x: numbers.negate(to_number(x)),
+    "-": lambda x: _times(-1, x),
     "+": to_number,
     "~": lambda x: ~_bits(x),
     "typeof": type_of,

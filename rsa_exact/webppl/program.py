@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Mapping
+import os
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext, suppress
 from functools import reduce
 from typing import Any, NamedTuple
@@ -21,14 +22,15 @@ from rsa_exact.distributions.labels import label_text
 from rsa_exact.query import answers
 from rsa_exact.query.syntax import Agent
 from rsa_exact.support.errors import RSAError, unknown
-from rsa_exact.support.files import FilePath, read_unicode
+from rsa_exact.support.files import FilePath
 from rsa_exact.webppl import numbers, quotas
-from rsa_exact.webppl.calculators import BallCalculator, FormulaCalculator, OutgrownError, UndecidedError
+from rsa_exact.webppl.calculators import BallCalculator, FormulaCalculator, UndecidedError
 from rsa_exact.webppl.execution import Execution
 from rsa_exact.webppl.library.javascript import is_finite
 from rsa_exact.webppl.library.showing import Shown, show
-from rsa_exact.webppl.machine import Value
-from rsa_exact.webppl.queries import consult
+from rsa_exact.webppl.machine import Value, stray_draw
+from rsa_exact.webppl.project import Project, SourceFile, read_project
+from rsa_exact.webppl.queries import consult, named
 from rsa_exact.webppl.syntax import Tree
 from rsa_exact.webppl.values import describe
 
@@ -44,11 +46,10 @@ class Transcript(NamedTuple):
 class Program:
     """`settings` replace the values of top-level vars: with numbers, strings, truth values or symbols."""
 
-    def __init__(
-        self, text: str, settings: Mapping[str, object] | None = None, name: str = "program"
-    ) -> None:
-        self.text, self.name, self.settings = text, name, dict(settings or {})
-        self._execution = execution = Execution(name, text)
+    def __init__(self, source: Project | str, settings: Mapping[str, object] | None = None) -> None:
+        self.project = Project([SourceFile("program", source)]) if isinstance(source, str) else source
+        self.name, self.settings = self.project.name, dict(settings or {})
+        self._execution = execution = Execution(self.project)
         self._declared = {tree.value: tree.parts[0] for tree in execution.tree.parts if tree.kind == "var"}
         self._values = {name: self._setting(name, value) for name, value in self.settings.items()}
         self._numbers = {name: numbers.exact(v) for name, v in self._values.items() if is_finite(v)}
@@ -64,7 +65,7 @@ class Program:
         execution.perform(lambda: execution.compile(self._values))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Program, (self.text, self.settings, self.name)
+        return Program, (self.project, self.settings)
 
     def __repr__(self) -> str:
         return f"Program({self.name!r}{''.join(f', {name} symbolic' for name in self.parameters)})"
@@ -76,7 +77,7 @@ class Program:
     @property
     def notes(self) -> list[str]:
         """Where the run so far has departed from what the program asked for."""
-        return [*self._execution.remarks, *self._execution.machine.notes]
+        return self._execution.notes
 
     @property
     def fixed(self) -> dict[str, str]:
@@ -96,11 +97,13 @@ class Program:
         """
         if digits is None or self.parameters:
             return self._run(FormulaCalculator())
-        with suppress(OutgrownError):
-            return self._run(FormulaCalculator(quotas.TERMS))
+
+        def go_on_with_balls() -> None:
+            self._execution.machine.calculator = BallCalculator(digits)
+
         for bits in (128 + 4 * digits, 2048 + 16 * digits):
             with suppress(UndecidedError):
-                return self._run(BallCalculator(digits), bits)
+                return self._run(FormulaCalculator(quotas.TERMS, go_on_with_balls), bits)
         return self._run(FormulaCalculator())
 
     def query(self, text: str) -> Any:
@@ -109,6 +112,10 @@ class Program:
 
     def consult(self, agent: Agent) -> answers.Consultation:
         return self._execution.perform(lambda: consult(self._execution, agent))
+
+    def named(self, agent: Agent) -> Agent:
+        """L(belief | a, hi) as L(belief | utterance=a, item=hi)."""
+        return named(self._execution, agent)
 
     def parameter(self, name: str) -> Number:
         if name in self.parameters and name not in self._numbers:
@@ -131,19 +138,21 @@ class Program:
         changed = zip(self._numbers, substitute(self._numbers.values(), symbols))
         settings = self.settings | {name: Exact(number) for name, number in changed}
         settings |= {name: value for name, value in parameters.items() if name not in symbols}
-        return Program(self.text, settings, self.name)
+        return Program(self.project, settings)
 
     def _run(self, calculator: FormulaCalculator, bits: int = 0) -> Transcript:
         def work() -> Transcript:
             with precision(bits) if bits else nullcontext():
                 if (result := self._execution.result(calculator)) is not None and not callable(result):
                     show(False, result)
+                    if (machine := self._execution.machine).drawn_at and not machine.shown:
+                        raise stray_draw(machine.drawn_at)
             return Transcript(list(self._execution.machine.shown), self.notes, self.context)
 
         return self._execution.perform(work)
 
     def _settable(self) -> list[str]:
-        return [name for name, tree in self._declared.items() if not _is_structure(tree)]
+        return [name for name, tree in self._declared.items() if tree.line and not _is_structure(tree)]
 
     def _setting(self, name: str, value: object) -> Value:
         if name not in self._declared:
@@ -171,9 +180,20 @@ class Program:
         return value
 
 
-def load_program(path: FilePath, /, **settings: object) -> Program:
-    text = read_unicode(path, quotas.PROGRAM_BYTES)
-    return Program(text.replace("\r\n", "\n").replace("\r", "\n"), settings, str(path))
+def load_program(
+    path: FilePath,
+    /,
+    *,
+    require: Sequence[FilePath] | FilePath = (),
+    argv: Sequence[object] | str = (),
+    **settings: Any,
+) -> Program:
+    """`data` maps names to files or values. Anything else by that name sets a var, as others do."""
+    data = settings.pop("data") if isinstance(settings.get("data"), Mapping) else {}
+    packages = [require] if isinstance(require, str | os.PathLike) else require
+    return Program(
+        read_project(path, data, packages, argv.split() if isinstance(argv, str) else argv), settings
+    )
 
 
 def _number_in(tree: Tree) -> Value:

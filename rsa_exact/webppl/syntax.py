@@ -92,13 +92,13 @@ class Signature(NamedTuple):
     own_name: str | None  # by which the function can call itself
 
 
-def parse(text: str) -> Tree:
-    """The program, as a block."""
-    source = text.encode(errors="replace")
+def parse(text: str, first_line: int = 1) -> list[Tree]:
+    """The statements of a file."""
+    source = b"\n" * (first_line - 1) + text.encode(errors="replace")
     root = tree_sitter.Parser(_LANGUAGE).parse(source).root_node
     if root.has_error:
         raise _syntax_error(root)
-    return Tree("block", 1, parts=_Reader(source).statements(root))
+    return _Reader(source).statements(root)
 
 
 def _syntax_error(node: tree_sitter.Node) -> ProgramError:

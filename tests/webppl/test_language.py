@@ -25,9 +25,13 @@ def ours(text):
     return [json.loads(shown.content)[0] for shown in Program(text).run().shown]
 
 
+def webppl_command(program):
+    return ["node", Path(os.environ["WEBPPL"], "webppl"), program]
+
+
 def webppls(text, folder):
     (folder / "p.wppl").write_text(text + "''", encoding="utf-8")
-    command = ["node", Path(os.environ["WEBPPL"], "webppl"), folder / "p.wppl"]
+    command = webppl_command(folder / "p.wppl")
     done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300, check=True)
     return [json.loads(line)[0] for line in done.stdout.splitlines() if line.startswith("[")]
 

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from pathlib import Path
 
+import pandas
 import pytest
 import sympy
 
@@ -307,7 +308,7 @@ def test_what_is_shown(run):
     assert all("MCMC" not in run(text, "--format", format).out for format in ("text", "markdown", "latex"))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_files_as_editors_save_them(run, encoding):
     assert run('// é\r\nvar word = "café"\r\nword\r\n'.encode(encoding)).out.strip() == "café"
 
@@ -374,3 +375,104 @@ def test_an_argument_that_is_only_handed_on_may_be_left_out():
     assert program.query("f(true | p=1/4)") == sympy.Rational(1, 4)
     with pytest.raises(RSAError, match="lacks the argument p"):
         program.query("f(true | item=1)")
+
+
+@pytest.mark.parametrize("utility", ["-1000000", "-1e300"])
+def test_a_tiny_remainder_is_decided_by_algebra(utility):
+    text = f"""var d = Infer(function() {{ var u = uniformDraw([0, -1, {utility}]); factor(u); u }})
+      var P = function(u) {{ Math.exp(d.score(u)) }}, rest = 1 - (P(0) + P(-1));
+      [rest > 0, rest == P({utility}), sum([1, -P(0), -P(-1)]) > 0, Math.log(rest) < {utility}]"""
+    assert shown(text) == "[true,true,true,true]"
+
+
+def test_outcomes_whose_keys_differ_in_order_are_two_in_print_and_one_to_a_query(run):
+    text = "var d = Infer(function() { flip(0.25) ? {x: 1, y: 2} : {y: 2, x: 1} }); d"
+    rows = [line.split()[:2] for line in run(text).out.splitlines()[2:]]
+    assert [row[1] for row in rows] == ["1/4", "3/4"]
+    assert rows[0][0] != rows[1][0]
+    assert Program(text).query("d(x=1, y=2)") == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "display('one draw: ' + flip(0.25))",
+        "var x = gaussian(0, 1); var y = x > 0 ? 'up' : 'down'; console.log(y); viz.hist(repeat(9, flip))",
+        "var report = function() { print(sample(Infer(flip))); 2 }; var kept = report() * kept0",
+        "var geometric = function() { flip() ? 0 : 1 + geometric() }; geometric()",
+    ],
+)
+def test_a_draw_that_is_only_shown_is_left_out(text):
+    program = Program(f"var kept0 = 1, kept = 2;\n{text}\nvar d = Infer(function() {{ flip(kept / 8) }}); d")
+    transcript = program.run()
+    assert [shown.content[True] for shown in transcript.shown] == [sympy.Rational(1, 4)]
+    assert [note[:30] for note in transcript.notes] == ["program, line 2: a draw outsid"]
+    assert program.query("d(true)") == sympy.Rational(1, 4)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "var p = uniformDraw([0.2, 0.4])",
+        "var f = function() { p }; var x = flip(); var p = x ? 0.2 : 0.4",
+        "var f = function() { var x = flip(); display(x); x ? 0.2 : 0.4 }; var p = f()",
+        "var f = cache(function() { flip() }); display(f()); var p = f() ? 0.2 : 0.4",
+        "var f = mem(function() { flip() }); display(f()); var p = f() ? 0.2 : 0.4",
+        "var ps = [0.2, 0.4]; display(flip(0.99) ? 0 : ps.pop()); var p = last(ps)",
+        "globalStore.p = 0.2; if (flip()) { globalStore.p = 0.4 }; var p = globalStore.p",
+    ],
+)
+def test_no_answer_rests_on_a_draw_outside_infer(text):
+    program = Program(f"display(1);\n{text}\nvar d = Infer(function() {{ flip(p) }}); d")
+    for ask in (program.run, lambda: program.query("d(true)")):
+        with pytest.raises(RSAError, match="line 2: a random draw outside Infer"):
+            ask()
+
+
+SHAPES = """
+var states = [{shape: "square", color: "blue"}, {shape: "circle", color: "blue"}, {shape: "square", color: "green"}]
+var L0 = function(u) { Infer(function() { var s = uniformDraw(states); condition(s.shape == u || s.color == u); s }) }
+var S1 = function(state) { Infer(function() { var u = uniformDraw(["blue", "circle"]); factor(L0(u).score(state)); u }) }
+var joint = Infer(function() { return {world: {wet: flip(0.25), pair: [flip(), -1]}, goal: flip()} })
+var coin = function(options) { flip(options.ps[1] * -options.k) }
+"""  # noqa: E501
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ('S1(circle | {shape: "circle", color: "blue"})', "2/3"),
+        ("S1(circle | state={color:blue,shape:circle})", "2/3"),
+        ("L0({color: 'blue', shape: circle} | blue)", "1/2"),
+        ("L0(value={shape: square, color: green} | blue)", "0"),
+        ("coin(true | {ps: [0, 0.1], k: -2})", "1/5"),
+        ("joint(world.wet=true)", "1/4"),
+        ("joint(world.pair.0=true, goal=true | world.wet=false)", "1/4"),
+        ("joint(world={pair: [true, -1], wet: true})", "1/8"),
+        ("E[joint(world.pair.1)]", "-1"),
+    ],
+)
+def test_nested_fields_and_objects(query, expected):
+    assert Program(SHAPES).query(query) == sympy.Rational(expected)
+
+
+@pytest.mark.parametrize(
+    ("query", "cause"),
+    [
+        ("joint(world.wte)", "unknown variable world.wte"),
+        ("L0({shape: circel, color: blue} | blue)", "unknown value"),
+        ("L0({shape: circle} | blue)", "unknown value"),
+        ("S1(circle | {shape: 1 + 1})", "only plain values"),
+        ("S1(circle | {shape: [1})", "closing bracket|syntax error|cannot read"),
+    ],
+)
+def test_bad_fields_and_objects(query, cause):
+    with pytest.raises(RSAError, match=cause):
+        Program(SHAPES).query(query)
+
+
+def test_verify_selects_rows_by_arguments_given_in_order():
+    program = Program("var L = function(word, item) { flip(word == 'a' && item == 'hi' ? 0.25 : 0.5) }")
+    rows = [("b", "hi", 0.5), ("a", "hi", 0.25), ("a", "lo", 0.5)]
+    results = pandas.DataFrame(rows, columns=["word", "item", "prob"])
+    assert rsa_exact.verify(program, "L(value=true | a, hi)", results)

@@ -74,8 +74,8 @@ def low_limits(monkeypatch):
 )
 def test_an_error_has_its_line_and_cause(line, cause):
     with pytest.raises(RSAError) as caught:
-        Program(f"// one\nvar ok = 1;\n{line}\n// four", name="p.wppl").run()
-    assert str(caught.value).startswith("p.wppl, line 3: ")
+        Program(f"// one\nvar ok = 1;\n{line}\n// four").run()
+    assert str(caught.value).startswith("program, line 3: ")
     assert cause in str(caught.value)
     assert caught.value.exit_status == 2
 

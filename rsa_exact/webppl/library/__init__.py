@@ -2,11 +2,12 @@
 
 from collections.abc import Container
 
-from rsa_exact.webppl.library import javascript, lists, lodash, probability, showing
+from rsa_exact.webppl.library import files, javascript, lists, lodash, probability, showing
 from rsa_exact.webppl.library.natives import refused
 from rsa_exact.webppl.machine import Value
 
 NAMES: dict[str, Value] = {
+    **files.NAMES,
     **javascript.NAMES,
     **lists.NAMES,
     **probability.NAMES,
@@ -18,6 +19,8 @@ NAMES: dict[str, Value] = {
 DRAWING = probability.DRAWING
 CALLING = lists.CALLING | probability.CALLING  # draws only if its argument at this place does
 MUTATING = {"push", "pop", "shift", "unshift", "splice", "reverse", "sort", "fill"} | lodash.MUTATING
+WRITING = files.WRITING
+SHOWING = {"display", "print", "viz", "console"}
 
 # What each of these calls by name in WebPPL, where a program's first vars share a scope with them.
 _HELPERS = {

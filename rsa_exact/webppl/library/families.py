@@ -14,7 +14,7 @@ from rsa_exact.support.errors import RSAError
 from rsa_exact.support.quotas import require
 from rsa_exact.webppl import numbers, quotas
 from rsa_exact.webppl.calculators import Amount
-from rsa_exact.webppl.distributions import Delta, FiniteDistribution, merged
+from rsa_exact.webppl.distributions import Delta, FiniteDistribution, in_table_order
 from rsa_exact.webppl.keys import key_of
 from rsa_exact.webppl.library.javascript import is_finite, is_integer, scalars
 from rsa_exact.webppl.library.members import get
@@ -23,7 +23,7 @@ from rsa_exact.webppl.values import describe, elements
 
 _SLACK = fmpq(1, 10**8)  # that WebPPL allows a sum of probabilities
 _TRUTHS = [True, False]
-_TRUTH_KEYS = [key_of(True), key_of(False)]
+_TRUTH_PLACES = {key_of(True): 0, key_of(False): 1}
 
 
 def weight(value: Value, what: str) -> Amount:
@@ -60,23 +60,27 @@ def _count(params: Value, name: str) -> int:
 def _numbered(
     name: str, weights: Sequence[Amount], params: Value, total: Amount | None = None
 ) -> FiniteDistribution:
-    return FiniteDistribution(name, list(range(len(weights))), range(len(weights)), weights, total, params)
+    values = list(range(len(weights)))
+    return FiniteDistribution(name, values, dict(zip(values, values)), weights, total, params)
 
 
 def _pooled(
     name: str, values: Sequence[Value], weights: Sequence[Amount], params: Value
 ) -> FiniteDistribution:
-    outcomes: dict[Hashable, tuple[Value, Amount]] = {}
-    for value, share in zip(values, weights):
-        if (key := key_of(value)) in outcomes:
-            value, share = outcomes[key][0], numbers.sum_of((outcomes[key][1], share))
-        outcomes[key] = value, share
-    return merged(name, outcomes, None, params)
+    places: dict[Hashable, int] = {}
+    groups = [places.setdefault(key_of(value), len(places)) for value in values]
+    firsts = dict(zip(groups[::-1], values[::-1]))
+    if len(places) < len(values):
+        weights = running().calculator.add_groups(weights, groups, len(places))
+    table = [firsts[place] for place in range(len(places))], places, weights
+    return FiniteDistribution(
+        name, *(in_table_order(*table) if name == "Categorical" else table), None, params
+    )
 
 
 def bernoulli(params: Value) -> FiniteDistribution:
     return FiniteDistribution(
-        "Bernoulli", _TRUTHS, _TRUTH_KEYS, _chances(get(params, "p"), "Bernoulli"), ONE, params
+        "Bernoulli", _TRUTHS, _TRUTH_PLACES, _chances(get(params, "p"), "Bernoulli"), ONE, params
     )
 
 
@@ -112,7 +116,7 @@ def random_integer(params: Value) -> FiniteDistribution:
 
 
 def delta(params: Value) -> FiniteDistribution:
-    return Delta("Delta", [value := get(params, "v")], [key_of(value)], [ONE], ONE, params)
+    return Delta("Delta", [value := get(params, "v")], {key_of(value): 0}, [ONE], ONE, params)
 
 
 def _chance_of_counts(chances: Sequence[Amount], counts: Sequence[int]) -> Amount:

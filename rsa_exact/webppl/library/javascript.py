@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 
 from flint import fmpq
 
@@ -12,7 +12,7 @@ from rsa_exact.algebra import arithmetic
 from rsa_exact.algebra.literals import DECIMAL
 from rsa_exact.algebra.nodes import ONE, PI
 from rsa_exact.support.errors import RSAError, shorten
-from rsa_exact.webppl import numbers
+from rsa_exact.webppl import drift, numbers
 from rsa_exact.webppl.library import serialising
 from rsa_exact.webppl.library.members import get, store
 from rsa_exact.webppl.library.methods import changing
@@ -25,8 +25,8 @@ from rsa_exact.webppl.library.natives import (
     refused,
 )
 from rsa_exact.webppl.machine import Value, running
-from rsa_exact.webppl.numbers import HALF, INFINITY, NAN, Real
-from rsa_exact.webppl.operators import equal, identical
+from rsa_exact.webppl.numbers import HALF, INFINITY, NAN, Real, Score
+from rsa_exact.webppl.operators import UNARY, equal, identical, plus
 from rsa_exact.webppl.outcomes import readable
 from rsa_exact.webppl.values import (
     NUMBERS,
@@ -66,7 +66,7 @@ def scalars(vector: Value) -> list[Value]:
 
 
 def total(values: Value) -> Real:
-    return reduce(numbers.add, map(to_number, scalars(values)), 0)
+    return reduce(plus, map(to_number, scalars(values)), 0)
 
 
 def is_finite(value: Value) -> bool:
@@ -117,6 +117,18 @@ def _extreme(wanted: int) -> Function:
     return extreme
 
 
+def _exp(x: Real) -> Real:
+    if type(x) is not Score:
+        return numbers.exp(x)
+    if x.chance is None:
+        x.chance = drift.unfollowed(numbers.exp(x))
+    return x.chance
+
+
+def _power(base: Value, exponent: Value) -> Real:
+    return drift.unfollowed(numbers.power(to_number(base), to_number(exponent)))
+
+
 def _tanh(x: Real) -> Real:
     return numbers.subtract(numbers.multiply(2, _sigmoid(numbers.multiply(2, x))), 1)
 
@@ -125,7 +137,7 @@ def _sigmoid(x: Real) -> Real:
     return numbers.divide(1, numbers.add(1, numbers.exp(numbers.negate(x))))
 
 
-def _parse_float(text: Value) -> Real:
+def parse_float(text: Value) -> Real:
     if type(text) in NUMBERS:
         return text
     match = re.match(rf"\s*[-+]?(?:{DECIMAL}|Infinity)", to_text(text))
@@ -172,20 +184,20 @@ _MATH = Module(
         "LN2": arithmetic.log(fmpq(2)),
         "LN10": arithmetic.log(fmpq(10)),
         "SQRT2": arithmetic.power(fmpq(2), HALF),
-        "exp": _numeric(numbers.exp),
+        "exp": _numeric(_exp),
         "log": _numeric(numbers.log),
         "log1p": _numeric(lambda x: numbers.log(numbers.add(1, x))),
         "expm1": _numeric(lambda x: numbers.subtract(numbers.exp(x), 1)),
         "log2": _numeric(lambda x: numbers.divide(numbers.log(x), numbers.log(2))),
         "log10": _numeric(lambda x: numbers.divide(numbers.log(x), numbers.log(10))),
-        "sqrt": _numeric(lambda x: NAN if type(x) is float and x < 0 else numbers.power(x, HALF)),
-        "pow": lambda base, exponent: numbers.power(to_number(base), to_number(exponent)),
-        "abs": _numeric(numbers.absolute),
+        "sqrt": _numeric(lambda x: NAN if type(x) is float and x < 0 else _power(x, HALF)),
+        "pow": _power,
+        "abs": _numeric(lambda x: UNARY["-"](x) if numbers.compare(x, 0) == -1 else x),
         "sign": _numeric(lambda x: NAN if is_nan(x) else numbers.compare(x, 0)),
-        "floor": _numeric(numbers.floor),
-        "ceil": _numeric(numbers.ceiling),
-        "round": _numeric(numbers.rounded),
-        "trunc": _numeric(numbers.truncate),
+        "floor": _numeric(partial(drift.rounded, numbers.floor)),
+        "ceil": _numeric(partial(drift.rounded, numbers.ceiling)),
+        "round": _numeric(partial(drift.rounded, numbers.rounded)),
+        "trunc": _numeric(partial(drift.rounded, numbers.truncate)),
         "min": _extreme(-1),
         "max": _extreme(1),
         "tanh": _numeric(_tanh),
@@ -218,7 +230,7 @@ _NUMBER = {
     "isInteger": is_integer,
     "isFinite": is_finite,
     "isNaN": is_nan,
-    "parseFloat": _parse_float,
+    "parseFloat": parse_float,
     "parseInt": parse_int,
 }
 _OBJECT = {
@@ -263,7 +275,7 @@ NAMES = javascript_functions(
         ),
         "isNaN": lambda value: is_nan(to_number(value)),
         "isFinite": lambda value: is_finite(to_number(value)),
-        "parseFloat": _parse_float,
+        "parseFloat": parse_float,
         "parseInt": parse_int,
         "assert": JavaScriptFunction("assert", _assert, _ASSERT),
         "util": Module("util", _UTIL),

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 
 from rsa_exact.support.errors import RSAError
-from rsa_exact.webppl import numbers
+from rsa_exact.webppl import drift, numbers
 from rsa_exact.webppl.caching import cache, checked, mem
 from rsa_exact.webppl.library.javascript import extended
 from rsa_exact.webppl.library.members import get, invoke
@@ -20,13 +20,14 @@ _less, _greater, _minus, _times, _over = (BINARY[symbol] for symbol in "<>-*/")
 
 
 def mapped(function: Function, values: Sequence[Value], done: Sequence[Value] = ()) -> Value:
-    results = list(done)
-    for place in range(len(results), len(values)):
-        result = function(values[place])
+    results = [*done]
+    for value in values[len(done) :] if done else values:
+        result = function(value)
         if type(result) is Choice:
             return result.then(lambda drawn: mapped(function, values, [*results, drawn]))
         results.append(result)
-    running().spend(len(results) >> 1)
+    if len(results) > 8:
+        running().spend(len(results) >> 1)
     return results
 
 
@@ -41,7 +42,7 @@ def folded(function: Function, state: Value, values: Sequence[Value], left: int)
 
 
 def _map(function: Value = None, values: Value = None, *_: Value) -> Value:
-    return mapped(function, values if type(values) is list else elements(values, "map"))
+    return mapped(function, values[:] if type(values) is list else elements(values, "map"))
 
 
 def _map2(function: Value, first: Value, second: Value) -> Value:
@@ -106,7 +107,8 @@ def sum_of(values: Value) -> Value:
     if kinds <= {int, bool}:
         return sum(values)
     if kinds <= numbers.ALGEBRAIC:
-        return numbers.real(numbers.sum_of(map(numbers.exact, values)))
+        total = numbers.real(numbers.sum_of(map(numbers.exact, values)))
+        return drift.summed(total, values[::-1])
     return _reduce(plus, 0, values)
 
 

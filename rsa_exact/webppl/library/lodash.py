@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Hashable
 from functools import cmp_to_key, reduce
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 
 from flint import fmpq
 
 from rsa_exact.support.errors import RSAError
-from rsa_exact.webppl import numbers
+from rsa_exact.webppl import drift, numbers
+from rsa_exact.webppl.keys import key_of
 from rsa_exact.webppl.library import methods
 from rsa_exact.webppl.library.javascript import assign, is_finite, is_integer, parse_int
 from rsa_exact.webppl.library.members import get, invoke
@@ -18,7 +19,7 @@ from rsa_exact.webppl.library.methods import concat, flattened, place_of
 from rsa_exact.webppl.library.natives import Function, Module, callback, iteratee, refused
 from rsa_exact.webppl.machine import Value, running
 from rsa_exact.webppl.numbers import INFINITY, Real
-from rsa_exact.webppl.operators import BINARY, order, plus, same
+from rsa_exact.webppl.operators import divided, minus, order, plus, same
 from rsa_exact.webppl.values import (
     NULL,
     NUMBERS,
@@ -69,15 +70,15 @@ def _has(owner: Value, path: Value) -> bool:
     return has(last, _at(owner, way))
 
 
-def _is_equal(a: Value, b: Value) -> bool:
+def is_equal(a: Value, b: Value) -> bool:
     if type(a) is not type(b) or not is_object(a) or a is b:
         return same(a, b)
     running().spend(2)
     if type(a) is list:
-        return len(a) == len(b) and all(map(_is_equal, a, b))
+        return len(a) == len(b) and all(map(is_equal, a, b))
     if type(a) is dict:
-        return a.keys() == b.keys() and all(_is_equal(value, b[key]) for key, value in a.items())
-    return isinstance(a, Native) and not callable(a) and _is_equal(a.plain(), b.plain())
+        return a.keys() == b.keys() and all(is_equal(value, b[key]) for key, value in a.items())
+    return isinstance(a, Native) and not callable(a) and is_equal(a.plain(), b.plain())
 
 
 def _matches(value: Value, pattern: Value) -> bool:
@@ -103,11 +104,19 @@ def _criterion(criterion: Value) -> Function:
 
 
 def _map(collection: Value, criterion: Value) -> list[Value]:
-    return list(map(_criterion(criterion), _items(collection)))
+    return list(_items(collection) if criterion is None else map(_criterion(criterion), _items(collection)))
 
 
 def _filter(collection: Value, criterion: Value, wanted: bool = True) -> list[Value]:
     return [v for v, holds in zip(_items(collection), _map(collection, criterion)) if truthy(holds) == wanted]
+
+
+def _some(values: Value = None, criterion: Value = None, *_: Value) -> bool:
+    return any(map(truthy, values if criterion is None and type(values) is list else _map(values, criterion)))
+
+
+def _every(values: Value = None, criterion: Value = None, *_: Value) -> bool:
+    return all(map(truthy, values if criterion is None and type(values) is list else _map(values, criterion)))
 
 
 class _Set:
@@ -139,7 +148,7 @@ class _Set:
     def _identity(value: Value) -> Hashable:
         if type_of(value) == "string":
             return to_text(value)
-        return (value.p, value.q) if type(value) is fmpq else value if type(value) is int else (id(value),)
+        return key_of(value) if type(value) in (int, fmpq) else (id(value),)
 
 
 def _unique(values: Value, criterion: Value = None) -> list[Value]:
@@ -169,11 +178,11 @@ def _xor(*arrays: Value) -> list[Value]:
 def _range(start: Value, end: Value, step: Value) -> list[Value]:
     start, end = map(_finite, (0, start) if end is None else (start, end))
     step = _finite(step) if step is not None else 1 if order(start, end) == -1 else -1
-    count = max(0, to_integer(numbers.ceiling(numbers.divide(numbers.subtract(end, start), step or 1))))
+    count = max(0, to_integer(drift.rounded(numbers.ceiling, divided(minus(end, start), step or 1))))
     running().allocate(count)
     if type(start) is int and type(step) is int and step:
         return list(range(start, start + count * step, step))
-    return [numbers.add(start, numbers.multiply(place, step)) for place in range(count)]
+    return list(accumulate([start, *[step] * count], plus))[:count]
 
 
 def _finite(value: Value) -> Real:
@@ -184,7 +193,9 @@ def _finite(value: Value) -> Real:
 def _to_places(rounding: Callable[[Real], Real]) -> Function:
     def round_to(value: Value, places: Value) -> Real:
         unit = numbers.power(10, max(-292, min(to_integer(places), 292)))
-        return numbers.divide(rounding(numbers.multiply(to_number(value), unit)), unit)
+        return drift.rounded(
+            lambda x: numbers.divide(rounding(numbers.multiply(x, unit)), unit), to_number(value)
+        )
 
     return round_to
 
@@ -207,7 +218,7 @@ def _sum(values: Value, criterion: Value = None) -> Value:
 
 
 def _mean(values: Value, criterion: Value = None) -> Value:
-    return BINARY["/"](_sum(values, criterion), len(_array(values)))
+    return divided(_sum(values, criterion), len(_array(values)))
 
 
 def _order_by(collection: Value, criteria: Value, directions: Value) -> list[Value]:
@@ -382,8 +393,8 @@ LODASH = Module(
         "reject": lambda xs, criterion: _filter(xs, criterion, False),
         "partition": lambda xs, criterion: [_filter(xs, criterion, side) for side in (True, False)],
         "find": lambda xs, criterion, start: get(_items(xs), _find_index(_items(xs), criterion, start)),
-        "some": lambda xs, criterion: bool(_filter(xs, criterion)),
-        "every": lambda xs, criterion: not _filter(xs, criterion, False),
+        "some": _some,
+        "every": _every,
         "includes": lambda xs, value, start: methods.includes(
             xs if type(xs) is str else _items(xs), value, start
         ),
@@ -450,7 +461,7 @@ LODASH = Module(
         "capitalize": lambda s: _text(s).capitalize(),
         # Tests
         "identity": lambda value: value,
-        "isEqual": _is_equal,
+        "isEqual": is_equal,
         "isMatch": _matches,
         "isEmpty": lambda value: not isinstance(value, Native) and not _items(value),
         "isArray": lambda value: type(value) is list,

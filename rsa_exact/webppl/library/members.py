@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from functools import partial
 
+from flint import fmpq
+
 from rsa_exact.support.errors import RSAError, shorten
+from rsa_exact.webppl import drift
 from rsa_exact.webppl.distributions import FiniteDistribution
 from rsa_exact.webppl.library.methods import METHODS
 from rsa_exact.webppl.library.natives import JavaScriptFunction
@@ -24,8 +27,12 @@ from rsa_exact.webppl.values import (
 
 def get(owner: Value, key: Value) -> Value:
     kind = type(owner)
+    if kind is dict and type(key) is str:
+        return owner.get(key)
+    if type(key) is fmpq:
+        drift.used_as_key(key)
     if kind is dict:
-        return owner.get(key if type(key) is str else to_text(key))
+        return owner.get(to_text(key))
     if kind is list or kind is str:
         if type(key) is not int:
             if key == "length":

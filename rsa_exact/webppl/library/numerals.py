@@ -61,7 +61,7 @@ def _to_exponential(x: Real, places: Value) -> str | Caption:
 def _to_string(x: Real, base: Value) -> str | Caption:
     if base is None or identical(base, 10):
         return to_caption(x)
-    if type(x) is not int or type(base) is not int or base not in (2, 8, 16):
+    if type(x := numbers.real(x)) is not int or type(base) is not int or base not in (2, 8, 16):
         raise RSAError("toString writes whole numbers in base 2, 8 or 16, and others in base 10")
     return format(x, {2: "b", 8: "o", 16: "x"}[base])
 

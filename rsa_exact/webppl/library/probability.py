@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import compress
 
 from rsa_exact.support.errors import RSAError
-from rsa_exact.webppl import numbers
+from rsa_exact.webppl import drift, numbers
 from rsa_exact.webppl.caching import checked
 from rsa_exact.webppl.distributions import Density, FiniteDistribution
 from rsa_exact.webppl.inference import condition, enumerate_paths, factor
@@ -15,9 +16,8 @@ from rsa_exact.webppl.library.lists import mapped, sum_of
 from rsa_exact.webppl.library.members import get
 from rsa_exact.webppl.library.natives import Function, Module, natives
 from rsa_exact.webppl.library.serialising import deserialize, serialize
-from rsa_exact.webppl.machine import Choice, Value, after, running
-from rsa_exact.webppl.operators import BINARY
-from rsa_exact.webppl.values import describe, elements, to_text
+from rsa_exact.webppl.machine import Value, after, choose, running
+from rsa_exact.webppl.values import describe, elements, to_number, to_text
 
 _SAMPLERS = ("MCMC", "SMC", "rejection")
 
@@ -57,17 +57,17 @@ def _sample_with_factor(distribution: Value, score: Value) -> Value:
 
 def _flip(p: Value = None, *_: Value) -> Value:
     if p is None:
-        return Choice((True, False))
+        return choose((True, False))
     machine = running()
     if not (coin := machine.known.get((_flip, id(p)))):
         machine.know((_flip, id(p)), coin := families.bernoulli({"p": p}))
-    return coin.draw()
+    return choose(coin.values, coin)
 
 
 def _uniform_draw(values: Value = None, *_: Value) -> Value:
     if type(values) is not list:
         values = elements(values.get("vs") if type(values) is dict else values, "uniformDraw")
-    return Choice(tuple(values)) if values else None
+    return choose(tuple(values)) if values else None
 
 
 def _make(family: Function, params: Value = None, *others: Value) -> Value:
@@ -94,13 +94,12 @@ def _infer(options: Value = None, model: Value = None, *_: Value) -> FiniteDistr
 
 
 def _by_method(method: str, model: Value = None, options: Value = None, *_: Value) -> FiniteDistribution:
-    notes = running().notes
     if method in _SAMPLERS:
-        notes[f"the program asks for {method}; its model is finite, and was enumerated exactly"] = None
+        running().note(f"the program asks for {method}; its model is finite, and was enumerated exactly")
     elif method not in ("enumerate", "defaultInfer"):
         raise RSAError(f"the inference method {method} has no exact answer", 'use method: "enumerate"')
     elif type(options) is dict and "maxExecutions" in options:
-        notes["maxExecutions was ignored: every path was enumerated"] = None
+        running().note("maxExecutions was ignored: every path was enumerated")
     return enumerate_paths(checked(model, "Infer"))
 
 
@@ -114,8 +113,11 @@ def _expectation(distribution: Value, function: Value) -> Value:
     finite = _finite(distribution, "expectation")
 
     def mean(values: list[Value]) -> Value:
-        terms = [BINARY["*"](numbers.real(weight), value) for weight, value in zip(finite.weights, values)]
-        return numbers.multiply(sum_of(terms), numbers.real(finite.inverse_total))
+        if set(map(type, values)) == {bool}:  # the probability of an event
+            total = numbers.sum_of(compress(finite.weights, values))
+        else:
+            total = sum_of(list(map(numbers.multiply, finite.weights, map(to_number, values))))
+        return drift.unfollowed(numbers.multiply(total, finite.inverse_total))
 
     if function is None:
         return mean(finite.values)

@@ -47,6 +47,17 @@ def parse(text: Value, reviver: Value = None, name: str = "the text given to JSO
     return _rebuilt(value, lambda v: in_key_order(v) if type(v) is dict else NULL if v is None else v)
 
 
+def data(text: str, name: str) -> Value:
+    """JSON from outside the program, whose strings a query may use like the program's own."""
+    strings = running().strings
+
+    def noted(value: Value) -> Value:
+        strings.update(value if type(value) is dict else [value] * (type(value) is str))
+        return value
+
+    return _rebuilt(parse(text, name=name), noted)
+
+
 def serialize(value: Value) -> Value:
     """WebPPL's own JSON, which keeps infinities."""
     return stringify(_rebuilt(value, lambda v: to_text(v) if type(v) is float and not is_nan(v) else v))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
 from typing import NamedTuple
@@ -12,9 +13,10 @@ from rsa_exact.distributions.labels import Label
 from rsa_exact.support.quotas import require
 from rsa_exact.webppl import numbers, quotas
 from rsa_exact.webppl.distributions import FiniteDistribution
+from rsa_exact.webppl.exporting import exported
 from rsa_exact.webppl.library.javascript import is_finite
 from rsa_exact.webppl.library.natives import Function, JavaScriptFunction, Module
-from rsa_exact.webppl.machine import Value, running
+from rsa_exact.webppl.machine import Value, running, stray_draw
 from rsa_exact.webppl.outcomes import readable
 
 
@@ -23,7 +25,7 @@ class Shown(NamedTuple):
 
     content: Distribution | Number | list[list[str]] | str
     is_figure: bool = False
-    values: tuple[Label, ...] = ()  # of a distribution: each outcome as the program has it
+    values: Sequence[Label] = ()  # of a distribution: each outcome as the program has it
     is_exact: bool = True  # otherwise its numbers only have the right digits
 
 
@@ -31,17 +33,30 @@ def show(is_figure: bool, *values: Value) -> None:
     machine = running()
     machine.effects += 1
     require(len(machine.shown), quotas.OUTPUTS, "things shown", "move display out of the model")
-    if distributions := [value for value in values if isinstance(value, FiniteDistribution)]:
+    distributions = [value for value in values if isinstance(value, FiniteDistribution)]
+    if machine.drawn_at:
+        if distributions:
+            raise stray_draw(machine.drawn_at)
+    elif distributions:
         for finite in distributions:
-            distribution, outcomes, is_exact = finite.exported()
+            distribution, outcomes, is_exact = exported(finite)
             machine.shown.append(Shown(distribution, is_figure, outcomes, is_exact))
     elif is_figure and (rows := _table(*values)):
         machine.shown.append(Shown(rows))
-    elif values and is_finite(values[0]) and type(values[0]) is not int:
+    elif values and is_finite(values[0]) and type(numbers.real(values[0])) is not int:
         number = machine.calculator.stand_in(value := numbers.exact(values[0]))
         machine.shown.append(Shown(number, is_exact=number is value))
     elif values:
         machine.shown.append(Shown(_text(values[0])))
+
+
+def before_showing() -> int:
+    return running().drawn_at
+
+
+def after_showing(drawn_at: int) -> None:
+    """What was drawn only to be shown is gone."""
+    running().drawn_at = drawn_at
 
 
 def _text(value: Value) -> str:
