@@ -62,5 +62,6 @@ class Findings:
     limits: list[Limits] = field(default_factory=list)
     # What stood in the way:
     doubt: Guard | None = None  # it was not shown to hold
+    rounding: str = ""  # the computed floats that the verdict would hang on
     is_out_of_time: bool = False
     is_level: bool = False  # no sample told the sides apart

@@ -11,6 +11,7 @@ from rsa_exact.checker.unproven import UnprovenError
 from rsa_exact.explain.proofs import wording
 from rsa_exact.loading.load import load
 from rsa_exact.query.answers import Source
+from rsa_exact.query.rounding import rounding_doubt
 from rsa_exact.query.statement import Statement
 from rsa_exact.render.document import Document
 from rsa_exact.support.deadline import Deadline
@@ -56,6 +57,8 @@ def check(
         confirm(statement, upgraded(content), deadline)
     except UnprovenError as error:
         return _result("invalid", str(error), statement)
+    if rounding := rounding_doubt(statement):
+        return _result("invalid", rounding, statement)
     ranges = " and ".join(statement.describe_ranges())
     return _result(
         "valid", f"the certificate proves {statement.text}" + f" for {ranges}" * bool(ranges), statement

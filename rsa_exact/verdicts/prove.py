@@ -10,6 +10,7 @@ from rsa_exact.loading.load import load
 from rsa_exact.prover.findings import Findings
 from rsa_exact.prover.investigation import investigate
 from rsa_exact.query.answers import Source
+from rsa_exact.query.rounding import rounding_doubt
 from rsa_exact.query.statement import Statement
 from rsa_exact.support import progress
 from rsa_exact.support.deadline import Deadline
@@ -42,6 +43,8 @@ def prove(
     if not statement.main.is_plain:
         raise RSAError("a claim has one comparison", "prove each part by itself")
     findings = investigate(statement, deadline, digits)
+    if rounding := rounding_doubt(statement, findings.counterexample and findings.counterexample.point):
+        findings = Findings(rounding=rounding)
     if not findings.certificate:
         verdict = "refuted" if findings.is_refuted else "undecided"
         return Proof.of(Account(verdict, statement, findings, digits))

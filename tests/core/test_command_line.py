@@ -107,7 +107,7 @@ def test_a_model_function_gets_exact_keywords(tmp_path):
         "def model(p=0.1, flag=True, word='a'): return Model({'x': [(p * 3, flag, word)]}, ['u'], lambda: 1)"
     )
     (tmp_path / "model.py").write_text(HEAD + source)
-    assert str(list(load(tmp_path / "model.py", flag="false").prior())) == "[(Fraction(3, 10), False, 'a')]"
+    assert str(list(load(tmp_path / "model.py", flag="false").prior())) == "[(0.3, False, 'a')]"
 
 
 @pytest.mark.parametrize(

@@ -121,6 +121,8 @@ class Account:
     def _advice(self) -> str:
         findings, box = self.findings, self.statement.main.box
         obstacle, advice = "", "Try a narrower range with --for, or a longer --timeout."
+        if findings.rounding:
+            return f"Here {findings.rounding}. Use Fractions, or exp, log and sqrt from rsa_exact."
         if self.objection:
             return (
                 f"The search proposed a proof, but the checker did not confirm it: {self.objection}. {advice}"

@@ -1,0 +1,104 @@
+"""Whether a verdict hangs on the rounding of a computed float.
+
+A verdict is reached for the floats as they print. Here the model is derived again with them nudged each way,
+and the margins are compared at a few points. That can withhold a verdict, and never gives one.
+"""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, cast
+
+from flint import arb, fmpq
+
+from rsa_exact.algebra.balls import enclose, precision
+from rsa_exact.algebra.boxes import probes
+from rsa_exact.algebra.nodes import Number
+from rsa_exact.query.conditions import (
+    ANY,
+    FALSE,
+    NEGATIVE,
+    NOUGHT,
+    POSITIVE,
+    TRUE,
+    Signs,
+    inequalities,
+    remaining,
+)
+from rsa_exact.query.statement import Case, Statement
+from rsa_exact.support.errors import RSAError
+
+_BITS = 700
+_MOST_NAMED = 3
+
+
+def rounding_doubt(statement: Statement, counterexample: Mapping[str, Number] | None = None) -> str:
+    """A clause that names the floats on which the verdict hangs, or "". A refutation needs only its point."""
+    cases = list(statement.cases()) if statement.main.context.computed else []
+    if counterexample:
+        fitting = [case for case in cases if case.at.items() <= counterexample.items()]
+        cases = sorted(fitting, key=lambda case: len(case.at))[-1:]
+    for case in cases:
+        if _hangs(statement, case, counterexample, spared=()):
+            places = case.context.computed
+            suspects = _narrowed(statement, case, counterexample)
+            named = ", ".join(f"{value} ({places[value]})" for value in suspects[:_MOST_NAMED])
+            floats, others = (
+                "floats" if suspects[1:] else "float",
+                " and others" * bool(suspects[_MOST_NAMED:]),
+            )
+            return f"the verdict hangs on the rounding of the computed {floats} {named}{others}"
+    return ""
+
+
+def _narrowed(statement: Statement, case: Case, point: Mapping[str, Number] | None) -> list[str]:
+    """The floats, halved for as long as one half is enough to shake the verdict."""
+    everything = suspects = list(case.context.computed)
+    while len(suspects) > 1:
+        middle = len(suspects) // 2
+        for half in (suspects[:middle], suspects[middle:]):
+            if _hangs(statement, case, point, spared=set(everything) - set(half)):
+                suspects = half
+                break
+        else:
+            break
+    return suspects
+
+
+def _hangs(
+    statement: Statement, case: Case, point: Mapping[str, Number] | None, spared: Collection[str]
+) -> bool:
+    goal, nudged = case.goal, copy.copy(statement)
+    goals = [goal]
+    for direction in (1, -1):
+        nudged.source = cast(Any, statement.source).nudged(direction, spared)
+        try:
+            goals.append(nudged.case_at(case.at).goal)
+        except RSAError:
+            return True
+    margins = [[found.margin for found in inequalities(each) if not found.guard] for each in goals]
+    if len(set(map(len, margins))) > 1:
+        return True
+
+    centre, *near_faces = probes(case.box)
+    points: list[Mapping[str, fmpq | arb]] = [centre, *near_faces]
+    if point:
+        points = [{**centre, **dict(zip(point, enclose(point.values(), _BITS)))}]
+    for at in points:
+        with precision(_BITS):
+            balls = zip(*(enclose(numbers, _BITS, at) for numbers in margins))
+            signs = {margin: _signs(ball, at is points[0]) for margin, ball in zip(margins[0], balls)}
+        if remaining(goal, lambda margin: signs.get(margin, POSITIVE)) not in (TRUE, FALSE):  # noqa: B023
+            return True
+    return False
+
+
+def _signs(balls: Sequence[arb], is_central: bool) -> Signs:
+    """Any sign, if a nudge turns the margin round, or away from the faces moves it by as much as its size."""
+    printed, *moved = balls
+    if any(ball > 0 for ball in balls) and any(ball < 0 for ball in balls):
+        return ANY
+    if is_central and any(abs(ball - printed) > abs(printed) for ball in moved):
+        return ANY
+    return POSITIVE if printed > 0 else NEGATIVE if printed < 0 else NOUGHT

@@ -1,0 +1,84 @@
+"""A verdict that hangs on a computed float is withheld, and any other is given."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+import pytest
+import sympy
+
+from rsa_exact import Distribution, Model, Speaker, check, exp, load, prove, symbol
+
+ROOT = math.sqrt(2)  # 1.4142135623730951, a little too large
+
+
+def with_prior(prior, **arguments):
+    meaning = lambda utterance, s: utterance == "any" or s == 1  # noqa: E731
+    return Model(world={"s": prior}, utterances=["any", "one"], meaning=meaning, **arguments)
+
+
+def own_speaker(s):
+    return Distribution("utterance", ["any", "one"]).weight(lambda utterance: ROOT ** (utterance == "one"))
+
+
+ODDS, SAID = "prior(s=1) / prior(s=0)", "S1(one | s=1) / S1(any | s=1)"
+
+
+@pytest.mark.parametrize(
+    ("model", "quantity"),
+    [
+        (with_prior({0: 1, 1: ROOT}), ODDS),
+        (with_prior({0: 1, 1: np.float64(ROOT), 2: math.pi, 3: math.e}), ODDS),
+        (with_prior({0: 1, 1: np.float32(ROOT)}), ODDS),
+        (with_prior({0: exp(1), 1: exp(1) * ROOT}), ODDS),
+        (with_prior({0: sympy.pi, 1: sympy.pi * ROOT}), ODDS),
+        (with_prior(Distribution("s", {0: 1, 1: ROOT})), ODDS),
+        (with_prior({0: 1, 1: symbol("w")}).subs(w=ROOT), ODDS),
+        (with_prior([0, 1], agents={"S1": own_speaker}), SAID),
+        (
+            with_prior([1], agents={"S1": Speaker(weight=lambda utterance: ROOT ** (utterance == "one"))}),
+            SAID,
+        ),
+        (with_prior([0, 1], alpha=ROOT), f"log({SAID}) / log(2)"),
+    ],
+)
+def test_a_tie_is_undecided_and_a_clear_lead_is_not(model, quantity):
+    for relation in ("==", ">", "<="):
+        proof = prove(model, f"{quantity} {relation} sqrt(2)")
+        assert proof.verdict == "undecided" and "computed float 1.414213" in str(proof)
+    assert prove(model, f"{quantity} > 1.414").verdict == "proved"
+    assert prove(model, f"{quantity} > 1.415").verdict == "refuted"
+
+
+def test_a_keyword_that_is_computed():
+    assert prove("scope", "prior(scope=inverse) > 1/sqrt(2)", p_inverse=ROOT / 2).verdict == "undecided"
+    assert prove(load("scope", p_inverse=ROOT / 2), "prior(scope=inverse) > 0.7071").verdict == "proved"
+
+
+def test_a_tie_at_the_end_of_a_range_is_undecided():
+    model = with_prior({0: 1, 1: ROOT})
+    assert prove(model, f"{ODDS} + alpha > sqrt(2)").verdict == "undecided"
+    assert prove(model, f"{ODDS} - alpha < sqrt(2)").verdict == "undecided"
+    assert prove(model, f"{ODDS} + alpha > sqrt(2)", "alpha > 0.001").verdict == "proved"
+
+
+def test_check_agrees_with_prove():
+    claim = f"{ODDS} > sqrt(2)"
+    certificate = prove(with_prior({0: 1, 1: Fraction(repr(ROOT))}), claim).certificate
+    result = check(with_prior({0: 1, 1: ROOT}), claim, certificate)
+    assert certificate and not result and repr(ROOT) in result.reason
+
+
+def test_claims_about_normal_densities_are_decided():
+    heights = np.linspace(-1, 1, 5)
+    model = Model(
+        world={"height": dict(zip(heights, np.exp(-(heights**2) / 2) / np.sqrt(2 * np.pi)))},
+        latents={"theta": heights},
+        utterances=["tall", ""],
+        meaning=lambda utterance, height, theta: utterance == "" or height >= theta,
+    )
+    claim = "L1(height=1 | tall) > L1(height=-1 | tall)"
+    proof = prove(model, claim)
+    assert proof and check(model, claim, proof.certificate)
+    assert prove(model, "E[L1(height | tall)] < 0.1").verdict == "refuted"
+    assert prove(model, "prior(height=1) == prior(height=-1)").verdict == "proved"  # they print alike
