@@ -22,6 +22,7 @@ from rsa_exact.algebra.nodes import (
     product_node,
     sum_node,
 )
+from rsa_exact.checker.hints import Hints, Size
 from rsa_exact.checker.unproven import UnprovenError, require
 from rsa_exact.query.conditions import NEGATIVE, NOUGHT, POSITIVE, Signs
 
@@ -68,10 +69,22 @@ def relation(value: Any) -> Signs:
     return SIGNS[value]
 
 
+def read_hints(data: Any) -> Hints:
+    bases, entries, sizes = (typed(part, list) for part in fields(data, "bases", "formulas", "sizes"))
+    require(all(base.q == 1 < base for base in map(rational, bases)), "a base is not an integer above 1")
+    formulas = FormulaReader(Hints())
+    for entry in entries:
+        formulas.append(entry)
+    require(all(typed(size, list) for size in sizes), "a size is empty")
+    found = [Size(rational(k), [*map(formulas.number, rates)]) for k, *rates in sizes]
+    return Hints([int(rational(base).p) for base in bases], found)
+
+
 class FormulaReader:
     """The certificate's formulas, built exactly as written. Each may use the earlier ones."""
 
-    def __init__(self) -> None:
+    def __init__(self, hints: Hints) -> None:
+        self.hints = hints  # they go wherever the formulas do
         self.nodes: list[Node] = []
 
     def append(self, entry: Any) -> None:

@@ -9,8 +9,9 @@ from typing import Any
 from rsa_exact.algebra.arithmetic import sub
 from rsa_exact.algebra.nodes import Number
 from rsa_exact.algebra.rewriting import substitute
-from rsa_exact.checker.certificate import FormulaReader, fields, pairs, rational, relation, typed
+from rsa_exact.checker.certificate import FormulaReader, fields, pairs, rational, read_hints, relation, typed
 from rsa_exact.checker.facts import Facts
+from rsa_exact.checker.hints import Hints
 from rsa_exact.checker.rules import Kernel
 from rsa_exact.checker.unproven import UnprovenError, require
 from rsa_exact.query.conditions import ANY, POSITIVE, TRUE, Signs, remaining
@@ -19,17 +20,22 @@ from rsa_exact.support.deadline import Deadline
 from rsa_exact.support.errors import RSAError, shorten
 
 
-def confirm(statement: Statement, certificate: Any, deadline: Deadline) -> None:
-    """Returns only if the statement is proved. An UnprovenError names the first step that fails."""
-    _, _, text, ranges, entries, proofs = fields(
-        certificate, "format", "version", "claim", "for", "formulas", "cases"
+def confirm(statement: Statement, certificate: Any, deadline: Deadline, hints: Hints | None = None) -> None:
+    """Returns only if the statement is proved. An UnprovenError names the first step that fails.
+
+    `hints` stand in for the certificate's own.
+    """
+    _, _, text, ranges, own_hints, entries, proofs = fields(
+        certificate, "format", "version", "claim", "for", "hints", "formulas", "cases"
     )
     same_claim = typed(text, str).replace(" ", "") == statement.text.replace(" ", "")
     require(same_claim, f"it is for another claim, {shorten(text)}")
     require(
         _unspaced(ranges) == _unspaced(statement.describe_ranges()), "it is for other parameters or ranges"
     )
-    formulas, cases = FormulaReader(), list(statement.cases())
+    with _at("the hints"):
+        formulas = FormulaReader(hints or read_hints(own_hints))
+    cases = list(statement.cases())
     for number, entry in enumerate(typed(entries, list)):
         deadline.check()
         with _at(f"formula {number}"):
@@ -42,9 +48,8 @@ def confirm(statement: Statement, certificate: Any, deadline: Deadline) -> None:
             require(at == {name: str(value) for name, value in case.at.items()}, "it is at other values")
             _scope(Kernel(case, formulas, deadline), lemmas, split, witness)
             if example is not None:
-                _example(
-                    case, dict(zip(case.box, map(formulas.number, fields(example, *case.box)))), deadline
-                )
+                point = dict(zip(case.box, map(formulas.number, fields(example, *case.box))))
+                _example(case, point, Facts({}, deadline, formulas.hints))
                 is_met = True
     require(is_met, "no example meets the hypotheses")
 
@@ -73,9 +78,8 @@ def _scope(kernel: Kernel, lemmas: Any, split: Any, witness: Any = None) -> None
             _scope(scope, *fields(part, *keys)[:2])
 
 
-def _example(case: Case, point: dict[str, Number], deadline: Deadline) -> None:
+def _example(case: Case, point: dict[str, Number], facts: Facts) -> None:
     """The point lies in the box, and meets the hypotheses."""
-    facts = Facts({}, deadline)
     for name, (lower, upper) in case.box.items():
         facts.signs(point[name])  # it is a constant, and is defined
         require(lower is None or facts.signs(sub(point[name], lower)) == POSITIVE, "the example is too small")

@@ -26,7 +26,7 @@ from rsa_exact.algebra.nodes import (
     walk,
 )
 from rsa_exact.algebra.rationals import TooLargeError, as_rational
-from rsa_exact.checker.identities import are_equal
+from rsa_exact.checker.hints import Hints
 from rsa_exact.checker.intervals import sign_of
 from rsa_exact.checker.taylor import Taylor
 from rsa_exact.checker.unproven import UnprovenError, require
@@ -42,8 +42,8 @@ _MOST_RATIONAL_DIGITS = 200_000
 class Facts:
     """Under assumptions that no point meets, a number may be left with no sign at all."""
 
-    def __init__(self, box: Mapping[str, Domain], deadline: Deadline) -> None:
-        self.box, self.deadline = box, deadline
+    def __init__(self, box: Mapping[str, Domain], deadline: Deadline, hints: Hints) -> None:
+        self.box, self.deadline, self.hints = box, deadline, hints
         self.lemmas: dict[Node, Signs] = {}
         self._constants: dict[Node, Signs] = {}
         self._varying: dict[Node, Signs] = {}
@@ -88,7 +88,9 @@ class Facts:
         self.lemmas = lemmas
 
     def are_equal(self, first: Number, second: Number, whole: Collection[Node] = ()) -> bool:
-        return are_equal(first, second, whole, lambda node: self.signs(node) == POSITIVE, self.deadline)
+        with suppress(UnprovenError):
+            return self.hints.equate(first, second, whole, lambda x: self.signs(x) == POSITIVE, self.deadline)
+        return False
 
     def taylor(self, digits: int = DIGITS) -> Taylor:
         if digits not in self._evaluators:

@@ -1,24 +1,24 @@
 """A number near one end of its parameter's range, rewritten exactly as c * m(t) * U(t) for t -> infinity.
 
-c is a constant, m(t) is t**k * exp(a polynomial in t), and the unit U tends to 1. Nothing is truncated:
-when leading terms cancel, each unit is opened as U = 1 + rest. So the number has the sign of c
-wherever an enclosure of U is positive, and no large terms cancel in that enclosure.
+c is a constant, the size m(t) is t**k * exp(a polynomial in t), and U is a product of units. Nothing is
+truncated: where terms cancel, each of their units is opened as 1 + rest. Every step is an identity, whichever
+size is said to lead a sum. If it is the largest, the units tend to 1, and their enclosures are tight.
 """
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
 from itertools import count, zip_longest
 from typing import NamedTuple
 
 from flint import fmpq
 
-from rsa_exact.algebra import arithmetic
-from rsa_exact.algebra.arithmetic import add, div, mul, power, scale
+from rsa_exact.algebra.arithmetic import add, div, exp, log, mul, power, scale
 from rsa_exact.algebra.evaluation import Evaluator
 from rsa_exact.algebra.nodes import MINUS_ONE, ONE, ZERO, E, Node, Number, key
 from rsa_exact.checker.facts import Facts
+from rsa_exact.checker.hints import Size
 from rsa_exact.checker.unproven import UnprovenError, require
 
 _MOST_CANCELLATIONS = 40
@@ -31,117 +31,63 @@ class End(NamedTuple):
     point: fmpq | None
     side: int
 
-    def t(self, x: fmpq | None) -> fmpq | None:
-        """t at x, where None is infinite."""
-        if x is None or x == self.point:
-            return None
-        return x * self.side if self.point is None else self.side / (x - self.point)
 
-    def x(self, t: fmpq) -> fmpq:
-        return self.side * t if self.point is None else self.point + self.side / t
-
-
-class Scale:
-    """t**k * exp(rates[0] * t + rates[1] * t**2 + ...). Its last rate is not 0."""
-
-    def __init__(self, rates: tuple[Number, ...], k: fmpq, trend: int) -> None:
-        self.rates, self.k = rates, k
-        self.trend = trend  # 1 if it grows, -1 if it vanishes, 0 if it is 1
-
-
+@dataclass(eq=False)
 class Unit:
-    """A function that tends to 1."""
+    """With a the sum of the terms: a / divisor, or exp(a) or log(1 + a) from its k-th term on, over it."""
 
-    def __init__(self, germs: Germs) -> None:
-        self.germs, self.serial = germs, next(germs.serials)
+    function: str  # "sum", "exp" or "log"
+    terms: Sequence[Germ]
+    k: int = 0
+    divisor: Number = ONE
+    as_power: tuple[Units, Germ] | None = None  # the same function as base**exponent, if it is one
+    serial: int = field(default_factory=count().__next__)  # puts units in the same order in every run
 
-    @cached_property
-    def rest(self) -> Sequence[Germ]:
-        """Terms that vanish, and add up to the unit less 1."""
-        raise NotImplementedError
+    def ratio(self, k: int) -> fmpq:
+        """The function's Taylor coefficient k + 1 over its coefficient k."""
+        return fmpq(1 if self.function == "exp" else -k, k + 1)
 
 
 Units = frozenset[tuple[Unit, int]]  # a product of whole powers
-NO_UNITS: Units = frozenset()
 
 
 class Germ(NamedTuple):
     coefficient: Number
-    scale: Scale
-    units: Units = NO_UNITS
-
-
-class Quotient(Unit):
-    """A sum of terms over its leading behaviour."""
-
-    def __init__(self, germs: Germs, parts: Sequence[Germ], divisor: Number) -> None:
-        super().__init__(germs)
-        self.parts, self.divisor = parts, divisor
-
-    @cached_property
-    def rest(self) -> Sequence[Germ]:
-        terms = [
-            inner
-            for part in self.parts
-            for inner in ([part] if part.scale.trend else self.germs.opened(part))
-        ]
-        return [term._replace(coefficient=div(term.coefficient, self.divisor)) for term in terms]
-
-
-class Remainder(Unit):
-    """With a the sum of the argument: exp(a) or log(1 + a) less its terms below a**k, over that term."""
-
-    def __init__(self, germs: Germs, function: str, k: int, argument: Sequence[Germ]) -> None:
-        super().__init__(germs)
-        self.function, self.k, self.argument = function, k, argument
-        self.as_power: tuple[Units, Germ] | None = None  # the same function as base**exponent, if it is one
-
-    @staticmethod
-    def ratio(function: str, k: int) -> fmpq:
-        """The function's Taylor coefficient k + 1 over its coefficient k."""
-        return fmpq(1 if function == "exp" else -k, k + 1)
-
-    @cached_property
-    def rest(self) -> Sequence[Germ]:
-        following = Remainder(self.germs, self.function, self.k + 1, self.argument)
-        factor = Germ(self.ratio(self.function, self.k), self.germs.one, frozenset([(following, 1)]))
-        return [self.germs.product([factor, term]) for term in self.argument]
+    size: Size
+    units: Units = frozenset()
 
 
 class Germs(Evaluator[Germ]):
-    """Gives each number its term. The number must be defined on the whole range; 0 has the coefficient 0."""
+    """The number must be defined on the whole range. 0 has the coefficient 0."""
 
-    def __init__(self, end: End, facts: Facts) -> None:
+    def __init__(self, end: End, facts: Facts, leading: Callable[[list[Size]], Size]) -> None:
         super().__init__()
-        self.end, self.facts = end, facts
-        self._scales: dict[Hashable, Scale] = {}
-        self._products: dict[tuple[Scale, Scale, int], Scale] = {}
+        self.end, self.facts, self.leading = end, facts, leading
+        self._sizes: dict[Hashable, Size] = {}
+        self._products: dict[tuple[Size, Size, int], Size] = {}
         self._powers: dict[Hashable, Germ] = {}
-        self.serials, self._work = count(), 0
-        self.one = self._scale((), ZERO)
+        self._rests: dict[Unit, list[Germ]] = {}
+        self._work = 0
+        self.one = self._size(ZERO)
 
     def skips(self, node: Node) -> bool:
         if not node.parameters and node not in self.values:
             self.values[node] = Germ(node if self.facts.sign(node) else ZERO, self.one)
         return node in self.values
 
-    def node(self, node: Node) -> Germ:
-        self.facts.deadline.check()
-        return super().node(node)
-
     def rational(self, value: fmpq) -> Germ:
         return Germ(value, self.one)
 
     def parameter(self, name: str) -> Germ:
         point, side = self.end
-        moving = Germ(fmpq(side), self._scale((), ONE if point is None else MINUS_ONE))
+        moving = Germ(fmpq(side), self._size(ONE if point is None else MINUS_ONE))
         return self.sum([moving, self.rational(point or ZERO)])
 
     def product(self, factors: list[Germ]) -> Germ:
         result = factors[0]
         for coefficient, size, units in factors[1:]:
             combined = _joined(result.units, units)
-            result = Germ(mul(result.coefficient, coefficient), self._times(result.scale, size, 1), combined)
+            result = Germ(mul(result.coefficient, coefficient), self._times(result.size, size, 1), combined)
         self._work += 4 + len(result.units)
         require(self._work < _MOST_WORK, "an expansion has too many terms")
         return result
@@ -149,7 +95,7 @@ class Germs(Evaluator[Germ]):
     def whole_power(self, base: Germ, exponent: int) -> Germ:
         require(base.coefficient or exponent > 0, "a division by 0")
         units = frozenset((unit, times * exponent) for unit, times in base.units)
-        return Germ(power(base.coefficient, exponent), self._times(self.one, base.scale, exponent), units)
+        return Germ(power(base.coefficient, exponent), self._times(self.one, base.size, exponent), units)
 
     def sum(self, terms: list[Germ]) -> Germ:
         most = 3_000 + 30 * len(terms)
@@ -158,18 +104,12 @@ class Germs(Evaluator[Germ]):
             require(len(terms) <= most, "an expansion has too many terms")
             if len(terms) < 2:
                 return terms[0] if terms else self.rational(ZERO)
-            sizes = list(dict.fromkeys(term.scale for term in terms))
-            top = sizes[0]
-            for size in sizes[1:]:
-                top = size if self._times(size, top, -1).trend > 0 else top
-            ratios = {size: self._times(size, top, -1) for size in sizes}
-            lead = add(term.coefficient for term in terms if not ratios[term.scale].trend)
+            top = self.leading([term.size for term in terms])
+            parts = [term._replace(size=self._times(term.size, top, -1)) for term in terms]
+            lead = add(part.coefficient for part in parts if part.size is self.one)
             if self.facts.sign(lead):
-                parts = [term._replace(scale=ratios[term.scale]) for term in terms]
-                return Germ(lead, top, frozenset([(Quotient(self, parts, lead), 1)]))
-            terms = [
-                new for term in terms for new in ([term] if ratios[term.scale].trend else self.opened(term))
-            ]
+                return Germ(lead, top, _alone(Unit("sum", parts, divisor=lead)))
+            terms = self._cancelled(terms, top)
         raise UnprovenError("leading terms keep cancelling")
 
     def factor(self, base: Number, exponent: int | Number) -> Germ:
@@ -180,98 +120,116 @@ class Germs(Evaluator[Germ]):
             self._powers[known] = self._power(base, exponent)
         return self._powers[known]
 
-    def _power(self, base: Number, exponent: Number) -> Germ:
-        if base is E:
-            return self._exponential([self.value(exponent)])
-        inner, times = self.value(base), self.value(exponent)
-        outside = self.one
-        if isinstance(exponent, fmpq):  # t**k needs no logarithm
-            outside = self._scale((), inner.scale.k * exponent)
-            inner = inner._replace(scale=self._scale(inner.scale.rates, ZERO))
-        exact, small = self._logarithm(inner)
-        first = self._exponential([self.product([times, term]) for term in exact])
-        small = [self.product([times, term]) for term in small]
-        second = self._exponential(small)
-        for unit, _ in second.units if all(term.scale.trend < 0 for term in small) else ():
-            assert isinstance(unit, Remainder)
-            unit.as_power = inner.units, times
-        return self.product([Germ(ONE, outside), first, second])
-
     def call(self, function: str, argument: Germ) -> Germ:
-        require(function != "gamma", "gamma has no expansion here")
-        if function == "exp":
-            return self._exponential([argument])
+        require(function == "log", "gamma has no expansion here")
         exact, small = self._logarithm(argument)
         return self.sum(exact + small)
 
-    def opened(self, term: Germ) -> list[Germ]:
-        """The term less c * m, as smaller terms. A/B - 1 is ((A - 1) - (B - 1)) / B."""
-        self.facts.deadline.check()
-        ordered = sorted(term.units, key=lambda pair: pair[0].serial)
-        below = frozenset(pair for pair in ordered if pair[1] < 0)
-        terms = []
-        for side in (1, -1):
-            require(all(abs(times) < 100 for _, times in ordered), "a power is too high to expand")
-            outer = Germ(scale(fmpq(side), term.coefficient), term.scale, below)
-            for unit in [
-                unit for unit, times in ordered for _ in range(times * side)
-            ]:  # AB - 1 = (A-1) + A(B-1)
-                terms += [self.product([outer, small]) for small in unit.rest]
-                outer = outer._replace(units=_joined(outer.units, frozenset([(unit, 1)])))
-        return self._collected(terms)
+    def exponential(self, terms: list[Germ]) -> Germ:
+        """Each term c * t**n goes into the size, and the others into a unit."""
+        polynomial: dict[int, list[Number]] = {0: []}
+        others: list[Germ] = []
+        while terms := self._collected(terms):
+            whole = [term for term in terms if _is_monomial(term.size)]
+            others += [term for term in terms if not _is_monomial(term.size)]
+            for term in whole:
+                polynomial.setdefault(int(term.size.k.p), []).append(term.coefficient)
+            terms = [small for term in whole for small in self._opened(term)]
+        constant, *rates = (add(polynomial.get(degree, ())) for degree in range(max(polynomial) + 1))
+        germ, others = Germ(exp(constant), self._size(ZERO, rates)), self._collected(others)
+        return germ._replace(units=_alone(Unit("exp", others))) if others else germ
 
-    def _logarithm(self, term: Germ) -> tuple[list[Germ], list[Germ]]:
+    def _power(self, base: Number, exponent: Number) -> Germ:
+        if base is E:
+            return self.exponential([self.value(exponent)])
+        inner, times, outside = self.value(base), self.value(exponent), self.one
+        if isinstance(exponent, fmpq):  # t**k needs no logarithm
+            outside = self._size(inner.size.k * exponent)
+            inner = inner._replace(size=self._size(ZERO, inner.size.rates))
+        first, second = (
+            self.exponential([self.product([times, term]) for term in terms])
+            for terms in self._logarithm(inner)
+        )
+        for unit, _ in second.units if second[:2] == (ONE, self.one) else ():
+            unit.as_power = inner.units, times
+        return self.product([Germ(ONE, outside), first, second])
+
+    def _logarithm(self, germ: Germ) -> tuple[list[Germ], list[Germ]]:
         """The terms of log(c * m), and those of log(U)."""
         require(
-            self.facts.sign(term.coefficient) > 0 and not term.scale.k, "a logarithm has no expansion here"
+            self.facts.sign(germ.coefficient) > 0 and not germ.size.k, "a logarithm has no expansion here"
         )
-        exact = [Germ(arithmetic.log(term.coefficient), self.one)]
-        exact += [
-            Germ(rate, self._scale((), fmpq(degree))) for degree, rate in enumerate(term.scale.rates, 1)
-        ]
-        rest = self.opened(Germ(ONE, self.one, term.units))
-        factor = Germ(ONE, self.one, frozenset([(Remainder(self, "log", 1, rest), 1)]))
-        return self._collected(exact), [self.product([factor, small]) for small in rest]
+        exact = [Germ(log(germ.coefficient), self.one)]
+        exact += [Germ(rate, self._size(fmpq(degree))) for degree, rate in enumerate(germ.size.rates, 1)]
+        rest = self._opened(Germ(ONE, self.one, germ.units))
+        factor = Germ(ONE, self.one, _alone(Unit("log", rest, 1)))
+        return exact, [self.product([factor, small]) for small in rest]
 
-    def _exponential(self, terms: list[Germ]) -> Germ:
-        polynomial: dict[int, list[Number]] = {0: []}
-        terms = self._collected(terms)
-        while large := [term for term in terms if term.scale.trend >= 0]:
-            terms = [term for term in terms if term.scale.trend < 0]
-            for term in large:
-                k = term.scale.k
-                require(not term.scale.rates and k.q == 1 and k < 100, "an exponent grows too fast to expand")
-                polynomial.setdefault(int(k.p), []).append(term.coefficient)
-                terms += self.opened(term)
-            require(sum(map(len, polynomial.values())) < 1000, "an exponent does not settle")
-            terms = self._collected(terms)
-        constant, *rates = (add(polynomial.get(degree, ())) for degree in range(max(polynomial) + 1))
-        units: Units = frozenset([(Remainder(self, "exp", 0, terms), 1)] if terms else [])
-        return Germ(arithmetic.exp(constant), self._scale(rates, ZERO), units)
+    def _opened(self, term: Germ) -> list[Germ]:
+        """The term less c * m. A/B - 1 is ((A - 1) - (B - 1)) / B, and A*B - 1 is (A - 1) + A*(B - 1)."""
+        self.facts.deadline.check()
+        require(all(abs(times) < 100 for _, times in term.units), "a power is too high to expand")
+        below, terms = frozenset(pair for pair in term.units if pair[1] < 0), []
+        for side in (1, -1):
+            outer = Germ(scale(fmpq(side), term.coefficient), term.size, below)
+            for unit in [unit for unit, times in in_order(term.units) for _ in range(times * side)]:
+                terms += [self.product([outer, small]) for small in self._rest(unit)]
+                outer = outer._replace(units=_joined(outer.units, _alone(unit)))
+        return self._collected(terms)
+
+    def _rest(self, unit: Unit) -> list[Germ]:
+        """Terms that add up to the unit less 1."""
+        if unit not in self._rests:
+            if unit.function == "sum":
+                factor, terms = Germ(div(ONE, unit.divisor), self.one), self._cancelled(unit.terms, self.one)
+            else:
+                following = Unit(unit.function, unit.terms, unit.k + 1)
+                factor, terms = Germ(unit.ratio(unit.k), self.one, _alone(following)), list(unit.terms)
+            self._rests[unit] = [self.product([factor, term]) for term in terms]
+        return self._rests[unit]
+
+    def _cancelled(self, terms: Iterable[Germ], size: Size) -> list[Germ]:
+        """Their sum, less c * m for each term of this size."""
+        return [
+            new
+            for term in terms
+            for new in (self._opened(term) if self._times(term.size, size, -1) is self.one else [term])
+        ]
 
     def _collected(self, terms: Sequence[Germ]) -> list[Germ]:
-        like: dict[tuple[Scale, Units], list[Number]] = {}
+        self.facts.deadline.check()
+        like: dict[tuple[Size, Units], list[Number]] = {}
         for coefficient, size, units in terms:
             like.setdefault((size, units), []).append(coefficient)
         totals = [Germ(found[0] if len(found) == 1 else add(found), *kind) for kind, found in like.items()]
         return [term for term in totals if self.facts.sign(term.coefficient)]
 
-    def _times(self, first: Scale, second: Scale, exponent: int) -> Scale:
+    def _times(self, first: Size, second: Size, exponent: int) -> Size:
         """first * second**exponent."""
-        if second is self.one or (first is self.one and exponent == 1):
-            return first if second is self.one else second
         if (first, second, exponent) not in self._products:
             pairs = zip_longest(first.rates, second.rates, fillvalue=ZERO)
             rates = [add([a, scale(fmpq(exponent), b)]) for a, b in pairs]
-            self._products[first, second, exponent] = self._scale(rates, first.k + second.k * exponent)
+            self._products[first, second, exponent] = self._size(first.k + second.k * exponent, rates)
         return self._products[first, second, exponent]
 
-    def _scale(self, rates: Iterable[Number], k: fmpq) -> Scale:
+    def _size(self, k: fmpq, rates: Iterable[Number] = ()) -> Size:
         kept = [rate if self.facts.sign(rate) else ZERO for rate in rates]
         while kept and not kept[-1]:
             kept.pop()
-        trend = self.facts.sign(kept[-1] if kept else k)
-        return self._scales.setdefault((*map(key, kept), key(k)), Scale(tuple(kept), k, trend))
+        size = Size(k, kept)
+        return self._sizes.setdefault(size.key, size)
+
+
+def in_order(units: Units) -> list[tuple[Unit, int]]:
+    return sorted(units, key=lambda pair: pair[0].serial)
+
+
+def _is_monomial(size: Size) -> bool:
+    return not size.rates and size.k.q == 1 and 0 <= size.k < 100
+
+
+def _alone(unit: Unit) -> Units:
+    return frozenset([(unit, 1)])
 
 
 def _joined(first: Units, second: Units) -> Units:

@@ -40,55 +40,23 @@ class Value(NamedTuple):
     powers: dict[int, Exponent]
 
 
-class _NewRationalError(Exception):
-    pass
+class MissingBaseError(UnprovenError):
+    """Its argument is an integer under a power or a logarithm that is no product of the bases."""
 
 
-def are_equal(
-    first: Number,
-    second: Number,
-    whole: Collection[Node],
-    is_positive: Callable[[Node], bool],
-    deadline: Deadline,
-) -> bool:
-    """The nodes in `whole` are not opened. Bases of powers are opened only if that proves necessary."""
-    rationals = set[int]()
-    for node in walk([first, second]):
-        bases = (
-            [node.argument]
-            if isinstance(node, Call)
-            else [b for b, e in factors_of(node) if not isinstance(e, int)]
-        )
-        rationals.update(abs(int(part)) for base in bases for part in (split(base)[0].p, split(base)[0].q))
-    for opens_bases in (False, True):
-        while True:
-            try:
-                if _Ring(whole, is_positive, rationals, opens_bases, deadline).equates(first, second):
-                    return True
-                break
-            except _NewRationalError as found:
-                rationals.add(found.args[0])
-            except UnprovenError:
-                return False
-    return False
+class Ring:
+    """The nodes in `whole` are not opened, nor are the bases of powers unless `opens_bases`."""
 
-
-class _Ring:
     def __init__(
         self,
         whole: Collection[Node],
         is_positive: Callable[[Node], bool],
-        rationals: Iterable[int],
+        bases: Iterable[int],
         opens_bases: bool,
         deadline: Deadline,
     ) -> None:
-        self.whole, self.is_positive, self.opens_bases, self.deadline = (
-            whole,
-            is_positive,
-            opens_bases,
-            deadline,
-        )
-        self.basis = _coprime_basis(rationals, deadline)
+        self.whole, self.is_positive, self.deadline = whole, is_positive, deadline
+        self.bases, self.opens_bases = bases, opens_bases
         self.numbers: dict[Hashable, int] = {}
         self.names: list[Hashable] = []
         self.polynomials: dict[int, Polynomial] = {}
@@ -173,13 +141,13 @@ class _Ring:
         found = list(value.powers.items())
         for integer, step in ((value.coefficient.numerator, 1), (value.coefficient.denominator, -1)):
             rest = integer
-            for member in self.basis:
+            for member in self.bases:
                 while rest % member == 0:
                     rest //= member
                     self.radicals[self._number(member)] = member
                     found.append((self._number(member), step))
             if rest > 1:
-                raise _NewRationalError(integer)
+                raise MissingBaseError(integer)
         return found
 
     def _unopened(self, base: Number) -> Value:
@@ -297,19 +265,3 @@ def _power(base: Fraction, exponent: int) -> Fraction:
 
 def _fraction(value: fmpq) -> Fraction:
     return Fraction(int(value.p), int(value.q))
-
-
-def _coprime_basis(integers: Iterable[int], deadline: Deadline) -> list[int]:
-    basis: list[int] = []
-    pending = [*sorted(integers, reverse=True), 7, 5, 3, 2]
-    while pending:
-        deadline.check()
-        integer = pending.pop()
-        other = next((member for member in basis if math.gcd(member, integer) > 1), None)
-        if other is not None:
-            shared = math.gcd(other, integer)
-            basis.remove(other)
-            pending += [integer // shared, other // shared, shared]
-        elif integer > 1:
-            basis.append(integer)
-    return basis

@@ -44,7 +44,7 @@ class Kernel:
 
     def __init__(self, case: Case, formulas: FormulaReader, deadline: Deadline) -> None:
         self.case, self.trend, self.formulas = case, case.trend, formulas
-        self.facts = Facts(case.box, deadline)
+        self.facts = Facts(case.box, deadline, formulas.hints)
         self.unassumed: dict[Node, Signs] | None = None  # the lemmas before the first assumption, if any
         self._germs: dict[tuple[Number, End], Germ] = {}
         self._pieces: dict[Any, int] = {}
@@ -126,25 +126,25 @@ class Kernel:
     def germ(self, number: Number, end: End) -> Germ:
         """Each number is expanded on its own, so that its enclosures do not depend on earlier work."""
         if (number, end) not in self._germs:
-            (self._germs[number, end],) = Germs(end, self.facts)([number])
+            (self._germs[number, end],) = Germs(end, self.facts, self.facts.hints.leading)([number])
         return self._germs[number, end]
 
     def piece(self, number: Number, lower: fmpq | None, upper: fmpq | None, method: Any) -> int:
         """The sign on [lower, upper], less the point that an expansion is about. 0 if it is not shown."""
         known = number, lower, upper, repr(method)
         if known not in self._pieces:
-            (name,) = parameters_of([number])
-            if "near" in typed(method, dict):
-                self._pieces[known] = self._near(number, lower, upper, *fields(method, "near"))
-            else:
-                order, digits = fields(method, "order", "digits")
-                if lower is None or upper is None:
-                    raise UnprovenError("a Taylor piece is unbounded")
-                taylor = self.facts.taylor(integer(digits, 10, MOST_DIGITS))
-                self._pieces[known] = sign_of(
-                    taylor.enclosure(number, name, lower, upper, integer(order, 0, MOST_ORDER))
-                )
+            is_exact = set(typed(method, dict)) == {"near"}
+            self._pieces[known] = (self._near if is_exact else self._taylor)(number, lower, upper, method)
         return self._pieces[known]
+
+    def vanishes(self, number: Number, point: fmpq, zeros: int) -> bool:
+        """Whether its first Taylor coefficients are exactly 0 at a point where it is smooth."""
+        (name,) = parameters_of([number])
+        for order in range(zeros):
+            number = derivative(number, name) if order else number
+            if self.facts.signs(substitute([number], {name: point})[0]) != NOUGHT:
+                return False
+        return True
 
     def box(self, number: Number, box: dict[str, Domain]) -> int:
         """By a plain enclosure, or if the box is bounded, by the mean value theorem."""
@@ -156,21 +156,36 @@ class Kernel:
             sign_of(taylor.centred(number, {n: ends[n] for n in names})) if ends.keys() >= set(names) else 0
         )
 
-    def _near(self, number: Number, lower: fmpq | None, upper: fmpq | None, where: Any) -> int:
-        if where in ("inf", "-inf"):
-            end = End(None, 1 if where == "inf" else -1)
-            far, close = (lower, upper) if end.side > 0 else (upper, lower)
+    def _taylor(self, number: Number, lower: fmpq | None, upper: fmpq | None, method: Any) -> int:
+        """About the middle, or about an end at which the first coefficients are 0."""
+        if lower is None or upper is None:
+            raise UnprovenError("a Taylor piece is unbounded")
+        if "near" in method:
+            order, digits, near, zeros = fields(method, "order", "digits", "near", "zeros")
+            centre = rational(near)
+            require(centre in (lower, upper), "an expansion is not about an end of its piece")
         else:
-            end = End(rational(where), 1 if rational(where) == lower else -1)
-            far, close = (upper, lower) if end.side > 0 else (lower, upper)
-            require(close == end.point, "an expansion is not about an end of its piece")
-        start = end.t(far)
-        if start is None:
+            (order, digits), centre, zeros = fields(method, "order", "digits"), (lower + upper) / 2, 0
+        taylor, order = self.facts.taylor(integer(digits, 10, MOST_DIGITS)), integer(order, 0, MOST_ORDER)
+        (name,), zeros = parameters_of([number]), integer(zeros, 0, order)
+        sign = sign_of(taylor.enclosure(number, name, (lower, upper), centre, order, zeros))
+        require(not sign or self.vanishes(number, centre, zeros), "a coefficient is not shown to be 0")
+        return -sign if centre == upper and zeros % 2 else sign
+
+    def _near(self, number: Number, lower: fmpq | None, upper: fmpq | None, method: Any) -> int:
+        point = None if method["near"] in ("inf", "-inf") else rational(method["near"])
+        is_upper = method["near"] == "inf" or (point is not None and point == upper)
+        far, close = (lower, upper) if is_upper else (upper, lower)
+        require(point is None or point == close, "an expansion is not about an end of its piece")
+        if far is None:
             raise UnprovenError("a piece has no finite end")
-        term = self.germ(number, end)
-        return self.facts.sign(term.coefficient) * sign_of(
-            UnitEnclosures(self.facts, start, end.t(close)).units(term.units)
-        )
+        side = 1 if is_upper == (point is None) else -1
+        if point is None:
+            units = UnitEnclosures(self.facts, side * far, None if close is None else side * close)
+        else:
+            units = UnitEnclosures(self.facts, side / (far - point), None)
+        germ = self.germ(number, End(point, side))
+        return self.facts.sign(germ.coefficient) * sign_of(units.units(germ.units))
 
     def _rewriting(self, number: Number, data: Any) -> Signs:
         """The number equals a form whose sign is evident."""

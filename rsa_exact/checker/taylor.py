@@ -9,8 +9,8 @@ from itertools import zip_longest
 from flint import fmpq
 
 from rsa_exact.algebra.evaluation import Evaluator
-from rsa_exact.algebra.nodes import E, Node, Number, is_constant, key
-from rsa_exact.checker.intervals import NIL, ONES, ZEROS, Interval, Intervals, negated
+from rsa_exact.algebra.nodes import ZERO, E, Node, Number, is_constant, key
+from rsa_exact.checker.intervals import ONES, ZEROS, Interval, Intervals, negated
 from rsa_exact.checker.unproven import require
 from rsa_exact.support.deadline import Deadline
 
@@ -45,21 +45,19 @@ class Taylor(Evaluator[Series]):
             total = intervals.add(total, intervals.mul(slope, intervals.between((a - b) / 2, (b - a) / 2)))
         return total
 
-    def enclosure(self, number: Number, name: str, lower: fmpq, upper: fmpq, order: int) -> Interval:
-        """The Taylor polynomial about the middle, with Lagrange's remainder of this order."""
-        intervals, radius = self.intervals, (upper - lower) / 2
-        result = self._series(number, {name: [intervals.between(lower, upper), ONES]}, order + 1)[order]
-        if not order:
-            return result
-        coefficients = [
-            *self._series(number, {name: [intervals.rational(lower + radius), ONES]}, order),
-            result,
-        ]
-        total = coefficients[0]
-        for degree in range(1, order + 1):
-            reach = intervals.rational(radius**degree)[1]
-            step = (reach.copy_negate() if degree % 2 else NIL, reach)
-            total = intervals.add(total, intervals.mul(coefficients[degree], step))
+    def enclosure(
+        self, number: Number, name: str, ends: tuple[fmpq, fmpq], centre: fmpq, order: int, start: int = 0
+    ) -> Interval:
+        """Taylor's polynomial and Lagrange's remainder, from term `start` on and over (x - centre)**start."""
+        intervals = self.intervals
+        remainder = self._series(number, {name: [intervals.between(*ends), ONES]}, order + 1)[order]
+        exact = self._series(number, {name: [intervals.rational(centre), ONES]}, order) if order else []
+        total, *coefficients = [*exact, remainder][start:]
+        for degree, coefficient in enumerate(coefficients, 1):
+            steps = [ZERO, *((end - centre) ** degree for end in ends)]
+            total = intervals.add(
+                total, intervals.mul(coefficient, intervals.between(min(steps), max(steps)))
+            )
         return total
 
     def _series(self, number: Number, at: Mapping[str, Series], length: int) -> Series:

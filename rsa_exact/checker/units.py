@@ -9,7 +9,8 @@ from flint import fmpq
 
 from rsa_exact.algebra.nodes import Number
 from rsa_exact.checker.facts import Facts
-from rsa_exact.checker.germs import Germ, Quotient, Remainder, Scale, Unit, Units
+from rsa_exact.checker.germs import Germ, Unit, Units, in_order
+from rsa_exact.checker.hints import Size
 from rsa_exact.checker.intervals import INFINITY, NIL, ONES, ZEROS, Interval, negated, sign_of
 from rsa_exact.checker.unproven import require
 
@@ -22,69 +23,65 @@ class UnitEnclosures:
         self.facts, self.intervals = facts, facts.taylor().intervals
         self.t = self.intervals.between(lower, upper)
         self._log_t = self.intervals.log(self.t)
-        self._known: dict[Unit | Scale, Interval] = {}
+        self._known: dict[Unit | Size, Interval] = {}
 
     def units(self, units: Units) -> Interval:
-        ordered = sorted(units, key=lambda pair: pair[0].serial)
-        powers = [self.facts.taylor().whole_power([self._unit(unit)], times)[0] for unit, times in ordered]
-        return reduce(self.intervals.mul, powers) if powers else ONES
+        power = self.facts.taylor().whole_power
+        return reduce(
+            self.intervals.mul, [power([self._unit(u)], n)[0] for u, n in in_order(units)] or [ONES]
+        )
 
     def _term(self, term: Germ) -> Interval:
         mul = self.intervals.mul
-        return mul(mul(self._constant(term.coefficient), self._scale(term.scale)), self.units(term.units))
+        return mul(mul(self._constant(term.coefficient), self._size(term.size)), self.units(term.units))
 
     def _constant(self, number: Number) -> Interval:
         value = self.facts.taylor().constant(number)
         return value if sign_of(value) or not number else self.facts.taylor(500).constant(number)
 
-    def _scale(self, scale: Scale) -> Interval:
-        if not scale.trend:
+    def _size(self, size: Size) -> Interval:
+        if not size.k and not size.rates:
             return ONES
-        if scale not in self._known:
-            intervals, rates = self.intervals, [self._constant(rate) for rate in scale.rates]
-            k = intervals.rational(scale.k)
+        if size not in self._known:
+            intervals, rates = self.intervals, [self._constant(rate) for rate in size.rates]
+            k = intervals.rational(size.k)
             logarithm = intervals.mul(k, self._log_t)
-            if self.t[1] == INFINITY and rates and scale.k > 0 and self.t[0] >= 3:  # log(t)/t falls from 3 on
+            if self.t[1] == INFINITY and rates and size.k > 0 and self.t[0] >= 3:  # log(t)/t falls from 3 on
                 share = intervals.up.divide(intervals.log((self.t[0], self.t[0]))[1], self.t[0])
                 rates[0], logarithm = intervals.add(rates[0], intervals.mul(k, (NIL, share))), ZEROS
             polynomial = ZEROS
             for rate in reversed(rates):
                 polynomial = intervals.mul(intervals.add(polynomial, rate), self.t)
-            self._known[scale] = intervals.exp(intervals.add(polynomial, logarithm))
-        return self._known[scale]
+            self._known[size] = intervals.exp(intervals.add(polynomial, logarithm))
+        return self._known[size]
 
     def _unit(self, unit: Unit) -> Interval:
         if unit not in self._known:
             self.facts.deadline.check()
-            intervals = self.intervals
-            if isinstance(unit, Quotient):
-                total = reduce(intervals.add, map(self._term, unit.parts))
-                value = intervals.mul(total, intervals.inverse(self._constant(unit.divisor)))
-            else:
-                assert isinstance(unit, Remainder)
-                value = self._remainder(unit)
-            self._known[unit] = value
+            self._known[unit] = self._function(unit)
         return self._known[unit]
 
-    def _remainder(self, unit: Remainder) -> Interval:
+    def _function(self, unit: Unit) -> Interval:
         intervals = self.intervals
         if unit.as_power and self.t[1] < INFINITY:
             base, exponent = unit.as_power
             return intervals.exp(intervals.mul(self._term(exponent), intervals.log(self.units(base))))
-        argument = reduce(intervals.add, map(self._term, unit.argument), ZEROS)
+        total = reduce(intervals.add, map(self._term, unit.terms), ZEROS)
+        if unit.function == "sum":
+            return intervals.mul(total, intervals.inverse(self._constant(unit.divisor)))
         if not unit.k:
-            return intervals.exp(argument)
-        require(argument[0].is_finite() and argument[1].is_finite(), "a remainder is unbounded")
-        first, second = (self._remainder_at(unit, end) for end in argument)  # each is monotone
+            return intervals.exp(total)
+        require(total[0].is_finite() and total[1].is_finite(), "a remainder is unbounded")
+        first, second = (self._remainder(unit, end) for end in total)  # each is monotone
         return min(first[0], second[0]), max(first[1], second[1])
 
-    def _remainder_at(self, unit: Remainder, point: Decimal) -> Interval:
+    def _remainder(self, unit: Unit, point: Decimal) -> Interval:
         """R(k) = 1 + ratio(k) * a * R(k + 1), where R(k + 1) is within 2|a| of 1 for a small a."""
         intervals, a = self.intervals, (point, point)
         add, mul = intervals.add, intervals.mul
 
         def step(k: int) -> Interval:
-            return mul(intervals.rational(Remainder.ratio(unit.function, k)), a)
+            return mul(intervals.rational(unit.ratio(k)), a)
 
         if point.copy_abs() < _SMALL:
             reach = intervals.up.multiply(2, point.copy_abs())

@@ -25,6 +25,7 @@ from rsa_exact.algebra.nodes import (
     walk,
 )
 from rsa_exact.checker.certificate import SIGNS, FormulaReader
+from rsa_exact.checker.hints import Hints
 from rsa_exact.checker.rules import Kernel
 from rsa_exact.checker.unproven import UnprovenError
 from rsa_exact.query.conditions import Signs
@@ -38,9 +39,9 @@ T = TypeVar("T")
 class FormulaWriter:
     """The formulas that the cases of a certificate share."""
 
-    def __init__(self) -> None:
+    def __init__(self, hints: Hints) -> None:
         self.entries: list[Any] = []
-        self.formulas = FormulaReader()
+        self.formulas = FormulaReader(hints)
         self._indices: dict[Node, int] = {}
 
     def number(self, number: Number) -> Any:

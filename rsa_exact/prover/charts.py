@@ -11,20 +11,23 @@ from flint import fmpq
 from rsa_exact.algebra.nodes import ONE, ZERO, Number, parameters_of
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.checker.facts import MOST_DIGITS
-from rsa_exact.checker.germs import End
+from rsa_exact.checker.germs import End, Germ
+from rsa_exact.checker.rules import MOST_ORDER
 from rsa_exact.checker.unproven import UnprovenError
 from rsa_exact.prover.argument import Argument
-from rsa_exact.prover.ends import ends_of
+from rsa_exact.prover.ends import ends_of, position
 from rsa_exact.prover.points import sign_of, simplest
 from rsa_exact.prover.roots import Crossing, Root
 from rsa_exact.prover.series import BallFunction, GermFunction, NumberFunction
 from rsa_exact.query.conditions import NOUGHT, Signs
 from rsa_exact.support import progress
 from rsa_exact.support.deadline import OutOfTimeError
+from rsa_exact.support.errors import LimitError
 
 _MOST_BOXES = 6_000
 _FAR = 1  # from here on, the expansion at infinity is tried before Taylor's
 _WIDE = 4  # a range that reaches this far out is worth that expansion
+_END_DIGITS = 60
 _DOUBLINGS = [*range(14), 16, 20, 26, 32, 48, 64, 128, 400]
 
 
@@ -69,6 +72,7 @@ class ChartMaker:
         self.argument, self.number = argument, number
         (self.name,) = parameters_of([number])
         self.function = NumberFunction(number, argument.deadline)
+        self.germs: dict[End, Germ | None] = {}
         self.far: dict[int, GermFunction] = {}
         self.far_pays_from = ZERO  # where Taylor's enclosure does better, it goes on alone for a while
         self.exact_roots: list[fmpq] = []
@@ -128,27 +132,46 @@ class ChartMaker:
         progress.report(f"expanding at an end of {self.name}'s range")
         if end.point is None or end.point * end.side < -_WIDE:
             self._expand_at_infinity(end.side if end.point is None else -end.side)
-        if end.point is not None and (self._far(end.point, end.point) or self.function).is_regular(end.point):
+        zeros = None
+        if end.point is not None:
+            zeros = (self._far(end.point, end.point) or self.function).zeros(end.point, MOST_ORDER - 1)
+        if zeros == 0:
             return []
 
-        def piece(t: fmpq) -> Piece:
+        def piece(t: fmpq, **method: int) -> Piece:
             is_lower = (end.side > 0) == (end.point is not None)
-            lower, upper = (end.point, end.x(t)) if is_lower else (end.x(t), end.point)
+            lower, upper = (end.point, position(end, t)) if is_lower else (position(end, t), end.point)
             near = str(end.point) if end.point is not None else "inf" if end.side > 0 else "-inf"
-            return Piece(lower, upper, None, {"near": near})
+            return Piece(lower, upper, None, {"near": near, **method})
 
-        with suppress(UnprovenError, RecursionError, OutOfTimeError):
-            self.argument.kernel.germ(self.number, end)
-            for found in (piece(start * 2**doublings) for doublings in _DOUBLINGS):
-                if sign := self._confirm(found.lower, found.upper, found.method):
-                    return [found._replace(sign=sign)]
+        with suppress(OutOfTimeError):
+            for method in self._methods(end, zeros):
+                for found in (piece(start * 2**doublings, **method) for doublings in _DOUBLINGS):
+                    if sign := self._confirm(found.lower, found.upper, found.method):
+                        return [found._replace(sign=sign)]
         return [piece(start * 16)]
 
+    def _methods(self, end: End, zeros: int | None) -> Iterator[dict[str, int]]:
+        """Taylor's expansion where the function is smooth, and else the exact one."""
+        vanishes = False
+        with suppress(UnprovenError, LimitError, RecursionError):
+            if zeros and end.point is not None:
+                vanishes = self.argument.kernel.vanishes(self.number, end.point, zeros)
+        if zeros and vanishes:
+            yield {"zeros": zeros, "order": min(zeros + 3, MOST_ORDER), "digits": _END_DIGITS}
+        if self._germ(end):
+            yield {}
+
+    def _germ(self, end: End) -> Germ | None:
+        if end not in self.germs:
+            self.germs[end] = None
+            with suppress(UnprovenError, RecursionError, OutOfTimeError):
+                self.germs[end] = self.argument.kernel.germ(self.number, end)
+        return self.germs[end]
+
     def _expand_at_infinity(self, side: int) -> None:
-        with suppress(UnprovenError, RecursionError, OutOfTimeError):
-            term = self.argument.kernel.germ(self.number, End(None, side))
-            if term.coefficient:
-                self.far[side] = GermFunction(term, side, self.argument.deadline)
+        if (germ := self._germ(End(None, side))) and germ.coefficient:
+            self.far[side] = GermFunction(germ, side, self.argument.deadline)
 
     def _middle(self, start: fmpq, stop: fmpq) -> Iterator[Piece]:
         pending = [(start, stop)]

@@ -17,6 +17,7 @@ from rsa_exact.prover.cases import Decision
 from rsa_exact.prover.charts import SignChart
 from rsa_exact.prover.ends import limits_of
 from rsa_exact.prover.findings import Counterexample, Findings, Limits, Place, Segment
+from rsa_exact.prover.hints import HintSearch
 from rsa_exact.prover.roots import Root
 from rsa_exact.query.conditions import NOUGHT
 from rsa_exact.query.ranges import plain
@@ -30,7 +31,8 @@ _TANGENT_DIGITS = 250  # to which a point of tangency is followed, in case it is
 
 def investigate(statement: Statement, deadline: Deadline, digits: int) -> Findings:
     """Look for a certificate or a counterexample. Crossovers are enclosed to more than `digits` digits."""
-    writer = FormulaWriter()
+    hints = HintSearch(deadline)
+    writer = FormulaWriter(hints)
     decisions = [Decision(case, writer, deadline) for case in statement.cases()]
     certificate: dict[str, Any] | None = None
     if all(decision.entry for decision in decisions):
@@ -39,6 +41,7 @@ def investigate(statement: Statement, deadline: Deadline, digits: int) -> Findin
             "version": VERSION,
             "claim": statement.text,
             "for": statement.describe_ranges(),
+            "hints": hints.json(),
             "formulas": writer.entries,
             "cases": [decision.entry for decision in decisions],
         }

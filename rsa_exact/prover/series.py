@@ -10,7 +10,8 @@ from flint import arb, arb_series, fmpq
 from rsa_exact.algebra.balls import Balls, precision
 from rsa_exact.algebra.evaluation import Evaluator
 from rsa_exact.algebra.nodes import Number, is_constant, walk
-from rsa_exact.checker.germs import Germ, Quotient, Remainder, Scale, Unit, Units
+from rsa_exact.checker.germs import Germ, Unit, Units, in_order
+from rsa_exact.checker.hints import Size
 from rsa_exact.prover.points import sign_of
 from rsa_exact.support.deadline import Deadline
 
@@ -41,10 +42,14 @@ class BallFunction:
         """At least ten digits of it, unless it is very near 0."""
         return self._at(x, 1, bits, max(self.most_bits, 4 * bits))[0][0]
 
-    def is_regular(self, x: fmpq) -> bool:
-        """Whether it is smooth at x, and not 0."""
-        series = self._at(x, 2, 64, 256)[0]
-        return bool(sign_of(series[0])) and series[1].is_finite()
+    def is_smooth(self, x: fmpq) -> bool:
+        return all(coefficient.is_finite() for coefficient in self._at(x, 2, 64, 256)[0])
+
+    def zeros(self, x: fmpq, most: int) -> int | None:
+        """How many of its first Taylor coefficients at x seem to be 0, if it is smooth and they are few."""
+        series = self._at(x, most + 2, 64, 256)[0]
+        found = next((degree for degree, c in enumerate(series[:-1]) if sign_of(c)), None)
+        return found if found is not None and series[found + 1].is_finite() else None
 
     def shape(self, lower: fmpq, upper: fmpq) -> Shape:
         radius = (upper - lower) / 2
@@ -167,39 +172,37 @@ class GermFunction(BallFunction):
 class _Units:
     def __init__(self, t: Any, constants: Balls) -> None:
         self.t, self.constants = t, constants
-        self.known: dict[Unit | Scale, Any] = {}
+        self.known: dict[Unit | Size, Any] = {}
 
     def units(self, units: Units) -> Any:
-        ordered = sorted(units, key=lambda pair: pair[0].serial)
-        return math.prod((_power(self._unit(unit), times) for unit, times in ordered), start=arb(1))
+        return math.prod((_power(self._unit(unit), times) for unit, times in in_order(units)), start=arb(1))
 
     def _total(self, terms: Any) -> Any:
         coefficients = self.constants(term.coefficient for term in terms)
         return sum(
-            (self._scale(t.scale) * self.units(t.units) * c for t, c in zip(terms, coefficients)), arb(0)
+            (self._size(t.size) * self.units(t.units) * c for t, c in zip(terms, coefficients)), arb(0)
         )
 
-    def _scale(self, scale: Scale) -> Any:
-        if scale not in self.known:
+    def _size(self, size: Size) -> Any:
+        if size not in self.known:
             logarithm = arb(0)
-            for rate in reversed(self.constants(scale.rates)):
+            for rate in reversed(self.constants(size.rates)):
                 logarithm = (logarithm + rate) * self.t
-            self.known[scale] = (logarithm + _log(self.t) * arb(scale.k) if scale.k else logarithm).exp()
-        return self.known[scale]
+            self.known[size] = (logarithm + _log(self.t) * arb(size.k) if size.k else logarithm).exp()
+        return self.known[size]
 
     def _unit(self, unit: Unit) -> Any:
         if unit not in self.known:
-            if isinstance(unit, Quotient):
-                self.known[unit] = self._total(unit.parts) / self.constants([unit.divisor])[0]
+            if unit.function == "sum":
+                self.known[unit] = self._total(unit.terms) / self.constants([unit.divisor])[0]
             else:
-                assert isinstance(unit, Remainder)
                 self.known[unit] = self._remainder(unit)
         return self.known[unit]
 
-    def _remainder(self, unit: Remainder) -> Any:
+    def _remainder(self, unit: Unit) -> Any:
         if unit.as_power:
             return (self._total([unit.as_power[1]]) * _log(self.units(unit.as_power[0]))).exp()
-        argument, k = self._total(unit.argument), unit.k
+        argument, k = self._total(unit.terms), unit.k
         if not k:
             return argument.exp()
         a = _leading(argument)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from rsa_exact.checker.certificate import VERSION
 from rsa_exact.checker.check import confirm
 from rsa_exact.checker.unproven import UnprovenError
 from rsa_exact.explain.proofs import wording
@@ -17,7 +18,6 @@ from rsa_exact.render.document import Document
 from rsa_exact.support.deadline import Deadline
 from rsa_exact.support.files import FilePath
 from rsa_exact.verdicts.certificates import Certificate, parsed
-from rsa_exact.verdicts.migration import upgraded
 
 TIMEOUT = 300
 
@@ -52,9 +52,14 @@ def check(
 ) -> Check:
     """`certificate` is `Proof.certificate`, or the path of a file. The rest is as for `prove`."""
     deadline, source = Deadline(timeout), load(model, **settings)
+    domain = [domain] if isinstance(domain, str) else list(domain)
     content, statement = parsed(certificate), Statement(source, claim, domain)
+    if content["version"] < VERSION:
+        from rsa_exact.verdicts.migration import upgraded
+
+        content = upgraded(content, Statement(source, claim, domain), deadline)
     try:
-        confirm(statement, upgraded(content), deadline)
+        confirm(statement, content, deadline)
     except UnprovenError as error:
         return _result("invalid", str(error), statement)
     if rounding := rounding_doubt(statement):

@@ -15,6 +15,7 @@ from benchmarks.suite import scope_variant
 from rsa_exact import RSAError, check, load, prove, symbol
 from rsa_exact.algebra.balls import enclose
 from rsa_exact.checker.certificate import SIGNS, FormulaReader
+from rsa_exact.checker.hints import Hints
 from rsa_exact.prover.points import grid, sign_of
 from rsa_exact.query.statement import Statement
 
@@ -124,7 +125,7 @@ def mutants(certificate):
 
 def lemmas_hold(model, claim, domain, certificate):
     """By ball arithmetic, which the checker does not use."""
-    formulas = FormulaReader()
+    formulas = FormulaReader(Hints())
     for entry in certificate["formulas"]:
         formulas.append(entry)
     for case, proof in zip(Statement(model, claim, domain).cases(), certificate["cases"]):

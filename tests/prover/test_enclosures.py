@@ -19,6 +19,8 @@ from rsa_exact.checker.intervals import Intervals
 from rsa_exact.checker.units import UnitEnclosures
 from rsa_exact.checker.unproven import UnprovenError
 from rsa_exact.distributions.context import Domain
+from rsa_exact.prover.ends import position
+from rsa_exact.prover.hints import HintSearch
 from rsa_exact.prover.points import sign_of, simplest
 from rsa_exact.prover.series import GermFunction, NumberFunction
 from rsa_exact.support.deadline import Deadline
@@ -43,7 +45,7 @@ numbers = st.builds(sub, positives, positives) | st.builds(
 
 
 def facts(lower=0, upper=None):
-    return Facts({"x": Domain(fmpq(lower), upper and fmpq(upper))}, Deadline(60))
+    return Facts({"x": Domain(fmpq(lower), upper and fmpq(upper))}, Deadline(60), HintSearch(Deadline(60)))
 
 
 def contains(interval, ball):
@@ -83,7 +85,7 @@ def test_taylor_enclosures(number, lower, width, order):
     assume(not is_constant(number))
     values = [enclose([number], 300, {"x": lower + width * k / 4})[0] for k in range(5)]
     with suppress(UnprovenError):
-        interval = facts().taylor(20).enclosure(number, "x", lower, lower + width, order)
+        interval = facts().taylor(20).enclosure(number, "x", (lower, lower + width), lower + width / 2, order)
         assert all(contains(interval, value) for value in values)
     sign = NumberFunction(number, Deadline(60)).shape(lower, lower + width).sign
     assert not sign or {sign_of(value) for value in values} == {sign}
@@ -95,23 +97,25 @@ def test_taylor_enclosures(number, lower, width, order):
     st.sampled_from([End(None, 1), End(fmpq(0), 1), End(fmpq(2), -1)]),
     st.integers(1, 20),
     st.booleans(),
+    st.none() | st.randoms(),
 )
-def test_a_germ_is_exactly_its_number(number, end, start, is_endless):
+def test_a_germ_is_exactly_its_number(number, end, start, is_endless, chance):
+    """Also if the sizes that lead are picked at random."""
     known = facts()
     with suppress(UnprovenError):
-        (term,) = Germs(end, known)([number])
+        (term,) = Germs(end, known, chance.choice if chance else known.hints.leading)([number])
         interval = UnitEnclosures(known, fmpq(start), None if is_endless else fmpq(start + 1)).units(
             term.units
         )
         for t in map(fmpq, (start, start + 1, *([3 * start] * is_endless))):
-            (value,) = enclose([number], 4000, {"x": end.x(t)})
+            (value,) = enclose([number], 4000, {"x": position(end, t)})
             if not term.coefficient:
                 assert 0 in value
                 continue
             with precision(4000):
-                coefficient, *rates = Balls({})([term.coefficient, *term.scale.rates])
+                coefficient, *rates = Balls({})([term.coefficient, *term.size.rates])
                 size = sum(
-                    (rate * t ** (i + 1) for i, rate in enumerate(rates)), arb(t).log() * term.scale.k
+                    (rate * t ** (i + 1) for i, rate in enumerate(rates)), arb(t).log() * term.size.k
                 ).exp()
                 unit, scaled = value / size / coefficient, value / size
             assert contains(interval, unit)

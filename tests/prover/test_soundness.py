@@ -32,6 +32,16 @@ def test_random_games(depth, seeds):
     assert verdicts.count("undecided") < depth and {"proved", "refuted"} <= set(verdicts)
 
 
+@pytest.mark.parametrize(("depth", "seed"), [(3, 11), (3, 46), (4, 3), (4, 18), (4, 23)])
+def test_deep_listeners_that_meet_at_alpha_0(depth, seed):
+    claim = random_claim(seed, depth)
+    proof = prove(claim.game.model(), claim.text, "alpha < 1/2")
+    assert proof.verdict != "undecided" and proof.crossovers is not None
+    with mpmath.workdps(200):
+        holds = claim.margin(mpmath.mpf("1e-20")) > 0
+    assert (proof.holds if holds else proof.fails)[0].startswith("0 < alpha")
+
+
 def test_bounds_just_past_an_extremum():
     verdicts = []
     for seed in range(80):

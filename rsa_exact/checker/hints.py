@@ -1,0 +1,38 @@
+"""The choices that a certificate makes for the checker's arithmetic. A wrong one can only fail a step."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+
+from flint import fmpq
+
+from rsa_exact.algebra.nodes import Node, Number, key
+from rsa_exact.checker.identities import Ring
+from rsa_exact.support.deadline import Deadline
+
+
+class Size:
+    """t**k * exp(rates[0] * t + rates[1] * t**2 + ...)."""
+
+    def __init__(self, k: fmpq, rates: Sequence[Number]) -> None:
+        self.k, self.rates, self.key = k, rates, tuple(map(key, (k, *rates)))
+
+
+class Hints:
+    def __init__(self, bases: Sequence[int] = (), sizes: Iterable[Size] = ()) -> None:
+        """Integers under powers and logarithms are split over the bases. The sizes are said to fall."""
+        self.bases, self.ranks = bases, {size.key: rank for rank, size in enumerate(sizes)}
+
+    def leading(self, sizes: list[Size]) -> Size:
+        return min(sizes, key=lambda size: self.ranks.get(size.key, len(self.ranks)))
+
+    def equate(
+        self,
+        first: Number,
+        second: Number,
+        whole: Collection[Node],
+        is_positive: Callable[[Node], bool],
+        deadline: Deadline,
+    ) -> bool:
+        rings = (Ring(whole, is_positive, self.bases, opens_bases, deadline) for opens_bases in (False, True))
+        return any(ring.equates(first, second) for ring in rings)
