@@ -25,7 +25,7 @@ from flint import fmpq
 
 from rsa_exact.algebra.evaluation import Evaluator
 from rsa_exact.algebra.nodes import MINUS_ONE, ONE, Node, Number
-from rsa_exact.equations.language import NOTHING, UNIT, Axes, Leaf, Quantity, constant, walk
+from rsa_exact.equations.language import NOTHING, UNIT, Axes, Leaf, Quantity, constant, factors_of, walk
 
 
 class LogForm(NamedTuple):
@@ -69,6 +69,7 @@ class Lowering:
     def joined(self, op: str, parts: Sequence[Quantity | None]) -> Quantity | None:
         """A sum or a product, with its constant parts together, so that they are worked out once."""
         flat = [inner for part in parts if part for inner in (part.operands if part.op == op else [part])]
+        flat = self._factored(flat) if op == "sum" else flat
         steady = [part for part in flat if not part.parameters]
         if 1 < len(steady) < len(flat):
             flat = [*(part for part in flat if part.parameters), self.op(op, steady)]
@@ -164,9 +165,13 @@ class Lowering:
         match op:
             case "product":
                 return self.product([self.done[factor] for factor in _without_ones(quantity.operands)])
-            case "sum" | "total":
-                return self.sum(operands, over)
-            case "exp" | "log":
+            case "sum":
+                return self.sum(operands)
+            case "total":
+                return self._total(_without_ones(factors_of(quantity.operands[0])) or [UNIT], over)
+            case "exp":
+                return self.call(op, LogForm(self._unscaled(quantity.operands[0]), None, False, True))
+            case "log":
                 return self.call(op, first)
             case "power":
                 times = _integer(quantity.operands[1])
@@ -183,6 +188,36 @@ class Lowering:
                 )
         factor, log = (part and self._moved(quantity, part) for part in first[:2])
         return first._replace(factor=factor, log=log)
+
+    def _factored(self, terms: Sequence[Quantity]) -> list[Quantity]:
+        """alpha * x + alpha * y as alpha * (x + y), where the tables x and y have no parameters."""
+        alike: dict[object, list[Quantity]] = {}
+        for place, x in enumerate(terms):
+            is_scaled = x.op == "product" and x.axes and x.parameters and not x.operands[-1].parameters
+            alike.setdefault(x.operands[:-1] if is_scaled else place, []).append(x)
+        factored = []
+        for first, *rest in alike.values():
+            tables = [x.operands[-1] for x in (first, *rest) if rest]
+            factored.append(
+                self.op("product", [*first.operands[:-1], self.op("sum", tables)]) if rest else first
+            )
+        return factored
+
+    def _total(self, factors: Sequence[Quantity], over: Axes) -> LogForm:
+        """An axis that only one factor has is summed there, which is less work and is often shared."""
+        forms = []
+        for factor in factors:
+            own = tuple(a for a in over if a in factor.axes and sum(a in x.axes for x in factors) == 1)
+            forms.append(self.sum([self(factor)], own) if own else self(factor))
+            over = tuple(axis for axis in over if axis not in own)
+        return self.sum([self.product(forms)], over) if over else self.product(forms)
+
+    def _unscaled(self, exponent: Quantity) -> Quantity:
+        """An exponent is wanted as a plain number, so its sums need no scale."""
+        growing = sum(bool(self.done[x].log) for x in exponent.operands)
+        if exponent.op == "sum" or (exponent.op == "product" and growing == 1):
+            return self.joined(exponent.op, list(map(self._unscaled, exponent.operands))) or self.one
+        return self.linear(self.done[exponent])
 
     def _moved(self, quantity: Quantity, part: Quantity) -> Quantity:
         """An `at` or a `primed` of a part that may lack some of its axes."""

@@ -114,13 +114,14 @@ class Export:
         return self.code.rstrip()
 
     def _in_order(self, parameters: dict[str, Any]) -> list[Any]:
-        for name in parameters.keys() - self._ranges.keys() - self.system.context.parameters:
-            raise unknown("parameter", name, self.parameters)
+        if parameters.keys() != self._ranges.keys():
+            for name in parameters.keys() - self._ranges.keys() - self.system.context.parameters:
+                raise unknown("parameter", name, self.parameters)
         values = []
         for name, (lower, upper) in self._ranges.items():
             if (value := parameters.get(name)) is None:
                 raise RSAError(f"{name} needs a value", f"give one, as in {name}=1")
-            if not (isinstance(value, float | int) and lower <= value <= upper and value != math.inf):
+            if not (isinstance(value, float) and lower <= value < upper):
                 try:
                     value = np.asarray(value, float)
                 except (TypeError, ValueError):

@@ -30,6 +30,7 @@ class Language:
         self.templates: dict[str, str] = table["templates"]
         self.helpers: dict[str, str] = table["helpers"]
         self.origin: int = table["origin"]
+        self.has_indices = bool(self.templates["index"])
         self.reserved = {*table["reserved"].split(), *self.helpers}
 
     def __call__(self, template: str, /, **parts: object) -> str:

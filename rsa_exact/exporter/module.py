@@ -42,11 +42,9 @@ class Module:
             inverse=inverse,
             parameters=", ".join(spell("parameter", name=name) for name in parameters),
             arguments=", ".join(parameters),
-            received="\n".join(
-                spell("received", name=name, ones=", None" * printer.rank) for name in parameters
-            ),
-            axes=", ".join(printer.axes.values()) or "_",
-            dimensions=", ".join(map(str, range(-printer.rank, 0))),
+            received="\n".join(spell("received", name=name, rank=printer.code.rank) for name in parameters),
+            axes=", ".join(printer.code.axes.values()) or "_",
+            dimensions=", ".join(map(str, range(-printer.code.rank, 0))),
             constants="\n".join(printer.constants),
             body="\n".join(printer.body),
             answer=printer.answer,
@@ -74,7 +72,7 @@ class Module:
         for name, ours in printer.parameters.items():
             was = f", which is {_remark(name)}," * (name != ours)
             lines.append(f"Parameter {ours}{was} lies in {system.context.domain(name)}.")
-        for axis, ours in printer.axes.items():
+        for axis, ours in printer.code.axes.items():
             if axis.name:
                 lines.append(f"{ours}: {shorten(_remark(list(map(label_json, axis.labels[:50]))), 90)}")
         return lines

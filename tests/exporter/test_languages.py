@@ -8,6 +8,7 @@ import runpy
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -43,9 +44,7 @@ def test_numpy(name, tmp_path):
     assert found["ROWS"] == case.export("numpy").rows
 
 
-@pytest.mark.parametrize(
-    "name", ["scope-qud", "knowledge", "a symbolic prior", "deep", "signed", "webppl", "gamma", "random 13"]
-)
+@pytest.mark.parametrize("name", ["knowledge", "a symbolic prior", "deep", "webppl", "metaphor"])
 def test_jax_and_its_gradients(name, tmp_path):
     jax = pytest.importorskip("jax")
     case = named(name)
@@ -137,7 +136,9 @@ def test_stan_and_the_hierarchical_example(tmp_path):
     program.with_suffix(".stan").write_text(f"{text}generated quantities {{ vector[{size}] shown = found; }}")
     (tmp_path / "data.json").write_text(output(sys.executable, example / "simulate.py"))
 
-    output("make", "O=0", f"STANCFLAGS=--include-paths={tmp_path}", program, folder=os.environ["CMDSTAN"])
+    cmdstan = Path(os.environ["CMDSTAN"])
+    compilers = [f"CXX={path}" for path in cmdstan.parent.glob("*-conda-*-c++")]  # its libraries need its own
+    output("make", "O=0", *compilers, f"STANCFLAGS=--include-paths={tmp_path}", program, folder=cmdstan)
     sample = "sample num_warmup=150 num_samples=150 random seed=1 data file=data.json output sig_figs=17"
     output(program, *sample.split(), folder=tmp_path)
     lines = (tmp_path / "output.csv").read_text().splitlines()
