@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from rsa_exact.cli import options
-from rsa_exact.cli.terminal import pass_on_notes, show
+from rsa_exact.cli.terminal import show
 from rsa_exact.support.errors import RSAError
 from rsa_exact.verdicts.derive import Sweep, derive
 
@@ -50,4 +50,3 @@ def command(
             show(lines)
     else:
         show(result.json() if format == "json" else result.csv())
-    pass_on_notes(source)

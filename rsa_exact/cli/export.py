@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from rsa_exact.cli import options
-from rsa_exact.cli.terminal import pass_on_notes, show
+from rsa_exact.cli.terminal import show
 from rsa_exact.exporter.export import export
 from rsa_exact.exporter.language import LANGUAGES
 
@@ -25,4 +25,3 @@ def command(model: options.ModelArgument, query: str, to: str, name: str, out: s
     exported = export(source, query, to=to, out=out, name=name)
     if not out:
         show(str(exported))
-    pass_on_notes(source)

@@ -13,6 +13,7 @@ from rsa_exact.algebra.decimals import check_digits
 from rsa_exact.algebra.exact import symbol
 from rsa_exact.algebra.literals import as_python, read_text
 from rsa_exact.algebra.rationals import as_float
+from rsa_exact.cli.terminal import pass_on_notes
 from rsa_exact.support import files, quotas
 from rsa_exact.support.errors import RSAError
 from rsa_exact.tables.columns import Columns
@@ -48,6 +49,7 @@ class ModelArgument:
             )
         settings = self.settings(*swept)
         source = load(self.name, **settings, **({"columns": self.columns} if is_lexicon(self.name) else {}))
+        click.get_current_context().call_on_close(lambda: pass_on_notes(source))
         if not more_tables:
             self.columns.require_found()
         return source
@@ -61,9 +63,7 @@ def model_argument(command: Callable[..., Any]) -> Callable[..., Any]:
         "--set", "assigned", multiple=True, metavar="NAME=VALUE", help="Fix a parameter, keyword or var."
     )
     @click.option("--symbolic", multiple=True, metavar="NAME", help="Make a keyword or var a parameter.")
-    @click.option(
-        "--column", multiple=True, metavar="ROLE=HEADER", help="Say which column of a table is which."
-    )
+    @column_option
     @click.option(
         "--data", "declared", multiple=True, metavar="NAME=FILE", help="WebPPL: declare a var from a file."
     )
@@ -73,12 +73,11 @@ def model_argument(command: Callable[..., Any]) -> Callable[..., Any]:
         model: str,
         assigned: Sequence[str],
         symbolic: Sequence[str],
-        column: Sequence[str],
+        columns: Columns,
         declared: Sequence[str],
         require: Sequence[str],
         **others: Any,
     ) -> Any:
-        columns = Columns(pairs(column, "--column", "ROLE=HEADER, as in --column utterance=word"))
         data = pairs(declared, "--data", "NAME=FILE, as in --data priors=priors.csv")
         given = {"data": data, "require": require, "argv": click.get_current_context().meta.get("argv")}
         surroundings = {name: value for name, value in given.items() if value}

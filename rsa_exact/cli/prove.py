@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import click
 
 from rsa_exact.cli import options
-from rsa_exact.cli.terminal import note, pass_on_notes, show
+from rsa_exact.cli.terminal import note, show
 
 
 @click.command("prove")
@@ -38,7 +38,6 @@ def command(
     if certificate and proof:
         proof.save(certificate)
     show(proof.json() if format == "json" else proof.document.render(format))
-    pass_on_notes(source)
     if proof.verdict == "undecided" and format == "json":
         note("undecided: try a narrower range with --for, fewer parameters with --set, or a longer --timeout")
     if certificate and not proof:

@@ -35,6 +35,7 @@ def command(
     """
     if figures:
         _paths(Path(figures), 1)
+    model.columns.require_found()
     result = run(model.name, digits=digits, max_digits=max_digits, **model.settings())
     progress.report("writing the answer")
     if format in options.FOR_PEOPLE:

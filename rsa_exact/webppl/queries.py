@@ -199,14 +199,15 @@ def _shape(label: Label) -> object:
 
 
 def _strings_in(value: Value) -> set[str]:
-    parts = (
-        [*value, *value.values()]
-        if isinstance(value, Mapping)
-        else value
+    if isinstance(value, Mapping):
+        return _strings_in([*value, *value.values()])
+    return (
+        set().union(*map(_strings_in, value))
         if type(value) in (list, tuple)
-        else ()
+        else {value}
+        if type(value) is str
+        else set()
     )
-    return {value} if type(value) is str else set().union(*map(_strings_in, parts))
 
 
 def _range(values: Value, parameter: str) -> list[Value]:
@@ -245,10 +246,8 @@ def _admit_values(distribution: Distribution, items: Sequence[Item], execution: 
             continue
         if _is_structure(wanted):
             values, label = space.values[name], label_of(_literal(wanted))
-            is_alike = any(_shape(label) == _shape(known) for known in values.labels)
-            if is_alike and _strings_in(_literal(wanted)) <= execution.machine.strings | _strings_in(
-                values.labels
-            ):
+            is_spelt_right = _strings_in(label) <= execution.machine.strings | _strings_in(values.labels)
+            if is_spelt_right and _shape(label) in map(_shape, values.labels):
                 values.positions[wanted.text] = values.include(label)  # however it is spaced and quoted
             continue
         label = wanted.text if wanted.is_quoted else read_label(wanted.text)

@@ -77,6 +77,16 @@ def test_every_command_takes_data_packages_and_arguments(folder, cli):
     assert "WebPPL programs" in cli("derive", "scope", "L1(scope | all-not)", *given[:2]).err
 
 
+def test_every_command_passes_on_the_notes_once(folder, cli):
+    folder({"p.wppl": "var coin = function() { flip(0.3 < 1 - 0.7 ? 0.5 : 0.25) }", "r.csv": "prob\n0.5\n"})
+    for command, *rest in [
+        ("derive", "coin(true)"),
+        ("prove", "coin(true) < 1"),
+        ("verify", "coin(true)", "r.csv"),
+    ]:
+        assert cli(command, "p.wppl", *rest).err.count("p.wppl, line 1: WebPPL's floats") == 1
+
+
 def test_each_run_gets_its_data_afresh(folder):
     folder({"p.wppl": "xs.push(2); xs"})
     program = rsa_exact.load("p.wppl", data={"xs": [1]})
