@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from itertools import chain
@@ -26,7 +27,7 @@ from rsa_exact.algebra.nodes import (
 )
 from rsa_exact.algebra.rationals import division_by_zero
 from rsa_exact.algebra.reading import computed_in, read, unrounded
-from rsa_exact.algebra.signs import sign
+from rsa_exact.algebra.signs import real_log, real_power, sign
 from rsa_exact.support.errors import RSAError
 
 
@@ -149,17 +150,21 @@ def exp(value: object) -> Exact:
 
 def log(value: object) -> Exact:
     number = read(value)
-    if is_constant(number) and (found := sign(number)) != 1:
-        number = fmpq(found or 0)  # which has no logarithm either
-    return _derived(arithmetic.log(number), [value], _unless_evident(number, "the argument of a log"))
+    return _derived(real_log(number), [value], _unless_evident(number, "the argument of a log"))
 
 
 def sqrt(value: object) -> Exact:
     return _power(value, fmpq(1, 2))
 
 
-def guards_of(value: object) -> tuple[Guard, ...]:
-    return value.guards if isinstance(value, Exact) else ()
+def guards_of(value: Any) -> tuple[Guard, ...]:
+    """What the value assumes that its number no longer shows."""
+    if isinstance(value, Exact):
+        return value.guards
+    if not hasattr(value, "free_symbols") or hasattr(value, "exact_number"):
+        return ()
+    powers = sorted((x for x in value.atoms(sys.modules["sympy"].Pow) if x.base == 0), key=str)
+    return tuple(guard for power in powers for guard in _above_zero(read(power.exp)))
 
 
 def _derived(number: Number, operands: list[object], guards: Iterable[Guard] = ()) -> Exact:
@@ -178,8 +183,7 @@ def _power(below: object, above: object) -> Exact:
     if is_whole:
         guards = [] if found or is_always_positive(base) else [Guard(base, "a denominator", positive=False)]
         return _derived(arithmetic.power(base, exponent), operands, guards)
-    base = MINUS_ONE if found == -1 else base  # which has no such power either
-    return _derived(arithmetic.power(base, exponent), operands, _unless_evident(base, "the base of a power"))
+    return _derived(real_power(base, exponent), operands, _unless_evident(base, "the base of a power"))
 
 
 def _power_of_zero(exponent: Number, operands: list[object]) -> Exact:
@@ -187,8 +191,13 @@ def _power_of_zero(exponent: Number, operands: list[object]) -> Exact:
     found = _settled_sign(exponent)
     if found == -1:
         raise division_by_zero()
-    guards = [Guard(exponent, "the exponent of a power of 0", positive) for positive in (True, False)]
-    return _derived(ONE, operands) if found == 0 else _derived(ZERO, operands, () if found else guards)
+    if found == 0:
+        return _derived(ONE, operands)
+    return _derived(ZERO, operands, () if found else _above_zero(exponent))
+
+
+def _above_zero(exponent: Number) -> list[Guard]:
+    return [Guard(exponent, "the exponent of a power of 0", positive) for positive in (True, False)]
 
 
 def _unless_evident(number: Number, what: str) -> list[Guard]:

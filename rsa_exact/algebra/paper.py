@@ -10,14 +10,15 @@ from collections.abc import Callable
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
-from typing import Any
+from functools import cached_property
+from typing import Any, cast
 
 from flint import fmpq
 
 from rsa_exact.algebra.arithmetic import power
-from rsa_exact.algebra.literals import as_python
+from rsa_exact.algebra.literals import as_python, read_float
 from rsa_exact.algebra.rationals import as_float
-from rsa_exact.algebra.reading import computed_in, read, unrounded
+from rsa_exact.algebra.reading import computed_in, is_truth, read, unrounded
 
 _BUILT_IN = (int, float)
 _UFUNCS: dict[str, Callable[..., Any]] = {
@@ -43,7 +44,7 @@ _UFUNCS: dict[str, Callable[..., Any]] = {
 
 def on_paper(value: Any) -> Any:
     """A finite real number as the `PaperNumber` of its own kind. Anything else stays as it is."""
-    if isinstance(value, PaperNumber | bool | Enum) or (number := _rational(value)) is None:
+    if isinstance(value, PaperNumber | Enum) or is_truth(value) or (number := _rational(value)) is None:
         return value
     if sympy := sys.modules.get("sympy.core.sympify"):  # or sympy would take it for any other float
         sympy.converter[PaperFloat] = lambda paper: sympy.sympify(Fraction(paper))
@@ -58,9 +59,9 @@ def _rational(value: Any) -> fmpq | None:
     """The value of a finite real number of Python's or NumPy's."""
     if isinstance(value, PaperNumber):
         return value.exact_number
-    if isinstance(value, int):
+    if isinstance(value, int) or is_truth(value):
         return fmpq(int(value))
-    if not isinstance(value, numbers.Real | Decimal) or hasattr(value, "free_symbols"):
+    if not isinstance(value, numbers.Real | Decimal):
         return None
     number = read(value) if isinstance(value, numbers.Rational) or math.isfinite(value) else None
     return number if isinstance(number, fmpq) else None
@@ -90,6 +91,8 @@ def _operators(name: str, exact: Callable[[fmpq, fmpq], Any] | None = None) -> t
             return (
                 usual(_plain(left), _plain(right)) if isinstance(other, float | complex) else NotImplemented
             )
+        if not isinstance(other, PaperNumber) and computed_in(other):  # there is nothing exact to keep
+            return usual(_plain(left), _plain(right))
         try:
             number = (exact or usual)(a, b)
         except ZeroDivisionError:
@@ -105,7 +108,11 @@ def _operators(name: str, exact: Callable[[fmpq, fmpq], Any] | None = None) -> t
     def forward(self: Any, other: Any, *modulus: int) -> Any:
         return pow(_plain(self), _plain(other), *modulus) if modulus else operate(self, other, other)
 
-    return forward, lambda self, other: operate(unrounded(other), self, other)
+    def reflected(self: Any, other: Any) -> Any:
+        other = unrounded(other)
+        return operate(other, self, other)
+
+    return forward, reflected
 
 
 def _power(base: fmpq, exponent: fmpq) -> Any:
@@ -135,8 +142,15 @@ def _comparison(name: str) -> Any:
 class PaperNumber:
     """Its arithmetic and comparisons are exact, and take any float to mean what it prints as."""
 
-    exact_number: fmpq
-    computed: str | None = None  # a computed float that went into it
+    @cached_property
+    def exact_number(self) -> fmpq:
+        """Set when it is made, unless a library has called its type."""
+        return read_float(self) if isinstance(self, float) else fmpq(*cast(Fraction, self).as_integer_ratio())
+
+    @cached_property
+    def computed(self) -> str | None:
+        """A computed float that went into it."""
+        return computed_in(float(self)) if isinstance(self, float) else None
 
     __add__, __radd__ = _operators("add")
     __sub__, __rsub__ = _operators("sub")
@@ -173,39 +187,37 @@ class PaperNumber:
         )
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
-        """NumPy's arithmetic and comparisons go cell by cell. Its other functions get floats."""
+        """NumPy's arithmetic and comparisons are as on paper too. Its other functions get floats."""
         import numpy as np
 
+        inputs = tuple(x[()] if isinstance(x, np.ndarray) and not x.ndim else x for x in inputs)
         floats = [float(x) if isinstance(x, PaperFraction) else _plain(x) for x in inputs]
+        operation = _UFUNCS.get(ufunc.__name__) if method == "__call__" and not options else None
         result = getattr(ufunc, method)(*floats, **options)
-        operation = _UFUNCS.get(ufunc.__name__)
-        if (
-            operation is None
-            or method != "__call__"
-            or options
-            or not isinstance(result, np.ndarray | np.generic)
-        ):
-            return result
-        if not any(np.asarray(x).dtype.kind == "f" for x in (result, *floats)):
-            return result
-        if not np.isfinite(result).all():
-            return result
-        columns = [
-            [x] * result.size if isinstance(x, PaperNumber) else np.broadcast_to(x, result.shape).flat
-            for x in inputs
-        ]
-        cells = [operation(*map(on_paper, row)) for row in zip(*columns)]
-        if isinstance(result, np.ndarray):
-            return np.array(cells, result.dtype).reshape(result.shape)
-        return np.bool_(cells[0]) if isinstance(cells[0], bool) else cells[0]
+        if operation and all(_rational(x) is not None for x in (*inputs, result)):
+            result = operation(*(on_paper(int(x) if is_truth(x) else x) for x in inputs))
+            return np.bool_(result) if isinstance(result, bool) else result
+        if operation and isinstance(result, np.ndarray) and np.result_type(*map(np.asarray, floats)) == "d":
+            return _unrounded_array(result, operation, *floats)
+        return result
+
+
+def _unrounded_array(result: Any, operation: Callable[..., Any], left: Any, right: Any) -> Any:
+    """Near ties are ties, and a cell that is a rounding away from a short decimal is that decimal."""
+    import numpy as np
+
+    with np.errstate(all="ignore"):
+        size = np.minimum(abs(left), abs(right))
+        if result.dtype == bool:
+            return np.where(abs(left - right) < 1e-14 * size, operation(0, 0), result)
+        short, may_cancel = np.round(result, 9), operation in (operator.add, operator.sub)
+        return np.where(abs(short - result) < 1e-14 * (abs(result) + size * may_cancel), short, result)
 
 
 class PaperInt(PaperNumber, int):  # type: ignore[misc]
     __hash__ = int.__hash__
-
-    @property
-    def exact_number(self) -> fmpq:  # type: ignore[override]
-        return fmpq(int(self))
+    computed = None
+    exact_number = property(lambda self: fmpq(int(self)))
 
 
 class PaperFloat(PaperNumber, float):  # type: ignore[misc]

@@ -6,23 +6,20 @@ import fractions
 import math
 import numbers
 import sys
-import zlib
 from collections.abc import Collection
 from decimal import Decimal
 from typing import Any
 
 from flint import fmpq, fmpz
 
-from rsa_exact.algebra.arithmetic import mul
 from rsa_exact.algebra.literals import (
-    TYPED_FLOAT_DIGITS,
     NotANumberError,
     is_computed,
     read_float,
     read_text,
     significant_digits,
 )
-from rsa_exact.algebra.nodes import Node, Number, Scaled, digest
+from rsa_exact.algebra.nodes import Node, Number, Scaled
 from rsa_exact.support.errors import RSAError, shorten
 
 
@@ -69,13 +66,6 @@ def computed_in(value: Any) -> str | None:
     return None
 
 
-def nudged(number: Number, computed: str, direction: int) -> Number:
-    """The number, moved by more than rounding can have. Unequal numbers move by unrelated amounts."""
-    step = fmpq(1, 10**15 if significant_digits(computed) > TYPED_FLOAT_DIGITS else 10**8)
-    steps = zlib.crc32(str(digest(number)).encode()) % 1800 - 900
-    return mul(1 + direction * step * (steps + (100 if steps >= 0 else -100)), number)
-
-
 def unrounded(operand: Any) -> Any:
     """For a reflected operator: the Fraction on its left, where Python has passed on only a float of it."""
     caller = sys._getframe(2)
@@ -90,6 +80,11 @@ def read_number(value: object, what: str) -> Number:
     except NotANumberError as error:
         hint = "does the function return on every path?" if value is None else error.hint
         raise RSAError(f"{what}: {error.message}", hint) from None
+
+
+def is_truth(value: object) -> bool:
+    """Whether it is Python's or NumPy's True or False."""
+    return type(value).__name__ in ("bool", "bool_")
 
 
 def is_infinite(alpha: Any) -> bool:

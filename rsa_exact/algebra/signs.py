@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from flint import fmpq
 
-from rsa_exact.algebra.arithmetic import scale, sub
+from rsa_exact.algebra.arithmetic import log, power, scale, sub
 from rsa_exact.algebra.balls import enclose, precisions
 from rsa_exact.algebra.cleared import tidy, uncancelled, vanishes
 from rsa_exact.algebra.nodes import MINUS_ONE, Number, is_constant, is_positive, is_rational
@@ -32,6 +32,21 @@ def compare(left: Number, right: Number) -> int | None:
     if isinstance(left, fmpq) and isinstance(right, fmpq):
         return (left > right) - (left < right)
     return 0 if left == right else sign(sub(left, right))
+
+
+def real_power(base: Number, exponent: Number) -> Number:
+    """A power, refused where the base is a negative constant whose form does not show it."""
+    is_whole = isinstance(exponent, fmpq) and exponent.q == 1
+    return power(base if is_whole else _unless_negative(base), exponent)
+
+
+def real_log(number: Number) -> Number:
+    return log(_unless_negative(number))
+
+
+def _unless_negative(number: Number) -> Number:
+    """For a constant that is not positive, its sign: arithmetic refuses that, or gives the same result."""
+    return fmpq(found or 0) if is_constant(number) and (found := sign(number)) != 1 else number
 
 
 def constant_sign(number: Number, is_cleared: bool = False) -> int:

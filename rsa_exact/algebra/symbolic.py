@@ -31,6 +31,7 @@ from rsa_exact.algebra.nodes import (
     walk,
 )
 from rsa_exact.algebra.rationals import Rationals, TooLargeError
+from rsa_exact.algebra.signs import real_log, real_power
 from rsa_exact.support import quotas
 from rsa_exact.support.errors import shorten
 
@@ -245,12 +246,14 @@ def _convert(part: Any, arguments: list[Number]) -> Number:
     if part.is_Mul:
         return arithmetic.product(arguments)
     if part.is_Pow:
-        return arithmetic.power(*arguments)
+        return real_power(*arguments)
     if part is sympy.E:
         return arithmetic.exp(ONE)
     if part is sympy.pi:
         return PI
-    if part.func in (sympy.exp, sympy.log, sympy.gamma):
+    if part.func is sympy.log:
+        return real_log(*arguments)
+    if part.func in (sympy.exp, sympy.gamma):
         result: Number = getattr(arithmetic, part.func.__name__)(*arguments)
         return result
     raise NotANumberError(

@@ -9,14 +9,15 @@ from __future__ import annotations
 import dis
 import functools
 import numbers
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import islice
-from types import CodeType, FunctionType
+from types import CellType, CodeType, FunctionType
 from typing import Any
 
+from rsa_exact.algebra.literals import is_computed
 from rsa_exact.algebra.paper import PaperNumber, keyed_like, on_paper
-from rsa_exact.distributions.labels import Label, label_key, map_parts
+from rsa_exact.distributions.labels import Label, is_record, label_key, map_parts
 
 _MOST_SEEN = 20_000
 _CONTAINERS = (dict, list, tuple, set, frozenset)
@@ -31,7 +32,7 @@ class Arguments:
         self._columns: dict[int, tuple[Sequence[Label], Sequence[Label]]] = {}
 
     def handed(self, label: Label) -> Label:
-        if not isinstance(label, int | PaperNumber | tuple | frozenset):
+        if not isinstance(label, int | PaperNumber | tuple | frozenset) and not is_record(label):
             return label
         if id(label) not in self._handed:
             self._handed[id(label)] = label, map_parts(self._number, label)
@@ -74,6 +75,34 @@ class Arguments:
         }
 
 
+def with_paper_constants(function: Any) -> Any:
+    """The function with the floats that it spells or encloses on paper, as `0.1 * n` never asks the int n."""
+    if type(function) is not FunctionType:
+        return function
+    closure = tuple(map(_paper_cell, function.__closure__ or ()))
+    code = _paper_code(function.__code__)
+    defaults = tuple(map(_paper_constant, function.__defaults__ or ())) or None
+    copy = FunctionType(code, function.__globals__, function.__name__, defaults, closure)
+    copy.__kwdefaults__ = function.__kwdefaults__
+    return copy
+
+
+def _paper_constant(value: Any) -> Any:
+    if isinstance(value, CodeType):
+        return _paper_code(value)
+    return keyed_like(value) if type(value) is float and not is_computed(value) else value
+
+
+def _paper_code(code: CodeType) -> CodeType:
+    constants = map_parts(_paper_constant, code.co_consts)
+    return code if constants is code.co_consts else code.replace(co_consts=constants)
+
+
+def _paper_cell(cell: CellType) -> CellType:
+    floats = [value for value in _contents([cell]) if type(value) is float]
+    return CellType(_paper_constant(*floats)) if floats else cell
+
+
 def _in_sight(function: Callable[..., Any]) -> Iterator[Any]:
     """The function, its constants, defaults and outer variables, and in turn whatever those hold."""
     pending: list[Any] = [function]
@@ -85,7 +114,12 @@ def _in_sight(function: Callable[..., Any]) -> Iterator[Any]:
         yield value
         if isinstance(value, FunctionType):
             names = _names(value.__code__)
-            pending += [value.__code__, value.__defaults__, value.__kwdefaults__, *_enclosed(value)]
+            pending += [
+                value.__code__,
+                value.__defaults__,
+                value.__kwdefaults__,
+                *_contents(value.__closure__ or ()),
+            ]
             pending += [value.__globals__[name] for name in names if name in value.__globals__]
         elif isinstance(value, CodeType):
             pending += value.co_consts
@@ -96,8 +130,8 @@ def _in_sight(function: Callable[..., Any]) -> Iterator[Any]:
             pending += islice(value.values(), _MOST_SEEN) if isinstance(value, dict) else ()
 
 
-def _enclosed(function: FunctionType) -> Iterator[Any]:
-    for cell in function.__closure__ or ():
+def _contents(cells: Iterable[CellType]) -> Iterator[Any]:
+    for cell in cells:
         try:
             yield cell.cell_contents
         except ValueError:  # not assigned yet

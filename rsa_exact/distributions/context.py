@@ -25,6 +25,7 @@ from rsa_exact.algebra.nodes import (
     parameters_of,
     split,
 )
+from rsa_exact.algebra.nudges import Nudge
 from rsa_exact.algebra.reading import computed_in, read
 from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.algebra.signs import sign
@@ -69,6 +70,7 @@ class Context:
         self.parameters: set[str] = set()  # all that the model has met, whether or not a result has them
         self.fixed: set[str] = set()  # those that have been set
         self.computed: dict[str, str] = {}  # each computed float that has been read, as it prints, and where
+        self.nudge = Nudge()
 
     def extended(self) -> Context:
         """A context whose further guards leave this one as it is."""
@@ -104,6 +106,12 @@ class Context:
             self.assume(guard, what)
         if computed := computed_in(value):
             self.computed.setdefault(computed, what)
+
+    def rounded(self, number: Number, computed: str | None, what: str) -> Number:
+        """A number that may come from a computed float: put on record, or moved if the model is nudged."""
+        if computed and not self.nudge.direction:
+            self.computed.setdefault(computed, what)
+        return self.nudge.moved(number, computed)
 
     def exact(self, number: Number, guarded: bool = True) -> Exact:
         """One of its numbers for a user to compute with, which `absorb` can take back."""
@@ -182,6 +190,8 @@ class Context:
         context = Context(self.domains)
         context.parameters = self.parameters | set(parameters_of(substitution.settings.values()))
         context.fixed, context.computed = self.fixed | set(substitution.settings), dict(self.computed)
+        if "alpha" in substitution.settings and "alpha" not in self.signed():
+            context.require_alpha(substitution.settings["alpha"], "alpha")
         for guard in list(self.guards.values()):  # another thread may be adding some
             (number,) = substitution([guard.number])
             if guard.positive:

@@ -10,7 +10,7 @@ from rsa_exact.algebra.arithmetic import add, div, exp, mul
 from rsa_exact.algebra.exact import Exact, current_scope
 from rsa_exact.algebra.guards import singularities
 from rsa_exact.algebra.nodes import ONE, ZERO, Number
-from rsa_exact.algebra.reading import is_infinite, read_number, read_utility
+from rsa_exact.algebra.reading import computed_in, is_infinite, read_number, read_utility
 from rsa_exact.algebra.weights import add_groups, divide, multiply, relative
 from rsa_exact.distributions.cells import Cells
 from rsa_exact.distributions.containers import listed_outcomes
@@ -119,7 +119,10 @@ class Distribution(Table):
         if of is None and len(self.variables) > 1:
             raise RSAError("an expectation needs one variable", f"name one of {', '.join(self.variables)}")
         name = of or self.variables[0]
-        numbers = [numeric_value(name, label) for label in self.space.values_of(name)]
+        numbers = [
+            self.context.rounded(numeric_value(name, label), computed_in(label), f"a value of {name}")
+            for label in self.space.values_of(name)
+        ]
         values = list(map(numbers.__getitem__, self.space.columns[name]))
         return self._exact(div(add(multiply(values, self.weights)), self.total))
 

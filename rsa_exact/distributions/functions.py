@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from rsa_exact.algebra.exact import Scope, current_scope
-from rsa_exact.distributions.arguments import Arguments
+from rsa_exact.distributions.arguments import Arguments, with_paper_constants
 from rsa_exact.distributions.context import Context, Domain
 from rsa_exact.distributions.labels import Label, assignments
 from rsa_exact.distributions.space import Space
@@ -40,7 +40,7 @@ class Function:
         named = [p for p in parameters if p.name in available]
         self.takes_all = any(p.kind is p.VAR_KEYWORD for p in parameters)
         self.names = tuple(available) if self.takes_all else tuple(p.name for p in named)
-        self._call = function
+        self._call = function = with_paper_constants(function)
         if (
             self.takes_all
             or named != parameters[: len(named)]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import copy
+import dataclasses
 import enum
 import json
 import numbers
@@ -16,6 +18,7 @@ from flint import fmpq
 
 from rsa_exact.algebra.literals import as_python, read_text
 from rsa_exact.algebra.paper import on_paper
+from rsa_exact.algebra.reading import is_truth as is_truth
 from rsa_exact.algebra.reading import read
 from rsa_exact.support.errors import RSAError, unknown
 
@@ -45,7 +48,12 @@ def label_key(label: Label) -> Hashable:
 
 
 def map_parts(function: Callable[[Any], Any], label: Label) -> Label:
-    """The label with each of its innermost parts changed. It is the same object if none changes."""
+    """The label with each of its innermost parts changed."""
+    if is_record(label):
+        changed = copy.copy(label)
+        for field in dataclasses.fields(label):
+            object.__setattr__(changed, field.name, map_parts(function, getattr(label, field.name)))
+        return changed if changed == label and hash(changed) == hash(label) else label
     if not isinstance(label, tuple | frozenset):
         return function(label)
     parts = [map_parts(function, part) for part in label]
@@ -54,15 +62,19 @@ def map_parts(function: Callable[[Any], Any], label: Label) -> Label:
     return getattr(label, "_make", type(label))(parts)
 
 
+def is_record(label: Label) -> bool:
+    """Whether it is an instance of a frozen dataclass."""
+    options = getattr(type(label), "__dataclass_params__", None)
+    return options is not None and options.frozen and options.eq
+
+
 def _as_kept(part: Label) -> Label:
     """A whole number is a plain int, and any other number computes as on paper."""
     if type(part) in (str, int) or is_truth(part) or isinstance(part, enum.Enum):
         return part
+    if not isinstance(part, numbers.Number) and (number := label_number(part)) is not None:
+        part = as_python(number)
     return int(part) if isinstance(part, numbers.Integral) else on_paper(part)
-
-
-def is_truth(label: Label) -> bool:
-    return type(label).__name__ in ("bool", "bool_")
 
 
 def label_number(label: Label) -> fmpq | None:

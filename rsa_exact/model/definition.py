@@ -14,6 +14,7 @@ from flint import fmpq
 
 from rsa_exact.algebra.literals import NotANumberError
 from rsa_exact.algebra.nodes import Number, parameter, parameters_of
+from rsa_exact.algebra.nudges import Nudge
 from rsa_exact.algebra.reading import computed_in, is_infinite, read, read_number
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.distributions.containers import snapshot
@@ -21,7 +22,7 @@ from rsa_exact.distributions.context import Context, Domain
 from rsa_exact.distributions.functions import Function
 from rsa_exact.model.agents import AgentsByLevel, AgentSpec
 from rsa_exact.model.priors import Priors, names_of
-from rsa_exact.model.reader import Nudge, Reader
+from rsa_exact.model.reader import Reader
 from rsa_exact.support.errors import RSAError, shorten
 
 
@@ -42,7 +43,7 @@ class Definition:
     settings: Mapping[str, Number] = dataclasses.field(default_factory=dict)  # filled by subs
     keywords: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # filled by load, for queries
     computed: Mapping[str, str] = dataclasses.field(default_factory=dict)  # settings that are computed floats
-    nudge: Nudge | None = None
+    nudge: Nudge = dataclasses.field(default_factory=Nudge)  # filled by nudged
     _lock: ClassVar[threading.RLock]
 
     def __post_init__(self) -> None:
@@ -64,7 +65,8 @@ class Definition:
         numbers = [*self.all_settings.values(), *filter(None, [self._alpha])]
         context.parameters.update(parameters_of(numbers))
         context.fixed.update(self.all_settings)
-        if not self.nudge:
+        context.nudge = self.nudge
+        if not self.nudge.direction:
             context.computed.update(
                 {value: f"the setting of {name}" for name, value in self.computed.items()}
             )
@@ -74,7 +76,7 @@ class Definition:
     @cached_property
     def all_settings(self) -> dict[str, Number]:
         """There is one alpha: a value that a keyword or the model's argument gives it is the symbol's too."""
-        nudge = self.nudge or Nudge(0)
+        nudge = self.nudge
         settings = {
             name: nudge.moved(number, self.computed.get(name)) for name, number in self.settings.items()
         }
@@ -92,7 +94,7 @@ class Definition:
         if is_infinite(self.alpha):
             return None
         alpha = parameter("alpha") if self.alpha is None else read_number(self.alpha, "alpha")
-        return self.nudge.moved(alpha, computed_in(self.alpha)) if self.nudge else alpha
+        return self.nudge.moved(alpha, computed_in(self.alpha))
 
     @cached_property
     def agents_by_level(self) -> AgentsByLevel:
@@ -105,7 +107,7 @@ class Definition:
             *(getattr(agent, "prior", None) or {} for *_, agent in self.agents_by_level.entries),
         ]
         replaced = {name for priors in own for names in priors for name in names_of(names)}
-        reader = Reader(self.context, self.all_settings, self._alpha, self.nudge)
+        reader = Reader(self.context, self.all_settings, self._alpha)
         return Priors(self.world, self.latents, self.utterances, reader, replaced)
 
     def __getstate__(self) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -196,6 +197,8 @@ class SpeakerLevel(Level):
         if not hasattr(cost, "items"):
             return cost
         utterances, reader = self.priors.values["utterance"], self.priors.reader
+        if isinstance(cost, defaultdict):
+            cost = {**{label: cost[label] for label in utterances}, **cost}
         pairs = items_of(cost, f"the cost of {self.name}")
         for label, _ in pairs:
             if label_key(label) not in utterances.positions:

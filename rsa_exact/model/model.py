@@ -11,6 +11,7 @@ from flint import fmpq
 
 from rsa_exact.algebra.exact import Exact, current_scope
 from rsa_exact.algebra.nodes import Number, is_always_positive, parameter, parameters_of
+from rsa_exact.algebra.nudges import Nudge
 from rsa_exact.algebra.reading import computed_in
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.distributions.cells import Cells
@@ -20,7 +21,6 @@ from rsa_exact.distributions.distribution import Distribution
 from rsa_exact.distributions.labels import Label, Values, quoted
 from rsa_exact.model.definition import Definition
 from rsa_exact.model.queries import Subject, consult
-from rsa_exact.model.reader import Nudge
 from rsa_exact.model.recursion import Recursion
 from rsa_exact.query.answers import Consultation, answer, query
 from rsa_exact.query.syntax import Agent, agents_in, parse_query

@@ -6,7 +6,7 @@ import numbers
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from flint import fmpq
 
@@ -14,7 +14,7 @@ from rsa_exact.algebra.exact import guards_of
 from rsa_exact.algebra.guards import singularities
 from rsa_exact.algebra.literals import NotANumberError
 from rsa_exact.algebra.nodes import ONE, ZERO, Node, Number, is_constant, key, parameters_of, walk
-from rsa_exact.algebra.reading import computed_in, nudged, read, read_number, read_utility
+from rsa_exact.algebra.reading import computed_in, read, read_number, read_utility
 from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.distributions.context import Context, EdgeError
 from rsa_exact.distributions.distribution import Distribution
@@ -22,25 +22,11 @@ from rsa_exact.distributions.labels import is_truth
 from rsa_exact.support.errors import RSAError
 
 
-class Nudge(NamedTuple):
-    """Moves the computed floats, all but those spared, to see what hangs on their rounding."""
-
-    direction: int
-    spared: frozenset[str] = frozenset()
-
-    def moved(self, number: Number, computed: str | None) -> Number:
-        return (
-            nudged(number, computed, self.direction) if computed and computed not in self.spared else number
-        )
-
-
 class Reader:
     """It is also the `Scope` of the model's functions."""
 
-    def __init__(
-        self, context: Context, settings: Mapping[str, Number], alpha: Number | None, nudge: Nudge | None
-    ) -> None:
-        self.context, self.settings, self.alpha, self._nudge = context, settings, alpha, nudge
+    def __init__(self, context: Context, settings: Mapping[str, Number], alpha: Number | None) -> None:
+        self.context, self.settings, self.alpha = context, settings, alpha
         self._substitution = Substitution(settings)
         self._weights: dict[Hashable, Number] = {key(ONE): ONE, key(ZERO): ZERO}
         # By type first, since 0.1 and Fraction(0.1) are equal in Python and are read differently.
@@ -52,9 +38,9 @@ class Reader:
         if is_constant(number):
             return number
         result = self._set(number, what)
-        for guard in singularities([number], self._is_guarded):
+        for guard in singularities([number, result], self._is_guarded):
             self.context.assume(guard._replace(number=self._set(guard.number, what)), what)
-        self._guarded.update(walk([number], self._is_guarded))
+        self._guarded.update(walk([number, result], self._is_guarded))
         return result
 
     def settle_sign(self, number: Number) -> int | None:
@@ -109,7 +95,7 @@ class Reader:
                     )
                 if not positive and not is_constant(number):
                     ours.guard(number, what, positive=False)
-        if not self._nudge:
+        if not ours.nudge.direction:
             ours.computed.update(theirs.computed)
         if theirs.terms is not ours.terms:
             for node, term in list(theirs.terms.items()):
@@ -122,11 +108,7 @@ class Reader:
             if (key(guard.number), guard.positive) not in self.context.guards:
                 self.context.assume(guard._replace(number=self._set(guard.number, what())), what())
         computed = computed_in(value)
-        if self._nudge:
-            return self._nudge.moved(number, computed)
-        if computed and computed not in self.context.computed:
-            self.context.computed[computed] = what()
-        return number
+        return self.context.rounded(number, computed, what()) if computed else number
 
     def _is_guarded(self, node: Node) -> bool:
         return not node.parameters or node in self._guarded or node in self.context.terms

@@ -1,6 +1,7 @@
 """What a model's own code says is what is derived, or the model is refused."""
 
 import math
+from collections import defaultdict
 from fractions import Fraction
 
 import numpy as np
@@ -87,6 +88,8 @@ def test_an_alpha_that_could_be_negative_is_refused(model):
 
 def test_an_alpha_that_its_domain_keeps_positive_is_not():
     assert scalar(alpha=b - 1, domains={"b": (1, None)}).L1("some").subs(b=2)[2] == Fraction(1, 4)
+    with pytest.raises(RSAError, match="negative for some values"):
+        scalar().L1("some").subs(alpha=b - 1)
 
 
 def test_a_power_of_zero_is_derived_afresh_at_a_closed_end():
@@ -143,6 +146,18 @@ def test_arguments_are_copied_whole():
     cost["all"], weights[2], states[2], inner[1] = 5, 98, 7, 9
     known.append("nothing")
     assert [model.subs().query("L1(state=2 | some)") for model in models] == [Fraction(1, 4)] * 3
+
+
+def test_a_cost_with_a_default():
+    assert scalar(cost=defaultdict(lambda: log(2), some=0), alpha=1).query(ALL) == Fraction(1, 2)
+
+
+def test_sympy_formulas_are_held_to_the_same_rules():
+    exponent = sympy.Symbol("b")
+    with pytest.raises(RSAError, match="negative"):
+        scalar(cost={"all": (sympy.exp(-1) - sympy.S.Half) ** exponent}).query(ALL)
+    with pytest.raises(RSAError, match="exponent of a power of 0"):
+        scalar(world={"state": {state: state**exponent for state in range(3)}}).subs(b=0).prior()
 
 
 def test_guards_stay_with_the_question_that_needs_them():

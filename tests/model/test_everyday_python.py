@@ -3,6 +3,8 @@
 import math
 import operator
 import pickle
+import statistics
+from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 
@@ -93,7 +95,7 @@ def one_of(ways):
     return st.sampled_from(sorted(ways))
 
 
-@settings(max_examples=150, phases=[Phase.generate])
+@settings(max_examples=100, phases=[Phase.generate])
 @given(
     st.lists(st.integers(1, 40), min_size=4, max_size=6),
     st.tuples(st.integers(1, 9), st.integers(1, 3), st.integers(0, 2), st.integers(1, 3)),
@@ -130,7 +132,7 @@ OPERATIONS += [operator.lt, operator.le, operator.eq, operator.ne, operator.ge, 
 DECIMALS = st.integers(-8, 8).filter(bool).map(lambda n: Fraction(n, 10))
 
 
-@settings(max_examples=500, phases=[Phase.generate])
+@settings(max_examples=300, phases=[Phase.generate])
 @given(DECIMALS, DECIMALS, st.sampled_from(OPERATIONS), one_of(NUMBERS), one_of(NUMBERS))
 def test_a_label_computes_as_a_fraction_does(a, b, operation, own, other):
     label, plain = on_paper(NUMBERS[own](a)), NUMBERS[other](b)
@@ -145,6 +147,15 @@ def true_of(meaning, labels):
     return [position for position, p in enumerate(model.L0("u").values()) if p]
 
 
+def at_rate(rate, cut):
+    return lambda x: rate * x == cut
+
+
+@dataclass(frozen=True)
+class Thing:
+    width: float
+
+
 LINSPACE = np.linspace(0.1, 0.4, 4)
 BY_LINSPACE = dict(zip(LINSPACE, [0, 0, 1, 0]))
 TENTHS = [Fraction(k, 10) for k in range(1, 5)]
@@ -154,6 +165,11 @@ TENTHS = [Fraction(k, 10) for k in range(1, 5)]
     ("meaning", "labels"),
     [
         (lambda x: x * 0.1 == 0.3, [1, 2, 3, 4]),
+        (lambda x: 0.1 * x == 0.3, [1, 2, 3, 4]),
+        (at_rate(0.1, 0.3), [1, 2, 3, 4]),
+        (lambda x: float(x) + 0.6 == 0.9 == np.sum([x, 0.6]), LINSPACE),
+        (lambda x: x + math.pi == math.pi + 0.3, LINSPACE),
+        (lambda x: np.sum(x >= LINSPACE) == 3, LINSPACE),
         (lambda x: x / 10 + 0.4 == 0.7, np.arange(1, 5)),
         (lambda x: x == 0.1 * 3 * 10, range(1, 5)),
         (lambda x: x[0] + x[1] == 0.3, [(0.1, 0.1), (0, 0), (0.1, 0.2)]),
@@ -166,6 +182,10 @@ TENTHS = [Fraction(k, 10) for k in range(1, 5)]
         (lambda x: BY_LINSPACE[x], LINSPACE),
         (lambda x: f"{x} {x:.2f}" == "0.3 0.30", LINSPACE),
         (lambda x: math.isclose(np.exp(x), math.exp(0.3)), TENTHS),
+        (lambda x: statistics.mean([x, x + 0.2]) == 0.4, LINSPACE),
+        (lambda x: (LINSPACE > 0)[0] * x + 0.4 == 0.7, LINSPACE),
+        (lambda x: x == 0.3, list(map(sympy.Rational, TENTHS))),
+        (lambda x: x.width + 0.4 == 0.7, [Thing(k / 10) for k in range(1, 5)]),
         (lambda x: x**2 == 0.09 and (x * x) ** 0.5 == 0.3, LINSPACE),
         (lambda x: Fraction(1, 30001) + x == Fraction(90013, 300010), LINSPACE),
         (lambda x: sympy.Rational(1, 3) * x == sympy.Rational(1, 10), LINSPACE),

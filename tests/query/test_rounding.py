@@ -39,6 +39,7 @@ ODDS, SAID = "prior(s=1) / prior(s=0)", "S1(one | s=1) / S1(any | s=1)"
             with_prior([1], agents={"S1": Speaker(weight=lambda utterance: ROOT ** (utterance == "one"))}),
             SAID,
         ),
+        (with_prior([0, ROOT]), "2 * E[prior(s)]"),
         (with_prior([0, 1], alpha=ROOT), f"log({SAID}) / log(2)"),
     ],
 )
