@@ -6,7 +6,7 @@ This is the exact test for zero, the source of tidy formulas, and the prover's a
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from typing import NamedTuple, cast
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
@@ -63,6 +63,7 @@ class TooWideError(LimitError):
         super().__init__("this formula is too large to clear its denominators")
 
 
+Test = Callable[[Number], bool]
 Powers = list[
     tuple[Number, Node | None, fmpq]
 ]  # base ** (multiple * monomial), as (base, monomial, multiple)
@@ -77,8 +78,8 @@ class Cleared:
 
     most_degree: float = _MOST_DEGREE  # of one generator in one power
 
-    def __init__(self, numbers: Sequence[Number], budget: int, whole: Collection[Node] = ()) -> None:
-        self.budget = budget
+    def __init__(self, numbers: Sequence[Number], budget: int, whole: Collection[Node] = (), is_positive: Test = is_always_positive) -> None:
+        self.budget, self._is_positive = budget, is_positive
         self._whole = whole
         self._powers: dict[Hashable, Powers] = {}  # of each leaf
         self._logs: dict[Node, list[tuple[Number, Number]]] = {}
@@ -135,11 +136,11 @@ class Cleared:
             elif isinstance(node, Product):
                 for base, exponent in node.factors:
                     if not isinstance(exponent, int):
-                        self._powers[key(base), key(exponent)] = list(_powers(base, exponent))
+                        self._powers[key(base), key(exponent)] = list(_powers(base, exponent, self._is_positive))
                     else:
                         wanted.add(cast(Node, base))
             elif isinstance(node, Call) and node.function == "log":
-                self._logs[node] = _bases(node.argument)
+                self._logs[node] = bases_of(node.argument, self._is_positive)
                 if not all(isinstance(times, fmpq) for _, times in self._logs[node]):
                     self._logs[node] = [(node.argument, ONE)]
             elif not isinstance(node, Held):
@@ -331,7 +332,7 @@ def _fingerprint(polynomial: fmpq_mpoly) -> str:
     return f"{len(polynomial)} {polynomial.degrees()}" if len(polynomial) > 200 else str(polynomial)
 
 
-def _bases(number: Number) -> list[tuple[Number, Number]]:
+def bases_of(number: Number, is_positive: Test) -> list[tuple[Number, Number]]:
     """A positive number as (base, exponent) pairs, split as far as its factors are positive too."""
     found: list[tuple[Number, Number]] = []
     pending: list[tuple[Number, Number]] = [(number, ONE)]
@@ -341,7 +342,7 @@ def _bases(number: Number) -> list[tuple[Number, Number]]:
         doubtful = [
             b
             for b, e in (factors_of(node) if node else ())
-            if isinstance(e, int) and not is_always_positive(b)
+            if isinstance(e, int) and not is_positive(b)
         ]
         if node is None or coefficient < ZERO or len(doubtful) > 1 or (doubtful and _even(node, doubtful[0])):
             found.append((base, times))
@@ -358,8 +359,8 @@ def _even(node: Node, base: Number) -> bool:
     return any(b is base and isinstance(e, int) and e % 2 == 0 for b, e in factors_of(node))
 
 
-def _powers(base: Number, exponent: Number) -> Iterator[tuple[Number, Node | None, fmpq]]:
-    for inner, times in _bases(base):
+def _powers(base: Number, exponent: Number, is_positive: Test) -> Iterator[tuple[Number, Node | None, fmpq]]:
+    for inner, times in bases_of(base, is_positive):
         for term in expand(mul(times, exponent)):
             coefficient, monomial = split(term)
             yield inner, monomial, coefficient

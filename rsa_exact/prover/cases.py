@@ -13,6 +13,7 @@ from rsa_exact.prover.argument import Argument, FormulaWriter
 from rsa_exact.prover.charts import SignChart, Stretch
 from rsa_exact.prover.points import Point, Probe, grid, scattered, simplest
 from rsa_exact.prover.search import Search, SignFinding
+from rsa_exact.prover.theorems.refuting import breaks, out_of_range
 from rsa_exact.query.conditions import NOUGHT, POSITIVE, satisfies
 from rsa_exact.query.statement import Case
 from rsa_exact.support import progress
@@ -70,10 +71,10 @@ class Decision:
                 continue
             search = Search(self.argument, inner.number)
             seen = set(search.samples)
-            if not _breaks(inner, seen) and (chart := search.run().chart) and chart.is_complete:
+            if not breaks(inner, seen) and (chart := search.run().chart) and chart.is_complete:
                 seen |= chart.signs
-            if _breaks(inner, seen):
-                raise _out_of_range(inner, search)
+            if breaks(inner, seen):
+                raise out_of_range(inner, search.samples.get(-1, {}))
             if not self._is_evident(inner):
                 return False
         return True
@@ -149,17 +150,3 @@ class Decision:
             return self.argument.signs(substitute([self.case.margin], point)[0]) == NOUGHT
         except RSAError:
             return False
-
-
-def _breaks(guard: Guard, signs: set[int]) -> bool:
-    return -1 in signs if guard.positive else 0 in signs or {1, -1} <= signs
-
-
-def _out_of_range(guard: Guard, search: Search) -> RSAError:
-    point = search.samples.get(-1, {}) if guard.positive else {}
-    place = ", ".join(f"{name} = {point[name]}" for name in search.names if name in point)
-    problem = f"is negative at {place}" if place else "can be negative" if guard.positive else "can be 0"
-    return RSAError(
-        f"{guard.what} {problem}, so the claim has no meaning on part of its range",
-        f'narrow the range, with domains in the model or as in --for "0 < {(search.names or "p")[0]} < 1"',
-    )

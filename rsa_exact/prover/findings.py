@@ -10,6 +10,7 @@ from flint import fmpq
 from rsa_exact.algebra.guards import Guard
 from rsa_exact.algebra.nodes import Number
 from rsa_exact.prover.reasons import Reason
+from rsa_exact.query.conditions import Inequality
 
 Limit = Number | str | None  # a number, "inf" or "-inf", or not found
 
@@ -40,6 +41,7 @@ class Counterexample(NamedTuple):
 
     point: dict[str, Number]
     values: tuple[Number, ...] = ()  # of the two sides there, or of a trend's slope
+    parts: tuple[tuple[Inequality, tuple[Number, ...]], ...] = ()  # the same for each of several comparisons
 
 
 class Limits(NamedTuple):
@@ -64,4 +66,5 @@ class Findings:
     doubt: Guard | None = None  # it was not shown to hold
     rounding: str = ""  # the computed floats that the verdict would hang on
     is_out_of_time: bool = False
+    is_unmet: bool = False  # no point was found that meets the hypotheses
     is_level: bool = False  # no sample told the sides apart

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby, pairwise
+from itertools import chain, groupby, islice, pairwise
 from typing import Any
 
 from flint import fmpq
@@ -19,9 +19,12 @@ from rsa_exact.prover.ends import limits_of
 from rsa_exact.prover.findings import Counterexample, Findings, Limits, Place, Segment
 from rsa_exact.prover.hints import HintSearch
 from rsa_exact.prover.roots import Root
-from rsa_exact.query.conditions import NOUGHT
+from rsa_exact.query.conditions import NOUGHT, Condition, Inequality, negated
+from rsa_exact.query.syntax import TRENDS
+from rsa_exact.prover.theorems.decision import TheoremDecision
+from rsa_exact.prover.theorems.samples import Sample
 from rsa_exact.query.ranges import plain
-from rsa_exact.query.statement import Statement
+from rsa_exact.query.statement import Case, Statement
 from rsa_exact.support import progress
 from rsa_exact.support.deadline import Deadline
 from rsa_exact.support.errors import RSAError
@@ -31,20 +34,11 @@ _TANGENT_DIGITS = 250  # to which a point of tangency is followed, in case it is
 
 def investigate(statement: Statement, deadline: Deadline, digits: int) -> Findings:
     """Look for a certificate or a counterexample. Crossovers are enclosed to more than `digits` digits."""
-    hints = HintSearch(deadline)
-    writer = FormulaWriter(hints)
+    writer = FormulaWriter(HintSearch(deadline))
+    if len(statement.main.box) > 1 or not statement.main.is_plain:
+        return _theorem(statement, writer, deadline)
     decisions = [Decision(case, writer, deadline) for case in statement.cases()]
-    certificate: dict[str, Any] | None = None
-    if all(decision.entry for decision in decisions):
-        certificate = {
-            "format": FORMAT,
-            "version": VERSION,
-            "claim": statement.text,
-            "for": statement.describe_ranges(),
-            "hints": hints.json(),
-            "formulas": writer.entries,
-            "cases": [decision.entry for decision in decisions],
-        }
+    certificate = _certificate(statement, writer, [decision.entry for decision in decisions])
     deadline.end += deadline.grace  # what has been settled is still worth reporting
     summary = _Summary(statement, decisions, digits)
     return Findings(
@@ -60,6 +54,58 @@ def investigate(statement: Statement, deadline: Deadline, digits: int) -> Findin
         is_out_of_time=any(decision.is_out_of_time for decision in decisions),
         is_level=decisions[0].is_level,
     )
+
+
+def _theorem(statement: Statement, writer: FormulaWriter, deadline: Deadline) -> Findings:
+    decisions: list[TheoremDecision] = []
+    for case in list(statement.cases()):
+        decisions.append(decision := TheoremDecision(case, writer, deadline))
+        if decision.witness:
+            return Findings(is_refuted=True, counterexample=_counterexample(case, decision.witness))
+    is_met = not statement.hypotheses or any(decision.refuter.example for decision in decisions)
+    if not is_met and all(decision.is_empty() for decision in decisions):
+        raise RSAError(
+            f"nothing meets the hypotheses {' and '.join(statement.describe_ranges())}",
+            "a claim about no values says nothing; drop or weaken one of them",
+        )
+    certificate = _certificate(statement, writer, [decision.entry for decision in decisions]) if is_met else None
+    reason = decisions[0].reason if certificate else None
+    return Findings(
+        certificate,
+        reason,
+        crossovers=[] if reason and 0 not in reason.signs and len(decisions) == 1 else None,
+        doubt=next((decision.doubt for decision in decisions if decision.doubt), None),
+        is_out_of_time=any(decision.is_out_of_time for decision in decisions),
+        is_unmet=not is_met,
+    )
+
+
+def _certificate(statement: Statement, writer: FormulaWriter, entries: list[Any]) -> dict[str, Any] | None:
+    heading = {"format": FORMAT, "version": VERSION, "claim": statement.text, "for": statement.describe_ranges()}
+    return heading | {"formulas": writer.entries, "cases": entries} if all(entries) else None
+
+
+def _counterexample(case: Case, sample: Sample) -> Counterexample:
+    """With the comparisons that make the claim fail there: of several that must all hold, the first that does not."""
+
+    def decisive(failure: Condition) -> Iterator[Inequality]:
+        if isinstance(failure, Inequality):
+            yield failure
+        else:
+            met = (part for part in failure.parts if sample.meets(part, finds_ties=True))
+            yield from chain.from_iterable(map(decisive, met if failure.needs_all else islice(met, 1)))
+
+    parts = [(found, _values(found, sample.point)) for found in decisive(negated(case.claim))]
+    point = {**sample.point, **case.at}
+    return Counterexample(point, parts[0][1]) if case.is_plain else Counterexample(point, parts=tuple(parts))
+
+
+def _values(inequality: Inequality, point: Mapping[str, Number]) -> tuple[Number, ...]:
+    """Of the two sides, or of a trend's slope."""
+    if inequality.relation not in TRENDS:
+        return tuple(substitute(inequality.sides, point))
+    direction = fmpq(1 if inequality.relation == "increasing" else -1)
+    return tuple(substitute([scale(direction, inequality.margin)] if inequality.trend else [], point))
 
 
 class _Summary:
@@ -86,7 +132,7 @@ class _Summary:
                 found.append(({self.name: root.exact, **self.main.case.at}, self.main))
         if found:
             point, decision = min(found, key=lambda pair: any(x.q != 1 for x in pair[0].values()))
-            return Counterexample(dict(point), self._values(point, decision))
+            return Counterexample(dict(point), _values(decision.case.first, point))
         formulas = [root.formula for root in self.roots if root.formula is not None and self.main.is_refuted]
         return Counterexample({self.name: formulas[0]}) if formulas else None
 
@@ -137,15 +183,6 @@ class _Summary:
                 digits *= 2
                 first.refine(digits)
                 second.refine(digits)
-
-    def _values(self, point: Mapping[str, fmpq], decision: Decision) -> tuple[Number, ...]:
-        statement = self.statement
-        if not statement.trend:
-            return statement.case_at(point).sides
-        if not decision.trend:
-            return ()
-        direction = fmpq(1 if statement.main.first.relation == "increasing" else -1)
-        return tuple(substitute([scale(direction, decision.case.margin)], point))
 
     def _parts(self, chart: SignChart) -> Iterator[Segment]:
         """Each point and each open stretch."""

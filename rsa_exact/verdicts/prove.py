@@ -40,8 +40,6 @@ def prove(
     source, domain = load(model, **settings), [domain] if isinstance(domain, str) else list(domain)
     deadline = Deadline(timeout)
     statement = Statement(source, claim, domain)
-    if not statement.main.is_plain:
-        raise RSAError("a claim has one comparison", "prove each part by itself")
     findings = investigate(statement, deadline, digits)
     if rounding := rounding_doubt(statement, findings.counterexample and findings.counterexample.point):
         findings = Findings(rounding=rounding)

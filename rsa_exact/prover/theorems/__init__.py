@@ -1,0 +1,1 @@
+"""Claims in several parameters, under hypotheses, or with connectives."""

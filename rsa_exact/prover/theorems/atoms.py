@@ -1,0 +1,186 @@
+"""Numbers as polynomials in atoms: parameters, logarithms, and powers such as (1 - p)**alpha, which are positive."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import reduce
+from typing import NamedTuple, cast
+
+from flint import fmpq, fmpq_mpoly
+
+from rsa_exact.algebra.arithmetic import add, from_factors, log, mul, scale, sub
+from rsa_exact.algebra.cleared import Cleared, bases_of
+from rsa_exact.algebra.nodes import (
+    MINUS_ONE,
+    ONE,
+    ZERO,
+    Call,
+    E,
+    Factor,
+    Node,
+    Number,
+    Sum,
+    factors_of,
+    split,
+    walk,
+)
+from rsa_exact.algebra.rewriting import Substitution
+from rsa_exact.checker.unproven import UnprovenError
+from rsa_exact.prover.argument import Argument, kept_sum
+from rsa_exact.query.conditions import NEGATIVE, POSITIVE
+from rsa_exact.support.errors import LimitError
+
+_BUDGET = 200_000  # products of terms, which the checker has to repeat
+_MOST_FACTORED = 2_000  # terms
+_MOST_DEGREE = 200
+
+Degrees = Sequence[int]
+
+
+class Peeling(NamedTuple):
+    """Positive x and y, and numbers that have the sign of x - y: one of them with logarithms."""
+
+    x: Number
+    y: Number
+    logarithmic: Number  # log(x) - log(y)
+
+
+class Atoms(Cleared):
+    """Bases are split as far as the argument knows their factors to be positive."""
+
+    def __init__(self, argument: Argument, numbers: Sequence[Number], whole: Collection[Node] = ()) -> None:
+        self.argument, self.whole = argument, whole
+        try:
+            opened = _OpenedLogarithms(argument)(numbers)
+            super().__init__(opened, _BUDGET, whole, lambda number: argument.signs(number) == POSITIVE)
+        except LimitError:
+            raise UnprovenError("too large to clear") from None
+        self.size = len(self.generators)
+        self.atoms = [self.term([int(i == j) for j in range(self.size)]) for i in range(self.size)]
+        self.logarithms = [i for i, atom in enumerate(self.atoms) if isinstance(atom, Call) and atom.has_logs]
+        self.powers = [i for i, (base, exponent) in enumerate(self.generators) if base is E or exponent != ONE]
+
+    def factors(self, degrees: Degrees) -> list[Factor]:
+        return [
+            (base, int(times) if exponent == ONE and base is not E else scale(fmpq(times), exponent))
+            for (base, exponent), times in zip(self.generators, degrees)
+            if times
+        ]
+
+    def term(self, degrees: Degrees, replaced: Mapping[int, Number] = {}) -> Number:
+        """A product in which no two powers are merged. Other numbers can take some atoms' places."""
+        coefficient, factors = ONE, self.factors([0 if i in replaced else d for i, d in enumerate(degrees)])
+        for index, number in replaced.items():
+            times, node = split(number)
+            coefficient *= times ** int(degrees[index])
+            factors += [(node, int(degrees[index]))] if node and degrees[index] else []
+        return scale(coefficient, from_factors(factors))
+
+    def total(self, polynomial: fmpq_mpoly, replaced: Mapping[int, Number] = {}) -> Number:
+        terms = [scale(c, self.term(degrees, replaced)) for degrees, c in polynomial.terms()]
+        return terms[0] if len(terms) == 1 else kept_sum(terms)
+
+    def numerator(self, index: int) -> fmpq_mpoly:
+        return self.ratio(self.results[index])[0]
+
+    def factorised(self) -> list[tuple[Number, int, fmpq_mpoly | None]]:
+        """The first number's factors with their exponents. Denominators stay as the graph has them."""
+        coefficient, exponents = self.results[0].coefficient, dict(self.results[0].exponents)
+        found: list[tuple[Number, int, fmpq_mpoly | None]] = []
+        below = {b for node in self._values for b, e in factors_of(node) if isinstance(e, int) and e < 0}
+        for node, (times, inner) in reversed(self._values.items()):
+            own = max(inner, default=0)
+            if node in below and own >= self.size and inner[own] == 1 and (power := exponents.get(own)):
+                if self.argument.signs(node) in (POSITIVE, NEGATIVE):
+                    found.append((node, power, None))
+                    coefficient /= times**power
+                    exponents |= {i: exponents.get(i, 0) - power * e for i, e in inner.items()}
+        for index, exponent in exponents.items():
+            content, parts = irreducible(self.polynomials[index]) if exponent else (ONE, [])
+            coefficient *= content**exponent
+            found += [(self.total(part), exponent * int(times), part) for part, times in parts]
+        return [(coefficient, 1, None), *found]
+
+    def peeled(self, polynomial: fmpq_mpoly) -> Peeling | None:
+        """For a difference of two products of powers, which is x - y."""
+        terms = sorted(polynomial.terms(), key=lambda term: -term[1])
+        if len(terms) != 2 or not terms[0][1] > 0 > terms[1][1]:
+            return None
+        used = [i for i, degree in enumerate(polynomial.degrees()) if degree]
+        if set(used).isdisjoint(self.powers) or any(self.argument.signs(self.atoms[i]) != POSITIVE for i in used):
+            return None
+        x, y = (scale(abs(c), self.term(degrees)) for degrees, c in terms)
+        ratio = [int(a - b) for a, b in zip(terms[0][0], terms[1][0])]
+        logarithms = [_logarithm(*factor) for factor in self.factors(ratio)]
+        return Peeling(x, y, add([log(-terms[0][1] / terms[1][1]), *logarithms]))
+
+    def exponentiated(self, polynomial: fmpq_mpoly) -> Peeling | None:
+        """For a linear form in logarithms, which is a positive multiple of log(x) - log(y)."""
+        terms = [(list(map(int, degrees)), c) for degrees, c in polynomial.terms()]
+        counts = [sum(degrees[i] for i in self.logarithms) for degrees, _ in terms]
+        if max(counts) != 1 or any(polynomial.degrees()[i] for i in self.powers):
+            return None
+        unit = reduce(fmpq.gcd, [c for (_, c), count in zip(terms, counts) if count])
+        sides: dict[bool, list[Factor]] = {True: [], False: []}
+        for degrees, c in terms:
+            base: Number = E
+            for index in self.logarithms:
+                if degrees[index]:
+                    base, degrees[index] = cast(Call, self.atoms[index]).argument, 0
+            exponent = scale(abs(c) / unit, self.term(degrees))
+            if isinstance(exponent, fmpq) and base is not E:
+                if exponent > _MOST_DEGREE:
+                    return None
+                sides[c > 0].append((base, int(exponent.p)))
+            else:
+                sides[c > 0].append((base, exponent))
+        return Peeling(_product(sides[True]), _product(sides[False]), scale(1 / unit, self.total(polynomial)))
+
+
+def irreducible(polynomial: fmpq_mpoly) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:
+    """Factoring would only spoil a polynomial of one sign, or one with two terms."""
+    if is_mixed(polynomial) and 2 < len(polynomial) <= _MOST_FACTORED and polynomial.total_degree() <= _MOST_DEGREE:
+        content, parts = polynomial.factor()
+        return content, list(parts)
+    content = reduce(fmpq.gcd, polynomial.coeffs(), ZERO)
+    return content, [(polynomial / content, 1)]
+
+
+def is_mixed(polynomial: fmpq_mpoly) -> bool:
+    coefficients = polynomial.coeffs()
+    return bool(coefficients) and min(coefficients) < 0 < max(coefficients)
+
+
+def _logarithm(base: Number, exponent: int | Number) -> Number:
+    return mul(fmpq(exponent) if isinstance(exponent, int) else exponent, ONE if base is E else log(base))
+
+
+def _product(factors: Iterable[Factor]) -> Number:
+    coefficient, kept = ONE, []
+    for base, exponent in factors:
+        if isinstance(base, fmpq) and isinstance(exponent, int):
+            coefficient *= base**exponent
+        elif isinstance(exponent, int):
+            times, node = split(base)
+            coefficient *= times**exponent
+            kept.append((cast(Number, node), cast(int | Number, exponent)))
+        else:
+            kept.append((base, exponent))
+    return scale(coefficient, from_factors(kept))
+
+
+class _OpenedLogarithms(Substitution):
+    """log(x * y**alpha) is log(x) + alpha * log(y). Nothing else is rebuilt."""
+
+    def __init__(self, argument: Argument) -> None:
+        super().__init__({})
+        self.argument = argument
+
+    def skips(self, node: Node) -> bool:
+        return node in self.values
+
+    def node(self, node: Node) -> Number:
+        if isinstance(node, Call) and node.has_logs:
+            parts = bases_of(node.argument, lambda number: self.argument.signs(number) == POSITIVE)
+            return add(_logarithm(*part) for part in parts)
+        return node if all(self.values[child] is child for child in node.children) else super().node(node)

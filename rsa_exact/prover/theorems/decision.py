@@ -1,0 +1,74 @@
+"""Deciding one case of any claim: a quick look for a counterexample, a proof, and then both at length."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rsa_exact.algebra.guards import Guard
+from rsa_exact.prover.argument import Argument, FormulaWriter
+from rsa_exact.prover.theorems.logic import Logic
+from rsa_exact.prover.theorems.refuting import Refuter
+from rsa_exact.prover.theorems.samples import Sample
+from rsa_exact.prover.theorems.steps import Theorem
+from rsa_exact.query.conditions import ANY, negated
+from rsa_exact.query.statement import Case
+from rsa_exact.support import progress
+from rsa_exact.support.deadline import Deadline, OutOfTimeError
+
+_QUICK_WORK, _LONG_WORK = 10_000, 1_500_000  # nodes times samples
+
+
+class TheoremDecision:
+    def __init__(self, case: Case, writer: FormulaWriter, deadline: Deadline) -> None:
+        self.case, self.writer, self.deadline = case, writer, deadline
+        self.refuter = Refuter(case, deadline)
+        self.entry: dict[str, Any] | None = None  # its part of the certificate, if it is proved
+        self.reason: Theorem | None = None
+        self.witness: Sample | None = None  # a point at which the claim fails
+        self.doubt: Guard | None = None  # a guard that was not shown to hold
+        self.is_out_of_time = False
+        try:
+            self._decide()
+        except OutOfTimeError:
+            self.is_out_of_time = True
+
+    def _decide(self) -> None:
+        for work, is_thorough in ((_QUICK_WORK, False), (_LONG_WORK, True)):
+            progress.report("looking for a counterexample")
+            with self.deadline.share(1 / 4):
+                self.witness = self.refuter.hunt(work)
+            if is_thorough and not self.witness:
+                self.refuter.require_defined_hypotheses()
+                with self.deadline.share(1 / 4):
+                    self.witness = self.refuter.from_charts()
+            if self.witness:
+                self.witness = self.refuter.simplified(self.witness)
+                return
+            progress.report("looking for a proof")
+            if is_thorough:
+                return self._prove(is_thorough)
+            with self.deadline.share(1 / 3):
+                self._prove(is_thorough)
+            if self.entry:
+                return
+
+    def _prove(self, is_thorough: bool) -> None:
+        argument = Argument(self.case, self.writer, self.deadline)
+        logic = Logic(argument, is_thorough)
+        proved = argument.attempt(logic.prove)
+        self.doubt = None if proved else next((found.guard for found in logic.unshown), None)
+        if proved:
+            example = self.refuter.example if self.case.hypotheses else None
+            point = example and {name: self.writer.number(value) for name, value in example.point.items()}
+            at = {name: str(value) for name, value in self.case.at.items()}
+            self.entry = {"at": at, "example": point, **proved.entry, "witness": None}
+            self.reason = Theorem(self.case.wanted if self.case.is_plain else ANY, proved.scope)
+
+    def is_empty(self) -> bool:
+        """Whether it is shown that nothing meets the hypotheses."""
+        if self.refuter.example:
+            return False
+        argument = Argument(self.case.about(negated(self.case.premise)), FormulaWriter(), self.deadline)
+        with self.deadline.share(1):
+            return bool(argument.attempt(Logic(argument, is_thorough=True).prove))
+        return False

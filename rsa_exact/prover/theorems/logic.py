@@ -1,0 +1,194 @@
+"""From the signs of numbers to a whole condition: what to assume, what to show, and where to split."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import islice
+from typing import Any, NamedTuple
+
+from flint import fmpq
+
+from rsa_exact.algebra.arithmetic import sub
+from rsa_exact.algebra.nodes import Number, parameters_of, walk
+from rsa_exact.algebra.rewriting import substitute
+from rsa_exact.checker.unproven import require
+from rsa_exact.prover.argument import RELATIONS, Argument
+from rsa_exact.prover.points import simplest
+from rsa_exact.prover.theorems.reasoner import Reasoner
+from rsa_exact.prover.theorems.samples import Sample, samples_where
+from rsa_exact.prover.theorems.steps import Scope, Step
+from rsa_exact.query.conditions import (
+    ANY,
+    FALSE,
+    NEGATIVE,
+    NOT_NOUGHT,
+    NOUGHT,
+    POSITIVE,
+    TRUE,
+    Condition,
+    Inequality,
+    Junction,
+    all_of,
+    inequalities,
+    negated,
+    remaining,
+)
+
+_SAMPLE_WORK = 100_000  # nodes times samples
+_MOST_PIVOTS = 3
+_MOST_SPLITS = 2  # on signs that the claim does not mention, one within another
+_MOST_CUTS = 12
+
+
+class Proved(NamedTuple):
+    entry: dict[str, Any]  # its part of the certificate
+    scope: Scope
+
+
+class Logic:
+    """Proves the goal of one scope."""
+
+    def __init__(
+        self, argument: Argument, is_thorough: bool, assumed: Sequence[Inequality] = (), outer: Logic | None = None
+    ) -> None:
+        """If it is thorough, it also splits on signs that the claim does not mention, and cuts boxes."""
+        self.argument, self.is_thorough, self.assumed = argument, is_thorough, assumed
+        self.splits, self.cuts = (outer.splits, outer.cuts) if outer else (0, 0)
+        self.shown: list[tuple[Inequality, Step]] = []
+        self.unshown: list[Inequality] = outer.unshown if outer else []
+        self.reasoner = Reasoner(argument, [], outer.reasoner if outer else None)
+        self._inherited = outer.reasoner.samples if outer and outer.argument.case.box == argument.case.box else []
+
+    @property
+    def left(self) -> Condition:
+        return remaining(self.argument.case.goal, self.argument.signs)
+
+    def prove(self) -> Proved | None:
+        if self.left == TRUE:
+            return self._proved(None, [])
+        self.reasoner.samples = self._samples()
+        for assumption in self.assumed[-1:]:
+            self.reasoner.assume(assumption.margin)
+        while (left := self.left) != TRUE:
+            require(left != FALSE, "the claim is false here")
+            parts = left.parts if isinstance(left, Junction) and left.needs_all else [left]
+            first = next((part for part in parts if isinstance(part, Inequality)), parts[0])
+            if not any(map(self._show, self._candidates(first))):
+                self.unshown += [first] if isinstance(first, Inequality) else []
+                return next(filter(None, map(self.argument.attempt, self._splits(first))), None)
+        return self._proved(None, [])
+
+    def _samples(self) -> list[Sample]:
+        case, assumed = self.argument.case, all_of(self.assumed)
+        size = len(walk(found.margin for found in inequalities(case.goal)))
+        count = max(16, min(64, _SAMPLE_WORK // (size + 1)))
+        drawn = samples_where(case.box, assumed, self.assumed, self.argument.deadline)
+        kept = [sample for sample in self._inherited if sample.meets(assumed)]
+        return kept + list(islice(drawn, count - len(kept) * 3 // 4)) if len(kept) < count else kept
+
+    def _candidates(self, part: Condition) -> list[Inequality]:
+        """What to show with no further assumption: the first part of an option that every sample meets."""
+        if isinstance(part, Inequality):
+            return [part] * self._is_plausible(part)
+        if self._is_hypothesis(part) and any(self._is_met(negated(o)) for o in part.parts[:1]):
+            return []
+        options = [found for found in map(_required, part.parts) if found and all(map(self._is_plausible, found))]
+        return sorted((found[0] for found in options), key=_size)
+
+    def _show(self, inequality: Inequality) -> bool:
+        margin, wanted = inequality[:2]
+        step = self.reasoner.show(margin, wanted)
+        if not step and self.is_thorough and len(parameters_of([margin])) > 1:
+            with self.argument.deadline.share(1 / 6):
+                step = self.reasoner.aside(margin, wanted)
+        self.shown += [(inequality, step)] if step else []
+        return bool(step)
+
+    def _is_plausible(self, inequality: Inequality) -> bool:
+        samples, opposite = self.reasoner.samples, negated(inequality)
+        return bool(samples) and not any(sample.meets(opposite) for sample in samples)
+
+    def _is_met(self, condition: Condition) -> bool:
+        return any(sample.meets(condition) for sample in self.reasoner.samples)
+
+    def _splits(self, part: Condition) -> Iterator[Callable[[], Proved | None]]:
+        box = self.argument.case.box
+        if len(box) == 1 and self.cuts < _MOST_CUTS:
+            for point in islice(self._cut_points(part), 1):
+                yield partial(self._cut, next(iter(box)), point)
+        if isinstance(part, Junction):
+            options = [found for option in part.parts for found in islice(inequalities(option), 1)]
+            options = options[:1] if self._is_hypothesis(part) else sorted(options, key=_size)
+            for found in options[:_MOST_PIVOTS]:
+                yield partial(self._split, [found, negated(found)], 0)
+        elif self.is_thorough and self.splits < _MOST_SPLITS and self._is_plausible(part):
+            pivots = [p for p in dict.fromkeys(self.reasoner.pivots) if self.reasoner.seen(p) == NOT_NOUGHT]
+            for pivot in pivots[:_MOST_PIVOTS]:
+                cases = [Inequality(pivot, POSITIVE), Inequality(pivot, NEGATIVE | NOUGHT)]
+                yield partial(self._split, cases, 1)
+
+    def _is_hypothesis(self, part: Junction) -> bool:
+        """Whether its first option is that a hypothesis fails."""
+        margin = next(inequalities(part)).margin
+        return any(found.margin == margin for found in inequalities(self.argument.case.premise))
+
+    def _cut_points(self, part: Condition) -> Iterator[fmpq]:
+        """In one parameter: where a small margin is 0, or where one option takes over from another."""
+        (name,) = self.argument.case.box
+        edges = [found for found in inequalities(self.left) if _size(found) <= 40]
+        drawn = samples_where(self.argument.case.box, TRUE, [*edges, *inequalities(part)], self.argument.deadline)
+        samples = [s for s in islice(drawn, 150) if isinstance(s.point[name], fmpq)]
+        for sample in samples:
+            if any(sample.signs(edge.margin) == NOUGHT for edge in edges):
+                yield sample.point[name]  # type: ignore[misc]
+        options = part.parts if isinstance(part, Junction) else ()
+        samples.sort(key=lambda sample: sample.point[name])  # type: ignore[arg-type,return-value]
+        runs = [next((i for i, s in enumerate(samples) if not s.meets(o)), len(samples)) for o in options]
+        if runs and 0 < (end := max(runs)) < len(samples):
+            taker = next((option for option in options if samples[end].meets(option)), FALSE)
+            both = [s.point[name] for s in samples[:end][::-1]]
+            shared = next((i for i, s in enumerate(samples[:end][::-1]) if not s.meets(taker)), end)
+            if shared:
+                a, b = both[shared - 1], both[0]
+                yield a if a == b else simplest(a, b)  # type: ignore[arg-type,misc]
+
+    def _split(self, cases: Sequence[Inequality], cost: int) -> Proved | None:
+        argument, parts = self.argument, []
+        argument.kernel.facts.signs(cases[0].margin)  # it is defined
+        on = argument.writer.number(cases[0].margin)
+        for case in cases:
+            inner = argument.inner(argument.kernel.assuming(case.margin, case.wanted))
+            logic = Logic(inner, self.is_thorough, [*self.assumed, case], self)
+            logic.splits += cost
+            if not (proved := logic.prove()):
+                return None
+            parts.append(Proved({"is": RELATIONS[case.wanted], **proved.entry}, proved.scope._replace(assumed=case)))
+        return self._proved({"on": on}, parts)
+
+    def _cut(self, name: str, point: fmpq) -> Proved | None:
+        parts = []
+        for relation, kernel in zip(("<", "=", ">"), self.argument.kernel.cut(name, point)):
+            logic = Logic(self.argument.inner(kernel), self.is_thorough, () if relation == "=" else self.assumed, self)
+            logic.cuts += 1
+            logic.reasoner.known *= relation != "="
+            if not (proved := logic.prove()):
+                return None
+            parts.append(proved._replace(scope=proved.scope._replace(assumed=(name, relation, point))))
+        return self._proved({"cut": [name, str(point)]}, parts)
+
+    def _proved(self, how: dict[str, Any] | None, parts: Sequence[Proved]) -> Proved:
+        split = how and how | {"parts": [part.entry for part in parts]}
+        scope = Scope(None, self.shown, [part.scope for part in parts])
+        return Proved({"lemmas": self.argument.lemmas, "split": split}, scope)
+
+
+def _required(condition: Condition) -> list[Inequality]:
+    """The inequalities without which it cannot hold."""
+    if isinstance(condition, Inequality):
+        return [condition]
+    return [part for part in condition.parts if isinstance(part, Inequality)] if condition.needs_all else []
+
+
+def _size(inequality: Inequality) -> int:
+    return len(walk([inequality.margin]))

@@ -1,0 +1,148 @@
+"""Counterexamples that can be printed: small fractions, inside the hypotheses, with a margin that shows."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from itertools import islice, pairwise
+
+from flint import fmpq
+
+from rsa_exact.algebra.guards import Guard
+from rsa_exact.algebra.nodes import Number, parameters_of, walk
+from rsa_exact.prover.argument import Argument, FormulaWriter
+from rsa_exact.prover.points import grid, simplest
+from rsa_exact.prover.search import Search
+from rsa_exact.prover.theorems.samples import Sample, samples_where
+from rsa_exact.query.conditions import NEGATIVE, TRUE, Inequality, all_of, inequalities, negated
+from rsa_exact.query.statement import Case
+from rsa_exact.support.deadline import Deadline
+from rsa_exact.support.errors import RSAError
+
+_TIES = 40  # of the first samples, at which a tie is worked out exactly
+_VISIBLE = 1e-2  # a gap between two sides, as a share of the larger, that needs no widening
+_MOST_ROUNDS = 8
+
+
+class Refuter:
+    def __init__(self, case: Case, deadline: Deadline) -> None:
+        self.case, self.deadline = case, deadline
+        self.meaningful = all_of([case.premise, *map(Inequality.of, case.guards)])
+        self.failure = negated(case.claim)
+        self.size = 1 + len(walk(found.margin for found in inequalities(case.goal)))
+        compared = [] if case.is_plain else list(inequalities(case.claim))[:20]
+        self.edges = [found for found in inequalities(case.premise) if not found.guard] + compared
+        self._samples = enumerate(samples_where(case.box, case.premise, self.edges, deadline))
+        self.example: Sample | None = None  # it meets the hypotheses
+        self._guard_signs: dict[Guard, set[int]] = {guard: set() for guard in case.guards}
+
+    def hunt(self, work: int) -> Sample | None:
+        """Go on looking, for so many nodes times samples. A point that breaks a guard makes it bad input."""
+        if not self.example:
+            self._samples = enumerate(samples_where(self.case.box, self.case.premise, self.edges, self.deadline))
+        samples = islice(self._samples, max(24, min(work // 250, work // self.size)))
+        found = None
+        for index, sample in samples:
+            self.example = self.example or sample
+            for guard, seen in self._guard_signs.items():
+                signs = sample.signs(guard.number)
+                seen |= signs if len(signs) == 1 else set()
+                if self.case.hypotheses:  # they may leave out the zero between two signs
+                    seen &= signs
+                if breaks(guard, seen):
+                    raise out_of_range(guard, sample.point if signs == NEGATIVE else {})
+            if not found and self._refutes(sample, index < _TIES or index % 50 == 0):
+                found = sample
+            if found and index > _TIES // 2:
+                break
+        return found
+
+    def require_defined_hypotheses(self) -> None:
+        for count, (_, guards) in enumerate(self.case.hypotheses):
+            earlier = self.case._replace(hypotheses=self.case.hypotheses[:count], claim=TRUE, guards=guards)
+            Refuter(earlier, self.deadline).hunt(0)
+
+    def from_charts(self) -> Sample | None:
+        """In one parameter, try a point between each two neighbouring zeros of the margins, and each zero."""
+        for name, (lower, upper) in self.case.box.items() if len(self.case.box) == 1 else ():
+            roots = []
+            for edge in inequalities(all_of([self.case.premise, self.case.claim])):
+                argument = Argument(self.case.about(edge), FormulaWriter(), self.deadline)
+                chart = argument.attempt(lambda: Search(argument, edge.margin).run().chart)  # noqa: B023
+                roots += chart.roots if chart else []
+            for root in roots:
+                root.refine(30)
+            ends = [(lower, lower), *sorted((root.lower, root.upper) for root in roots), (upper, upper)]
+            between = [simplest(a, b) for (_, a), (b, _) in pairwise(ends) if a is None or b is None or a < b]
+            points = [Sample({name: x}) for x in (*between, *(r.exact for r in roots if r.exact is not None))]
+            return next((sample for sample in points if self._refutes(sample, finds_ties=True)), None)
+        return None
+
+    def simplified(self, sample: Sample) -> Sample:
+        """Change one value at a time, as long as that makes it easier to read."""
+        best = self._cost(sample), sample
+        with self.deadline.share(1 / 10):
+            others = map(Sample, grid(self.case.box, max(10, 30_000 // self.size)))
+            for other in [*others, *(other for _, other in islice(self._samples, 30_000 // self.size))]:
+                if self._refutes(other) and (cost := self._cost(other)) < best[0]:
+                    best = cost, other
+            for _ in range(_MOST_ROUNDS):
+                start = best[1]
+                for name in self.case.box:
+                    for other in list(self._neighbours(best[1], name)):
+                        if self._refutes(other) and (cost := self._cost(other)) < best[0]:
+                            best = cost, other
+                if best[1] is start:
+                    break
+        return best[1]
+
+    def _refutes(self, sample: Sample, finds_ties: bool = False) -> bool:
+        self.deadline.check()
+        return sample.meets(self.meaningful) and sample.meets(self.failure, finds_ties)
+
+    def _neighbours(self, sample: Sample, name: str) -> Iterator[Sample]:
+        (lower, upper), value = self.case.box[name], sample.point[name]
+        values = [point[name] for point in grid({name: self.case.box[name]}, 9)]
+        if isinstance(value, fmpq):
+            room = min([abs(end - value) for end in (lower, upper) if end is not None], default=abs(value) + 1)
+            for step in (room / 3**k for k in range(8)):
+                values += [simplest(value - step, value + step), simplest(value - step, value), simplest(value, value + step)]
+            for end, factor in ((end, f) for end in (lower, upper) if end is not None for f in (2, 10, 1000)):
+                values += [simplest(*sorted(end + (value - end) * r for r in (k * fmpq(2, 3), k * fmpq(3, 2)))) for k in (fmpq(factor), fmpq(1, factor))]
+        inside = {v for v in values if (lower is None or lower < v) and (upper is None or v < upper) and v != value}
+        return (sample.moved(name, v) for v in sorted(inside))
+
+    def _cost(self, sample: Sample) -> float:
+        """About the number of digits that it takes to write the point, and to see that the claim fails there."""
+        digits = sum(_digits(value) for value in sample.point.values())
+        decisive = [found for found in inequalities(self.failure) if sample.meets(found)]
+        return digits + 1.5 * max((_hidden(sample, found) for found in decisive), default=2)
+
+
+def breaks(guard: Guard, signs: set[int]) -> bool:
+    return -1 in signs if guard.positive else 0 in signs or {1, -1} <= signs
+
+
+def out_of_range(guard: Guard, point: Mapping[str, Number]) -> RSAError:
+    """`point` is where the guard's number is negative, if that is known."""
+    names = parameters_of([guard.number])
+    shown = [name for name in names if guard.positive and isinstance(point.get(name), fmpq)]
+    place = ", ".join(f"{name} = {point[name]}" for name in shown)
+    problem = f"is negative at {place}" if place else "can be negative" if guard.positive else "can be 0"
+    return RSAError(
+        f"{guard.what} {problem}, so the claim has no meaning on part of its range",
+        f'narrow the range, with domains in the model or as in --for "0 < {(names or "p")[0]} < 1"',
+    )
+
+
+def _digits(value: Number) -> float:
+    return math.log10(int(abs(value.p) * value.q) or 1) if isinstance(value, fmpq) else 10
+
+
+def _hidden(sample: Sample, inequality: Inequality) -> float:
+    """The decimal places in which the two sides agree, past those that a glance takes in."""
+    gap = abs(sample.value(inequality.margin))
+    if not gap > 0:
+        return 2
+    larger = max([abs(sample.value(side)).mid() for side in inequality.sides] + [gap.mid() * 0 + 0.1])
+    return max(0, min(50, float((_VISIBLE * larger / gap).log()) / 2.3))

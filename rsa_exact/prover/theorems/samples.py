@@ -1,0 +1,132 @@
+"""Points that meet a condition, many of them near its edges. They guide the search and refute, but never prove."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+
+from flint import arb, fmpq
+
+from rsa_exact.algebra.arithmetic import div, scale, sub
+from rsa_exact.algebra.balls import Balls, enclose, precision
+from rsa_exact.algebra.derivatives import derivative
+from rsa_exact.algebra.nodes import MINUS_ONE, ZERO, Number, parameters_of, walk
+from rsa_exact.algebra.rewriting import substitute
+from rsa_exact.algebra.signs import is_zero, sign
+from rsa_exact.distributions.context import Domain
+from rsa_exact.prover.points import grid, scattered, sign_of, simplest
+from rsa_exact.query.conditions import ANY, NOUGHT, TRUE, Condition, Inequality, Signs, remaining
+from rsa_exact.support.deadline import Deadline
+from rsa_exact.support.errors import RSAError
+
+_BITS = (128, 1024)
+_SMALL = 40  # nodes in a number whose ties are always worked out
+_MOST_MISSES = 3_000  # in a row
+
+
+class Sample:
+    """A point, which remembers what it has evaluated. Its values are fractions unless an equation forbids it."""
+
+    def __init__(self, point: Mapping[str, Number]) -> None:
+        self.point = dict(point)
+        self._balls: dict[int, Balls] = {}
+
+    def value(self, number: Number) -> arb:
+        for bits in _BITS:
+            if bits not in self._balls:
+                self._balls[bits] = Balls(dict(zip(self.point, enclose(self.point.values(), bits))))
+            with precision(bits):
+                (value,) = self._balls[bits]([number])
+            if value.rel_accuracy_bits() > 20:
+                break
+        return value
+
+    def sign(self, number: Number) -> int:
+        """0 if the sign does not show."""
+        return sign_of(self.value(number))
+
+    def signs(self, number: Number, finds_ties: bool = False) -> Signs:
+        """Certified: one sign, or else ANY."""
+        value = self.value(number)
+        if sign_of(value):
+            return frozenset([sign_of(value)])
+        if value.is_finite() and (finds_ties or len(walk([number])) <= _SMALL):
+            with suppress(RSAError):
+                if is_zero(substitute([number], self.point)[0]):
+                    return NOUGHT
+        return ANY
+
+    def meets(self, condition: Condition, finds_ties: bool = False) -> bool:
+        return remaining(condition, lambda number: self.signs(number, finds_ties)) == TRUE
+
+    def moved(self, name: str, value: Number) -> Sample:
+        return Sample(self.point | {name: value})
+
+
+def samples_where(
+    box: Mapping[str, Domain], condition: Condition, edges: Sequence[Inequality], deadline: Deadline
+) -> Iterator[Sample]:
+    """Simple points first, then ones at all scales, and ones beside or on a place where an edge's margin is 0."""
+    chance, fresh, misses = random.Random(0), scattered(box), 0
+    edges = [edge for edge in edges if parameters_of([edge.margin])]
+    equations = [edge.margin for edge in edges if len(walk([edge.margin])) <= _SMALL]
+    found: list[Sample] = []
+
+    def wandering() -> Iterator[Sample]:
+        while True:
+            yield (start := Sample(next(fresh)))
+            start = chance.choice(found) if found and (misses > 3 or chance.random() < 0.3) else start
+            edge = chance.choice(edges).margin if edges else ZERO
+            name = chance.choice(parameters_of([edge]) or list(box))
+            yield (stop := start.moved(name, next(fresh)[name]))
+            if start.sign(edge) * stop.sign(edge) < 0:
+                yield from _beside(edge, name, start, stop, chance.choice([2, 4, 8, 16, 30]))
+
+    for index, drawn in enumerate(chain(map(Sample, grid(box, 16)), wandering() if box else ())):
+        for sample in (drawn, *(_on(equations, drawn, box, chance) if misses > 20 or index % 8 == 0 else ())):
+            deadline.check()
+            misses += 1
+            if sample.meets(condition):
+                found.append(sample)
+                del found[:-40]
+                misses = 0
+                yield sample
+        if misses > _MOST_MISSES:
+            return
+
+
+def _beside(edge: Number, name: str, first: Sample, second: Sample, steps: int) -> Iterator[Sample]:
+    """Two points on either side of a zero of the edge, by bisection."""
+    for _ in range(steps):
+        a, b = first.point[name], second.point[name]
+        if not (isinstance(a, fmpq) and isinstance(b, fmpq)):
+            break
+        a, b = min(a, b), max(a, b)
+        middle = first.moved(name, simplest((2 * a + b) / 3, (a + 2 * b) / 3))
+        if not middle.sign(edge):
+            yield middle
+            break
+        first, second = (middle, second) if middle.sign(edge) == first.sign(edge) else (first, middle)
+    yield from (first, second)
+
+
+def _on(
+    equations: Sequence[Number], sample: Sample, box: Mapping[str, Domain], chance: random.Random
+) -> Iterator[Sample]:
+    """The point moved to where one margin is 0, and then another, along parameters that they are linear in."""
+    for margin in islice(chance.sample(equations, len(equations)), 3):
+        names = parameters_of([margin])
+        for name in chance.sample(names, len(names)):
+            with suppress(RSAError):
+                slope = derivative(margin, name)
+                if name in parameters_of([slope]):
+                    continue
+                (value,) = substitute([scale(MINUS_ONE, div(margin, slope))], sample.point | {name: ZERO})
+                lower, upper = box[name]
+                if (lower is None or sign(sub(value, lower)) == 1) and (
+                    upper is None or sign(sub(upper, value)) == 1
+                ):
+                    yield (sample := sample.moved(name, value))
+                    break

@@ -1,0 +1,56 @@
+"""A theorem's proof as plain data, which explain/proofs/theorems.py puts into words."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from flint import fmpq
+
+from rsa_exact.algebra.nodes import Number
+from rsa_exact.prover.reasons import Reason
+from rsa_exact.query.conditions import Inequality, Signs
+
+Kind = Literal[
+    "evident",
+    "assumed",  # a hypothesis, or another form of one
+    "factors",  # it is a product of the parts and of what is evident
+    "peeled",  # it has the sign of its one part, by logarithms
+    "dominance",  # written in the parts, its terms have one sign
+    "coefficients",  # written in the first `facts` parts, it has the others as its coefficients
+    "aside",  # by `reason`
+]
+
+
+class Step(NamedTuple):
+    """Why a number has its signs."""
+
+    kind: Kind
+    number: Number
+    signs: Signs
+    parts: tuple[Step, ...] = ()
+    exponents: tuple[int, ...] = ()  # of the parts, as factors
+    terms: int = 0  # once the facts are substituted
+    facts: int = 0
+    reason: Reason | None = None
+
+
+class Scope(NamedTuple):
+    """What is shown under an assumption, and the cases that are told apart after that."""
+
+    assumed: Inequality | tuple[str, str, fmpq] | None  # or as in ("alpha", "<", 3)
+    shown: list[tuple[Inequality, Step]]
+    cases: list[Scope]
+
+
+@dataclass(frozen=True)
+class Theorem(Reason):
+    scope: Scope
+
+    @property
+    def method(self) -> str:
+        """That of an older method, if that was all that it took."""
+        steps = [step for _, step in self.scope.shown]
+        if len(steps) == 1 and not self.scope.cases and steps[0].reason:
+            return steps[0].reason.method
+        return "comparing powers"
