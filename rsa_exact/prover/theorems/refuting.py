@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import random
 from collections.abc import Iterator, Mapping
 from itertools import islice, pairwise
 
@@ -21,7 +22,7 @@ from rsa_exact.support.errors import RSAError
 
 _TIES = 40  # of the first samples, at which a tie is worked out exactly
 _VISIBLE = 1e-2  # a gap between two sides, as a share of the larger, that needs no widening
-_MOST_ROUNDS = 8
+_MOST_STEPS, _WALK_WORK = 800, 300_000
 
 
 class Refuter:
@@ -79,44 +80,41 @@ class Refuter:
         return None
 
     def simplified(self, sample: Sample) -> Sample:
-        """Change one value at a time, as long as that makes it easier to read."""
-        best = self._cost(sample), sample
-        with self.deadline.share(1 / 10):
-            others = map(Sample, grid(self.case.box, max(10, 30_000 // self.size)))
-            for other in [*others, *(other for _, other in islice(self._samples, 30_000 // self.size))]:
-                if self._refutes(other) and (cost := self._cost(other)) < best[0]:
-                    best = cost, other
-            for _ in range(_MOST_ROUNDS):
-                start = best[1]
-                for name in self.case.box:
-                    for other in list(self._neighbours(best[1], name)):
-                        if self._refutes(other) and (cost := self._cost(other)) < best[0]:
-                            best = cost, other
-                if best[1] is start:
-                    break
+        """A random walk among the counterexamples, a value or two at a time, that favours the readable ones."""
+        chance, names = random.Random(0), list(self.case.box)
+        best = current = self._cost(sample), sample
+        steps = min(_MOST_STEPS, 150 * len(names), _WALK_WORK // self.size)
+        with self.deadline.share(1 / 6):
+            for step in range(steps):
+                other = current[1]
+                for name in chance.sample(names, chance.randint(1, min(2, len(names)))):
+                    other = other.moved(name, self._neighbour(name, other.point[name], chance))
+                allowed = current[0] + chance.expovariate(1) * (1 - step / steps) / 2
+                if _digits(other) < allowed and self._refutes(other) and (cost := self._cost(other)) < allowed:
+                    current = cost, other
+                    best = current if cost < best[0] else best
         return best[1]
 
     def _refutes(self, sample: Sample, finds_ties: bool = False) -> bool:
         self.deadline.check()
         return sample.meets(self.meaningful) and sample.meets(self.failure, finds_ties)
 
-    def _neighbours(self, sample: Sample, name: str) -> Iterator[Sample]:
-        (lower, upper), value = self.case.box[name], sample.point[name]
-        values = [point[name] for point in grid({name: self.case.box[name]}, 9)]
-        if isinstance(value, fmpq):
-            room = min([abs(end - value) for end in (lower, upper) if end is not None], default=abs(value) + 1)
-            for step in (room / 3**k for k in range(8)):
-                values += [simplest(value - step, value + step), simplest(value - step, value), simplest(value, value + step)]
-            for end, factor in ((end, f) for end in (lower, upper) if end is not None for f in (2, 10, 1000)):
-                values += [simplest(*sorted(end + (value - end) * r for r in (k * fmpq(2, 3), k * fmpq(3, 2)))) for k in (fmpq(factor), fmpq(1, factor))]
-        inside = {v for v in values if (lower is None or lower < v) and (upper is None or v < upper) and v != value}
-        return (sample.moved(name, v) for v in sorted(inside))
+    def _neighbour(self, name: str, value: Number, chance: random.Random) -> fmpq:
+        """The simplest fraction in a stretch beside the value, or one of the simplest of all."""
+        lower, upper = domain = self.case.box[name]
+        if not isinstance(value, fmpq) or chance.random() < 0.25:
+            return chance.choice(grid({name: domain}, 9))[name]
+        ends = [end for end in domain if end is not None]
+        origin = min(ends, key=lambda end: abs(end - value), default=value - 1)
+        reach = (1 + fmpq(2) ** chance.randint(-8, 3)) ** chance.choice([1, -1])
+        a, b = sorted(origin + (value - origin) * reach**k for k in chance.choice([(0, 1), (1, 2), (-1, 1)]))
+        a, b = a if lower is None else max(a, lower), b if upper is None else min(b, upper)
+        return simplest(a, b) if a < b else value
 
     def _cost(self, sample: Sample) -> float:
         """About the number of digits that it takes to write the point, and to see that the claim fails there."""
-        digits = sum(_digits(value) for value in sample.point.values())
         decisive = [found for found in inequalities(self.failure) if sample.meets(found)]
-        return digits + 1.5 * max((_hidden(sample, found) for found in decisive), default=2)
+        return _digits(sample) + 1.5 * max((_hidden(sample, found) for found in decisive), default=2)
 
 
 def breaks(guard: Guard, signs: set[int]) -> bool:
@@ -135,8 +133,9 @@ def out_of_range(guard: Guard, point: Mapping[str, Number]) -> RSAError:
     )
 
 
-def _digits(value: Number) -> float:
-    return math.log10(int(abs(value.p) * value.q) or 1) if isinstance(value, fmpq) else 10
+def _digits(sample: Sample) -> float:
+    sizes = [int(abs(x.p) * x.q) or 1 if isinstance(x, fmpq) else 10**6 for x in sample.point.values()]
+    return sum(map(math.log10, sizes))
 
 
 def _hidden(sample: Sample, inequality: Inequality) -> float:

@@ -12,7 +12,7 @@ from flint import arb, fmpq
 from rsa_exact.algebra.arithmetic import div, scale, sub
 from rsa_exact.algebra.balls import Balls, enclose, precision
 from rsa_exact.algebra.derivatives import derivative
-from rsa_exact.algebra.nodes import MINUS_ONE, ZERO, Number, parameters_of, walk
+from rsa_exact.algebra.nodes import MINUS_ONE, ZERO, Number, factors_of, parameters_of, walk
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.algebra.signs import is_zero, sign
 from rsa_exact.distributions.context import Domain
@@ -21,7 +21,7 @@ from rsa_exact.query.conditions import ANY, NOUGHT, TRUE, Condition, Inequality,
 from rsa_exact.support.deadline import Deadline
 from rsa_exact.support.errors import RSAError
 
-_BITS = (128, 1024)
+_BITS = (128, 640)
 _SMALL = 40  # nodes in a number whose ties are always worked out
 _MOST_MISSES = 3_000  # in a row
 
@@ -52,7 +52,7 @@ class Sample:
         value = self.value(number)
         if sign_of(value):
             return frozenset([sign_of(value)])
-        if value.is_finite() and (finds_ties or len(walk([number])) <= _SMALL):
+        if value.is_finite() and (finds_ties or len(walk([number])) <= _SMALL) and self._is_tame(number):
             with suppress(RSAError):
                 if is_zero(substitute([number], self.point)[0]):
                     return NOUGHT
@@ -60,6 +60,12 @@ class Sample:
 
     def meets(self, condition: Condition, finds_ties: bool = False) -> bool:
         return remaining(condition, lambda number: self.signs(number, finds_ties)) == TRUE
+
+    def _is_tame(self, number: Number) -> bool:
+        """Whether its exponents are small enough here for exact arithmetic."""
+        exponents = [e for node in walk([number]) for _, e in factors_of(node) if not isinstance(e, int)]
+        values = [self.point[name] for name in parameters_of(exponents)]
+        return all(not isinstance(value, fmpq) or value.height_bits() <= 4 for value in values)
 
     def moved(self, name: str, value: Number) -> Sample:
         return Sample(self.point | {name: value})
@@ -69,7 +75,10 @@ def samples_where(
     box: Mapping[str, Domain], condition: Condition, edges: Sequence[Inequality], deadline: Deadline
 ) -> Iterator[Sample]:
     """Simple points first, then ones at all scales, and ones beside or on a place where an edge's margin is 0."""
-    chance, fresh, misses = random.Random(0), scattered(box), 0
+    chance, misses = random.Random(0), 0
+    simple = {name: [point[name] for point in grid({name: box[name]}, 9)] for name in box}
+    plain = iter(lambda: {name: chance.choice(values) for name, values in simple.items()}, None)
+    fresh = chain.from_iterable(zip(plain, plain, scattered(box)))
     edges = [edge for edge in edges if parameters_of([edge.margin])]
     equations = [edge.margin for edge in edges if len(walk([edge.margin])) <= _SMALL]
     found: list[Sample] = []
