@@ -14,6 +14,7 @@ from rsa_exact.verdicts.check import TIMEOUT, check
 @click.argument("claim")
 @click.argument("certificate")
 @options.range_option
+@options.with_option
 @click.option(
     "--timeout", default=float(TIMEOUT), metavar="S", help=f"Give up after so many seconds ({TIMEOUT})."
 )
@@ -23,6 +24,7 @@ def command(
     claim: str,
     certificate: str,
     ranges: Sequence[str],
+    others: Sequence[str],
     timeout: float,
     format: str,
 ) -> int:
@@ -32,6 +34,6 @@ def command(
     Example:
       rsa-exact check scope "L1(scope=inverse | all-not) > 1/2" proof.json
     """
-    result = check(model.load(), claim, certificate, ranges, timeout=timeout)
+    result = check(model.load(others=others), claim, certificate, ranges, timeout=timeout)
     show(result.json() if format == "json" else result.document.render(format))
     return 0 if result else 1

@@ -22,7 +22,10 @@ F = TypeVar("F", bound=Callable[..., Any])
 FOR_PEOPLE = ("text", "markdown", "latex", "fragment")  # the last is asked for by --fragment
 
 range_option = click.option(
-    "--for", "ranges", multiple=True, metavar="RANGE", help='Narrow a parameter, as in "0 < alpha <= 10".'
+    "--for", "ranges", multiple=True, metavar="HYPOTHESIS", help='Assume, as in "0 < alpha <= 10" or "c1 <= c2".'
+)
+with_option = click.option(
+    "--with", "others", multiple=True, metavar="NAME=MODEL", help="A second model, asked as NAME.L1(...)."
 )
 
 
@@ -39,7 +42,7 @@ class ModelArgument:
     def settings(self, *swept: str) -> dict[str, Any]:
         return settings_from(self.assigned, [*self.symbolic, *swept]) | self.surroundings
 
-    def load(self, *swept: str, more_tables: bool = False) -> Any:
+    def load(self, *swept: str, more_tables: bool = False, others: Sequence[str] = ()) -> Any:
         """The model or program. A command with tables of its own says so, and gives them `columns` too."""
         from rsa_exact.loading.load import is_lexicon, load
 
@@ -48,6 +51,8 @@ class ModelArgument:
                 "--data and --require are for WebPPL programs", "give a model its values with --set"
             )
         settings = self.settings(*swept)
+        if others:
+            settings["others"] = pairs(others, "--with", "NAME=MODEL, as in --with other=scope")
         source = load(self.name, **settings, **({"columns": self.columns} if is_lexicon(self.name) else {}))
         click.get_current_context().call_on_close(lambda: pass_on_notes(source))
         if not more_tables:

@@ -13,12 +13,14 @@ from rsa_exact.cli import options
 @options.output_option("--out", "A .png, .svg or .pdf file.", required=True)
 @options.sweep_option
 @options.range_option
+@options.with_option
 def command(
     model: options.ModelArgument,
     query: str,
     out: str,
     sweep: dict[str, list[float]],
     ranges: Sequence[str],
+    others: Sequence[str],
 ) -> None:
     """Draw a query as bars, a heat map or curves, or a claim with its crossovers.
 
@@ -28,4 +30,4 @@ def command(
     """
     from rsa_exact.verdicts.plot import plot
 
-    plot(model.load(*sweep), query, out=out, sweep=sweep, domain=ranges)
+    plot(model.load(*sweep, others=others), query, out=out, sweep=sweep, domain=ranges)

@@ -12,6 +12,7 @@ from rsa_exact.cli.terminal import note, show
 @options.model_argument
 @click.argument("claim")
 @options.range_option
+@options.with_option
 @options.output_option("--certificate", "Save the certificate of a proved claim.")
 @click.option("--timeout", default=60.0, metavar="S", help="Give up after so many seconds (60).")
 @options.digits_option
@@ -20,6 +21,7 @@ def command(
     model: options.ModelArgument,
     claim: str,
     ranges: Sequence[str],
+    others: Sequence[str],
     certificate: str | None,
     timeout: float,
     digits: int,
@@ -33,7 +35,7 @@ def command(
     """
     from rsa_exact.verdicts.prove import prove
 
-    source = model.load()
+    source = model.load(others=others)
     proof = prove(source, claim, ranges, digits=digits, timeout=timeout)
     if certificate and proof:
         proof.save(certificate)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import itertools
 import numbers
+import numbers
 import os
 import sys
 import types
@@ -22,6 +23,8 @@ from rsa_exact.distributions.functions import failure
 from rsa_exact.distributions.labels import map_parts
 from rsa_exact.model.model import Model
 from rsa_exact.query.answers import Source
+from rsa_exact.query.together import Together
+from rsa_exact.algebra.exact import Exact
 from rsa_exact.support.errors import RSAError, UnknownNameError, unknown
 from rsa_exact.support.files import WORKBOOKS, FilePath, is_program, noting_reads, read_bytes
 
@@ -29,7 +32,13 @@ _FILES = itertools.count()
 
 
 def load(model: FilePath | Source, /, **settings: Any) -> Any:
-    """A Model, or for a .wppl file a Program. A setting is a keyword's or parameter's value, or a symbol."""
+    """A Model, or for a .wppl file a Program. A setting is a keyword's or parameter's value, or a symbol.
+
+    `others={"other": MODEL}` adds models for a query or a claim to ask as `other.L1`, and to set as `other.cost`.
+    """
+    if isinstance(settings.get("others"), Mapping):
+        others = settings.pop("others")
+        return _together({"": model, **others}, settings) if others else load(model, **settings)
     if hasattr(model, "consult"):  # already loaded
         return cast(Source, model).subs(**settings) if settings else model
     if not isinstance(model, str | os.PathLike):
@@ -50,6 +59,35 @@ def load(model: FilePath | Source, /, **settings: Any) -> Any:
         return load_program(model, **settings)
     error = unknown("model", name, catalogue.NAMES)
     raise UnknownNameError(error.message, f"{error.hint}; or a .py, .csv or .wppl file")
+
+
+def _together(models: Mapping[str, FilePath | Source], settings: Mapping[str, Any]) -> Together:
+    """A number or a symbol is set in each model that has its name. Any other setting is the first model's."""
+    own: dict[str, dict[str, Any]] = {name: {} for name in models}
+    for name in list(models)[1:]:
+        if not str(name).isidentifier():
+            raise RSAError(f"cannot call a model {name!r}", "give it a name such as other")
+    for key, value in settings.items():
+        owner, _, setting = key.rpartition(".")
+        if owner not in models:
+            raise unknown("second model", owner, filter(None, models), f" in {key}")
+        own[owner][setting] = value
+    shared = {key: value for key, value in own[""].items() if isinstance(value, numbers.Number | Exact) or hasattr(value, "free_symbols")}
+    for key, value in shared.items():
+        owners = [name for name, model in models.items() if _has(model, key, value)]
+        if owners and "" not in owners:
+            del own[""][key]
+        for name in owners:
+            own[name].setdefault(key, value)
+    return Together({name: load(model, **own[name]) for name, model in models.items()})
+
+
+def _has(model: FilePath | Source, name: str, value: Any) -> bool:
+    try:
+        load(model, **{name: value})
+    except UnknownNameError:
+        return False
+    return True
 
 
 def is_lexicon(path: FilePath) -> bool:

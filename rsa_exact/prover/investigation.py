@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, groupby, islice, pairwise
-from typing import Any
+from typing import Any, cast
 
 from flint import fmpq
 
@@ -81,8 +81,9 @@ def _theorem(statement: Statement, writer: FormulaWriter, deadline: Deadline) ->
 
 
 def _certificate(statement: Statement, writer: FormulaWriter, entries: list[Any]) -> dict[str, Any] | None:
+    hints = cast(HintSearch, writer.formulas.hints)
     heading = {"format": FORMAT, "version": VERSION, "claim": statement.text, "for": statement.describe_ranges()}
-    return heading | {"formulas": writer.entries, "cases": entries} if all(entries) else None
+    return heading | {"hints": hints.json(), "formulas": writer.entries, "cases": entries} if all(entries) else None
 
 
 def _counterexample(case: Case, sample: Sample) -> Counterexample:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rsa_exact.algebra.cleared import inner_denominators
 from rsa_exact.algebra.nodes import ZERO, Node, Number, parameters_of
 from rsa_exact.prover.argument import RELATIONS, Argument, kept_product
-from rsa_exact.prover.boxes import by_bernstein, by_cutting
+from rsa_exact.prover.boxes import by_cutting
 from rsa_exact.prover.charts import SignChart
 from rsa_exact.prover.clearing import ClearedFactor, Clearing, by_partial_sums
 from rsa_exact.prover.enclosing import by_enclosures, reductions
@@ -100,17 +100,13 @@ class Search:
         elif self.numerator:
             yield partial(by_signs, argument, number, self.numerator)
             yield partial(by_bounds, argument, number, self.numerator, sign, lemma)
-        if self.clearing:
+        if len(self.names) == 1 and self.clearing:
             yield partial(self.clearing.prove, self._factor_sign)
         if self.is_claim and argument.trend and self.numerator:
             yield partial(by_signs, argument, number, self.numerator)
 
     def _factor_sign(self, factor: ClearedFactor) -> Reason | None:
-        if len(parameters_of([factor.number])) == 1:
-            reason = self.argument.attempt(partial(by_partial_sums, self.argument, factor.number))
-            return reason if reason or len(self.names) == 1 else establish(self.argument, factor.number)
-        assert self.clearing
-        return by_bernstein(self.clearing, factor, partial(establish, self.argument))
+        return self.argument.attempt(partial(by_partial_sums, self.argument, factor.number))
 
     def _identities(self) -> Iterator[Callable[[], Reason | None]]:
         def cancel(whole: frozenset[Node]) -> Reason | None:

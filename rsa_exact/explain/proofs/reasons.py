@@ -142,23 +142,6 @@ def _partial_sums(reason: reasons.PartialSums, subject: str) -> Document:
 
 
 @explain.register
-def _bernstein(reason: reasons.Bernstein, subject: str) -> Document:
-    document = Document().paragraph("On the range,")
-    for number, lower, upper in reason.generators:
-        ends = [lower, number] if upper is None else [lower, number, upper]
-        document.equation(*[part for end in ends for part in (order(-1), short(end) or "a power")][1:])
-    document.paragraph(
-        "Written in the distances to these bounds, which are positive, it has "
-        f"{count(len(reason.coefficients), 'coefficient')}. They depend on {reason.parameter} at most, "
-        "and all have one sign."
-    )
-    for coefficient, signs in reason.coefficients if len(reason.coefficients) <= 6 else ():
-        if shown := short(coefficient):
-            document.equation(shown, note=in_words(signs))
-    return document
-
-
-@explain.register
 def _boxes(reason: reasons.Boxes, subject: str) -> Document:
     return Document().paragraph(
         f"The ranges are cut into {count(reason.parts, 'part')}. On each, interval arithmetic "

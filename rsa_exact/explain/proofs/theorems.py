@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from flint import fmpq
 
@@ -24,6 +25,7 @@ from rsa_exact.render.typed import typed, with_agents
 _MOST_TERMS = 12  # in a line that is written out
 _MOST_SIZE = 400  # terms in the definitions that a line needs
 _MOST_LINES = 40
+_LOGARITHMS = "by logarithms"
 _MIRRORED = str.maketrans("<>", "><")
 _ENDINGS = {"evident": "which is plain", "assumed": "which is assumed, in this form or another"}
 
@@ -74,34 +76,33 @@ class _Wording:
             parts = [part for said in assumed for part in (" and ", *said)]
             self.document.paragraph("Suppose that ", *parts[1:], ".")
         for inequality, step in shown:
-            self._chain(["That ", *stated(inequality)], step)
+            self._chain(stated(inequality), step, bool(inequality.trend))
         for case in scope.cases:
             self.scope(case, assumed)
 
-    def _chain(self, subject: list[Inline], step: Step) -> None:
+    def _chain(self, subject: list[Inline], step: Step, is_slope: bool = False) -> None:
         """Each line is the one before it, in a plainer form. The last has a reason of its own."""
         if self.lines > _MOST_LINES:
             return
-        document, links = self.document, list(_links(step))
-        last = links[-1][0] if links else step
+        document, links, last = self.document, list(_links(step)), _chained(step)[-1]
         self.lines += 1 + len(links)
         if links:
-            document.paragraph(*subject, " comes down to")
+            document.paragraph("That ", *subject, " comes down to")
         for link, how in links:
-            is_ending = link is last and last.kind in _ENDINGS
-            document.equation(self._line(*link[1:3]), note=f"{how}; {_ENDINGS[last.kind]}" if is_ending else how)
-        subject = ["That"] if links else subject
+            is_ending = link is links[-1][0] and last.kind in _ENDINGS
+            note = f"{how}; {_ENDINGS[last.kind]}" if is_ending else how
+            document.equation(self._line(link.number, link.signs), note=note)
+        opening: list[Inline] = ["That"] if links else ["That ", *subject]
         if last.reason:
             if not links:
-                document.paragraph("Take the statement t", *subject[0][1:], *subject[1:], ".")  # type: ignore[index]
-            document.extend(explain(last.reason, "the difference of its sides"))
-        elif last.kind in _ENDINGS or not last.parts:
-            if last.kind == "assumed" and not links:
-                document.paragraph(*subject, " is assumed, in this form or another.")
-            elif last.kind not in _ENDINGS or not links:
-                document.paragraph(*subject, " is plain once it is put over one denominator.")
-        else:
-            self._parts(subject, last)
+                document.paragraph("To see that ", *subject, ":")
+            document.extend(explain(last.reason, "its slope" if is_slope and not links else "the gap between its sides"))
+        elif last.kind not in _ENDINGS and last.parts:
+            self._parts(opening, last)
+        elif last.kind == "assumed" and not links:
+            document.paragraph(*opening, " is assumed, in this form or another.")
+        elif last.kind not in _ENDINGS or not links:
+            document.paragraph(*opening, " is plain: over one denominator, its terms have one sign, or cancel.")
 
     def _parts(self, subject: list[Inline], step: Step) -> None:
         document, facts = self.document, step.parts[: step.facts]
@@ -116,15 +117,15 @@ class _Wording:
                 f"substitute. That leaves {count(step.terms, 'term')}, and none is negative."
             )
         else:
-            first = f"Substitute the first {count(len(facts), 'line')}, with a gap for each. Then i" if facts else "I"
+            start = f"With a gap substituted for the first {count(len(facts), 'line')}, it" if facts else "It"
             document.paragraph(
-                f"{first}t is a sum of {count(step.terms, 'positive quantity')} times coefficients. "
-                "Those whose signs are not plain are listed.".replace("quantitys", "quantities")
+                f"{start} is a sum of {count(step.terms, 'positive term')}, each times a coefficient that is "
+                "plainly positive or is listed here."
             )
         for part in step.parts:
             if part.kind not in _ENDINGS and part.number not in self._told:
                 self._told.add(part.number)
-                self._chain(["That ", self._line(part.number, part.signs)], part)
+                self._chain([self._line(part.number, part.signs)], part)
 
     def _line(self, number: Number, signs: frozenset[int]) -> Formula:
         """Its positive terms against its negative ones."""
@@ -146,14 +147,20 @@ def _total(terms: list[Number]) -> Number:
     return terms[0] if len(terms) == 1 else kept_sum(terms)
 
 
+def _chained(step: Step) -> list[Step]:
+    """The step, and for as long as it rests on just one other with the same sign, that one."""
+    is_link = len(step.parts) == 1 and (step.kind == "peeled" or step.exponents == (1,))
+    return [step, *(_chained(step.parts[0]) if is_link else ())]
+
+
 def _links(step: Step) -> Iterator[tuple[Step, str]]:
-    """The forms that it takes in turn, each with how it is reached. Logarithms that are undone again are skipped."""
-    peelings, is_first = 0, True
-    while len(step.parts) == 1 and (step.kind == "peeled" or step.exponents == (1,)):
-        peelings += step.kind == "peeled"
-        is_factor, step = step.kind == "factors", step.parts[0]
-        goes_on = len(step.parts) == 1 and (step.exponents == (1,) or (step.kind == "peeled" and peelings == 1))
-        if not goes_on:
-            hows = ["without its positive factors" if is_factor else "", "by logarithms", "by taking roots"]
-            yield step, hows[min(peelings, 2)] if peelings or not is_first else "over one denominator"
-            peelings, is_first = 0, False
+    """The forms that it takes in turn, and how each is reached. Logarithms that are undone again are skipped."""
+    chain, how = _chained(step), ""
+    for index, (before, link) in enumerate(pairwise(chain), 1):
+        if before.kind == "peeled":
+            how = "by taking roots" if how == _LOGARITHMS else _LOGARITHMS
+        is_undone = how == _LOGARITHMS and any(later.kind == "peeled" for later in chain[index : index + 2])
+        is_passing = how == _LOGARITHMS and link.exponents == (1,)
+        if not (is_undone or is_passing) and (how or split(link.number)[1] is not split(before.number)[1]):
+            yield link, how or "over one denominator, and without positive factors"
+            how = ""

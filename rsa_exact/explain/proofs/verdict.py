@@ -15,6 +15,10 @@ from rsa_exact.explain.proofs import wording
 from rsa_exact.explain.proofs.places import Places
 from rsa_exact.explain.proofs.reasons import explain
 from rsa_exact.prover.findings import Findings, Limit, Limits
+from rsa_exact.explain.proofs.theorems import stated, theorem
+from rsa_exact.prover.theorems.steps import Theorem
+from rsa_exact.query.conditions import Inequality
+from rsa_exact.query.syntax import TRENDS
 from rsa_exact.query.statement import Statement
 from rsa_exact.render.document import Document, Inline
 from rsa_exact.render.notations.text import as_text
@@ -38,7 +42,9 @@ class Account:
             opening += [f" for{' every' * bool(case.box)} ", typed(" and ".join(ranges))]
         document = Document().paragraph(*opening).equation(typed(statement.text))
         document.extend(wording.fixed(statement))
-        if reason and (is_proved or not reason.signs & case.wanted):
+        if isinstance(reason, Theorem):
+            document.extend(theorem(reason.scope, case.context))
+        elif reason and (is_proved or not reason.signs & case.wanted):
             document.extend(explain(reason, self._subject()))
         if is_proved and any(found.ends and found.inside for found in statement.ranges.values()):
             document.paragraph("The ends that belong to the range are derived and checked on their own.")
@@ -81,21 +87,27 @@ class Account:
     def _refutation(self) -> list[Inline]:
         if self.findings.counterexample is None:
             return ["It is false where the two sides touch, but no exact value of that point was found."]
-        point, values = self.findings.counterexample
+        point, values, parts = self.findings.counterexample
         settings = ", ".join(f"{name} = {_exact(x)}" for name, x in point.items())
         place: list[Inline] = ["At ", typed(settings)] if point else ["In fact"]
-        if not all_rational(list(point.values())):
+        if not (values or parts or all_rational(list(point.values()))):
             return [*place, " the two sides touch."]
+        if self.statement.main.is_plain:
+            return [*place, *self._values(self.statement.main.first, values), "."]
+        facts = [["; and ", *stated(found), ", as", *self._values(found, x)] for found, x in parts[: wording.MOST_LISTED]]
+        return [*place, ", " if facts else " it is false", *[part for fact in facts for part in fact][1:], "."]
+
+    def _values(self, inequality: Inequality, values: tuple[Number, ...]) -> list[Inline]:
         if not values:
-            return [*place, " it jumps the wrong way."]
+            return [" it jumps the wrong way"]
         shown = [wording.value(value, self.digits) for value in values]
-        if self.statement.trend:
-            return [*place, f" the slope in {self.statement.trend} is ", *shown, "."]
+        if inequality.relation in TRENDS:
+            return [f" the slope in {inequality.labels[1]} is ", *shown]
         left, right = shown
         gap: list[Inline] = []
         if left == right and as_text(left).startswith("~"):
             gap = ["; left minus right is ", wording.value(sub(*values), self.digits)]
-        return [*place, " the left side is ", left, " and the right side is ", right, *gap, "."]
+        return [" the left side is ", left, " and the right side is ", right, *gap]
 
     def _facts(self) -> Iterator[list[Inline]]:
         for verb, holds in {"holds": True, "fails": False, "is not settled": None}.items():
@@ -121,6 +133,8 @@ class Account:
     def _advice(self) -> str:
         findings, box = self.findings, self.statement.main.box
         obstacle, advice = "", "Try a narrower range with --for, or a longer --timeout."
+        if findings.is_unmet:
+            return "No values were found that meet the hypotheses. If there are some, narrow the ranges to them."
         if findings.rounding:
             return f"Here {findings.rounding}. Use Fractions, or exp, log and sqrt from rsa_exact."
         if self.objection:

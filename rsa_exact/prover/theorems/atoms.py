@@ -27,10 +27,10 @@ from rsa_exact.algebra.nodes import (
 from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.checker.unproven import UnprovenError
 from rsa_exact.prover.argument import Argument, kept_sum
-from rsa_exact.query.conditions import NEGATIVE, POSITIVE
+from rsa_exact.query.conditions import ANY, NOT_NEGATIVE, NEGATIVE, POSITIVE
 from rsa_exact.support.errors import LimitError
 
-_BUDGET = 200_000  # products of terms, which the checker has to repeat
+BUDGET = 200_000  # products of terms, which the checker has to repeat
 _MOST_FACTORED = 2_000  # terms
 _MOST_DEGREE = 200
 
@@ -48,16 +48,17 @@ class Peeling(NamedTuple):
 class Atoms(Cleared):
     """Bases are split as far as the argument knows their factors to be positive."""
 
-    def __init__(self, argument: Argument, numbers: Sequence[Number], whole: Collection[Node] = ()) -> None:
+    def __init__(self, argument: Argument, numbers: Sequence[Number], whole: Collection[Node] = (), budget: int = BUDGET) -> None:
         self.argument, self.whole = argument, whole
         try:
             opened = _OpenedLogarithms(argument)(numbers)
-            super().__init__(opened, _BUDGET, whole, lambda number: argument.signs(number) == POSITIVE)
+            super().__init__(opened, budget, whole, lambda number: argument.signs(number) == POSITIVE)
         except LimitError:
             raise UnprovenError("too large to clear") from None
         self.size = len(self.generators)
         self.atoms = [self.term([int(i == j) for j in range(self.size)]) for i in range(self.size)]
         self.logarithms = [i for i, atom in enumerate(self.atoms) if isinstance(atom, Call) and atom.has_logs]
+        self.signs = tuple(s if (s := argument.signs(atom)) <= NOT_NEGATIVE else ANY for atom in self.atoms)
         self.powers = [i for i, (base, exponent) in enumerate(self.generators) if base is E or exponent != ONE]
 
     def factors(self, degrees: Degrees) -> list[Factor]:
@@ -96,7 +97,7 @@ class Atoms(Cleared):
                     coefficient /= times**power
                     exponents |= {i: exponents.get(i, 0) - power * e for i, e in inner.items()}
         for index, exponent in exponents.items():
-            content, parts = irreducible(self.polynomials[index]) if exponent else (ONE, [])
+            content, parts = self.irreducible(self.polynomials[index]) if exponent else (ONE, [])
             coefficient *= content**exponent
             found += [(self.total(part), exponent * int(times), part) for part, times in parts]
         return [(coefficient, 1, None), *found]
@@ -107,7 +108,7 @@ class Atoms(Cleared):
         if len(terms) != 2 or not terms[0][1] > 0 > terms[1][1]:
             return None
         used = [i for i, degree in enumerate(polynomial.degrees()) if degree]
-        if set(used).isdisjoint(self.powers) or any(self.argument.signs(self.atoms[i]) != POSITIVE for i in used):
+        if set(used).isdisjoint(self.powers) or any(self.signs[i] != POSITIVE for i in used):
             return None
         x, y = (scale(abs(c), self.term(degrees)) for degrees, c in terms)
         ratio = [int(a - b) for a, b in zip(terms[0][0], terms[1][0])]
@@ -136,19 +137,19 @@ class Atoms(Cleared):
                 sides[c > 0].append((base, exponent))
         return Peeling(_product(sides[True]), _product(sides[False]), scale(1 / unit, self.total(polynomial)))
 
+    def irreducible(self, polynomial: fmpq_mpoly) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:
+        """Factoring would only spoil a polynomial of one sign, or one with two terms."""
+        is_small = len(polynomial) <= _MOST_FACTORED and polynomial.total_degree() <= _MOST_DEGREE
+        if self.is_mixed(polynomial) and len(polynomial) > 2 and is_small:
+            content, parts = polynomial.factor()
+            return content, list(parts)
+        content = reduce(fmpq.gcd, polynomial.coeffs(), ZERO)
+        return content, [(polynomial / content, 1)]
 
-def irreducible(polynomial: fmpq_mpoly) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:
-    """Factoring would only spoil a polynomial of one sign, or one with two terms."""
-    if is_mixed(polynomial) and 2 < len(polynomial) <= _MOST_FACTORED and polynomial.total_degree() <= _MOST_DEGREE:
-        content, parts = polynomial.factor()
-        return content, list(parts)
-    content = reduce(fmpq.gcd, polynomial.coeffs(), ZERO)
-    return content, [(polynomial / content, 1)]
-
-
-def is_mixed(polynomial: fmpq_mpoly) -> bool:
-    coefficients = polynomial.coeffs()
-    return bool(coefficients) and min(coefficients) < 0 < max(coefficients)
+    def is_mixed(self, polynomial: fmpq_mpoly) -> bool:
+        """Whether its terms may differ in sign."""
+        is_signed = any(degree and signs == ANY for degree, signs in zip(polynomial.degrees(), self.signs))
+        return is_signed or min(polynomial.coeffs()) < 0 < max(polynomial.coeffs())
 
 
 def _logarithm(base: Number, exponent: int | Number) -> Number:

@@ -6,6 +6,7 @@ from typing import Any
 
 from rsa_exact.algebra.guards import Guard
 from rsa_exact.prover.argument import Argument, FormulaWriter
+from rsa_exact.prover.hints import HintSearch
 from rsa_exact.prover.theorems.logic import Logic
 from rsa_exact.prover.theorems.refuting import Refuter
 from rsa_exact.prover.theorems.samples import Sample
@@ -68,7 +69,7 @@ class TheoremDecision:
         """Whether it is shown that nothing meets the hypotheses."""
         if self.refuter.example:
             return False
-        argument = Argument(self.case.about(negated(self.case.premise)), FormulaWriter(), self.deadline)
+        argument = Argument(self.case.about(negated(self.case.premise)), FormulaWriter(HintSearch(self.deadline)), self.deadline)
         with self.deadline.share(1):
             return bool(argument.attempt(Logic(argument, is_thorough=True).prove))
         return False

@@ -12,9 +12,9 @@ from flint import fmpq, fmpq_mpoly
 
 from rsa_exact.algebra import arithmetic
 from rsa_exact.algebra.derivatives import derivative
-from rsa_exact.algebra.nodes import MINUS_ONE, ZERO, Number, parameters_of
+from rsa_exact.algebra.nodes import MINUS_ONE, ZERO, Number, parameters_of, split
 from rsa_exact.algebra.rewriting import substitute
-from rsa_exact.prover.theorems.atoms import Atoms, irreducible, is_mixed
+from rsa_exact.prover.theorems.atoms import Atoms
 from rsa_exact.prover.theorems.samples import Sample
 from rsa_exact.query.conditions import POSITIVE
 from rsa_exact.support.errors import RSAError
@@ -30,7 +30,7 @@ def ratios(
     atoms: Atoms, polynomial: fmpq_mpoly, used: Collection[int], samples: Sequence[Sample]
 ) -> tuple[list[Number], list[Number]]:
     """Differences of two products of the used atoms: those that no sample has negative, and some that vary."""
-    used = [i for i in used if i not in atoms.logarithms and atoms.argument.signs(atoms.atoms[i]) == POSITIVE]
+    used = [i for i in used if i not in atoms.logarithms and atoms.signs[i] == POSITIVE]
     logarithms = [{i: _logarithm(sample, atoms.atoms[i]) for i in used} for sample in samples]
     true, varying = set[Ratio](), []
     for ratio in sorted(set(map(_reduced, _candidates(atoms, polynomial, used))), key=_simplicity):
@@ -50,7 +50,7 @@ def logarithmic(atoms: Atoms, polynomial: fmpq_mpoly) -> Iterator[Number]:
     yield from used
     yield from (arithmetic.sub(a, b) for a, b in combinations(used[:6], 2))
     for coefficient in islice(grouped(polynomial, additive(atoms)).values(), 20 if used else 0):
-        yield from (atoms.total(part) for part, _ in irreducible(coefficient)[1] if is_mixed(part))
+        yield from (atoms.total(part) for part, _ in atoms.irreducible(coefficient)[1] if atoms.is_mixed(part))
 
 
 def bounds(atoms: Atoms, polynomial: fmpq_mpoly, known: Iterable[Number]) -> Iterator[Number]:
@@ -107,7 +107,7 @@ def _level(exponent: Number) -> Number:
     """Its part in alpha, up to a factor: alpha**2 is of a deeper speaker than alpha."""
     others = {name: fmpq(1) for name in parameters_of([exponent]) if name != "alpha"}
     with suppress(RSAError):
-        return arithmetic.split(substitute([exponent], others)[0])[1] or ZERO  # type: ignore[attr-defined]
+        return split(substitute([exponent], others)[0])[1] or ZERO
     return ZERO
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
 from flint import fmpq
@@ -16,7 +16,7 @@ from rsa_exact.checker.unproven import require
 from rsa_exact.prover.argument import RELATIONS, Argument
 from rsa_exact.prover.points import simplest
 from rsa_exact.prover.theorems.reasoner import Reasoner
-from rsa_exact.prover.theorems.samples import Sample, samples_where
+from rsa_exact.prover.theorems.samples import SMALL, Sample, samples_where
 from rsa_exact.prover.theorems.steps import Scope, Step
 from rsa_exact.query.conditions import (
     ANY,
@@ -57,7 +57,7 @@ class Logic:
         self.splits, self.cuts = (outer.splits, outer.cuts) if outer else (0, 0)
         self.shown: list[tuple[Inequality, Step]] = []
         self.unshown: list[Inequality] = outer.unshown if outer else []
-        self.reasoner = Reasoner(argument, [], outer.reasoner if outer else None)
+        self.reasoner = Reasoner(argument, is_thorough, outer.reasoner if outer else None)
         self._inherited = outer.reasoner.samples if outer and outer.argument.case.box == argument.case.box else []
 
     @property
@@ -136,22 +136,18 @@ class Logic:
     def _cut_points(self, part: Condition) -> Iterator[fmpq]:
         """In one parameter: where a small margin is 0, or where one option takes over from another."""
         (name,) = self.argument.case.box
-        edges = [found for found in inequalities(self.left) if _size(found) <= 40]
+        edges = [found for found in inequalities(self.left) if _size(found) <= SMALL]
         drawn = samples_where(self.argument.case.box, TRUE, [*edges, *inequalities(part)], self.argument.deadline)
-        samples = [s for s in islice(drawn, 150) if isinstance(s.point[name], fmpq)]
-        for sample in samples:
-            if any(sample.signs(edge.margin) == NOUGHT for edge in edges):
-                yield sample.point[name]  # type: ignore[misc]
+        samples = {x: sample for sample in islice(drawn, 150) if isinstance(x := sample.point[name], fmpq)}
+        yield from (x for x in samples if any(samples[x].signs(edge.margin) == NOUGHT for edge in edges))
+        points = sorted(samples)
         options = part.parts if isinstance(part, Junction) else ()
-        samples.sort(key=lambda sample: sample.point[name])  # type: ignore[arg-type,return-value]
-        runs = [next((i for i, s in enumerate(samples) if not s.meets(o)), len(samples)) for o in options]
-        if runs and 0 < (end := max(runs)) < len(samples):
-            taker = next((option for option in options if samples[end].meets(option)), FALSE)
-            both = [s.point[name] for s in samples[:end][::-1]]
-            shared = next((i for i, s in enumerate(samples[:end][::-1]) if not s.meets(taker)), end)
+        runs = [[*takewhile(lambda x: samples[x].meets(option), points)] for option in options]  # noqa: B023
+        first = max(runs, key=len, default=[])
+        for option in options if 0 < len(first) < len(points) else ():
+            shared = [*takewhile(lambda x: samples[x].meets(option), points[len(first) :: -1])][1:]  # noqa: B023
             if shared:
-                a, b = both[shared - 1], both[0]
-                yield a if a == b else simplest(a, b)  # type: ignore[arg-type,misc]
+                yield simplest(shared[-1], shared[0]) if shared[1:] else shared[0]
 
     def _split(self, cases: Sequence[Inequality], cost: int) -> Proved | None:
         argument, parts = self.argument, []

@@ -15,7 +15,7 @@ from rsa_exact.checker.unproven import UnprovenError, require
 from rsa_exact.prover.argument import Argument, kept_product, kept_sum
 from rsa_exact.prover.search import Search
 from rsa_exact.prover.theorems import guesses
-from rsa_exact.prover.theorems.atoms import Atoms, Peeling, is_mixed
+from rsa_exact.prover.theorems.atoms import BUDGET, Atoms, Peeling
 from rsa_exact.prover.theorems.samples import Sample
 from rsa_exact.prover.theorems.steps import Kind, Step
 from rsa_exact.prover.theorems.substitution import Fact, State, carry, doubt, is_positive, states, variables
@@ -32,8 +32,9 @@ Factors = list[tuple[Number, int, fmpq_mpoly | None]]
 class Reasoner:
     """For one scope. The samples meet its assumptions, and `known` has each form of those."""
 
-    def __init__(self, argument: Argument, samples: Sequence[Sample], outer: Reasoner | None = None) -> None:
-        self.argument, self.samples = argument, samples
+    def __init__(self, argument: Argument, is_thorough: bool, outer: Reasoner | None = None) -> None:
+        self.argument, self.is_thorough = argument, is_thorough
+        self.samples: Sequence[Sample] = []
         self.known: list[Number] = list(outer.known) if outer else []
         self.steps: dict[Node | None, Step] = dict(outer.steps) if outer else {}
         self.pivots: list[Number] = []  # signs that vary, on which a failed proof might be split
@@ -46,7 +47,7 @@ class Reasoner:
             return self._evident(number)
         return self._tried(number, wanted, [partial(self._by_factors, number, wanted)])
 
-    def seen(self, number: Number, is_quick: bool = True) -> Signs:
+    def seen(self, number: Number) -> Signs:
         """The signs that the samples show. It is NOUGHT if they show none."""
         found: set[int] = set()
         for sample in self.samples:
@@ -74,7 +75,7 @@ class Reasoner:
         argument, node = self.argument, split(number)[1]
         self.steps.setdefault(node, Step("assumed", number, argument.signs(number)))
         for atoms, factors in self._factorisations(number):
-            doubtful = [f for f in factors if f[2] is not None and is_mixed(f[2]) and not self._is_settled(f[0], node)]
+            doubtful = [f for f in factors if f[2] is not None and atoms.is_mixed(f[2]) and not self._is_settled(f[0], node)]
             for factor, exponent, polynomial in doubtful if len(doubtful) == 1 else ():
                 others = [(other, -times) for other, times, _ in factors if other is not factor]
                 form = kept_product([(number, 1), *others])
@@ -85,6 +86,10 @@ class Reasoner:
                     if like := self._counterpart(atoms, polynomial):
                         if argument.attempt(partial(self._link, factor, like[0], like[1], False)):
                             self.assume(like[0])
+
+    def _effort(self, number: Number) -> int:
+        """In terms of polynomials. In one parameter it is small, since enclosures nearly always work."""
+        return 6_000 if len(parameters_of([number])) == 1 else 1_500_000 if self.is_thorough else 100_000
 
     def _is_settled(self, factor: Number, assumed: Node | None) -> bool:
         node = split(factor)[1]
@@ -121,9 +126,9 @@ class Reasoner:
         powered = _with_powers(number)
         for whole in dict.fromkeys(sums & powered for sums in inner_denominators(number)):
             with suppress(UnprovenError):
-                atoms = Atoms(self.argument, [number], whole)
+                atoms = Atoms(self.argument, [number], whole, min(BUDGET, self._effort(number) // 2))
                 factors = atoms.factorised()
-                size = sum(len(p) for _, _, p in factors if p is not None and is_mixed(p))
+                size = sum(len(p) for _, _, p in factors if p is not None and atoms.is_mixed(p))
                 found.append((size * (3 if whole else 1) + 4 * bool(whole), atoms, factors))
         return [(atoms, factors) for _, atoms, factors in sorted(found, key=lambda item: item[0])]
 
@@ -136,35 +141,37 @@ class Reasoner:
         return self.aside(number, wanted) if len(parameters_of([number])) == 1 else None
 
     def _product(self, number: Number, wanted: Signs, atoms: Atoms, factors: Factors) -> Step | None:
-        argument, parts, exponents = self.argument, [], []
-        form = kept_product((factor, exponent) for factor, exponent, _ in factors)
+        argument, parts = self.argument, list[tuple[Step, int]]()
         for factor, exponent, polynomial in factors if factors[0][0] else ():
+            if polynomial is None or is_constant(factor):
+                continue
             allowed = NOUGHT if 0 in wanted and exponent > 0 else frozenset()
-            if argument.signs(factor) - allowed in (POSITIVE, NEGATIVE):
-                if polynomial is None or not is_mixed(polynomial) or is_constant(factor):
-                    continue
-                step: Step | None = self._evident(factor)
-            elif (seen := self.seen(factor)) == NOT_NOUGHT or (wanted == NOUGHT and seen != NOUGHT):
+            step: Step | None = self._evident(factor)
+            if argument.signs(factor) - allowed not in (POSITIVE, NEGATIVE):
+                seen = self.seen(factor)
                 self.pivots += [factor] * (seen == NOT_NOUGHT)
-                step = self._evident(factor)
-            else:
-                step = polynomial and self._polynomial(atoms, polynomial, seen | allowed)  # type: ignore[assignment]
+                if seen == NOUGHT or (seen != NOT_NOUGHT and wanted != NOUGHT):
+                    step = self._polynomial(atoms, polynomial, seen | allowed)
             if step is None:
                 return None
-            parts.append(step)
-            exponents.append(exponent)
+            parts += [(step, exponent)] * (atoms.is_mixed(polynomial) and step.signs != ANY)
+        form = kept_product((factor, exponent) for factor, exponent, _ in factors)
         require(argument.signs(form) <= wanted and argument.rewrite(number, form, atoms.whole), "no sign")
-        return Step("factors", number, argument.signs(number), tuple(parts), tuple(exponents))
+        parts = [part for part in parts if part[0].kind != "evident"] or parts
+        steps, exponents = tuple(step for step, _ in parts), tuple(exponent for _, exponent in parts)
+        return Step("factors", number, argument.signs(number), steps, exponents)
 
     def _polynomial(self, atoms: Atoms, polynomial: fmpq_mpoly, wanted: Signs) -> Step | None:
         number = atoms.total(polynomial)
         if self.argument.signs(number) <= wanted:
             return self._evident(number)
         methods = [partial(self._by_peeling, atoms, polynomial, wanted)]
-        methods += [partial(self._by_substitution, atoms, polynomial, wanted, is_wide) for is_wide in (False, True)]
-        if len(parameters_of([number])) == 1 and len(self._active) > 1:
+        methods.append(partial(self._by_substitution, atoms, polynomial, wanted, False))
+        if len(parameters_of([number])) > 1:
+            methods.append(partial(self._by_substitution, atoms, polynomial, wanted, True))
+        elif len(parameters_of(self._active[-1:])) > 1:
             methods.append(partial(self.aside, number, wanted))
-        return self._tried(scale(fmpq(1), number), wanted, methods)
+        return self._tried(number, wanted, methods)
 
     def _counterpart(self, atoms: Atoms, polynomial: fmpq_mpoly) -> tuple[Number, Peeling] | None:
         """A number of the same sign, with logarithms in place of powers, or the other way round."""
@@ -232,9 +239,8 @@ class Reasoner:
     def _substituted(self, atoms: Atoms, goal: fmpq_mpoly, facts: dict[int, Fact], is_strict: bool) -> Step | None:
         """Search again whenever a guess turns out to be unprovable, or only weak."""
         argument = self.argument
-        signs = tuple(found if (found := argument.signs(atom)) <= NOT_NEGATIVE else ANY for atom in atoms.atoms)
         for _ in range(_MOST_RETRIES):
-            start = State(goal, signs, [fact for fact in facts.values() if fact.signs <= NOT_NEGATIVE])
+            start = State(goal, atoms.signs, [fact for fact in facts.values() if fact.signs <= NOT_NEGATIVE])
             for state, coefficients in self._endings(atoms, start, is_strict):
                 parts = []
                 for move in state.moves:
@@ -257,7 +263,7 @@ class Reasoner:
         """States with no negative term; failing that, with coefficients in few parameters that seem positive."""
         visited = []
         constants = {i for i, atom in enumerate(atoms.atoms) if is_constant(atom)}
-        for state in states(start, atoms):
+        for state in states(start, atoms, self._effort(atoms.total(start.polynomial))):
             if is_positive(state.polynomial, state.signs) if is_strict else not doubt(state.polynomial, state.signs):
                 yield state, {}
             elif constants:

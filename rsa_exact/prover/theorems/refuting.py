@@ -12,6 +12,7 @@ from flint import fmpq
 from rsa_exact.algebra.guards import Guard
 from rsa_exact.algebra.nodes import Number, parameters_of, walk
 from rsa_exact.prover.argument import Argument, FormulaWriter
+from rsa_exact.prover.hints import HintSearch
 from rsa_exact.prover.points import grid, simplest
 from rsa_exact.prover.search import Search
 from rsa_exact.prover.theorems.samples import Sample, samples_where
@@ -68,7 +69,7 @@ class Refuter:
         for name, (lower, upper) in self.case.box.items() if len(self.case.box) == 1 else ():
             roots = []
             for edge in inequalities(all_of([self.case.premise, self.case.claim])):
-                argument = Argument(self.case.about(edge), FormulaWriter(), self.deadline)
+                argument = Argument(self.case.about(edge), FormulaWriter(HintSearch(self.deadline)), self.deadline)
                 chart = argument.attempt(lambda: Search(argument, edge.margin).run().chart)  # noqa: B023
                 roots += chart.roots if chart else []
             for root in roots:

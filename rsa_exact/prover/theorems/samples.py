@@ -22,7 +22,7 @@ from rsa_exact.support.deadline import Deadline
 from rsa_exact.support.errors import RSAError
 
 _BITS = (128, 640)
-_SMALL = 40  # nodes in a number whose ties are always worked out
+SMALL = 40  # nodes in a number whose ties are always worked out
 _MOST_MISSES = 3_000  # in a row
 
 
@@ -52,7 +52,7 @@ class Sample:
         value = self.value(number)
         if sign_of(value):
             return frozenset([sign_of(value)])
-        if value.is_finite() and (finds_ties or len(walk([number])) <= _SMALL) and self._is_tame(number):
+        if value.is_finite() and (finds_ties or len(walk([number])) <= SMALL) and self._is_tame(number):
             with suppress(RSAError):
                 if is_zero(substitute([number], self.point)[0]):
                     return NOUGHT
@@ -80,7 +80,7 @@ def samples_where(
     plain = iter(lambda: {name: chance.choice(values) for name, values in simple.items()}, None)
     fresh = chain.from_iterable(zip(plain, plain, scattered(box)))
     edges = [edge for edge in edges if parameters_of([edge.margin])]
-    equations = [edge.margin for edge in edges if len(walk([edge.margin])) <= _SMALL]
+    equations = [edge.margin for edge in edges if len(walk([edge.margin])) <= SMALL]
     found: list[Sample] = []
 
     def wandering() -> Iterator[Sample]:

@@ -17,7 +17,6 @@ _BEAM = 4
 _MOST_MOVES = 12
 _MOST_TERMS = 4_000
 _MOST_DEGREE = 40
-_MOST_WORK = 1_500_000  # terms in all the polynomials of one search
 
 
 class Fact(NamedTuple):
@@ -69,7 +68,7 @@ def is_positive(polynomial: fmpq_mpoly, signs: Sequence[Signs]) -> bool:
     return not doubt(polynomial, signs) and bool(_without(polynomial, signs, {*signs} - {POSITIVE}))
 
 
-def states(start: State, atoms: Atoms) -> Iterator[State]:
+def states(start: State, atoms: Atoms, most_work: int) -> Iterator[State]:
     """A beam search. A state with no doubt comes as soon as it is found; of the others, only the best."""
     beam, seen, work = [start], set[tuple[object, ...]](), 0
     yield start
@@ -80,7 +79,7 @@ def states(start: State, atoms: Atoms) -> Iterator[State]:
                 atoms.argument.deadline.check()
                 result = move.applied(state.polynomial)[0]
                 work += 20 + len(result)
-                if work > _MOST_WORK:
+                if work > most_work:
                     return
                 score = doubt(result, move.signs)
                 identity = len(result), score, frozenset(m.fact.place for m in (*state.moves, move))
