@@ -78,7 +78,13 @@ class Cleared:
 
     most_degree: float = _MOST_DEGREE  # of one generator in one power
 
-    def __init__(self, numbers: Sequence[Number], budget: int, whole: Collection[Node] = (), is_positive: Test = is_always_positive) -> None:
+    def __init__(
+        self,
+        numbers: Sequence[Number],
+        budget: int,
+        whole: Collection[Node] = (),
+        is_positive: Test = is_always_positive,
+    ) -> None:
         self.budget, self._is_positive = budget, is_positive
         self._whole = whole
         self._powers: dict[Hashable, Powers] = {}  # of each leaf
@@ -136,7 +142,9 @@ class Cleared:
             elif isinstance(node, Product):
                 for base, exponent in node.factors:
                     if not isinstance(exponent, int):
-                        self._powers[key(base), key(exponent)] = list(_powers(base, exponent, self._is_positive))
+                        self._powers[key(base), key(exponent)] = list(
+                            _powers(base, exponent, self._is_positive)
+                        )
                     else:
                         wanted.add(cast(Node, base))
             elif isinstance(node, Call) and node.function == "log":
@@ -340,9 +348,7 @@ def bases_of(number: Number, is_positive: Test) -> list[tuple[Number, Number]]:
         base, times = pending.pop()
         coefficient, node = split(base)
         doubtful = [
-            b
-            for b, e in (factors_of(node) if node else ())
-            if isinstance(e, int) and not is_positive(b)
+            b for b, e in (factors_of(node) if node else ()) if isinstance(e, int) and not is_positive(b)
         ]
         if node is None or coefficient < ZERO or len(doubtful) > 1 or (doubtful and _even(node, doubtful[0])):
             found.append((base, times))

@@ -22,7 +22,11 @@ F = TypeVar("F", bound=Callable[..., Any])
 FOR_PEOPLE = ("text", "markdown", "latex", "fragment")  # the last is asked for by --fragment
 
 range_option = click.option(
-    "--for", "ranges", multiple=True, metavar="HYPOTHESIS", help='Assume, as in "0 < alpha <= 10" or "c1 <= c2".'
+    "--for",
+    "ranges",
+    multiple=True,
+    metavar="HYPOTHESIS",
+    help='Assume, as in "0 < alpha <= 10" or "c1 <= c2".',
 )
 with_option = click.option(
     "--with", "others", multiple=True, metavar="NAME=MODEL", help="A second model, asked as NAME.L1(...)."

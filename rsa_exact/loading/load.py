@@ -5,7 +5,6 @@ from __future__ import annotations
 import inspect
 import itertools
 import numbers
-import numbers
 import os
 import sys
 import types
@@ -16,6 +15,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from rsa_exact import catalogue
+from rsa_exact.algebra.exact import Exact
 from rsa_exact.algebra.literals import as_python, read_text
 from rsa_exact.algebra.paper import PaperNumber, on_paper
 from rsa_exact.distributions.containers import snapshot
@@ -24,7 +24,6 @@ from rsa_exact.distributions.labels import map_parts
 from rsa_exact.model.model import Model
 from rsa_exact.query.answers import Source
 from rsa_exact.query.together import Together
-from rsa_exact.algebra.exact import Exact
 from rsa_exact.support.errors import RSAError, UnknownNameError, unknown
 from rsa_exact.support.files import WORKBOOKS, FilePath, is_program, noting_reads, read_bytes
 
@@ -34,7 +33,7 @@ _FILES = itertools.count()
 def load(model: FilePath | Source, /, **settings: Any) -> Any:
     """A Model, or for a .wppl file a Program. A setting is a keyword's or parameter's value, or a symbol.
 
-    `others={"other": MODEL}` adds models for a query or a claim to ask as `other.L1`, and to set as `other.cost`.
+    `others={"other": MODEL}` adds models, to be asked as `other.L1` and set as `other.cost`.
     """
     if isinstance(settings.get("others"), Mapping):
         others = settings.pop("others")
@@ -72,7 +71,11 @@ def _together(models: Mapping[str, FilePath | Source], settings: Mapping[str, An
         if owner not in models:
             raise unknown("second model", owner, filter(None, models), f" in {key}")
         own[owner][setting] = value
-    shared = {key: value for key, value in own[""].items() if isinstance(value, numbers.Number | Exact) or hasattr(value, "free_symbols")}
+    shared = {
+        key: value
+        for key, value in own[""].items()
+        if isinstance(value, numbers.Number | Exact) or hasattr(value, "free_symbols")
+    }
     for key, value in shared.items():
         owners = [name for name, model in models.items() if _has(model, key, value)]
         if owners and "" not in owners:

@@ -2,24 +2,17 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from flint import fmpq
 
-from rsa_exact.algebra.arithmetic import add, mul, power, product, scale, sub
-from rsa_exact.algebra.nodes import ONE, ZERO, Number, parameters_of
-from rsa_exact.algebra.rewriting import substitute
+from rsa_exact.algebra.nodes import ONE, Number, parameters_of
 from rsa_exact.checker.unproven import UnprovenError, require
 from rsa_exact.distributions.context import Domain
-from rsa_exact.prover.argument import Argument, kept_product, kept_sum
-from rsa_exact.prover.clearing import ClearedFactor, Clearing
-from rsa_exact.prover.points import Probe, grid, near
-from rsa_exact.prover.reasons import Bernstein, Bounded, Boxes, Reason
-from rsa_exact.query.conditions import NEGATIVE, POSITIVE
-from rsa_exact.support.errors import RSAError
+from rsa_exact.prover.argument import Argument
+from rsa_exact.prover.points import near
+from rsa_exact.prover.reasons import Boxes, Reason
 
 _MOST_BOXES = 4_000
 

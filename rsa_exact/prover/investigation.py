@@ -19,12 +19,12 @@ from rsa_exact.prover.ends import limits_of
 from rsa_exact.prover.findings import Counterexample, Findings, Limits, Place, Segment
 from rsa_exact.prover.hints import HintSearch
 from rsa_exact.prover.roots import Root
-from rsa_exact.query.conditions import NOUGHT, Condition, Inequality, negated
-from rsa_exact.query.syntax import TRENDS
 from rsa_exact.prover.theorems.decision import TheoremDecision
 from rsa_exact.prover.theorems.samples import Sample
+from rsa_exact.query.conditions import NOUGHT, Condition, Inequality, negated
 from rsa_exact.query.ranges import plain
 from rsa_exact.query.statement import Case, Statement
+from rsa_exact.query.syntax import TRENDS
 from rsa_exact.support import progress
 from rsa_exact.support.deadline import Deadline
 from rsa_exact.support.errors import RSAError
@@ -68,7 +68,9 @@ def _theorem(statement: Statement, writer: FormulaWriter, deadline: Deadline) ->
             f"nothing meets the hypotheses {' and '.join(statement.describe_ranges())}",
             "a claim about no values says nothing; drop or weaken one of them",
         )
-    certificate = _certificate(statement, writer, [decision.entry for decision in decisions]) if is_met else None
+    certificate = (
+        _certificate(statement, writer, [decision.entry for decision in decisions]) if is_met else None
+    )
     reason = decisions[0].reason if certificate else None
     return Findings(
         certificate,
@@ -82,12 +84,21 @@ def _theorem(statement: Statement, writer: FormulaWriter, deadline: Deadline) ->
 
 def _certificate(statement: Statement, writer: FormulaWriter, entries: list[Any]) -> dict[str, Any] | None:
     hints = cast(HintSearch, writer.formulas.hints)
-    heading = {"format": FORMAT, "version": VERSION, "claim": statement.text, "for": statement.describe_ranges()}
-    return heading | {"hints": hints.json(), "formulas": writer.entries, "cases": entries} if all(entries) else None
+    heading = {
+        "format": FORMAT,
+        "version": VERSION,
+        "claim": statement.text,
+        "for": statement.describe_ranges(),
+    }
+    return (
+        heading | {"hints": hints.json(), "formulas": writer.entries, "cases": entries}
+        if all(entries)
+        else None
+    )
 
 
 def _counterexample(case: Case, sample: Sample) -> Counterexample:
-    """With the comparisons that make the claim fail there: of several that must all hold, the first that does not."""
+    """With the comparisons that make the claim fail there. Where one is enough, it is the first."""
 
     def decisive(failure: Condition) -> Iterator[Inequality]:
         if isinstance(failure, Inequality):

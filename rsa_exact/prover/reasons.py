@@ -116,24 +116,6 @@ class PartialSums(Reason):
     method = "Laguerre's rule of signs"
 
 
-class Bounded(NamedTuple):
-    """A number that lies strictly between two others. None is no upper bound."""
-
-    number: Number
-    lower: Number
-    upper: Number | None
-
-
-@dataclass(frozen=True)
-class Bernstein(Reason):
-    """In the distances of its generators to their bounds, the polynomial has coefficients of one sign."""
-
-    generators: list[Bounded]
-    coefficients: list[tuple[Number, Signs]]
-    parameter: str  # the only one that the bounds and the coefficients may have
-    method = "Bernstein coefficients"
-
-
 @dataclass(frozen=True)
 class Boxes(Reason):
     """On each part of the box, an enclosure excludes 0."""

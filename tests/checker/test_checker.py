@@ -47,7 +47,7 @@ PAIRS = {
         (ANY_PRIOR, f"increasing({INVERSE}, p_inverse)", ()),
         (ANY_PRIOR, f"decreasing({INVERSE}, p_inverse)", ()),
     ),
-    "bernstein": ((ANY_PRIOR, WINS, "1/2 <= p_inverse"), (ANY_PRIOR, WINS, "0.39 <= p_inverse")),
+    "substitution": ((ANY_PRIOR, WINS, "1/2 <= p_inverse"), (ANY_PRIOR, WINS, "0.39 <= p_inverse")),
     "boxes": ((ANY_PRIOR, f"{BUMP} > 1.1", "alpha < 1"), (ANY_PRIOR, f"{BUMP} > 1.3", "alpha < 1")),
 }
 CERTIFICATES = {name: prove(*true).certificate for name, (true, _) in PAIRS.items()}

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import pairwise
 
-from flint import fmpq
-
 from rsa_exact.algebra.arithmetic import scale
 from rsa_exact.algebra.nodes import ONE, ZERO, Number, Sum, split
 from rsa_exact.distributions.context import Context
@@ -31,7 +29,7 @@ _ENDINGS = {"evident": "which is plain", "assumed": "which is assumed, in this f
 
 
 def theorem(scope: Scope, context: Context) -> Document:
-    """It is worded twice: first to learn which numbers it shows, so that their terms can be named together."""
+    """It is worded twice: first to learn which numbers it shows, so that their terms are named once."""
     draft = _Wording({})
     draft.scope(scope)
     composer = Composer(list(draft.forms), context.terms)
@@ -96,13 +94,17 @@ class _Wording:
         if last.reason:
             if not links:
                 document.paragraph("To see that ", *subject, ":")
-            document.extend(explain(last.reason, "its slope" if is_slope and not links else "the gap between its sides"))
+            document.extend(
+                explain(last.reason, "its slope" if is_slope and not links else "the gap between its sides")
+            )
         elif last.kind not in _ENDINGS and last.parts:
             self._parts(opening, last)
         elif last.kind == "assumed" and not links:
             document.paragraph(*opening, " is assumed, in this form or another.")
         elif last.kind not in _ENDINGS or not links:
-            document.paragraph(*opening, " is plain: over one denominator, its terms have one sign, or cancel.")
+            document.paragraph(
+                *opening, " is plain: over one denominator, its terms have one sign, or cancel."
+            )
 
     def _parts(self, subject: list[Inline], step: Step) -> None:
         document, facts = self.document, step.parts[: step.facts]
@@ -132,9 +134,13 @@ class _Wording:
         coefficient, node = split(number)
         terms = [number]
         if isinstance(node, Sum):
-            terms = [scale(coefficient, term) for term in (node.constant, *(scale(*pair) for pair in node.terms))]
+            terms = [
+                scale(coefficient, term) for term in (node.constant, *(scale(*pair) for pair in node.terms))
+            ]
         if len(terms) > _MOST_TERMS + 1 or size([number]) > _MOST_SIZE:
-            return row(words(f"a sum of {count(len([*filter(None, terms)]), 'term')}"), RELATIONS[signs], typed("0"))
+            return row(
+                words(f"a sum of {count(len([*filter(None, terms)]), 'term')}"), RELATIONS[signs], typed("0")
+            )
         sides = [_total([scale(side, t) for t in terms if split(t)[0] * side > ZERO]) for side in (ONE, -ONE)]
         relation = RELATIONS[signs]
         if not sides[0] or (relation[0] == "<" and sides[1]):
@@ -154,7 +160,7 @@ def _chained(step: Step) -> list[Step]:
 
 
 def _links(step: Step) -> Iterator[tuple[Step, str]]:
-    """The forms that it takes in turn, and how each is reached. Logarithms that are undone again are skipped."""
+    """The forms that it takes, and how each is reached. It skips logarithms that are undone again."""
     chain, how = _chained(step), ""
     for index, (before, link) in enumerate(pairwise(chain), 1):
         if before.kind == "peeled":

@@ -14,12 +14,12 @@ from rsa_exact.algebra.weights import all_rational
 from rsa_exact.explain.proofs import wording
 from rsa_exact.explain.proofs.places import Places
 from rsa_exact.explain.proofs.reasons import explain
-from rsa_exact.prover.findings import Findings, Limit, Limits
 from rsa_exact.explain.proofs.theorems import stated, theorem
+from rsa_exact.prover.findings import Findings, Limit, Limits
 from rsa_exact.prover.theorems.steps import Theorem
 from rsa_exact.query.conditions import Inequality
-from rsa_exact.query.syntax import TRENDS
 from rsa_exact.query.statement import Statement
+from rsa_exact.query.syntax import TRENDS
 from rsa_exact.render.document import Document, Inline
 from rsa_exact.render.notations.text import as_text
 from rsa_exact.render.typed import typed
@@ -94,8 +94,16 @@ class Account:
             return [*place, " the two sides touch."]
         if self.statement.main.is_plain:
             return [*place, *self._values(self.statement.main.first, values), "."]
-        facts = [["; and ", *stated(found), ", as", *self._values(found, x)] for found, x in parts[: wording.MOST_LISTED]]
-        return [*place, ", " if facts else " it is false", *[part for fact in facts for part in fact][1:], "."]
+        facts = [
+            ["; and ", *stated(found), ", as", *self._values(found, x)]
+            for found, x in parts[: wording.MOST_LISTED]
+        ]
+        return [
+            *place,
+            ", " if facts else " it is false",
+            *[part for fact in facts for part in fact][1:],
+            ".",
+        ]
 
     def _values(self, inequality: Inequality, values: tuple[Number, ...]) -> list[Inline]:
         if not values:
@@ -134,7 +142,9 @@ class Account:
         findings, box = self.findings, self.statement.main.box
         obstacle, advice = "", "Try a narrower range with --for, or a longer --timeout."
         if findings.is_unmet:
-            return "No values were found that meet the hypotheses. If there are some, narrow the ranges to them."
+            return (
+                "No values were found that meet the hypotheses. If there are some, narrow the ranges to them."
+            )
         if findings.rounding:
             return f"Here {findings.rounding}. Use Fractions, or exp, log and sqrt from rsa_exact."
         if self.objection:

@@ -1,4 +1,4 @@
-"""Numbers as polynomials in atoms: parameters, logarithms, and powers such as (1 - p)**alpha, which are positive."""
+"""Numbers as polynomials in atoms: parameters, logarithms, and positive powers such as (1 - p)**alpha."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 
 from flint import fmpq, fmpq_mpoly
 
-from rsa_exact.algebra.arithmetic import add, from_factors, log, mul, scale, sub
+from rsa_exact.algebra.arithmetic import add, from_factors, log, mul, scale
 from rsa_exact.algebra.cleared import Cleared, bases_of
 from rsa_exact.algebra.nodes import (
     MINUS_ONE,
@@ -19,15 +19,13 @@ from rsa_exact.algebra.nodes import (
     Factor,
     Node,
     Number,
-    Sum,
     factors_of,
     split,
-    walk,
 )
 from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.checker.unproven import UnprovenError
 from rsa_exact.prover.argument import Argument, kept_sum
-from rsa_exact.query.conditions import ANY, NOT_NEGATIVE, NEGATIVE, POSITIVE
+from rsa_exact.query.conditions import ANY, NEGATIVE, NOT_NEGATIVE, POSITIVE
 from rsa_exact.support.errors import LimitError
 
 BUDGET = 200_000  # products of terms, which the checker has to repeat
@@ -37,18 +35,30 @@ _MOST_DEGREE = 200
 Degrees = Sequence[int]
 
 
+Factors = list[
+    tuple[Number, int, fmpq_mpoly | None]
+]  # each with its exponent, and as a polynomial if it is one
+
+
 class Peeling(NamedTuple):
-    """Positive x and y, and numbers that have the sign of x - y: one of them with logarithms."""
+    """Of a number and its counterpart, one has the sign of x - y, and the other that of log(x) - log(y)."""
 
     x: Number
     y: Number
-    logarithmic: Number  # log(x) - log(y)
+    counterpart: Number
+    multiple: Number | None = None  # of the number, if that is the one which equals log(x) - log(y)
 
 
 class Atoms(Cleared):
     """Bases are split as far as the argument knows their factors to be positive."""
 
-    def __init__(self, argument: Argument, numbers: Sequence[Number], whole: Collection[Node] = (), budget: int = BUDGET) -> None:
+    def __init__(
+        self,
+        argument: Argument,
+        numbers: Sequence[Number],
+        whole: Collection[Node] = (),
+        budget: int = BUDGET,
+    ) -> None:
         self.argument, self.whole = argument, whole
         try:
             opened = _OpenedLogarithms(argument)(numbers)
@@ -59,7 +69,9 @@ class Atoms(Cleared):
         self.atoms = [self.term([int(i == j) for j in range(self.size)]) for i in range(self.size)]
         self.logarithms = [i for i, atom in enumerate(self.atoms) if isinstance(atom, Call) and atom.has_logs]
         self.signs = tuple(s if (s := argument.signs(atom)) <= NOT_NEGATIVE else ANY for atom in self.atoms)
-        self.powers = [i for i, (base, exponent) in enumerate(self.generators) if base is E or exponent != ONE]
+        self.powers = [
+            i for i, (base, exponent) in enumerate(self.generators) if base is E or exponent != ONE
+        ]
 
     def factors(self, degrees: Degrees) -> list[Factor]:
         return [
@@ -84,18 +96,18 @@ class Atoms(Cleared):
     def numerator(self, index: int) -> fmpq_mpoly:
         return self.ratio(self.results[index])[0]
 
-    def factorised(self) -> list[tuple[Number, int, fmpq_mpoly | None]]:
+    def factorised(self) -> Factors:
         """The first number's factors with their exponents. Denominators stay as the graph has them."""
         coefficient, exponents = self.results[0].coefficient, dict(self.results[0].exponents)
-        found: list[tuple[Number, int, fmpq_mpoly | None]] = []
+        found: Factors = []
         below = {b for node in self._values for b, e in factors_of(node) if isinstance(e, int) and e < 0}
         for node, (times, inner) in reversed(self._values.items()):
             own = max(inner, default=0)
-            if node in below and own >= self.size and inner[own] == 1 and (power := exponents.get(own)):
-                if self.argument.signs(node) in (POSITIVE, NEGATIVE):
-                    found.append((node, power, None))
-                    coefficient /= times**power
-                    exponents |= {i: exponents.get(i, 0) - power * e for i, e in inner.items()}
+            power = exponents.get(own) if node in below and own >= self.size and inner[own] == 1 else 0
+            if power and self.argument.signs(node) in (POSITIVE, NEGATIVE):
+                found.append((node, power, None))
+                coefficient /= times**power
+                exponents |= {i: exponents.get(i, 0) - power * e for i, e in inner.items()}
         for index, exponent in exponents.items():
             content, parts = self.irreducible(self.polynomials[index]) if exponent else (ONE, [])
             coefficient *= content**exponent
@@ -135,7 +147,8 @@ class Atoms(Cleared):
                 sides[c > 0].append((base, int(exponent.p)))
             else:
                 sides[c > 0].append((base, exponent))
-        return Peeling(_product(sides[True]), _product(sides[False]), scale(1 / unit, self.total(polynomial)))
+        x, y = _product(sides[True]), _product(sides[False])
+        return Peeling(x, y, kept_sum([x, scale(MINUS_ONE, y)]), scale(1 / unit, self.total(polynomial)))
 
     def irreducible(self, polynomial: fmpq_mpoly) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:
         """Factoring would only spoil a polynomial of one sign, or one with two terms."""

@@ -69,7 +69,11 @@ class TheoremDecision:
         """Whether it is shown that nothing meets the hypotheses."""
         if self.refuter.example:
             return False
-        argument = Argument(self.case.about(negated(self.case.premise)), FormulaWriter(HintSearch(self.deadline)), self.deadline)
+        argument = Argument(
+            self.case.about(negated(self.case.premise)),
+            FormulaWriter(HintSearch(self.deadline)),
+            self.deadline,
+        )
         with self.deadline.share(1):
             return bool(argument.attempt(Logic(argument, is_thorough=True).prove))
         return False

@@ -1,4 +1,4 @@
-"""Facts that might help to give a polynomial its sign. Samples only suggest them: each is proved if it is used."""
+"""Facts that might give a polynomial its sign. Samples only suggest them: each is proved if it is used."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ Ratio = tuple[int, ...]  # an exponent for each atom
 def ratios(
     atoms: Atoms, polynomial: fmpq_mpoly, used: Collection[int], samples: Sequence[Sample]
 ) -> tuple[list[Number], list[Number]]:
-    """Differences of two products of the used atoms: those that no sample has negative, and some that vary."""
+    """Differences of two products of the used atoms: those that seem positive, and some that vary."""
     used = [i for i in used if i not in atoms.logarithms and atoms.signs[i] == POSITIVE]
     logarithms = [{i: _logarithm(sample, atoms.atoms[i]) for i in used} for sample in samples]
     true, varying = set[Ratio](), []
@@ -50,7 +50,9 @@ def logarithmic(atoms: Atoms, polynomial: fmpq_mpoly) -> Iterator[Number]:
     yield from used
     yield from (arithmetic.sub(a, b) for a, b in combinations(used[:6], 2))
     for coefficient in islice(grouped(polynomial, additive(atoms)).values(), 20 if used else 0):
-        yield from (atoms.total(part) for part, _ in atoms.irreducible(coefficient)[1] if atoms.is_mixed(part))
+        yield from (
+            atoms.total(part) for part, _ in atoms.irreducible(coefficient)[1] if atoms.is_mixed(part)
+        )
 
 
 def bounds(atoms: Atoms, polynomial: fmpq_mpoly, known: Iterable[Number]) -> Iterator[Number]:
@@ -60,7 +62,9 @@ def bounds(atoms: Atoms, polynomial: fmpq_mpoly, known: Iterable[Number]) -> Ite
         for name in sorted({*parameters_of([number])} & {*parameters_of([atom])}):
             with suppress(RSAError):
                 if name not in parameters_of([slope := derivative(number, name)]):
-                    (edge,) = substitute([arithmetic.div(number, arithmetic.scale(MINUS_ONE, slope))], {name: ZERO})
+                    (edge,) = substitute(
+                        [arithmetic.div(number, arithmetic.scale(MINUS_ONE, slope))], {name: ZERO}
+                    )
                     yield arithmetic.sub(atom, substitute([atom], {name: edge})[0])
 
 
@@ -126,7 +130,7 @@ def _logarithm(sample: Sample, atom: Number) -> float:
 
 
 def _side(ratio: Ratio, logarithms: Iterable[Mapping[int, float]]) -> int | None:
-    """1 if the ratio seems never to be below 1, -1 if never above, 0 if it seems to be 1, None if it varies."""
+    """1 if the ratio seems never below 1, -1 if never above, 0 if it seems to be 1, None if it varies."""
     side, used = 0, [(index, e) for index, e in enumerate(ratio) if e]
     for values in logarithms:
         terms = [values[index] * e for index, e in used]

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from rsa_exact.algebra.arithmetic import sub
-from rsa_exact.algebra.nodes import Number, parameters_of, walk
-from rsa_exact.algebra.rewriting import substitute
+from rsa_exact.algebra.nodes import parameters_of, walk
+from rsa_exact.checker.rules import Kernel
 from rsa_exact.checker.unproven import require
 from rsa_exact.prover.argument import RELATIONS, Argument
 from rsa_exact.prover.points import simplest
 from rsa_exact.prover.theorems.reasoner import Reasoner
+from rsa_exact.prover.theorems.region import Region
 from rsa_exact.prover.theorems.samples import SMALL, Sample, samples_where
 from rsa_exact.prover.theorems.steps import Scope, Step
 from rsa_exact.query.conditions import (
@@ -49,16 +49,15 @@ class Proved(NamedTuple):
 class Logic:
     """Proves the goal of one scope."""
 
-    def __init__(
-        self, argument: Argument, is_thorough: bool, assumed: Sequence[Inequality] = (), outer: Logic | None = None
-    ) -> None:
+    def __init__(self, argument: Argument, is_thorough: bool) -> None:
         """If it is thorough, it also splits on signs that the claim does not mention, and cuts boxes."""
-        self.argument, self.is_thorough, self.assumed = argument, is_thorough, assumed
-        self.splits, self.cuts = (outer.splits, outer.cuts) if outer else (0, 0)
+        self.argument, self.is_thorough = argument, is_thorough
+        self.region = Region(argument, is_thorough)
+        self.reasoner = Reasoner(self.region)
+        self.assumed: list[Inequality] = []
         self.shown: list[tuple[Inequality, Step]] = []
-        self.unshown: list[Inequality] = outer.unshown if outer else []
-        self.reasoner = Reasoner(argument, is_thorough, outer.reasoner if outer else None)
-        self._inherited = outer.reasoner.samples if outer and outer.argument.case.box == argument.case.box else []
+        self.unshown: list[Inequality] = []  # here and in the scopes within
+        self.splits = self.cuts = 0
 
     @property
     def left(self) -> Condition:
@@ -67,7 +66,7 @@ class Logic:
     def prove(self) -> Proved | None:
         if self.left == TRUE:
             return self._proved(None, [])
-        self.reasoner.samples = self._samples()
+        self.region.samples = self._samples()
         for assumption in self.assumed[-1:]:
             self.reasoner.assume(assumption.margin)
         while (left := self.left) != TRUE:
@@ -84,7 +83,7 @@ class Logic:
         size = len(walk(found.margin for found in inequalities(case.goal)))
         count = max(16, min(64, _SAMPLE_WORK // (size + 1)))
         drawn = samples_where(case.box, assumed, self.assumed, self.argument.deadline)
-        kept = [sample for sample in self._inherited if sample.meets(assumed)]
+        kept = list(self.region.samples)
         return kept + list(islice(drawn, count - len(kept) * 3 // 4)) if len(kept) < count else kept
 
     def _candidates(self, part: Condition) -> list[Inequality]:
@@ -93,7 +92,9 @@ class Logic:
             return [part] * self._is_plausible(part)
         if self._is_hypothesis(part) and any(self._is_met(negated(o)) for o in part.parts[:1]):
             return []
-        options = [found for found in map(_required, part.parts) if found and all(map(self._is_plausible, found))]
+        options = [
+            found for found in map(_required, part.parts) if found and all(map(self._is_plausible, found))
+        ]
         return sorted((found[0] for found in options), key=_size)
 
     def _show(self, inequality: Inequality) -> bool:
@@ -106,11 +107,11 @@ class Logic:
         return bool(step)
 
     def _is_plausible(self, inequality: Inequality) -> bool:
-        samples, opposite = self.reasoner.samples, negated(inequality)
+        samples, opposite = self.region.samples, negated(inequality)
         return bool(samples) and not any(sample.meets(opposite) for sample in samples)
 
     def _is_met(self, condition: Condition) -> bool:
-        return any(sample.meets(condition) for sample in self.reasoner.samples)
+        return any(sample.meets(condition) for sample in self.region.samples)
 
     def _splits(self, part: Condition) -> Iterator[Callable[[], Proved | None]]:
         box = self.argument.case.box
@@ -121,9 +122,9 @@ class Logic:
             options = [found for option in part.parts for found in islice(inequalities(option), 1)]
             options = options[:1] if self._is_hypothesis(part) else sorted(options, key=_size)
             for found in options[:_MOST_PIVOTS]:
-                yield partial(self._split, [found, negated(found)], 0)
+                yield partial(self._split, [found, found._replace(wanted=ANY - found.wanted)], 0)
         elif self.is_thorough and self.splits < _MOST_SPLITS and self._is_plausible(part):
-            pivots = [p for p in dict.fromkeys(self.reasoner.pivots) if self.reasoner.seen(p) == NOT_NOUGHT]
+            pivots = [p for p in dict.fromkeys(self.region.pivots) if self.region.seen(p) == NOT_NOUGHT]
             for pivot in pivots[:_MOST_PIVOTS]:
                 cases = [Inequality(pivot, POSITIVE), Inequality(pivot, NEGATIVE | NOUGHT)]
                 yield partial(self._split, cases, 1)
@@ -137,7 +138,9 @@ class Logic:
         """In one parameter: where a small margin is 0, or where one option takes over from another."""
         (name,) = self.argument.case.box
         edges = [found for found in inequalities(self.left) if _size(found) <= SMALL]
-        drawn = samples_where(self.argument.case.box, TRUE, [*edges, *inequalities(part)], self.argument.deadline)
+        drawn = samples_where(
+            self.argument.case.box, TRUE, [*edges, *inequalities(part)], self.argument.deadline
+        )
         samples = {x: sample for sample in islice(drawn, 150) if isinstance(x := sample.point[name], fmpq)}
         yield from (x for x in samples if any(samples[x].signs(edge.margin) == NOUGHT for edge in edges))
         points = sorted(samples)
@@ -149,25 +152,35 @@ class Logic:
             if shared:
                 yield simplest(shared[-1], shared[0]) if shared[1:] else shared[0]
 
+    def _inner(self, kernel: Kernel, inherits: bool = True) -> Logic:
+        inner = Logic(self.argument.inner(kernel), self.is_thorough)
+        inner.splits, inner.cuts, inner.unshown = self.splits, self.cuts, self.unshown
+        if inherits:
+            inner.assumed, inner.region.known = list(self.assumed), list(self.region.known)
+            inner.reasoner.steps = dict(self.reasoner.steps)
+        return inner
+
     def _split(self, cases: Sequence[Inequality], cost: int) -> Proved | None:
         argument, parts = self.argument, []
         argument.kernel.facts.signs(cases[0].margin)  # it is defined
         on = argument.writer.number(cases[0].margin)
         for case in cases:
-            inner = argument.inner(argument.kernel.assuming(case.margin, case.wanted))
-            logic = Logic(inner, self.is_thorough, [*self.assumed, case], self)
+            logic = self._inner(argument.kernel.assuming(case.margin, case.wanted))
+            logic.assumed.append(case)
+            logic.region.samples = [sample for sample in self.region.samples if sample.meets(case)]
             logic.splits += cost
             if not (proved := logic.prove()):
                 return None
-            parts.append(Proved({"is": RELATIONS[case.wanted], **proved.entry}, proved.scope._replace(assumed=case)))
+            parts.append(
+                Proved({"is": RELATIONS[case.wanted], **proved.entry}, proved.scope._replace(assumed=case))
+            )
         return self._proved({"on": on}, parts)
 
     def _cut(self, name: str, point: fmpq) -> Proved | None:
         parts = []
         for relation, kernel in zip(("<", "=", ">"), self.argument.kernel.cut(name, point)):
-            logic = Logic(self.argument.inner(kernel), self.is_thorough, () if relation == "=" else self.assumed, self)
+            logic = self._inner(kernel, inherits=relation != "=")
             logic.cuts += 1
-            logic.reasoner.known *= relation != "="
             if not (proved := logic.prove()):
                 return None
             parts.append(proved._replace(scope=proved.scope._replace(assumed=(name, relation, point))))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from itertools import islice, pairwise
 
 from flint import fmpq
@@ -41,7 +41,9 @@ class Refuter:
     def hunt(self, work: int) -> Sample | None:
         """Go on looking, for so many nodes times samples. A point that breaks a guard makes it bad input."""
         if not self.example:
-            self._samples = enumerate(samples_where(self.case.box, self.case.premise, self.edges, self.deadline))
+            self._samples = enumerate(
+                samples_where(self.case.box, self.case.premise, self.edges, self.deadline)
+            )
         samples = islice(self._samples, max(24, min(work // 250, work // self.size)))
         found = None
         for index, sample in samples:
@@ -69,7 +71,9 @@ class Refuter:
         for name, (lower, upper) in self.case.box.items() if len(self.case.box) == 1 else ():
             roots = []
             for edge in inequalities(all_of([self.case.premise, self.case.claim])):
-                argument = Argument(self.case.about(edge), FormulaWriter(HintSearch(self.deadline)), self.deadline)
+                argument = Argument(
+                    self.case.about(edge), FormulaWriter(HintSearch(self.deadline)), self.deadline
+                )
                 chart = argument.attempt(lambda: Search(argument, edge.margin).run().chart)  # noqa: B023
                 roots += chart.roots if chart else []
             for root in roots:
@@ -81,7 +85,7 @@ class Refuter:
         return None
 
     def simplified(self, sample: Sample) -> Sample:
-        """A random walk among the counterexamples, a value or two at a time, that favours the readable ones."""
+        """A random walk among the counterexamples, a value or two at a time, towards the readable ones."""
         chance, names = random.Random(0), list(self.case.box)
         best = current = self._cost(sample), sample
         steps = min(_MOST_STEPS, 150 * len(names), _WALK_WORK // self.size)
@@ -91,7 +95,11 @@ class Refuter:
                 for name in chance.sample(names, chance.randint(1, min(2, len(names)))):
                     other = other.moved(name, self._neighbour(name, other.point[name], chance))
                 allowed = current[0] + chance.expovariate(1) * (1 - step / steps) / 2
-                if _digits(other) < allowed and self._refutes(other) and (cost := self._cost(other)) < allowed:
+                if (
+                    _digits(other) < allowed
+                    and self._refutes(other)
+                    and (cost := self._cost(other)) < allowed
+                ):
                     current = cost, other
                     best = current if cost < best[0] else best
         return best[1]
@@ -113,7 +121,7 @@ class Refuter:
         return simplest(a, b) if a < b else value
 
     def _cost(self, sample: Sample) -> float:
-        """About the number of digits that it takes to write the point, and to see that the claim fails there."""
+        """About how many digits it takes to write the point, and to see that the claim fails there."""
         decisive = [found for found in inequalities(self.failure) if sample.meets(found)]
         return _digits(sample) + 1.5 * max((_hidden(sample, found) for found in decisive), default=2)
 

@@ -1,4 +1,4 @@
-"""Points that meet a condition, many of them near its edges. They guide the search and refute, but never prove."""
+"""Points that meet a condition, many near its edges. They guide the search and refute, but never prove."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ _MOST_MISSES = 3_000  # in a row
 
 
 class Sample:
-    """A point, which remembers what it has evaluated. Its values are fractions unless an equation forbids it."""
+    """A point that remembers what it has evaluated. Its values are fractions, unless it is on an edge."""
 
     def __init__(self, point: Mapping[str, Number]) -> None:
         self.point = dict(point)
@@ -74,7 +74,7 @@ class Sample:
 def samples_where(
     box: Mapping[str, Domain], condition: Condition, edges: Sequence[Inequality], deadline: Deadline
 ) -> Iterator[Sample]:
-    """Simple points first, then ones at all scales, and ones beside or on a place where an edge's margin is 0."""
+    """Simple points first, then ones at all scales, and ones beside or on a zero of an edge's margin."""
     chance, misses = random.Random(0), 0
     simple = {name: [point[name] for point in grid({name: box[name]}, 9)] for name in box}
     plain = iter(lambda: {name: chance.choice(values) for name, values in simple.items()}, None)
@@ -124,7 +124,7 @@ def _beside(edge: Number, name: str, first: Sample, second: Sample, steps: int) 
 def _on(
     equations: Sequence[Number], sample: Sample, box: Mapping[str, Domain], chance: random.Random
 ) -> Iterator[Sample]:
-    """The point moved to where one margin is 0, and then another, along parameters that they are linear in."""
+    """The point moved to where a margin is 0, and then another, along parameters they are linear in."""
     for margin in islice(chance.sample(equations, len(equations)), 3):
         names = parameters_of([margin])
         for name in chance.sample(names, len(names)):

@@ -36,7 +36,7 @@ class Move(NamedTuple):
     signs: tuple[Signs, ...]  # of each variable, after the move
 
     def applied(self, polynomial: fmpq_mpoly) -> tuple[fmpq_mpoly, int, list[int]]:
-        """The result, and the powers of `below` and of the variables that it was multiplied and divided by."""
+        """The result, and the powers of `below` and of the variables that it gained and lost."""
         x, rest, coefficients = polynomial.context().gen(self.variable), polynomial, []
         while not rest.is_zero():
             rest, coefficient = divmod(rest, x)
@@ -85,7 +85,9 @@ def states(start: State, atoms: Atoms, most_work: int) -> Iterator[State]:
                 identity = len(result), score, frozenset(m.fact.place for m in (*state.moves, move))
                 if len(result) <= _MOST_TERMS and identity not in seen:
                     seen.add(identity)
-                    found.append((score, len(result), State(result, move.signs, state.facts, (*state.moves, move))))
+                    found.append(
+                        (score, len(result), State(result, move.signs, state.facts, (*state.moves, move)))
+                    )
                     if not score:
                         yield found[-1][2]
         beam = [_with_facts_moved(state) for *_, state in sorted(found, key=lambda item: item[:2])[:_BEAM]]
@@ -144,11 +146,15 @@ def _moves(state: State) -> Iterator[Move]:
 def _with_facts_moved(state: State) -> State:
     """Those that have become evident are dropped."""
     facts = [fact._replace(polynomial=state.moves[-1].applied(fact.polynomial)[0]) for fact in state.facts]
-    useful = [f for f in facts if len(f.polynomial) < 60 and doubt(f.polynomial, state.signs) + (f.signs == NOUGHT)]
+    useful = [
+        f for f in facts if len(f.polynomial) < 60 and doubt(f.polynomial, state.signs) + (f.signs == NOUGHT)
+    ]
     return state._replace(facts=[fact for fact in useful if fact.place != state.moves[-1].fact.place])
 
 
-def _without(polynomial: fmpq_mpoly, signs: Sequence[Signs], kinds: Sequence[Signs] | set[Signs]) -> fmpq_mpoly:
+def _without(
+    polynomial: fmpq_mpoly, signs: Sequence[Signs], kinds: Sequence[Signs] | set[Signs]
+) -> fmpq_mpoly:
     """Less the terms that have a variable of these kinds."""
     zeros: dict[str | int, int] = {index: 0 for index, found in enumerate(signs) if found in kinds}
     return polynomial.subs(zeros) if zeros else polynomial

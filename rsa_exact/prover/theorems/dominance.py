@@ -1,0 +1,167 @@
+"""A polynomial's sign from facts about its atoms: guess them, substitute them, and prove those used."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
+
+from flint import fmpq, fmpq_mpoly
+
+from rsa_exact.algebra.arithmetic import scale
+from rsa_exact.algebra.nodes import Number, is_constant, nodes_of, parameters_of
+from rsa_exact.checker.unproven import require
+from rsa_exact.prover.argument import kept_product, kept_sum
+from rsa_exact.prover.theorems import guesses
+from rsa_exact.prover.theorems.atoms import Atoms
+from rsa_exact.prover.theorems.region import Region
+from rsa_exact.prover.theorems.steps import Step
+from rsa_exact.prover.theorems.substitution import Fact, State, carry, doubt, is_positive, states, variables
+from rsa_exact.query.conditions import ANY, NEGATIVE, NOT_NEGATIVE, POSITIVE, Signs
+
+_MOST_COEFFICIENTS = 200
+_MOST_STATES = 24  # whose coefficients are looked at
+_MOST_SEARCHES = 5
+
+Show = Callable[[Number, Signs], Step | None]  # adds the lemmas that give a number one of these signs
+Coefficients = dict[tuple[int, ...], fmpq_mpoly]
+
+
+def by_dominance(
+    region: Region, show: Show, atoms: Atoms, polynomial: fmpq_mpoly, wanted: Signs, is_wide: bool
+) -> Step | None:
+    """`is_wide` brings in further atoms: the values of the present ones at the edges of the region."""
+    argument, number = region.argument, atoms.total(polynomial)
+    givens = list(region.givens(number))
+    hints = guesses.bounds(atoms, polynomial, givens) if is_wide else guesses.logarithmic(atoms, polynomial)
+    guessed = [
+        _upright(hint, seen)
+        for hint in dict.fromkeys(hints)
+        if (seen := region.seen(hint)) in (POSITIVE, NEGATIVE)
+    ]
+    used = [index for index, degree in enumerate(polynomial.degrees()) if degree]
+    if is_wide:
+        require(guessed, "no edge is in sight")
+        atoms = Atoms(argument, [number, *guessed], atoms.whole)
+        polynomial, used = atoms.numerator(0), list(range(atoms.size))
+    ratios, varying = guesses.ratios(atoms, polynomial, used, region.samples)
+    region.pivots += varying * (not is_wide)
+    known = [_upright(given, argument.signs(given)) for given in givens]
+    known = [given for given in known if argument.signs(given) <= NOT_NEGATIVE]
+
+    atoms = Atoms(argument, [_upright(number, wanted), *known, *ratios, *guessed], atoms.whole)
+    goal, *polynomials = map(atoms.numerator, range(len(atoms.results)))
+    facts, sought = {}, nodes_of([*region.sought, atoms.total(goal), atoms.total(-goal)])
+    for place, found in enumerate(polynomials):
+        if found and found not in polynomials[:place]:
+            if place < len(known):
+                argument.rewrite(atoms.total(found), known[place], atoms.whole)
+                facts[place] = Fact(place, found, argument.signs(atoms.total(found)))
+            elif set(nodes_of([atoms.total(found), atoms.total(-found)])).isdisjoint(sought):
+                facts[place] = Fact(place, found, POSITIVE)
+    step = _Dominance(region, show, atoms, goal, facts, 0 not in wanted).prove()
+    require(step and argument.rewrite(number, _upright(atoms.total(goal), wanted), atoms.whole), "no sign")
+    return step and step._replace(number=number)
+
+
+def _upright(number: Number, signs: Signs) -> Number:
+    return scale(fmpq(-1 if -1 in signs else 1), number)
+
+
+class _Dominance:
+    """Shows that the goal is positive, or unless it is strict, not negative."""
+
+    def __init__(
+        self,
+        region: Region,
+        show: Show,
+        atoms: Atoms,
+        goal: fmpq_mpoly,
+        facts: dict[int, Fact],
+        is_strict: bool,
+    ) -> None:
+        self.region, self.argument, self.show = region, region.argument, show
+        self.atoms, self.goal, self.facts, self.is_strict = atoms, goal, facts, is_strict
+
+    def prove(self) -> Step | None:
+        """It searches again whenever a guess turns out to be unprovable, or only weak."""
+        for _ in range(_MOST_SEARCHES):
+            usable = [fact for fact in self.facts.values() if fact.signs <= NOT_NEGATIVE]
+            for state, coefficients in self._endings(State(self.goal, self.atoms.signs, usable)):
+                if (used := self._used(state)) is None:
+                    break
+                if step := self.argument.attempt(partial(self._finish, state, coefficients)):
+                    return step._replace(parts=(*used, *step.parts), facts=len(used))
+            else:
+                break
+        return None
+
+    def _used(self, state: State) -> list[Step] | None:
+        steps = []
+        for move in state.moves:
+            fact = self.facts[move.fact.place]
+            step = self.show(self.atoms.total(fact.polynomial), NOT_NEGATIVE)
+            self.facts[fact.place] = fact._replace(signs=step.signs if step else ANY)
+            if not step or not step.signs <= move.fact.signs:
+                return None
+            steps.append(step)
+        return steps
+
+    def _endings(self, start: State) -> Iterator[tuple[State, Coefficients]]:
+        """States with no negative term, or else with coefficients in few parameters that seem positive."""
+        atoms, visited, number = self.atoms, [], self.atoms.total(self.goal)
+        constants = {index for index, atom in enumerate(atoms.atoms) if is_constant(atom)}
+        for state in states(start, atoms, self.region.effort(number)):
+            if is_positive(*state[:2]) if self.is_strict else not doubt(*state[:2]):
+                yield state, {}
+            elif constants:
+                yield from self._grouped(state, constants - {move.variable for move in state.moves})
+            visited.append(state)
+        names = parameters_of([number])
+        for state in sorted(visited, key=lambda state: len(state.polynomial))[:_MOST_STATES]:
+            numbers = dict(enumerate(atoms.atoms)) | variables(atoms, state.moves)[-1]
+            for name in names if len(names) > 1 else ():
+                yield from self._grouped(
+                    state, {i for i in numbers if {*parameters_of([numbers[i]])} <= {name}}
+                )
+            if atoms.logarithms:
+                yield from self._grouped(state, guesses.additive(atoms))
+
+    def _grouped(self, state: State, inner: Collection[int]) -> Iterator[tuple[State, Coefficients]]:
+        outer = [
+            index for index, degree in enumerate(state.polynomial.degrees()) if degree and index not in inner
+        ]
+        if all(state.signs[index] != ANY for index in outer) and (outer or state.moves):
+            groups, replaced = (
+                guesses.grouped(state.polynomial, inner),
+                variables(self.atoms, state.moves)[-1],
+            )
+            doubtful = sorted((c for c in groups.values() if doubt(c, state.signs)), key=len)
+            seen = (self.region.seen(self.atoms.total(c, replaced)) for c in doubtful)
+            if len(doubtful) <= _MOST_COEFFICIENTS and all(-1 not in signs for signs in seen):
+                yield state, groups
+
+    def _finish(self, state: State, coefficients: Coefficients) -> Step | None:
+        """The lemmas, from the facts to the last state and back to the goal."""
+        atoms, replaced = self.atoms, variables(self.atoms, state.moves)[-1]
+        for count, move in enumerate(state.moves):
+            carry(atoms, self.facts[move.fact.place].polynomial, state.moves[:count], is_known=True)
+        parts, terms = [], []
+        for outer, polynomial in coefficients.items():
+            coefficient = atoms.total(polynomial, replaced)
+            terms.append(kept_product([(coefficient, 1), (atoms.term(outer, replaced), 1)]))
+            if doubt(polynomial, state.signs):
+                if not (step := self.show(coefficient, NOT_NEGATIVE)):
+                    return None
+                parts.append(step)
+        if coefficients:
+            whole = {*atoms.whole, *nodes_of(replaced.values())}
+            require(
+                self.argument.rewrite(atoms.total(state.polynomial, replaced), kept_sum(terms), whole),
+                "no sign",
+            )
+        carry(atoms, self.goal, state.moves, is_known=False)
+        number, count = atoms.total(self.goal), len(coefficients or state.polynomial)
+        require(self.argument.signs(number) <= (POSITIVE if self.is_strict else NOT_NEGATIVE), "it is weak")
+        return Step(
+            "coefficients" if coefficients else "dominance", number, POSITIVE, tuple(parts), terms=count
+        )
