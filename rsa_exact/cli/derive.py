@@ -12,6 +12,7 @@ from rsa_exact.verdicts.derive import Sweep, derive
 @options.model_argument
 @click.argument("query")
 @click.option("--steps", is_flag=True, help="Show the worked derivation, from L0 up.")
+@click.option("--full", is_flag=True, help="Print the closed form however long, and not the equations.")
 @options.sweep_option
 @click.option("--long", is_flag=True, help="Write a sweep as CSV with one number a row, as R likes it.")
 @options.digits_option
@@ -21,6 +22,7 @@ def command(
     model: options.ModelArgument,
     query: str,
     steps: bool,
+    full: bool,
     sweep: dict[str, list[float]],
     long: bool,
     digits: int,
@@ -42,7 +44,7 @@ def command(
     if long and not (sweep and format in ("text", "csv")):
         raise RSAError("--long writes a sweep as CSV", "add --sweep, and leave out --format")
     source = model.load(*sweep)
-    result = derive(source, query, steps=steps, sweep=sweep, digits=digits, max_digits=max_digits)
+    result = derive(source, query, steps=steps, full=full, sweep=sweep, digits=digits, max_digits=max_digits)
     if format in options.FOR_PEOPLE and not long:
         show(result.document.render(format))
     elif isinstance(result, Sweep):

@@ -170,9 +170,9 @@ class Table(Mapping[Label, "sympy.Expr"]):
         return type(self)(self.cells._replace(numbers=change(self.cells.numbers), context=context))
 
     def _document(self) -> Document:
-        from rsa_exact.render.answers import glance
+        from rsa_exact.explain.derivations.forms import AnswerForms
 
-        return glance(self.cells)
+        return AnswerForms(self.cells, 6).glance()
 
     @cached_property
     def _positions(self) -> dict[Hashable, int]:

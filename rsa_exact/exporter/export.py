@@ -102,12 +102,14 @@ class Export:
     @property
     def document(self) -> Document:
         """What the function takes and gives."""
-        from rsa_exact.render.document import Document
+        from rsa_exact.render.document import Document, Inline
         from rsa_exact.render.typed import typed
 
         system = self.system
         document = Document().paragraph(typed(system.title), f" as a function, with {system.size} rows.")
-        ranges = [[typed(name), str(system.context.domain(name))] for name in self.parameters]
+        ranges: list[list[Inline]] = [
+            [typed(name), str(system.context.domain(name))] for name in self.parameters
+        ]
         return document.table(["parameter", "range"], ranges) if ranges else document
 
     def __repr__(self) -> str:

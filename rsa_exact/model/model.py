@@ -67,10 +67,10 @@ class Model(Definition):
 
     def steps(self, text: str, digits: int = 6) -> Document:
         """The worked derivation of a query. Print it, or show it in a notebook."""
-        from rsa_exact.explain.derivation import derivation
+        from rsa_exact.explain.derivations.steps import derivation
 
         with self._lock:
-            return derivation(self, self.recursion, text, digits)
+            return derivation(self, text, digits)
 
     def subs(self, pairs: Mapping[Any, object] | None = None, /, **parameters: object) -> Self:
         """The model with these parameters set, to numbers or to formulas in other parameters."""

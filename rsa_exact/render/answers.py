@@ -47,11 +47,19 @@ def answer_document(cells: Cells, digits: int = 6, max_digits: int | None = None
         forms = closed_forms(cells.numbers, cells.context, max_digits or READABLE_DIGITS)
     indexed = with_indices(forms, cells.parameters)
     _add_rows(document, cells, indexed, rounded)
-    if None in indexed.rows:
-        document.paragraph(
-            "Exact forms too long to read are left out: raise --max-digits, or use --format json."
-        )
-    return document.extend(where(indexed))
+    return document.extend(_left_out(indexed)).extend(where(indexed))
+
+
+def decimals_document(cells: Cells, digits: int) -> Document:
+    """Without the exact numbers, which are not derived."""
+    document, indexed = Document(), Indexed([None] * len(cells.keys), [], [])
+    _add_rows(document, cells, indexed, cells.decimals(digits))
+    return document.extend(_left_out(indexed))
+
+
+def _left_out(indexed: Indexed) -> Document:
+    advice = "Exact forms too long to read are left out: raise --max-digits, or use --format json."
+    return Document().paragraph(advice) if None in indexed.rows else Document()
 
 
 def glance(cells: Cells) -> Document:
@@ -77,7 +85,7 @@ def glance(cells: Cells) -> Document:
     document.extend(where(indexed._replace(terms=indexed.terms[:_GLANCE], columns=[])))
     if indexed.columns or len(indexed.terms) > _GLANCE or (None in indexed.rows and not rounded):
         document.paragraph(
-            "Not all is shown: rsa-exact derive prints every term, and subs(...) gives numbers."
+            "Not all is shown: rsa-exact derive --full prints every term, and subs(...) gives numbers."
         )
     return document
 

@@ -41,8 +41,6 @@ class Constants:
             return number("-" + shown.label) if shown.kind == "number" else ratio(-1, [shown], [])
         is_crowded |= form.kind == "sum" and len(form.parts) > 2
         parts = tuple([self.shortened(part, is_crowded) for part in form.parts])
-        if form.kind == "ratio" and parts[0].kind == "ratio":  # a negative coefficient that is now named
-            return Formula("ratio", form.label + 1, (*parts[0].parts, *parts[1:]))
         return form._replace(parts=parts)
 
     def _positive(self, fraction: str, is_crowded: bool) -> Formula:

@@ -4,24 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Self
 
-from rsa_exact.render.blocks import Block, Grid, Line
-from rsa_exact.render.formula import EQUALS, Formula, row
+from rsa_exact.render.blocks import Block, Grid, Inline, Line
+from rsa_exact.render.formula import row
 from rsa_exact.render.notations import html, latex, markdown, text
-from rsa_exact.render.typed import typed
 
-__all__ = ["EQUALS", "Document", "Inline", "Math"]
-Inline: TypeAlias = Any
-
-
-class Math(NamedTuple):
-    text: str
-    latex: str
-
-    @classmethod
-    def of(cls, formula: Formula) -> Math:
-        return cls(text.as_text(formula), "")
+__all__ = ["Document", "Inline"]
 
 
 class Document:
@@ -38,9 +27,15 @@ class Document:
         """One displayed line. Its plain parts are set as text."""
         return self._add(Line("equation", _merged(parts), [note] if note and isinstance(note, str) else note))
 
-    def table(self, header: Sequence[Inline], rows: Sequence[Sequence[Inline]], keys: int = 1) -> Self:
+    def table(
+        self,
+        header: Sequence[Inline],
+        rows: Sequence[Sequence[Inline]],
+        keys: int = 1,
+        may_fold: bool = False,
+    ) -> Self:
         """`keys` is how many columns name the rows."""
-        return self._add(Grid(header, [[_new(cell) for cell in cells] for cells in rows], keys))
+        return self._add(Grid(header, rows, keys, may_fold))
 
     def extend(self, other: Document) -> Self:
         self.blocks += other.blocks
@@ -87,11 +82,7 @@ class Document:
         return self
 
 
-def _new(part: Any) -> Any:
-    return typed(part.text) if isinstance(part, Math) else part
-
-
 def _merged(parts: Sequence[Inline]) -> list[Inline]:
     """Neighbouring formulas become one, and so do neighbouring texts."""
-    groups = groupby(filter(None, map(_new, parts)), lambda part: isinstance(part, str))
-    return ["".join(group) if is_text else row(*group) for is_text, group in groups]
+    groups = groupby(filter(None, parts), lambda part: isinstance(part, str))
+    return ["".join(map(str, group)) if is_text else row(*group) for is_text, group in groups]

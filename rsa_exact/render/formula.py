@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
 _GREEK = (
@@ -16,6 +16,7 @@ class Formula(NamedTuple):
     """By kind, the label and the parts are:
 
     number    "p/q", or a decimal
+    rounded   a decimal
     name      (family, index); the index is None, an int, or a formula
     words     users' text, such as an utterance
     operator  its spelling in text, such as "<=", "->" or "∝"
@@ -41,7 +42,7 @@ def number(value: object) -> Formula:
 
 def rounded(decimal: str) -> Formula:
     """A decimal that is marked as inexact: ~0.754."""
-    return Formula("row", f"~{decimal}", (Formula("brackets", "", (operator("~"),)), number(decimal)))
+    return Formula("rounded", decimal)
 
 
 def name(family: str, index: int | Formula | None = None) -> Formula:
@@ -104,6 +105,13 @@ def leaves(formula: Formula) -> list[Formula]:
     return [leaf for part in formula.parts for leaf in leaves(part)] if formula.parts else [formula]
 
 
+def replaced(formula: Formula, change: Callable[[Formula], Formula]) -> Formula:
+    """With each leaf changed, from left to right."""
+    if not formula.parts:
+        return change(formula)
+    return formula._replace(parts=tuple([replaced(part, change) for part in formula.parts]))
+
+
 def free_family(family: str, taken: Collection[str]) -> str:
     """The family, altered if one of its names would be among those taken."""
     while any(other.rstrip("0123456789") == family for other in taken):
@@ -115,6 +123,8 @@ def sides(quotient: Formula) -> tuple[bool, list[Formula], list[Formula]]:
     """Whether a ratio is negative, and its factors above and below the line."""
     coefficient, *factors = quotient.parts
     above, below = factors[: quotient.label], factors[quotient.label :]
+    if coefficient.kind == "ratio" and coefficient.parts[0] == number(-1):
+        return True, [*coefficient.parts[1:], *above], below
     if coefficient.kind != "number":
         return False, [coefficient, *above], below
     top, _, bottom = coefficient.label.lstrip("-").partition("/")

@@ -5,14 +5,14 @@ A model that has equations has better names than k. This is for the rest, such a
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from rsa_exact.render.closed_forms import ClosedForms
 from rsa_exact.render.composing import RUNNING_SUM, Definition
 from rsa_exact.render.constants import Constants
-from rsa_exact.render.formula import Formula, free_family, leaves, name, number, power, row, total
+from rsa_exact.render.formula import Formula, free_family, leaves, name, number, power, replaced, row, total
 from rsa_exact.render.notations.text import as_text
 from rsa_exact.render.typed import typed
 
@@ -113,7 +113,7 @@ class _Indexer:
             return None
         indices = range(counters[0][0], counters[0][-1] + 1)
         general = (self._indexed(place, indices) if place in varying else place[0] for place in places)
-        return _filled(run[0], general), indices
+        return replaced(run[0], lambda _: next(general)), indices
 
     def _indexed(self, place: Sequence[Formula], indices: range) -> Formula:
         """s[k+1] for the names s2, s3, ..., and a column's name for numbers."""
@@ -178,10 +178,3 @@ def _shape(formula: Formula) -> Hashable:
     if formula.kind == "name":
         return formula.label[0], formula.label[1] is None
     return formula.kind, formula.label, tuple(map(_shape, formula.parts))
-
-
-def _filled(shape: Formula, contents: Iterator[Formula]) -> Formula:
-    """The formula with other leaves."""
-    if not shape.parts:
-        return next(contents)
-    return shape._replace(parts=tuple([_filled(part, contents) for part in shape.parts]))

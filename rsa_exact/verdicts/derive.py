@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from rsa_exact.algebra.decimals import check_digits
 from rsa_exact.algebra.exact import symbol
+from rsa_exact.explain.derivations.forms import AnswerForms
 from rsa_exact.loading.load import load
 from rsa_exact.model.model import Model
 from rsa_exact.query.answers import Source, answer, deferred_answer, query
@@ -32,6 +33,7 @@ def derive(
     /,
     *,
     steps: bool = False,
+    full: bool = False,
     sweep: Grid | None = None,
     digits: int = 6,
     max_digits: int | None = None,
@@ -46,7 +48,7 @@ def derive(
     if steps and not isinstance(source, Model):
         raise RSAError("a WebPPL program has no levels to show", "derive each of its functions in turn")
     if not sweep:
-        return Answer(source, query, steps, digits, max_digits)
+        return Answer(source, query, steps, full, digits, max_digits)
     from rsa_exact.query.sweeping import sweep_query
 
     return Sweep(*sweep_query(source, query, sweep), digits)
@@ -76,6 +78,7 @@ class Answer(_Shown):
     source: Any
     query: str
     steps: bool
+    full: bool  # whether a closed form is printed however long it is
     digits: int
     max_digits: int | None
 
@@ -89,7 +92,10 @@ class Answer(_Shown):
         if self.steps:
             document: Document = self.source.steps(self.query, self.digits)
             return document
-        return answers.answer_document(deferred_answer(self.source, self.query), self.digits, self.max_digits)
+        cells = deferred_answer(self.source, self.query)
+        if self.full or self.max_digits:
+            return answers.answer_document(cells, self.digits, self.max_digits)
+        return AnswerForms(cells, self.digits, self.source).whole()
 
     def json(self) -> dict[str, Any]:
         return answers.answer_json(answer(self.source, self.query), self.digits, self.max_digits)

@@ -83,7 +83,7 @@ def test_a_choice_has_its_odds_once(cli):
 
 
 def test_the_sweater_is_one_run_in_its_own_weights(cli):
-    printed = cli("derive", *SWEATER).out
+    printed = cli("derive", *SWEATER, "--full").out
     assert "0.0173774790108894*sum(s[k], k = 1..4)/Z" in printed
     assert "s[k] = 1/(1 + E*a[k]**alpha)  for k = 1..80" in printed
     assert "Z = sum(a[k]*s[k], k = 1..80)" in printed
@@ -95,7 +95,7 @@ def test_choices_keep_their_names_when_their_common_factor_cancels(cli):
 
 
 def test_long_constants_are_named_and_rounded(cli):
-    printed = cli("derive", "metaphor", "L1(category | whale)").out
+    printed = cli("derive", "metaphor", "L1(category | whale)", "--full").out
     assert "s1 = 1/(1 + c1**alpha)" in printed and "# about 0.622181" in printed
 
 

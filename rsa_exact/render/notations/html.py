@@ -15,7 +15,7 @@ _SIGNS = {
     **{"-": "−", "*": "⋅", "<=": "≤", ">=": "≥", "!=": "≠", "~": "≈", "->": "→", "|": "∣", "'": "′"},
     **{"..": ", …,", "in": "∈", "implies": "⇒", "iff": "⇔"},
 }
-_TIGHT = {"neg": "−", "/": "/", "{": "{", "}": "}", "...": "…", "Gamma": "Γ"}
+_TIGHT = {"neg": "−", "about": "≈", "/": "/", "{": "{", "}": "}", "...": "…", "Gamma": "Γ"}
 _PAIR = "<mrow>{}</mrow><mrow>{}</mrow>"
 
 
@@ -55,9 +55,7 @@ class _MathML(Typesetter):
 
     def enclosed(self, pair: str, code: str, inside: Formula) -> str:
         tag = "<mo>" if "<mfrac>" in code or "<munder" in code else '<mo stretchy="false">'
-        return (
-            f"<mrow>{tag}{pair[0]}</mo>{code}{tag}{pair[1]}</mo></mrow>" if pair else f"<mrow>{code}</mrow>"
-        )
+        return f"<mrow>{tag}{pair[0]}</mo>{code}{tag}{pair[1]}</mo></mrow>"
 
     def times(self, factors: Sequence[str]) -> str:
         space = '<mspace width="0.17em"></mspace>'

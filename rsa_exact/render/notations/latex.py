@@ -43,7 +43,15 @@ class Latex(Typesetter):
         **{sign: "\\" + sign + "_{{{}}} " for sign in ("sum", "lim", "max")},
     }
     signs = {  # noqa: RUF012
-        **{"neg": "-", "/": "/", "'": r"\prime ", "...": r"\ldots ", "Gamma": r"\Gamma ", ",": ", "},
+        **{
+            "neg": "-",
+            "about": r"{\approx}",
+            "/": "/",
+            "'": r"\prime ",
+            "...": r"\ldots ",
+            "Gamma": r"\Gamma ",
+            ",": ", ",
+        },
         **{"*": r" \cdot ", "**": r" \mathbin{\hat{}} ", "|": r" \mid ", "{": r"\{", "}": r"\}"},
         **{"<=": r" \leq ", ">=": r" \geq ", "!=": r" \neq ", "~": r" \approx ", "∝": r" \propto "},
         **{"->": r" \to ", "in": r" \in ", "implies": r" \Rightarrow ", "iff": r" \Leftrightarrow "},
@@ -75,8 +83,6 @@ class Latex(Typesetter):
         return Printed(self._broken(formula.label, "{}")) if is_long else super().number(formula)
 
     def enclosed(self, pair: str, code: str, inside: Formula) -> str:
-        if not pair:
-            return f"{{{code.strip()}}}"
         opening, closing = (self.signs.get(bracket, bracket) for bracket in pair)
         if not re.search(r"\\frac|\\sum|\\Big", code) or self.is_small:
             return opening + code + closing
@@ -163,6 +169,8 @@ def _line(line: Line, room: int) -> str:
 
 def _tables(grid: Grid, room: float) -> Iterator[str]:
     """A wide table takes smaller type, then wraps its cells, and then goes on below."""
+    if grid.may_fold:
+        grid = grid.folded(int(room * _SMALL_TYPE // (_breadth(list(zip(grid.header, *grid.rows))) + _GAP)))
     columns: list[Sequence[Inline]] = list(zip(grid.header, *grid.rows))
     size = r"\footnotesize" * (_breadth(columns) > room)
     room *= _SMALL_TYPE if size else 1

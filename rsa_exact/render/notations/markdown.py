@@ -13,6 +13,7 @@ from rsa_exact.render.notations.latex import Latex
 
 GITHUB = "$`{}`$"  # between bare dollars, GitHub applies Markdown's escapes and emphasis to a formula
 NOTEBOOK = "${}$"
+_FOLDS = 3
 
 
 class _MathJax(Latex):
@@ -38,6 +39,7 @@ def document(blocks: Sequence[Block], level: int, delimiters: str) -> str:
 
     def printed(block: Block) -> str:
         if isinstance(block, Grid):
+            block = block.folded(_FOLDS)
             rows = [[inline([cell]) for cell in row] for row in (block.header, *block.rows)]
             rows.insert(1, ["---"] * len(block.header))
             return "\n".join(f"| {' | '.join(row)} |" for row in rows)
@@ -57,6 +59,7 @@ def one_formula(blocks: Sequence[Block]) -> str:
 
     def printed(block: Block) -> str:
         if isinstance(block, Grid):
+            block = block.folded(_FOLDS)
             header, *rows = (
                 " & ".join(inline([cell]) for cell in row) for row in (block.header, *block.rows)
             )

@@ -35,7 +35,7 @@ class Printer(ABC):
 
     @abstractmethod
     def sign(self, spelling: str) -> str:
-        """An operator between its operands. "neg" is the minus before one."""
+        """An operator between its operands. "neg" and "about" are the minus and the ~ before one."""
 
     @abstractmethod
     def times(self, factors: Sequence[str]) -> str: ...
@@ -79,6 +79,9 @@ class Printer(ABC):
         """What follows a sign such as Σ."""
         is_negative, above, below = sides(formula) if formula.kind == "ratio" else (False, [formula], [])
         return self(formula, PRODUCT) if is_negative or below else self.product(above).code
+
+    def rounded(self, formula: Formula) -> Printed:
+        return Printed(self.sign("about") + self(formula._replace(kind="number")), PRODUCT)
 
     def operator(self, formula: Formula) -> Printed:
         return Printed(self.sign(formula.label))

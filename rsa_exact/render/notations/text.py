@@ -12,12 +12,12 @@ from rsa_exact.render.formula import Formula
 from rsa_exact.render.notations.printer import ATOM, POWER, PRODUCT, SUM, Printed, Printer
 
 _WIDTH = 100
-_SPACING = {"neg": "-", "/": "/", "*": "*", ",": ", ", ":": ": ", "..": "..", "for": "  for "}
+_SPACING = {"neg": "-", "about": "~", "/": "/", "*": "*", ",": ", ", ":": ": ", "..": "..", "for": "  for "}
 
 
 class _Text(Printer):
     def enclosed(self, pair: str, code: str, inside: Formula) -> str:
-        return pair[:1] + code + pair[1:]
+        return pair[0] + code + pair[1]
 
     def sign(self, spelling: str) -> str:
         return _SPACING.get(spelling, f" {spelling} ")
@@ -90,6 +90,10 @@ def _line(line: Line) -> str:
 
 
 def _table(grid: Grid) -> str:
+    if grid.may_fold:
+        grid = grid.folded(
+            _WIDTH // (2 + _width(max(_table(grid._replace(may_fold=False)).split("\n"), key=_width)))
+        )
     rows = [[terminal(as_text(cell)) for cell in row] for row in (grid.header, *grid.rows)]
     widths = [min(max(map(_width, column)), _WIDTH) for column in zip(*rows)]
     rows.insert(1, ["-" * width for width in widths])

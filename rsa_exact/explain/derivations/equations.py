@@ -1,0 +1,141 @@
+"""The equations that a query rests on. Those that repeat from level to level are stated once, for every n."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from itertools import groupby
+
+from rsa_exact.equations.cellwise import Exactly
+from rsa_exact.equations.language import Leaf, Quantity, walk
+from rsa_exact.explain.derivations.formulas import Formulator, Table, agents_under, free
+from rsa_exact.explain.derivations.matrices import MOST_CELLS, MOST_ENTRIES, Array
+from rsa_exact.explain.derivations.tables import leaf_table, number_table, question_table
+from rsa_exact.query.syntax import agents_in, parse_query
+from rsa_exact.render.document import Document, Inline
+from rsa_exact.render.formula import (
+    EQUALS,
+    Formula,
+    brackets,
+    name,
+    number,
+    row,
+    words,
+)
+from rsa_exact.render.notations.text import as_text
+from rsa_exact.render.typed import typed
+
+_REMARKS: dict[str, Sequence[Inline]] = {
+    "∝": [typed("∝"), " leaves out what makes a distribution sum to 1"],
+    r"[ *]\[": [brackets("[]", words("...")), " is 1 if true and 0 if false"],
+    "~": [typed("~"), " marks a rounded number"],
+}
+_FEW_CHARACTERS = 1_000
+
+
+class Equations:
+    def __init__(
+        self, query: str, answer: Quantity | None, digits: int, below: Sequence[Quantity] = ()
+    ) -> None:
+        """`below` are further agents to state. They are all, if the query's own `answer` has no equation."""
+        self.query, self.answer, self.digits = query, answer, digits
+        self.asked = (
+            dict(zip(agents_under(answer), agents_in(parse_query(query)), strict=True)) if answer else {}
+        )
+        self.quantities = walk([*below, *filter(None, [answer])])
+        agents = (q for q in self.quantities if q.op == "named" and q not in self.asked)
+        self.agents = sorted(agents, key=lambda agent: rank(agent.detail))
+        self.formulator = Formulator(self.quantities, self.asked, digits)
+
+    def title(self, quantity: Quantity) -> Formula:
+        """Its formula, in its own variables."""
+        return self.formulator.formula(quantity, free([*quantity.axes, *quantity.over]))
+
+    def arithmetic(self) -> Document:
+        """How the query is read off the distributions, unless it says so itself."""
+        formula = self.answer and self.formulator.formula(self.answer, free(self.answer.axes))
+        names = ", ".join(axis.name for axis in self.answer.axes) if self.answer else ""
+        is_plain = not formula or "sum_{" not in as_text(formula)
+        return (
+            Document()
+            if is_plain
+            else Document().equation(typed(self.query.replace("( . |", f"({names} |")), EQUALS, formula or "")
+        )
+
+    def definition(self, agent: Quantity) -> list[Formula]:
+        """Its equation, and that of the probability of an answer if it has a question. A leaf has none."""
+        formulator, (body,) = self.formulator, agent.operands
+        formulator.pooled = {}
+        if isinstance(body, Leaf):
+            formulator.table(body, body, self.title(agent))
+            return []
+        weight = formulator.formula(body.operands[0], free([*agent.axes, *agent.over]))
+        return [row(self.title(agent), "∝", weight), *map(formulator.pooling, list(formulator.pooled))]
+
+    def recursion(self, agents: Sequence[Quantity]) -> Document:
+        stated: dict[int, list[Formula]] = {}
+        for kind in "LS":
+            for _, group in groupby((agent for agent in agents if agent.detail[0] == kind), self._general):
+                first, *others = group
+                if others:
+                    ends = number(first.detail[1:]), "..", number(others[-1].detail[1:])
+                    span = row("for", name(self.formulator.index), "=", *ends)
+                lines = (
+                    [row(line, span) for line in self._general(first)] if others else self.definition(first)
+                )
+                stated[rank(first.detail)] = lines
+        document = Document()
+        for line in (line for place in sorted(stated) for line in stated[place]):
+            document.equation(line)
+        return document
+
+    def tables(self) -> dict[Table, Document]:
+        """Those that the equations so far have named, with the meaning first."""
+        tables = sorted(
+            self.formulator.tables.values(), key=lambda table: getattr(table.source, "part", "") != "meaning"
+        )
+        return {
+            table: leaf_table(table.title, table.source, self.digits)
+            if isinstance(table.source, Leaf)
+            else question_table(table.title, table.source.detail, table.source.over)
+            for table in tables
+        }
+
+    def legend(self, *parts: Document) -> Document:
+        """What the notation in these parts of a document means."""
+        text = "\n".join(part.text() for part in parts)
+        remarks = [
+            *(remark for sign, remark in _REMARKS.items() if re.search(sign, text)),
+            *self.formulator.remarks.values(),
+        ]
+        sentence = [piece for remark in remarks for piece in ("; ", *remark)]
+        return Document().paragraph("Here ", *sentence[1:], ".") if sentence else Document()
+
+    def constants(self, agent: Quantity) -> Document:
+        """What a speaker reads off L0, such as his probability of her answer, where that is a few numbers."""
+        document = Document()
+        for reading in walk(agent.operands, lambda quantity: quantity.op == "named"):
+            is_literal = [below.detail for below in agents_under(reading)] == ["L0"]
+            if reading.op in ("pooled", "total") and is_literal and not reading.parameters:
+                table = reading.size <= MOST_ENTRIES and self._values(reading)
+                document.extend(table if table and len(table.text()) < _FEW_CHARACTERS else Document())
+        return document
+
+    def _values(self, reading: Quantity) -> Document | None:
+        if any(quantity.size > MOST_CELLS for quantity in walk([reading])):
+            return None
+        cells, numbers = Exactly()(reading)
+        title = self.formulator.formula(reading, free(reading.axes))
+        return number_table(title, Array.of(reading.axes, cells), numbers, reading.axes[:1], self.digits)
+
+    def _general(self, agent: Quantity) -> list[Formula]:
+        """Its definition with n for its level. That of a leaf is like no other."""
+        self.formulator.depth = int(agent.detail[1:])
+        lines = self.definition(agent) if agent.operands[0].operands else [name(agent.detail)]
+        self.formulator.depth = None
+        return lines
+
+
+def rank(agent: str) -> int:
+    """L0, S1, L1, S2, ... count from 0."""
+    return -1 if agent == "prior" else 2 * int(agent[1:]) - (agent[0] == "S")

@@ -1,0 +1,65 @@
+"""An answer as its equations, with the model's tables beside them, on one screen."""
+
+from __future__ import annotations
+
+import dataclasses
+from contextlib import suppress
+
+import numpy as np
+
+from rsa_exact.equations.language import walk
+from rsa_exact.equations.numerics import Numerics
+from rsa_exact.equations.system import System
+from rsa_exact.explain.derivations.entries import TooLongError
+from rsa_exact.explain.derivations.equations import Equations
+from rsa_exact.explain.derivations.formulas import agents_under
+from rsa_exact.explain.derivations.tables import left_out
+from rsa_exact.render.document import Document
+from rsa_exact.render.plots import default_range
+
+_MOST_CHARACTERS = 4_000
+_MANY_FORMULAS, _MANY_NUMBERS = 150, 1_000
+
+
+def indexed_form(system: System, digits: int) -> Document | None:
+    """None if some of the model's numbers have no short formulas."""
+    with suppress(TooLongError):
+        equations = Equations(system.title, system.answer, digits)
+        lines = [line for agent in equations.asked for line in equations.definition(agent)]
+        head = equations.arithmetic()
+        for line in dict.fromkeys(lines):
+            head.equation(line)
+        if (recursion := equations.recursion(equations.agents)).blocks:
+            head.paragraph("where").extend(recursion)
+        tables = equations.tables()
+        constants = [equations.constants(agent) for agent in [*equations.agents[:2], *equations.asked]]
+
+        def whole() -> Document:
+            document = Document().extend(head).extend(equations.legend(head, *constants, *tables.values()))
+            for part in (*constants, *tables.values()):
+                document.extend(part)
+            return document
+
+        for table in sorted(tables, key=lambda table: -len(tables[table].text())):
+            if len(whole().text()) >= _MOST_CHARACTERS:
+                tables[table] = left_out(table.title, table.source.size)
+        return whole()
+    return None
+
+
+def has_many_terms(system: System) -> bool:
+    """Whether the exact form is sure to be too long to read, by how many different numbers it is made of."""
+    most = _MANY_FORMULAS if system.parameters else _MANY_NUMBERS
+    if system.parameters and system.size > most:
+        return True
+    weights = [agent.operands[0] for agent in agents_under(system.answer)]
+    products = (
+        q for q in walk(weights, lambda q: q.op == "named") if q.op in ("product", "total", "normalised")
+    )
+    read = [q for product in products for q in product.operands if q.op in ("at", "named", "power")]
+    read = [q for q in read if any(agents_under(q)) and bool(q.parameters) == bool(system.parameters)]
+    if not read or (widest := max(read, key=lambda q: q.size)).size <= most:
+        return False
+    terms = dataclasses.replace(system, axes=widest.axes, listed=widest.support, answer=widest)
+    point = {name: default_range(system.context.domain(name))[[137]] for name in widest.parameters}
+    return len(np.unique(Numerics(terms).floats(point, 1).astype(np.float32))) > most

@@ -1,0 +1,93 @@
+"""Printed equations are true: read back from their text, they give the engine's numbers."""
+
+import re
+
+import pytest
+
+from rsa_exact import Model, catalogue, derive, load
+from rsa_exact.explain.derivations.indexed import indexed_form
+from tests.explain.cases import AT, CASES, thresholds, truth
+from tests.explain.reading import Reading
+
+
+def printed(model, query, digits=6):
+    return indexed_form(model.equations.of_query(query), digits).text()
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_printed_equations_give_the_answer(case):
+    make, query = CASES[case]
+    model = make()
+    text = printed(model, query, digits=14)
+    reading, head = Reading(text, model, AT), text.partition(" ∝")[0].strip()
+    for scope, value in truth(model, query):
+        assert reading.evaluate(head, scope) == pytest.approx(value, rel=1e-9, abs=0), text
+
+
+def test_an_expectation_is_a_sum():
+    model, query = load("politeness"), "E[L1(state | good)]"
+    ((_, value),) = truth(model, query)
+    text = printed(model, query)
+    assert Reading(text, model, AT).evaluate(text.split("\n")[0].partition(" = ")[2], {}) == pytest.approx(
+        value
+    )
+
+
+@pytest.mark.parametrize("name", catalogue.NAMES)
+def test_every_catalogue_model_fits_a_screen(name):
+    text = str(derive(name, catalogue.entry(name).query))
+    assert len(text) <= 4_000 and not re.search(r"\d{17}", text)
+
+
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [
+        (
+            "metaphor",
+            ["S1(utterance | w, goal) ∝ L0(Q(w, goal) | utterance)**alpha", "large +~0.754109 +~0.469192"],
+        ),
+        ("expensive-sweater", ["expensive +[price >= theta]", "1.5 +~0.00482838"]),
+        (
+            "politeness",
+            ["**(alpha*phi)*exp(1.25*alpha*(1 - phi)*sum_{state'} state'*L0(state' | utterance))"],
+        ),
+        ("hyperbole", ["rough +price in {50, 51} or {500, 501} or"]),
+    ],
+)
+def test_it_speaks_in_the_models_own_names(name, lines):
+    text = printed(load(name), catalogue.entry(name).query)
+    for line in lines:
+        assert re.search(re.escape(line).replace(r"\ \+", " +"), text)
+
+
+def test_a_deep_recursion_is_stated_once():
+    shallow, deep = (str(derive("scope", f"L{depth}(state | all-not)")) for depth in (40, 90))
+    assert "L[n](state | utterance) ∝ S[n](utterance | state)  for n = 2..39" in shallow
+    assert len(deep) == len(shallow) < 1_000
+
+
+def test_a_large_model_is_never_solved(monkeypatch):
+    model = thresholds(40)
+    monkeypatch.setattr(Model, "consult", None)
+    assert len(str(derive(model, "L1(h | middling)"))) < 4_000
+
+
+def test_a_table_that_would_not_fit_is_named():
+    model = Model(
+        {"d": {d: 1 + d * d for d in range(600)}}, ["a", "b"], lambda utterance, d: utterance == "a" or d > 9
+    )
+    assert "P(d) has 600 entries, which are too many to show here." in str(derive(model, "L1(d | a)"))
+
+
+def test_the_closed_form_stays_if_it_is_small_and_comes_back_on_request(cli):
+    assert "3**alpha" in cli("derive", "scope", "L1(scope | all-not)").out
+    arguments = "derive", "metaphor", "L1(category | whale)"
+    assert "∝" in cli(*arguments).out
+    assert "c1 = 117298093446089988270190655391/" in cli(*arguments, "--full").out
+    assert "117298093446089988270190655391" in cli(*arguments, "--format", "csv").out
+
+
+def test_a_result_shows_its_equations():
+    result = load("metaphor").L1("whale").marginal("category")
+    assert "sum_{" in str(result) and r"\propto" in result._repr_latex_()
+    assert "~0.754109" in str(load("metaphor").query("L1(large | whale)"))
