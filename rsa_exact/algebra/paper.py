@@ -20,7 +20,6 @@ from rsa_exact.algebra.literals import as_python, read_float
 from rsa_exact.algebra.rationals import as_float
 from rsa_exact.algebra.reading import computed_in, is_truth, read, unrounded
 
-_BUILT_IN = (int, float)
 _UFUNCS: dict[str, Callable[..., Any]] = {
     "add": operator.add,
     "subtract": operator.sub,
@@ -122,16 +121,15 @@ def _power(base: fmpq, exponent: fmpq) -> Any:
 
 
 def _comparison(name: str) -> Any:
-    usual = getattr(operator, name)
+    usual, of_floats = getattr(operator, name), getattr(float, f"__{name}__")
 
     def compare(self: Any, other: Any) -> Any:
-        if isinstance(other, _BUILT_IN):
-            try:
-                left, right = float(self), float(other)
-                if not 0.999999 * abs(left) <= abs(right) <= 1.000001 * abs(left):  # too far for rounding
-                    return usual(left, right)
-            except OverflowError:
-                pass
+        kind = type(other)
+        if type(self) is PaperFloat and (kind is PaperFloat or (kind is int and abs(other) < 2**53)):
+            if float.__ne__(self, other):  # both are the nearest floats, which keep the order
+                return of_floats(self, other)
+        elif isinstance(self, int) and isinstance(other, int):
+            return usual(int(self), int(other))
         if (number := _rational(other)) is not None:
             return usual(self.exact_number, number)
         return usual(0, other) if isinstance(other, float) else NotImplemented  # infinite, or NaN

@@ -22,6 +22,8 @@ from rsa_exact.algebra.literals import (
 from rsa_exact.algebra.nodes import Node, Number, Scaled
 from rsa_exact.support.errors import RSAError, shorten
 
+_EXACT = (int, fmpq, Scaled, Node)
+
 
 def read(value: object) -> Number:
     """The exact number that a Python value means."""
@@ -52,6 +54,8 @@ def read(value: object) -> Number:
 
 def computed_in(value: Any) -> str | None:
     """A computed float that is or went into the value, as it prints."""
+    if isinstance(value, _EXACT):
+        return None
     if hasattr(value, "computed"):
         spelling: str | None = value.computed
         return spelling

@@ -10,14 +10,14 @@ from rsa_exact.algebra.arithmetic import add, div, exp, mul
 from rsa_exact.algebra.exact import Exact, current_scope
 from rsa_exact.algebra.guards import singularities
 from rsa_exact.algebra.nodes import ONE, ZERO, Number
-from rsa_exact.algebra.reading import computed_in, is_infinite, read_number, read_utility
+from rsa_exact.algebra.reading import computed_in, is_infinite, is_truth, read_number, read_utility
 from rsa_exact.algebra.weights import add_groups, divide, multiply, relative
 from rsa_exact.distributions.cells import Cells
 from rsa_exact.distributions.containers import listed_outcomes
 from rsa_exact.distributions.context import Context
 from rsa_exact.distributions.deferred import Change, Deferred, changed
 from rsa_exact.distributions.functions import Function
-from rsa_exact.distributions.labels import Label, is_truth, label_number, quoted
+from rsa_exact.distributions.labels import Label, label_number, quoted
 from rsa_exact.distributions.space import Positions, Space
 from rsa_exact.distributions.table import Table
 from rsa_exact.support.errors import ImpossibleError, RSAError, shorten

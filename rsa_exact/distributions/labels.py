@@ -18,8 +18,7 @@ from flint import fmpq
 
 from rsa_exact.algebra.literals import as_python, read_text
 from rsa_exact.algebra.paper import on_paper
-from rsa_exact.algebra.reading import is_truth as is_truth
-from rsa_exact.algebra.reading import read
+from rsa_exact.algebra.reading import is_truth, read
 from rsa_exact.support.errors import RSAError, unknown
 
 Label: TypeAlias = Any

@@ -37,9 +37,10 @@ class Hypotheses:
         rows = [tables[s][w] if weight else None for s, w, weight in zip(settings, worlds, prior)]
         self._rows = list(filter(None, dict.fromkeys(rows)))
         self._options = [row.options() for row in self._rows]
-        first_cell = dict(zip(reversed(rows), reversed(range(len(rows)))))
+        cell = 0
         for row, options in zip(self._rows, self._options):
-            row.occurs_in(situation := setting_of(space, first_cell[row]))
+            cell = rows.index(row, cell)  # the first that has it
+            row.occurs_in(situation := setting_of(space, cell))
             if not any(options):
                 speaker.fall_silent(situation)
         self._speaker, self._row_of, self._whole = speaker, rows, space

@@ -7,10 +7,10 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from rsa_exact.algebra.nodes import ZERO, Number, parameter
-from rsa_exact.algebra.reading import is_infinite
+from rsa_exact.algebra.reading import is_infinite, is_truth
 from rsa_exact.distributions.containers import items_of
 from rsa_exact.distributions.functions import Function
-from rsa_exact.distributions.labels import is_truth, label_key, quoted
+from rsa_exact.distributions.labels import label_key, quoted
 from rsa_exact.distributions.space import Space
 from rsa_exact.model.agents import AgentSpec, Listener, Speaker
 from rsa_exact.model.channel import Channel

@@ -14,11 +14,10 @@ from rsa_exact.algebra.exact import guards_of
 from rsa_exact.algebra.guards import singularities
 from rsa_exact.algebra.literals import NotANumberError
 from rsa_exact.algebra.nodes import ONE, ZERO, Node, Number, is_constant, key, parameters_of, walk
-from rsa_exact.algebra.reading import computed_in, read, read_number, read_utility
+from rsa_exact.algebra.reading import computed_in, is_truth, read, read_number, read_utility
 from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.distributions.context import Context, EdgeError
 from rsa_exact.distributions.distribution import Distribution
-from rsa_exact.distributions.labels import is_truth
 from rsa_exact.support.errors import RSAError
 
 

@@ -8,8 +8,9 @@ from typing import Any
 
 from rsa_exact.algebra.arithmetic import div, mul, power, product
 from rsa_exact.algebra.nodes import ONE, ZERO, Number
+from rsa_exact.algebra.reading import is_truth
 from rsa_exact.algebra.weights import add_groups, multiply
-from rsa_exact.distributions.labels import is_truth, label_key
+from rsa_exact.distributions.labels import label_key
 from rsa_exact.distributions.space import Positions
 from rsa_exact.model.levels import SpeakerLevel
 from rsa_exact.model.memory import remembered
