@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rsa_exact.algebra.floats import Floats, sweep
-from rsa_exact.algebra.nodes import is_always_positive, parameters_of
+from rsa_exact.algebra.nodes import is_always_positive, is_positive, parameters_of
 from rsa_exact.algebra.rationals import as_float
 from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.distributions.context import Context, EdgeError
@@ -38,7 +38,9 @@ def edges(
     at: Mapping[str, Floats], count: int, context: Context
 ) -> Iterator[tuple[dict[str, float], EdgeError]]:
     """Values of some parameters that make a weight 0. Those that make one negative are an error."""
-    guards = [guard for guard in list(context.guards.values()) if not is_always_positive(guard.number)]
+    are_positive = count and all(values[0] > 0 if count == 1 else values.min() > 0 for values in at.values())
+    is_evident = is_positive if are_positive else is_always_positive
+    guards = [guard for guard in list(context.guards.values()) if not is_evident(guard.number)]
     guards = [guard for guard in guards if at.keys() >= set(parameters_of([guard.number]))]
     if not guards:
         return

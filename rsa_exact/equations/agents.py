@@ -16,6 +16,7 @@ from rsa_exact.equations.language import (
     UNIT,
     Axes,
     Axis,
+    Leaf,
     Mask,
     NoEquationsError,
     Quantity,
@@ -23,6 +24,7 @@ from rsa_exact.equations.language import (
     normalised,
     product,
     projected,
+    rewritten,
     total,
 )
 from rsa_exact.equations.leaves import Cell, Leaves, all_positive, cells_of
@@ -65,16 +67,33 @@ class Agents:
     def _agent(self, rank: int) -> Quantity:
         if self._is_making and rank >= len(self._made):
             raise NoEquationsError("a part consults the model")
-        while len(self._made) <= rank:
-            depth, self._is_making = (len(self._made) + 1) // 2, True
+        while (made := len(self._made)) <= rank:
+            depth, self._is_making = (made + 1) // 2, True
             try:
-                if len(self._made) % 2:
+                if self._repeats():
+                    self._made.append(self._as_before(f"{'LS'[made % 2]}{depth}"))
+                elif made % 2:
                     self._made.append(self._speaker(self.engine.speaker_level(depth)))
                 else:
                     self._made.append(self._listener(self.engine.listener_level(depth)))
             finally:
                 self._is_making = False
         return self._made[rank]
+
+    def _repeats(self) -> bool:
+        """Whether the next agent has the parts of the last of its kind, and needs the same cells."""
+        settled = self.engine.model.agents_by_level.settled
+        if len(self._made) <= 2 * settled or any(isinstance(x.operands[0], Leaf) for x in self._made[-2:]):
+            return False
+        level, below, before = self.engine.speaker_level(settled), self._made[-1], self._made[-3]
+        is_alike = below.axes == before.axes and np.array_equal(below.support, before.support)
+        return is_alike and level.named.isdisjoint(["depth", "model"])
+
+    def _as_before(self, name: str) -> Quantity:
+        before, last, below = self._made[-3:]
+        agent = named(name, rewritten(last.operands[0], replacing={before: below}), last.over)
+        agent.support = last.support
+        return agent
 
     def _listener(self, level: ListenerLevel) -> Quantity:
         if level.custom:

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from flint import arb, fmpq
+from numpy.typing import NDArray
 
 from rsa_exact.algebra import arithmetic
 from rsa_exact.algebra.balls import Balls
 from rsa_exact.algebra.nodes import ONE, ZERO, Number
-from rsa_exact.equations.language import Axes, Indices, Leaf, Quantity, moved, pool, walk
+from rsa_exact.equations.language import Axes, Axis, Indices, Leaf, Quantity, moved, pool, walk
 
 T = TypeVar("T")
 _FEW = 64  # cells among which it does not pay to look for the same operands
@@ -24,20 +25,26 @@ class Values(NamedTuple):
     cells: Indices
     distinct: Sequence[Any]
 
+    def objects(self) -> NDArray[Any]:
+        return np.fromiter(self.distinct, object, len(self.distinct))[self.cells]
+
+    def varies_with(self, axis: Axis) -> bool:
+        return self.cells.ndim > 0 and self.cells.shape[axis.dimension] > 1
+
 
 class Cellwise(Generic[T]):
-    """Subclasses give the arithmetic, which meets a 0 only in `exp`."""
+    """Subclasses give the arithmetic, which meets a 0 only as an exponent."""
 
     zero: T
     one: T
 
     def __init__(self) -> None:
-        self.values: dict[Quantity, Values] = {}
+        self._factors: dict[Quantity, list[Values]] = {}
 
     def __call__(self, quantity: Quantity) -> Values:
-        for step in walk([quantity], self.values.__contains__):
-            self.values[step] = self._step(step, [self.values[operand] for operand in step.operands])
-        return self.values[quantity]
+        for step in walk([quantity], self._factors.__contains__):
+            self._factors[step] = self._merged(self._step(step, [self._factors[x] for x in step.operands]))
+        return self._whole(self._factors[quantity])
 
     def rows(self, quantity: Quantity, places: Indices) -> list[T]:
         """The values at these places of the flattened array."""
@@ -59,89 +66,126 @@ class Cellwise(Generic[T]):
     def call(self, function: str, argument: Any) -> T:
         raise NotImplementedError
 
-    def _step(self, step: Quantity, operands: list[Values]) -> Values:
+    def _step(self, step: Quantity, operands: list[list[Values]]) -> list[Values]:
+        """Factors are kept apart, so that a prior cancels from a speaker and like worlds stay alike."""
         if isinstance(step, Leaf):
-            return Values(step.index, [self.zero, *self.numbers(step.numbers[1:])])
-        zero, first = self.zero, operands[0]
+            return [Values(step.index, [self.zero, *self.numbers(step.numbers[1:])])]
+        zero, factors = self.zero, operands[0]
+        match step.op:
+            case "product":
+                return [factor for operand in operands for factor in operand]
+            case "power":
+                bases, exponent = (
+                    factors if step.is_weight else [self._whole(factors)],
+                    self._whole(operands[1]),
+                )
+                return [self._paired(self._power, x, exponent) for x in bases]
+            case "total" | "normalised":
+                inside = [x for x in factors if any(x.varies_with(axis) for axis in step.over)]
+                outside = [x for x in factors if not any(x.varies_with(axis) for axis in step.over)]
+                totals = self._folded(self._add, self._whole(inside), step.over)
+                if step.op == "total":
+                    return [*outside, totals]
+                supports = [Values(np.sign(x.cells), [zero, self.one]) for x in outside]
+                return [*inside, *supports, self._mapped("1/", totals)]
+            case "named" | "at" | "primed":
+                return [x._replace(cells=moved(step, x.cells)) for x in factors]
+        return [self._of_wholes(step, *map(self._whole, operands))]
+
+    def _of_wholes(self, step: Quantity, first: Values, *others: Values) -> Values:
+        zero = self.zero
         match step.op:
             case "sum":
-                return reduce(self._sum, operands)
-            case "product":
-                return reduce(self._product, sorted(operands, key=lambda values: values.cells.size))
-            case "power":
-                return self._paired(lambda a, b: zero if a is zero else self.power(a, b), *operands)
-            case "exp":
-                return self._mapped(lambda a: self.call("exp", a), first)
-            case "log":
-                return self._mapped(lambda a: zero if a is zero else self.call("log", a), first)
-            case "total":
-                return self._folded(self._sum, first, step.over)
-            case "normalised":
-                totals = self._folded(self._sum, first, step.over)
-                return self._product(
-                    first, self._mapped(lambda a: zero if a is zero else self.call("1/", a), totals)
-                )
+                return reduce(partial(self._paired, self._add), others, first)
             case "geometric_mean":
                 powers = self._paired(
-                    lambda a, b: self.one if b is zero else zero if a is zero else self.power(a, b), *operands
+                    lambda a, b: self.one if b is zero else self._power(a, b),
+                    first,
+                    *others,
                 )
-                return self._folded(self._product, powers, step.over)
+                return self._folded(self._multiply, powers, step.over)
             case "pooled":
                 add = np.frompyfunc(self._add, 2, 1)
-                cells = np.fromiter(first.distinct, object, len(first.distinct))[first.cells]
-                cells = pool(step, cells, lambda runs, starts: add.reduceat(runs, starts, -1))
-                return self._collected(cells.ravel().tolist(), np.arange(cells.size).reshape(cells.shape))
-        return Values(moved(step, first.cells), first.distinct)
+                cells = pool(step, first.objects(), lambda runs, starts: add.reduceat(runs, starts, -1))
+                return self._collected(cells.ravel().tolist(), cells.shape)
+        return self._mapped(step.op, first)
+
+    def _merged(self, factors: list[Values]) -> list[Values]:
+        """One factor of each shape."""
+        by_shape: dict[tuple[int, ...], Values] = {}
+        for x in factors:
+            shape = x.cells.shape
+            by_shape[shape] = self._paired(self._multiply, by_shape[shape], x) if shape in by_shape else x
+        return list(by_shape.values())
+
+    def _whole(self, factors: list[Values]) -> Values:
+        by_size = sorted(factors, key=lambda x: x.cells.size)
+        return (
+            reduce(partial(self._paired, self._multiply), by_size)
+            if factors
+            else Values(np.array(1), [self.zero, self.one])
+        )
 
     def _add(self, left: T, right: T) -> T:
         return right if left is self.zero else left if right is self.zero else self.add(left, right)
 
-    def _sum(self, left: Values, right: Values) -> Values:
-        return self._paired(self._add, left, right)
+    def _multiply(self, left: T, right: T) -> T:
+        if left is self.zero or right is self.one:
+            return left
+        return right if right is self.zero or left is self.one else self.multiply(left, right)
 
-    def _product(self, left: Values, right: Values) -> Values:
-        zero = self.zero
-        return self._paired(lambda a, b: zero if a is zero or b is zero else self.multiply(a, b), left, right)
+    def _power(self, base: T, exponent: T) -> T:
+        return base if base is self.zero or base is self.one else self.power(base, exponent)
 
-    def _mapped(self, function: Callable[[T], T], x: Values) -> Values:
-        return self._collected(list(map(function, x.distinct)), x.cells)
+    def _mapped(self, function: str, x: Values) -> Values:
+        first = self.one if function == "exp" else self.zero
+        places, distinct = self._collected([first, *(self.call(function, value) for value in x.distinct[1:])])
+        return Values(np.asarray(places[x.cells]), distinct)
 
     def _paired(self, function: Callable[[T, T], T], left: Values, right: Values) -> Values:
+        if (cells := np.broadcast(left.cells, right.cells)).size <= _FEW:
+            return self._collected(
+                [function(left.distinct[a], right.distinct[b]) for a, b in cells], cells.shape
+            )
         width = len(right.distinct)
-        pairs = np.asarray(left.cells * width + right.cells)
-        if pairs.size <= _FEW:
-            found, index = pairs.ravel(), np.arange(pairs.size)
-        elif len(left.distinct) * width <= 8 * pairs.size:
+        pairs = left.cells * width + right.cells
+        if len(left.distinct) * width <= 8 * pairs.size:
             is_met = np.bincount(pairs.ravel()) > 0
             found, index = np.flatnonzero(is_met), (is_met.cumsum() - 1)[pairs]
         else:
             found, index = np.unique(pairs, return_inverse=True)
-        lefts, rights = (part.tolist() for part in np.divmod(found, width))
-        results = list(
-            map(function, map(left.distinct.__getitem__, lefts), map(right.distinct.__getitem__, rights))
+        lefts, rights = (
+            map(x.distinct.__getitem__, at.tolist()) for x, at in zip((left, right), np.divmod(found, width))
         )
-        return self._collected(results, index.reshape(pairs.shape))
+        places, distinct = self._collected(list(map(function, lefts, rights)))
+        return Values(places[index].reshape(pairs.shape), distinct)
 
-    def _folded(self, join: Callable[[Values, Values], Values], x: Values, over: Axes) -> Values:
+    def _folded(self, function: Callable[[T, T], T], x: Values, over: Axes) -> Values:
         """Neighbours are joined in pairs, so that rows which are partly alike share that work."""
-        neutral = self.zero if join == self._sum else self.one
-        for axis in over:
-            while (count := x.cells.shape[axis.dimension]) > 1:
-                index, distinct = x
-                if count % 2:
-                    padding = np.full_like(index.take([0], axis.dimension), len(distinct))
-                    index, distinct = np.concatenate([index, padding], axis.dimension), [*distinct, neutral]
-                halves = (
-                    index.take(np.arange(start, count + count % 2, 2), axis.dimension) for start in (0, 1)
+        for dimension in [axis.dimension for axis in over if x.varies_with(axis)]:
+            if x.cells.size <= _FEW:
+                cells = np.frompyfunc(function, 2, 1).reduce(x.objects(), dimension, keepdims=True)
+                x = self._collected(cells.ravel().tolist(), cells.shape)
+            while (count := x.cells.shape[dimension]) > 1:
+                firsts, seconds = (
+                    x.cells.take(np.arange(start, count - count % 2, 2), dimension) for start in (0, 1)
                 )
-                x = join(*(Values(half, distinct) for half in halves))
+                cells, distinct = self._paired(
+                    function, Values(firsts, x.distinct), Values(seconds, x.distinct)
+                )
+                if count % 2:  # the last waits for the next round
+                    last = x.cells.take([-1], dimension)
+                    cells = np.concatenate([cells, np.sign(last) * (last + len(distinct))], dimension)
+                    distinct = [*distinct, *x.distinct]
+                x = Values(cells, distinct)
         return x
 
-    def _collected(self, results: list[T], index: Indices) -> Values:
+    def _collected(self, results: list[T], shape: tuple[int, ...] = (-1,)) -> Values:
         """Results that are one object, as many zeros are, get one place."""
-        distinct = dict(zip(map(id, [self.zero, *results]), [self.zero, *results]))
-        places = dict(zip(distinct, range(len(distinct))))
-        return Values(np.asarray(np.array([places[id(x)] for x in results])[index]), list(distinct.values()))
+        places: dict[int, int] = {id(self.zero): 0}
+        cells = [places.setdefault(id(x), len(places)) for x in results]
+        distinct = {0: self.zero} | dict(zip(cells, results))
+        return Values(np.array(cells).reshape(shape), list(distinct.values()))
 
 
 class Exactly(Cellwise[Number]):
@@ -173,7 +217,7 @@ class InBalls(Cellwise[arb]):
         self.balls = Balls(at)
 
     def numbers(self, numbers: Sequence[Number]) -> Sequence[arb]:
-        return [self.zero if ball.is_zero() else ball for ball in self.balls(numbers)]
+        return [self.zero if x.is_zero() else self.one if x == 1 else x for x in self.balls(numbers)]
 
     def add(self, left: arb, right: arb) -> arb:
         return left + right

@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,9 @@ from rsa_exact.equations.language import FloatLeaf, Indices, Leaf, Quantity, dim
 
 Array = NDArray[np.floating[Any]]
 DOUBLE = 2.0**-53  # the relative error of rounding to a double
+_UNITS: dict[Any, float] = {kind: float(np.finfo(kind).eps) / 2 for kind in (np.float64, np.longdouble)}
+_SHORT_SUM = 100
+_FEW_CELLS = 100_000
 _TINY = 1e-300  # stands for whatever underflows
 
 
@@ -29,24 +32,32 @@ class Bounded(NamedTuple):
     error: float
 
 
+Known: TypeAlias = dict[Any, dict[Quantity, Bounded]]  # by the kind of float
+
+
 class Program:
     """Quantities in log space, ready to run. What has no parameters is worked out once, into `known`."""
 
-    def __init__(
-        self, roots: Sequence[Quantity], kind: type[np.floating[Any]], known: dict[Quantity, Bounded]
-    ) -> None:
-        self.kind, self.unit = kind, float(np.finfo(kind).eps) / 2
-        order = walk(roots, known.__contains__)
-        self.steps = [quantity for quantity in order if quantity.parameters]
-        wanted = {*roots, *(operand for step in self.steps for operand in step.operands)}
-        steady = [quantity for quantity in order if not quantity.parameters]
-        agents = {quantity for quantity in steady if quantity.op == "named"}
-        self._run(self._planned(steady, wanted | agents), known, {})
-        self.roots, self.known = (
-            roots,
-            {quantity: known[quantity] for quantity in wanted if quantity in known},
-        )
-        self.plan = self._planned(self.steps, wanted=set(roots))
+    known: dict[Quantity, Bounded]
+
+    def __init__(self, roots: Sequence[Quantity], kind: type[np.floating[Any]], known: Known) -> None:
+        self.roots, self.kind, self.unit = roots, kind, _UNITS[kind]
+        steps = walk(roots, lambda quantity: not quantity.parameters)
+        inputs = {*roots, *(operand for step in steps for operand in step.operands)} - set(steps)
+        self.plan = self._planned(steps, set(roots))
+        if steps and kind is np.float64 and sum(quantity.size for quantity in inputs) < _FEW_CELLS:
+            wide = Program(
+                list(inputs), np.longdouble, known
+            )  # it costs little, and leaves less error to grow
+            self.known = {
+                quantity: Bounded(np.asarray(cells, kind)[()], size, error + DOUBLE * size + _TINY)
+                for quantity, (cells, size, error) in wide.known.items()
+            }
+            return
+        values = known.setdefault(kind, {})
+        steady = walk(inputs, values.__contains__)
+        self._run(self._planned(steady, inputs | {x for x in steady if x.op == "named"}), values, {})
+        self.known = {quantity: values[quantity] for quantity in inputs}
 
     def __call__(self, at: Mapping[str, Bounded]) -> list[Bounded]:
         """A parameter is one float, or an array with a dimension of points before those of the axes."""
@@ -131,8 +142,7 @@ class Program:
         return Bounded(cells, size, size * _expm1(times * (2 * _relative(x) + 4 * self.unit)) + _TINY)
 
     def total(self, step: Quantity, x: Bounded) -> Bounded:
-        count = math.prod(map(len, step.over))
-        cells = x.cells.sum(dimensions(step.over), keepdims=True)
+        count, cells = step.count, x.cells.sum(dimensions(step.over), keepdims=True)
         return Bounded(cells, count * x.size, count * (x.error + count * self.unit * x.size))
 
     def exp(self, _: Quantity, x: Bounded) -> Bounded:
@@ -168,7 +178,8 @@ class Program:
         def add_runs(runs: Array, starts: Indices) -> Array:
             top = np.maximum(np.maximum.reduceat(runs, starts, -1), -np.finfo(self.kind).max)
             shifted = runs - top.repeat(np.diff(starts, append=runs.shape[-1]), -1)
-            return np.log(np.add.reduceat(np.exp(shifted), starts, -1)) + top
+            totals = np.add.reduceat(np.exp(shifted), starts, -1, self._adder(step))
+            return np.log(totals.astype(self.kind)) + top
 
         return self._summed(step, x, pool(step, x.cells, add_runs))
 
@@ -177,13 +188,17 @@ class Program:
         over = dimensions(step.over)
         top = np.maximum.reduce(cells, over, keepdims=True, initial=-1e308)
         shifted = cells - top
-        return shifted, top, np.add.reduce(np.exp(shifted), over, keepdims=True)
+        total = np.add.reduce(np.exp(shifted), over, self._adder(step), keepdims=True)
+        return shifted, top, total.astype(self.kind, copy=False)
+
+    def _adder(self, step: Quantity) -> type[np.floating[Any]]:
+        """A long sum is kept in the widest float, since its error grows with its length."""
+        return np.longdouble if step.count > _SHORT_SUM else self.kind
 
     def _summed(self, step: Quantity, x: Bounded, cells: Any) -> Bounded:
         """The logarithm of a total moves no further than those of its terms, but for its own rounding."""
-        count = math.prod(map(len, step.over))
-        spread = math.log(count)
-        error = x.error + self.unit * (x.size + count + 7 * spread + 5) if x.size < 1e300 else math.inf
+        spread, adding = math.log(step.count), step.count * _UNITS[self._adder(step)]
+        error = x.error + adding + self.unit * (x.size + 7 * spread + 6) if x.size < 1e300 else math.inf
         return Bounded(cells, x.size + spread, error)
 
     def _table(self, leaf: Leaf, is_log: bool) -> Bounded:

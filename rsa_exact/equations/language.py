@@ -119,6 +119,11 @@ class Quantity:
         return math.prod(map(len, self.axes))
 
     @cached_property
+    def count(self) -> int:
+        """The cells of the axes `over`."""
+        return math.prod(map(len, self.over))
+
+    @cached_property
     def support(self) -> Mask:
         """The cells that are not 0 by their structure. For a weight, just those that are positive."""
         masks = [operand.support for operand in self.operands]
@@ -280,10 +285,14 @@ def rebuilt(quantity: Quantity, operands: Sequence[Quantity]) -> Quantity:
     return Quantity(quantity.op, operands, quantity.over, quantity.detail)
 
 
-def rewritten(root: Quantity, change: Callable[[Quantity, Quantity], Quantity]) -> Quantity:
+def rewritten(
+    root: Quantity,
+    change: Callable[[Quantity, Quantity], Quantity] = lambda _, new: new,
+    replacing: Mapping[Quantity, Quantity] | None = None,
+) -> Quantity:
     """From the leaves up, `change` gets each quantity as it was and as it is with its operands changed."""
-    new: dict[Quantity, Quantity] = {}
-    for quantity in walk([root]):
+    new = dict(replacing or {})
+    for quantity in walk([root], new.__contains__):
         new[quantity] = change(quantity, rebuilt(quantity, [new[operand] for operand in quantity.operands]))
     return new[root]
 
@@ -296,12 +305,16 @@ def walk(roots: Iterable[Quantity], skip: Callable[[Quantity], bool] = lambda _:
 def moved(quantity: Quantity, array: NDArray[Any]) -> NDArray[Any]:
     """The operand's array as an `at` or a `primed` has it. Other operations move nothing."""
     if quantity.op == "at":
-        places = [slice(None)] * array.ndim
-        for axis, position in zip(quantity.over, quantity.detail):
-            places[axis.dimension] = slice(position, position + 1)
-        return array[tuple(places)]
+        return picked(array, dict(zip(quantity.over, quantity.detail)))
     for axis in quantity.over if quantity.op == "primed" and np.ndim(array) else ():
         array = array.swapaxes(axis.dimension, axis.twin.dimension)
+    return array
+
+
+def picked(array: NDArray[Any], positions: Mapping[Axis, int]) -> NDArray[Any]:
+    """The array where these axes have these positions, if it varies with them."""
+    for axis, position in positions.items() if np.ndim(array) else ():
+        array = array.take([position], axis.dimension, mode="clip")
     return array
 
 

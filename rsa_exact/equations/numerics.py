@@ -17,7 +17,7 @@ from rsa_exact.algebra.floats import TOLERANCE, Floats, certain_float
 from rsa_exact.algebra.literals import read_float
 from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.equations.cellwise import InBalls
-from rsa_exact.equations.floats import DOUBLE, Bounded, Program
+from rsa_exact.equations.floats import DOUBLE, Bounded, Known, Program
 from rsa_exact.equations.language import Leaf, Quantity, walk
 from rsa_exact.equations.logspace import Lowering
 from rsa_exact.equations.system import System
@@ -42,7 +42,7 @@ class Workspace:
 
     def __init__(self, signed: set[str]) -> None:
         self.lowering, self.lock = Lowering(signed), threading.Lock()
-        self.known: dict[Any, dict[Quantity, Bounded]] = {kind: {} for kind in _KINDS}
+        self.known: Known = {}
 
 
 class Numerics:
@@ -72,7 +72,7 @@ class Numerics:
         while spans:
             start, stop = spans.pop()
             for sign, log, error in self._in_floats({name: at[name][start:stop] for name in self.parameters}):
-                if np.all(error <= tolerance / 2):
+                if np.all(error + 8 * DOUBLE <= 0.99 * tolerance):
                     with np.errstate(all="ignore"):
                         table[start:stop] = sign * np.exp(log)
                     break
@@ -141,7 +141,7 @@ class Numerics:
     def _program(self, kind: Any) -> Callable[[Mapping[str, Floats]], Logs]:
         factor, log, *_ = self.workspace.lowering(self.system.answer)
         roots = [log or self.workspace.lowering.zero, *([factor] if factor else [])]
-        program = Program(roots, kind, self.workspace.known[kind])
+        program = Program(roots, kind, self.workspace.known)
         places = [self.system.places(root.axes) for root in roots]
         shape = (-1, *[1] * max((axis.rank for step in self._steps for axis in step.axes), default=0))
 

@@ -24,6 +24,7 @@ from rsa_exact.equations.language import (
     constant,
     named,
     normalised,
+    picked,
     product,
     projected,
     shape_of,
@@ -106,7 +107,7 @@ class Queries:
         if subject.kind != "S" or split or conditions:  # a silent speaker has her row of zeros
             rows = rows & has_weight
         axes = leaves.axes([*ranging, *names])
-        listed = projected(rows & _at(self._outcomes(subject, agent), fixed), axes)
+        listed = projected(rows & picked(self._outcomes(subject, agent), fixed), axes)
         if not listed.any():
             raise NoEquationsError("every row is impossible")
         return Rows(tuple(ranging), tuple(names), listed, answer)
@@ -143,18 +144,18 @@ class Queries:
         for axis in needs:
             asked = asked & _among(axis, givens.allowed.get(axis.name, set(range(len(axis)))))
         if subject.kind == "S":
-            level = self.agents.engine.speaker_level(subject.depth)
-            asked = asked & self.agents.weights(subject.depth, level.given).support
+            level = self.agents.engine.speaker_level(subject.alike)
+            asked = asked & self.agents.weights(subject.alike, level.given).support
             self.agents.require_speech(agent, asked)
         elif (asked & ~projected(self.leaves.possible, needs)).any():
             raise NoEquationsError("the listener is told what the priors rule out")
-        return _at(asked, fixed)
+        return picked(asked, fixed)
 
     def _outcomes(self, subject: Subject, agent: Quantity) -> Mask:
         priors, names = self.leaves.priors, [axis.name for axis in agent.over]
         if subject.kind == "S":
             return self.leaves.listed(priors.joint.project(names[1:])[0]) if names[1:] else np.array(True)
-        level = self.agents.engine.listener_level(subject.depth)
+        level = self.agents.engine.listener_level(subject.alike)
         told = level.given if subject.kind == "L" and subject.depth and not level.custom else ()
         return self.leaves.listed(priors.space([*names, *told]))
 
@@ -176,9 +177,3 @@ def _among(axis: Axis, positions: Collection[int]) -> Mask:
     mask = np.zeros(len(axis), bool)
     mask[list(positions)] = True
     return mask.reshape(shape_of([axis]))
-
-
-def _at(mask: Mask, fixed: Mapping[Axis, int]) -> Mask:
-    for axis, position in fixed.items() if mask.ndim else ():
-        mask = mask.take([position], axis.dimension, mode="clip")
-    return mask

@@ -81,3 +81,8 @@ class AgentsByLevel:
     def deepest(self) -> int:
         """The last depth at which the agents change."""
         return max([1, *(level for _, level, *_ in self.entries)])
+
+    @property
+    def settled(self) -> int:
+        """A depth from which every level is set up alike."""
+        return self.deepest + 2

@@ -16,6 +16,7 @@ from rsa_exact.model.priors import Setting, pick
 from rsa_exact.model.recursion import Recursion
 from rsa_exact.query.answers import Consultation, allowed_by
 from rsa_exact.query.syntax import FUNCTIONS, SUMMARIES, Agent, Item, Word
+from rsa_exact.support import quotas
 from rsa_exact.support.errors import ImpossibleError, RSAError, unknown
 
 
@@ -42,12 +43,18 @@ class Subject(NamedTuple):
         return self.kind if self.kind == "prior" else f"{self.kind}{self.depth}"
 
     @property
+    def alike(self) -> int:
+        """The least depth that has this agent's variables and priors, which saves setting up every level."""
+        quotas.require(self.depth, quotas.DEPTH, "depth", "ask for a shallower agent")
+        return min(self.depth, self.recursion.model.agents_by_level.settled)
+
+    @property
     def needs(self) -> tuple[str, ...]:
         """The variables that the agent must be given."""
         recursion = self.recursion
         if self.kind == "S":
-            return self.recursion.priors.world + recursion.speaker_level(self.depth).given
-        return ("utterance", *recursion.listener_level(self.depth).given) if self.kind == "L" else ()
+            return self.recursion.priors.world + recursion.speaker_level(self.alike).given
+        return ("utterance", *recursion.listener_level(self.alike).given) if self.kind == "L" else ()
 
     @property
     def infers(self) -> tuple[str, ...]:
