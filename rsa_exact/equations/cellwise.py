@@ -39,12 +39,12 @@ class Cellwise(Generic[T]):
     one: T
 
     def __init__(self) -> None:
-        self._factors: dict[Quantity, list[Values]] = {}
+        self.factors: dict[Quantity, list[Values]] = {}
 
     def __call__(self, quantity: Quantity) -> Values:
-        for step in walk([quantity], self._factors.__contains__):
-            self._factors[step] = self._merged(self._step(step, [self._factors[x] for x in step.operands]))
-        return self._whole(self._factors[quantity])
+        for step in walk([quantity], self.factors.__contains__):
+            self.factors[step] = self._merged(self._step(step, [self.factors[x] for x in step.operands]))
+        return self._whole(self.factors[quantity])
 
     def rows(self, quantity: Quantity, places: Indices) -> list[T]:
         """The values at these places of the flattened array."""

@@ -30,16 +30,17 @@ _SHORT = 36  # characters of a formula that stands in its matrix
 class _AsPrinted(Exactly):
     """Weights without their uniform priors, and a speaker's divided by one of them, so that powers cancel."""
 
-    def _step(self, step: Quantity, operands: list[Values]) -> Values:
+    def _step(self, step: Quantity, operands: list[list[Values]]) -> list[Values]:
         if is_uniform(step):
-            return Values(step.support.astype(np.intp), [ZERO, ONE])
+            return [Values(step.support.astype(np.intp), [ZERO, ONE])]
+        wholes = list(map(self._whole, operands))
         if step.op == "normalised" and any(
             f.op == "power" and f.parameters for f in factors_of(step.operands[0])
         ):
-            cells, numbers = operands[0]
+            cells, numbers = wholes[0]
             unit = Values(cells.max(dimensions(step.over), keepdims=True), numbers)
-            operands = [self._paired(lambda a, b: ZERO if a is ZERO else div(a, b), operands[0], unit)]
-        return super()._step(step, operands)
+            wholes = [self._paired(lambda a, b: ZERO if a is ZERO else div(a, b), wholes[0], unit)]
+        return [self._whole(super()._step(step, [[whole] for whole in wholes]))]
 
 
 class Board:
@@ -50,7 +51,7 @@ class Board:
 
     def matrix(self, agent: Quantity) -> Document:
         """It is never cut short. If it is too large, its normalisers or its equation stand for it."""
-        steps = walk([agent], self.exactly.values.__contains__)
+        steps = walk([agent], self.exactly.factors.__contains__)
         self.is_stuck |= any(quantity.size > MOST_CELLS for quantity in steps)
         for shown in (self._matrix, self._normalisers) if not self.is_stuck else ():
             with suppress(TooLongError):
@@ -93,8 +94,8 @@ class Board:
         shown, definitions = self._formulas(agent, numbers)
         if agent not in self.equations.asked:
             named = self._named(agent, numbers, shown, definitions)
-            self.exactly.values.update(
-                dict.fromkeys(parts, Values(array.places.reshape(shape_of(array.axes)), named))
+            self.exactly.factors.update(
+                dict.fromkeys(parts, [Values(array.places.reshape(shape_of(array.axes)), named)])
             )
         document = matrix(title, array.varying(agent.over), shown, agent.over)
         if not document:
