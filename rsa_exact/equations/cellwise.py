@@ -164,8 +164,8 @@ class Cellwise(Generic[T]):
         """Neighbours are joined in pairs, so that rows which are partly alike share that work."""
         for dimension in [axis.dimension for axis in over if x.varies_with(axis)]:
             if x.cells.size <= _FEW:
-                cells = np.frompyfunc(function, 2, 1).reduce(x.objects(), dimension, keepdims=True)
-                x = self._collected(cells.ravel().tolist(), cells.shape)
+                joined = np.frompyfunc(function, 2, 1).reduce(x.objects(), dimension, keepdims=True)
+                x = self._collected(joined.ravel().tolist(), joined.shape)
             while (count := x.cells.shape[dimension]) > 1:
                 firsts, seconds = (
                     x.cells.take(np.arange(start, count - count % 2, 2), dimension) for start in (0, 1)
