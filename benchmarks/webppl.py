@@ -1,7 +1,9 @@
 """`rsa-exact run` beside real WebPPL on the same programs, each as a whole process.
 
 With PROBLANG set to the chapters folder of a checkout of gscontras/probLang, it also runs each of that
-textbook's code boxes that WebPPL enumerates, and compares the distributions shown.
+textbook's code boxes that WebPPL enumerates, and compares the distributions shown. FORESTDB, the models folder
+of forestdb/forestdb.org, adds its pages on questions and on comparison classes, whose boxes are its heaviest.
+The boxes run in Node with your rights.
 """
 
 import json
@@ -58,7 +60,12 @@ def figures():
     )
     yield speedup("watch and sweater prices", *times(prices_program(), 3), "WebPPL", 2)
     if "PROBLANG" in os.environ:
-        yield from textbook(Path(os.environ["PROBLANG"]))
+        yield from collection("probLang", sorted(Path(os.environ["PROBLANG"]).glob("*.md")))
+    if "FORESTDB" in os.environ:
+        pages = [
+            Path(os.environ["FORESTDB"], f"{name}.md") for name in ("questions-answers", "comparison-class")
+        ]
+        yield from collection("forestdb", pages)
 
 
 def prices_program():
@@ -70,19 +77,19 @@ def prices_program():
     return PRICES % json.dumps(prices)
 
 
-def textbook(chapters):
-    results = [result for box in boxes(chapters) if (result := compared(box))]
+def collection(name, pages):
+    results = [result for box in boxes(pages) if (result := compared(box))]
     pairs = [(ours, theirs) for ours, theirs, agrees in results if agrees]
     share = f"{len(pairs)} of {len(results)}"
-    yield Figure("probLang boxes that agree within 1e-9", "", "", share, "all", len(pairs) == len(results))
-    yield mean_speedup("probLang", [theirs / ours for ours, theirs in pairs], 2)
-    yield speedup("probLang, the worst box", *max(pairs, key=lambda pair: pair[0] / pair[1]), "WebPPL", 0.5)
+    yield Figure(f"{name} boxes that agree within 1e-9", "", "", share, "all", len(pairs) == len(results))
+    yield mean_speedup(name, [theirs / ours for ours, theirs in pairs], 2)
+    yield speedup(f"{name}, the worst box", *max(pairs, key=lambda pair: pair[0] / pair[1]), "WebPPL", 1)
 
 
-def boxes(chapters):
+def boxes(pages):
     found = {}
-    for chapter in sorted(chapters.glob("*.md")):
-        text = chapter.read_text(encoding="utf-8") + "\n"
+    for page in pages:
+        text = page.read_text(encoding="utf-8") + "\n"
         for _, fenced, indented in re.findall(f"{FENCED}|{INDENTED}", text, re.MULTILINE | re.DOTALL):
             found.setdefault(tuple((fenced + indented).split()), textwrap.dedent(fenced + indented))
     return [box for box in found.values() if re.search(r"Infer|Enumerate|[A-Z]\w+\(\s*\{", box)]

@@ -64,6 +64,18 @@ class Analysis:
         name = tree.kind in ("call", "method") and tree.parts[0].kind == "name" and tree.parts[0].value
         return name in library.SHOWING and name not in self.declared
 
+    def mapped_expression(self, call: Tree) -> tuple[str, Tree] | None:
+        """The x and the body of map(function(x) { body }, xs), if that is one expression with no call."""
+        if len(call.parts) != 3 or not call.parts[0].is_name("map") or "map" in self.declared:
+            return None
+        function = call.parts[1]
+        if function.kind != "function" or len(function.value.parameters) != 1 or len(function.parts) != 1:
+            return None
+        (body,) = function.parts[0].parts if function.parts[0].kind == "return" else function.parts
+        is_plain = not any(t.kind in ("function", "var") or t.is_name("arguments") for t in function.walk())
+        is_expression = is_plain and not body.has_joint and not function.value.own_name
+        return (function.value.parameters[0], body) if is_expression else None
+
     def ignores(self, name: str, place: int, callers: frozenset[str] = frozenset()) -> bool:
         """Whether the function at most hands this argument on to others that ignore it."""
         value, *others = set(self.declared.get(name, [None]))

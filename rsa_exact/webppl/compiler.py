@@ -15,11 +15,13 @@ from collections.abc import Mapping, Sequence
 from types import CodeType
 from typing import Any, NamedTuple
 
+from flint import fmpq
+
 from rsa_exact.support.errors import LimitError
 from rsa_exact.webppl import library, quotas
 from rsa_exact.webppl.analysis import Analysis, cached_function
 from rsa_exact.webppl.caching import memoised
-from rsa_exact.webppl.library import members, showing
+from rsa_exact.webppl.library import lists, members, showing
 from rsa_exact.webppl.library.natives import JavaScriptFunction
 from rsa_exact.webppl.machine import FILE, Choice, ProgramError, Value
 from rsa_exact.webppl.operators import BINARY, UNARY
@@ -196,7 +198,9 @@ class Compiler:
     def deliver(self, tree: Tree, target: _Target) -> None:
         """Work out the tree, and send its value to the target."""
         parts = tree.parts
-        if tree.kind == "call":
+        if tree.kind == "call" and (mapped := self.analysis.mapped_expression(tree)):
+            self.send(self.comprehension(*mapped, self.value(parts[2]), tree), target)
+        elif tree.kind == "call":
             for part in parts:
                 self.prepare(part)
             function, *arguments = map(self.atom, parts)
@@ -282,6 +286,8 @@ class Compiler:
             return self.function(tree)
         if kind == "unary" and value == "!":
             return ast.UnaryOp(ast.Not(), self.truth(tree.parts[0]), **self.at)
+        if kind == "unary" and value == "-" and type(tree.parts[0].value) in (int, fmpq):  # of a literal
+            return self.literal(-tree.parts[0].value)
         if kind == "unary" and value == "typeof" and tree.parts[0].kind == "name":
             return self.call(UNARY[value], self.read(tree.parts[0].value, may_be_undefined=True))
         if kind == "method" and (function := self.library_method(*tree.parts[:2])):
@@ -314,6 +320,15 @@ class Compiler:
             return None
         member = getattr(library.NAMES.get(owner.value), "members", {}).get(key.value)
         return member if isinstance(member, JavaScriptFunction) else None
+
+    def comprehension(self, parameter: str, body: Tree, values: ast.expr, call: Tree) -> ast.expr:
+        self.locate(call)
+        values, symbol, outer = self.call(lists.mappable, values), self.fresh(), self.scope
+        loop = ast.comprehension(ast.Name(symbol, _STORE, **self.at), values, [], 0)
+        self.scope = Scope(outer, [])
+        self.scope.variables[parameter] = Variable(symbol)
+        element, self.scope = self.atom(body), outer
+        return ast.ListComp(element, [loop], **self.at)
 
     def field(self, owner: ast.expr, key: ast.expr) -> ast.expr:
         """owner.get(key) if type(owner) is dict and type(key) is str else get(owner, key)"""

@@ -18,7 +18,7 @@ from rsa_exact.webppl import drift, numbers
 from rsa_exact.webppl.calculators import Amount
 from rsa_exact.webppl.keys import Key, doubt_in, key_of
 from rsa_exact.webppl.machine import Value, choose, running, stand_in
-from rsa_exact.webppl.numbers import INFINITY, Real
+from rsa_exact.webppl.numbers import INFINITY, Real, Score
 from rsa_exact.webppl.operators import identical
 from rsa_exact.webppl.outcomes import readable
 from rsa_exact.webppl.values import Native, is_object
@@ -31,6 +31,7 @@ class FiniteDistribution(Native):
     """Distinct values with weights that are zero or known to be positive. Nothing is divided until needed."""
 
     origin: tuple[str, Sequence[Value]] | None = None  # the function that made it, and its arguments
+    is_enclosed = False
     _support: list[Value] | None = None
     _inverse_total: Amount | None = None
     _probabilities: Sequence[Amount] | None = None
@@ -47,7 +48,7 @@ class FiniteDistribution(Native):
         self.name, self.values, self.places, self.weights = name, values, places, weights
         self._total, self.params = total, params
         self.doubt = doubt_in(places) if running().has_doubts else None
-        self.scores: dict[Hashable, Real] = {}
+        self.scores: dict[int, Real] = {}  # by place
 
     @property
     def total(self) -> Amount:
@@ -94,6 +95,12 @@ class FiniteDistribution(Native):
             raise RSAError("the support of this distribution was changed in place", "change a copy of it")
         return choose(self.values, self)
 
+    def enclose(self) -> None:
+        """Once a run goes on with balls, formulas become balls here, and not on every path."""
+        self.is_enclosed = True
+        if type(self.weights) is list and not {fmpq, arb}.issuperset(map(type, self.weights)):
+            self.weights, self._probabilities = [numbers.sum_of([weight]) for weight in self.weights], None
+
     def renewed(self, values: list[Value]) -> FiniteDistribution:
         """The same distribution over copies of its values."""
         self.probabilities  # noqa: B018 (worked out before the copy, so that copies share them)
@@ -108,13 +115,14 @@ class FiniteDistribution(Native):
 
     def score(self, value: Value) -> Real:
         key = value if type(value) is str or type(value) is int else key_of(value)
-        place = self.places.get(key)
-        if type(value) is fmpq and place is not None and value is not self.values[place]:
+        if doubt := self.doubt or (type(key) is Key and key.doubt):
+            raise doubt
+        if (place := self.places.get(key)) is None:
+            return _IMPOSSIBLE
+        if type(value) is fmpq and value is not self.values[place]:
             drift.compared(operator.eq, value, self.values[place], verdict=True, is_tie=True)
-        if (score := self.scores.get(key)) is None:
-            if doubt := self.doubt or (type(key) is Key and key.doubt):
-                raise doubt
-            score = self.scores[key] = _IMPOSSIBLE if place is None else self._score(place)
+        if (score := self.scores.get(place)) is None:
+            score = self.scores[place] = self._score(place)
         return score
 
     def support(self) -> list[Value]:
@@ -139,6 +147,8 @@ class FiniteDistribution(Native):
     def member(self, name: str) -> Value:
         if name == "params":
             return self.params or {"dist": self.table()}
+        if name == "supp" and self.name == "Marginal":
+            return self.support()
         if name in ("normalizationConstant", "samples", "sample"):
             raise RSAError(f"{name} belongs to sampling, and this distribution is enumerated")
         if name in ("supp", "marginal", "meta", "norm", "dim"):
@@ -168,9 +178,11 @@ class FiniteDistribution(Native):
             probability = numbers.times(self._inverse_total or self.inverse_total, weight)
         else:
             probability = self.probabilities[place]
-        if type(probability) is not fmpq and type(probability) is not arb and self.origin:
+        if type(probability) is fmpq:
+            return numbers.score_of(probability)
+        if type(probability) is not arb and self.origin:
             running().scored[nodes.split(probability)[1]] = probability, self, place
-        return numbers.score_of(probability)
+        return Score(((1, probability),), 0, probability)
 
 
 class Delta(FiniteDistribution):

@@ -33,6 +33,7 @@ class Execution:
         self.context = Context()
         self.machine = Machine(self.context, project, set())
         self.remarks: dict[str, None] = {}  # on settings and queries; the machine has those on a run
+        self.heard: list[dict[str, None]] = [{}]  # all notes so far, here and for those that this one copies
         self._lock = threading.RLock()
         self._undefined: Mapping[str, str] = {}
         self._declared: Iterable[str] = ()
@@ -46,7 +47,10 @@ class Execution:
         """All that touches the program's values goes through here."""
         with self._lock:
             try:
-                return run_on(self.machine, work)
+                result = run_on(self.machine, work)
+                for heard in self.heard:
+                    heard.update(dict.fromkeys(self.notes))
+                return result
             except BaseException as error:
                 self._done, self._globals = set(), {}
                 self.machine = Machine(self.context, self.project, self.machine.strings)

@@ -130,6 +130,8 @@ class _Enumeration:
         for step in choice.steps[::-1]:
             steps = step, steps
         values, source = choice.values, choice.distribution
+        if source and not source.is_enclosed and not machine.calculator.is_exact:
+            source.enclose()
         if self.first is None:  # all paths share its normaliser, which cancels
             self.first, chances = choice, source and source.weights
         elif source:

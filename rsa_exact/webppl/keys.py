@@ -60,22 +60,17 @@ def key_of(value: Value) -> Hashable:
     return found
 
 
-def keys_of(values: tuple[Value, ...] | list[Value]) -> tuple[Hashable, ...]:
-    """Of the elements of an array, where undefined is null."""
-    keys = _keys(values)
-    return tuple([_NULL if key is None else key for key in keys]) if None in keys else keys
-
-
-def _keys(values: Iterable[Value]) -> tuple[Hashable, ...]:
-    """The common cases of `key_of`, without a call for each."""
-    keys, known = [], running().known
+def keys_of(values: Iterable[Value], undefined: Hashable = _NULL) -> tuple[Hashable, ...]:
+    """Of the elements of an array, where undefined is null. The common cases need no call."""
+    keys: list[Hashable] = []
+    known = running().known
     for value in values:
         if (kind := type(value)) is str or kind is int:
             keys.append(value)
-        elif kind is bool:
-            keys.append(_TRUE if value else _FALSE)
+        elif found := known.get(id(value)):
+            keys.append(undefined if found[0] is None else found[0])
         else:
-            keys.append(found[0] if (found := known.get(id(value))) else key_of(value))
+            keys.append(undefined if (key := key_of(value)) is None else key)
     return tuple(keys)
 
 
@@ -93,7 +88,7 @@ def _new_key(value: Value, machine: Machine) -> Hashable:
     if type(value) is list:
         parts = (list, *keys_of(value))
     elif type(value) is dict:
-        parts = (*value, *_keys(value.values()))
+        parts = (*value, *keys_of(value.values(), undefined=None))
         if None in parts:
             return key_of({name: v for name, v in value.items() if key_of(v) is not None})
     elif type(value) in NUMBERS:

@@ -6,6 +6,8 @@ import math
 import operator
 from collections.abc import Callable
 
+from flint import fmpq
+
 from rsa_exact.webppl import drift, numbers
 from rsa_exact.webppl.machine import Value, running
 from rsa_exact.webppl.numbers import NAN, Score
@@ -45,7 +47,7 @@ def plus(a: Value, b: Value) -> Value:
 
 def product(a: Value, b: Value) -> Value:
     if type(b) is Score and type(a) in NUMBERS:  # alpha times a score, on most paths
-        return numbers.multiply(a, b)
+        return b if type(a) is int and a == 1 else numbers.multiply(a, b)
     return b if type(b) is float and type(a) is int and a > 0 else _times(a, b)
 
 
@@ -107,6 +109,8 @@ def _comparison(plain: Binary, *signs: int) -> Callable[[Value, Value], bool]:
     def holds(a: Value, b: Value) -> bool:
         if type(a) is int and type(b) is int:
             return bool(plain(a, b))
+        if type(a) is fmpq and type(b) is fmpq:
+            return drift.compared(plain, a, b, plain(a, b), is_tie=False)
         if type(a) not in NUMBERS or type(b) not in NUMBERS:
             return order(a, b) in signs
         sign = numbers.compare(a, b)

@@ -76,8 +76,8 @@ class Program:
 
     @property
     def notes(self) -> list[str]:
-        """Where the run so far has departed from what the program asked for."""
-        return self._execution.notes
+        """Where its runs and queries so far, and those of its copies, have departed from WebPPL's."""
+        return list(self._execution.heard[0])
 
     @property
     def fixed(self) -> dict[str, str]:
@@ -138,7 +138,9 @@ class Program:
         changed = zip(self._numbers, substitute(self._numbers.values(), symbols))
         settings = self.settings | {name: Exact(number) for name, number in changed}
         settings |= {name: value for name, value in parameters.items() if name not in symbols}
-        return Program(self.project, settings)
+        copy = Program(self.project, settings)
+        copy._execution.heard += self._execution.heard
+        return copy
 
     def _run(self, calculator: FormulaCalculator, bits: int = 0) -> Transcript:
         def work() -> Transcript:
@@ -147,7 +149,7 @@ class Program:
                     show(False, result)
                     if (machine := self._execution.machine).drawn_at and not machine.shown:
                         raise stray_draw(machine.drawn_at)
-            return Transcript(list(self._execution.machine.shown), self.notes, self.context)
+            return Transcript(list(self._execution.machine.shown), self._execution.notes, self.context)
 
         return self._execution.perform(work)
 

@@ -86,7 +86,8 @@ def bernoulli(params: Value) -> FiniteDistribution:
 
 def categorical(params: Value) -> FiniteDistribution:
     """Models make the same prior on every path, so it is remembered by its two arrays."""
-    ps, vs, machine = get(params, "ps"), get(params, "vs"), running()
+    given, machine = params if type(params) is dict else {}, running()
+    ps, vs = given.get("ps"), given.get("vs")
     identity = categorical, _identity(ps), _identity(vs)
     if known := machine.known.get(identity):
         found: FiniteDistribution = known

@@ -117,9 +117,13 @@ def _extreme(wanted: int) -> Function:
     return extreme
 
 
-def _exp(x: Real) -> Real:
+def _exp(x: Value = None, *_: Value) -> Real:
+    if type(x) is int:  # a cost, most often, on every path
+        if (found := running().known.get((_exp, x))) is None:
+            running().know((_exp, x), found := numbers.exp(x))
+        return found
     if type(x) is not Score:
-        return numbers.exp(x)
+        return numbers.exp(to_number(x))
     if x.chance is None:
         x.chance = drift.unfollowed(numbers.exp(x))
     return x.chance
@@ -184,7 +188,7 @@ _MATH = Module(
         "LN2": arithmetic.log(fmpq(2)),
         "LN10": arithmetic.log(fmpq(10)),
         "SQRT2": arithmetic.power(fmpq(2), HALF),
-        "exp": _numeric(_exp),
+        "exp": _exp,
         "log": _numeric(numbers.log),
         "log1p": _numeric(lambda x: numbers.log(numbers.add(1, x))),
         "expm1": _numeric(lambda x: numbers.subtract(numbers.exp(x), 1)),

@@ -42,7 +42,15 @@ def folded(function: Function, state: Value, values: Sequence[Value], left: int)
 
 
 def _map(function: Value = None, values: Value = None, *_: Value) -> Value:
-    return mapped(function, values[:] if type(values) is list else elements(values, "map"))
+    return mapped(function, mappable(values))
+
+
+def mappable(values: Value) -> list[Value]:
+    """A copy, as map keeps to the length that it finds at first."""
+    copy = values[:] if type(values) is list else elements(values, "map")
+    if len(copy) > 8:
+        running().spend(len(copy) >> 1)
+    return copy
 
 
 def _map2(function: Value, first: Value, second: Value) -> Value:

@@ -75,11 +75,7 @@ def invoke(owner: Value, key: Value, *arguments: Value) -> Value:
 
 def score(owner: Value, value: Value) -> Value:
     """owner.score(value), which models call more than anything else."""
-    if type(owner) is not FiniteDistribution:
-        return invoke(owner, "score", value)
-    if (type(value) is str or type(value) is int) and value in owner.scores:
-        return owner.scores[value]
-    return owner.score(value)
+    return owner.score(value) if type(owner) is FiniteDistribution else invoke(owner, "score", value)
 
 
 def is_in(key: Value, owner: Value) -> bool:

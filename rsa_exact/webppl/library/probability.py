@@ -44,7 +44,9 @@ def _sample(distribution: Value = None, *_: Value) -> Value:
 def _observe(distribution: Value = None, value: Value = None, *_: Value) -> Value:
     if value is None:
         return _sample(distribution)
-    factor(_distribution(distribution, "observe").score(value))
+    if type(distribution) is not FiniteDistribution:
+        _distribution(distribution, "observe")
+    factor(distribution.score(value))
     return value
 
 
@@ -62,6 +64,10 @@ def _flip(p: Value = None, *_: Value) -> Value:
     if not (coin := machine.known.get((_flip, id(p)))):
         machine.know((_flip, id(p)), coin := families.bernoulli({"p": p}))
     return choose(coin.values, coin)
+
+
+def _categorical(ps: Value = None, vs: Value = None, *_: Value) -> Value:
+    return families.categorical(ps if type(ps) is dict else {"ps": ps, "vs": vs}).draw()
 
 
 def _uniform_draw(values: Value = None, *_: Value) -> Value:
@@ -89,8 +95,10 @@ def _drawing(family: Function, parameters: Sequence[str]) -> Function:
 def _infer(options: Value = None, model: Value = None, *_: Value) -> FiniteDistribution:
     if type(options) is not dict:
         return enumerate_paths(checked(options, "Infer"))
-    method = to_text(options.get("method") or "enumerate")
-    return _by_method(method, model or options.get("model"), options)
+    method, model = options.get("method") or "enumerate", model or options.get("model")
+    if method == "enumerate" and "maxExecutions" not in options and callable(model):
+        return enumerate_paths(model)
+    return _by_method(to_text(method), model, options)
 
 
 def _by_method(method: str, model: Value = None, options: Value = None, *_: Value) -> FiniteDistribution:
@@ -143,6 +151,7 @@ _DRAWS |= {
     "sample": _sample,
     "observe": _observe,
     "sampleWithFactor": _sample_with_factor,
+    "categorical": _categorical,
     "flip": _flip,
     "uniformDraw": _uniform_draw,
 }
