@@ -22,6 +22,8 @@ _FILES = {
     "scope-qud": "scope",
     "metaphor": "metaphor",
     **{f"expensive-{item}": "expensive" for item in ITEMS},
+    "exhaustivity": "exhaustivity",
+    "generics": "generics",
     **{name: name.replace("-", "_") for name in LITERATURE},
 }
 NAMES = tuple(_FILES)

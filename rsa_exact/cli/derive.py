@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import click
 
 from rsa_exact.cli import options
@@ -13,6 +15,7 @@ from rsa_exact.verdicts.derive import Sweep, derive
 @click.argument("query")
 @click.option("--steps", is_flag=True, help="Show the worked derivation, from L0 up.")
 @click.option("--full", is_flag=True, help="Print the closed form however long, and not the equations.")
+@options.with_option
 @options.sweep_option
 @click.option("--long", is_flag=True, help="Write a sweep as CSV with one number a row, as R likes it.")
 @options.digits_option
@@ -23,6 +26,7 @@ def command(
     query: str,
     steps: bool,
     full: bool,
+    others: Sequence[str],
     sweep: dict[str, list[float]],
     long: bool,
     digits: int,
@@ -43,7 +47,7 @@ def command(
         )
     if long and not (sweep and format in ("text", "csv")):
         raise RSAError("--long writes a sweep as CSV", "add --sweep, and leave out --format")
-    source = model.load(*sweep)
+    source = model.load(*sweep, others=others)
     result = derive(source, query, steps=steps, full=full, sweep=sweep, digits=digits, max_digits=max_digits)
     if format in options.FOR_PEOPLE and not long:
         show(result.document.render(format))

@@ -13,6 +13,7 @@ from rsa_exact.cli.terminal import note, show
 @click.argument("claim")
 @options.range_option
 @options.with_option
+@click.option("--solve", metavar="NAME", help="If it is refuted, find the exact condition on this parameter.")
 @options.output_option("--certificate", "Save the certificate of a proved claim.")
 @click.option("--timeout", default=60.0, metavar="S", help="Give up after so many seconds (60).")
 @options.digits_option
@@ -22,6 +23,7 @@ def command(
     claim: str,
     ranges: Sequence[str],
     others: Sequence[str],
+    solve: str | None,
     certificate: str | None,
     timeout: float,
     digits: int,
@@ -36,7 +38,7 @@ def command(
     from rsa_exact.verdicts.prove import prove
 
     source = model.load(others=others)
-    proof = prove(source, claim, ranges, digits=digits, timeout=timeout)
+    proof = prove(source, claim, ranges, solve=solve, digits=digits, timeout=timeout)
     if certificate and proof:
         proof.save(certificate)
     show(proof.json() if format == "json" else proof.document.render(format))

@@ -80,8 +80,8 @@ class Statement:
 
     def __init__(self, source: Source, claim: str, domain: str | Iterable[str] = ()) -> None:
         self.source, self.claim, self.text = source, parse_claim(claim), " ".join(claim.split())
-        texts = [domain] if isinstance(domain, str) else domain
-        given = [hypothesis for text in texts for hypothesis in parse_hypotheses(text)]
+        self.typed, self.domain = claim, [domain] if isinstance(domain, str) else list(domain)
+        given = [hypothesis for text in self.domain for hypothesis in parse_hypotheses(text)]
         self.ranges = narrowed(filter(is_bound, given), source.context.domain)
         self.hypotheses = sorted(itertools.filterfalse(is_bound, given), key=lambda h: bool(agents_in(h)))
         self.is_narrowed = bool(self.ranges)
@@ -89,7 +89,7 @@ class Statement:
         compared = [found for part in (self.claim, *self.hypotheses) for found in comparisons_in(part)]
         trends = [found.right_text for found in compared if found.relation in TRENDS]
         for name in [*self.ranges, *trends]:
-            _require_free(source, name)
+            require_free(source, name)
         for name in self.points.keys() & trends:
             raise RSAError(f"nothing rises or falls at a single value of {name}", "give it a range")
         self.main = self.case_at(self.points)
@@ -134,6 +134,6 @@ class Statement:
         return Case(at, box, claim, guards, hypotheses, context)
 
 
-def _require_free(source: Source, name: str) -> None:
+def require_free(source: Source, name: str) -> None:
     if source.parameter(name) is not parameter(name):
         raise RSAError(f"{name} is set, so it has no range", f"do not set it, or add --symbolic {name}")

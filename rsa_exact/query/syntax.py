@@ -164,7 +164,7 @@ def comparisons_in(claim: Claim) -> list[Comparison]:
     return [claim] if isinstance(claim, Comparison) else []
 
 
-def _likeliest_of(expression: Expression) -> Agent | None:
+def likeliest_of(expression: Expression) -> Agent | None:
     return (
         agents_in(expression)[0]
         if isinstance(expression, Operation) and expression.name == "argmax"
@@ -272,8 +272,8 @@ class _Parser:
 
     def relations(self) -> Claim:
         left, left_text = self.side()
-        if agent := _likeliest_of(left):
-            if self.take(r"==?(?=\s*argmax\s*\()") and (other := _likeliest_of(self.atom())):
+        if agent := likeliest_of(left):
+            if self.take(r"==?(?=\s*argmax\s*\()") and (other := likeliest_of(self.atom())):
                 return Likeliest(agent, other)
             if condition := self.condition():
                 return Likeliest(agent, condition)

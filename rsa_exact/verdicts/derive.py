@@ -14,7 +14,7 @@ from rsa_exact.explain.derivations.forms import AnswerForms
 from rsa_exact.loading.load import load
 from rsa_exact.model.model import Model
 from rsa_exact.query.answers import Source, answer, deferred_answer, query
-from rsa_exact.query.syntax import Agent, parse_query
+from rsa_exact.query.syntax import Agent, likeliest_of, parse_query
 from rsa_exact.render import answers, sweeps
 from rsa_exact.render.document import Document
 from rsa_exact.support.errors import RSAError
@@ -23,6 +23,7 @@ from rsa_exact.support.files import FilePath
 if TYPE_CHECKING:
     from rsa_exact.algebra.floats import Floats
     from rsa_exact.distributions.cells import Cells
+    from rsa_exact.verdicts.likeliest import Argmax
 
 Grid: TypeAlias = Mapping[str, Sequence[Any]]  # the values of each parameter that is swept
 
@@ -38,15 +39,19 @@ def derive(
     digits: int = 6,
     max_digits: int | None = None,
     **settings: Any,
-) -> Answer | Sweep:
+) -> Answer | Sweep | Argmax:
     """The exact answer to a query, or its floats at each combination of the values in `sweep`."""
     check_digits(digits)
-    parse_query(query)
+    expression = parse_query(query)
     if steps and sweep:
         raise RSAError("a sweep has no steps", "ask for one or the other")
     source = load_swept(model, sweep or {}, settings)
     if steps and not isinstance(source, Model):
         raise RSAError("a WebPPL program has no levels to show", "derive each of its functions in turn")
+    if (agent := likeliest_of(expression)) and not (steps or sweep):
+        from rsa_exact.verdicts.likeliest import Argmax
+
+        return Argmax.of(source, agent, digits)
     if not sweep:
         return Answer(source, query, steps, full, digits, max_digits)
     from rsa_exact.query.sweeping import sweep_query

@@ -13,7 +13,9 @@ from rsa_exact.render import plots
 from rsa_exact.support import files
 from rsa_exact.support.errors import RSAError
 from rsa_exact.verdicts.derive import Grid, load_swept
-from rsa_exact.verdicts.prove import prove
+from rsa_exact.verdicts.prove import prove, solved
+
+_SOLVING_SECONDS = 10
 
 
 def plot(
@@ -43,7 +45,13 @@ def _figure(source: Source, text: str, grid: Grid, domain: str | Iterable[str]) 
             "set the others; a claim in two parameters takes ranges from --for",
         )
     if is_claim(text):
-        return prove(source, text, domain).plot(*grid.values())
+        proof = prove(source, text, domain)
+        names = list(proof.statement.main.box)
+        for name in (
+            reversed(names) if len(names) == 2 else ()
+        ):  # a formula for the boundary settles more cells
+            proof = proof if proof.condition else solved(proof, name, _SOLVING_SECONDS)
+        return proof.plot(*grid.values())
     if domain:
         raise RSAError("--for narrows a claim, and this is a query", "choose the range with --sweep")
     if not grid:

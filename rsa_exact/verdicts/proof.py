@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from rsa_exact.distributions.cells import Cells
-from rsa_exact.distributions.context import Domain
+from rsa_exact.algebra.literals import read_text
 from rsa_exact.explain.proofs.places import Crossover
 from rsa_exact.explain.proofs.verdict import Account
+from rsa_exact.prover.phases import Phases, Window, default_window, phases
+from rsa_exact.query.claims import Interpretation
+from rsa_exact.query.conditions import TRUE
+from rsa_exact.query.statement import Statement
+from rsa_exact.query.syntax import parse_claim
 from rsa_exact.render.document import Document
 from rsa_exact.support import files
+from rsa_exact.support.deadline import Deadline
 from rsa_exact.support.errors import RSAError
 from rsa_exact.verdicts.certificates import serialised
 
@@ -32,13 +37,13 @@ class Proof:
     fails: list[str] | None
     unsettled: list[str]
     limits: list[dict[str, Any]]
-    sides: Cells
-    box: dict[str, Domain]
+    statement: Statement = field(compare=False)
+    condition: dict[str, str] | None = None  # a parameter, a relation and a bound: exactly where it holds
+    solution: Proof | None = None  # the proof of that
 
     @classmethod
     def of(cls, account: Account) -> Proof:
-        statement, findings, case = account.statement, account.findings, account.statement.main
-        labels = [(text,) for text in case.first.labels][: len(case.sides)]
+        statement, findings = account.statement, account.findings
         return cls(
             account.verdict,
             statement.text,
@@ -53,8 +58,7 @@ class Proof:
             fails=account.where(False),
             unsettled=account.where(None) or [],
             limits=account.limits(),
-            sides=Cells("", ("side",), (), labels, case.sides, case.context),
-            box=dict(case.box),
+            statement=statement,
         )
 
     def __bool__(self) -> bool:
@@ -69,6 +73,7 @@ class Proof:
             "fixed",
             "method",
             "counterexample",
+            "condition",
             "holds",
             "fails",
             "unsettled",
@@ -83,13 +88,34 @@ class Proof:
             raise RSAError(f"the claim is {self.verdict}, so it has no certificate")
         files.write(path, serialised(self.certificate))
 
-    def plot(self, points: Any = None) -> Any:
-        """A matplotlib Figure of the claim's sides against its parameter, with the crossovers marked."""
-        from rsa_exact.explain.proofs.figure import plot_claim
+    def phases(self, window: Window | None = None, timeout: float = 20) -> Phases:
+        """For a claim in two parameters, a grid of cells on which it is certified to hold or fail."""
+        case = self.statement.main
+        if len(case.box) != 2:
+            free = " and ".join(case.box) or "none"
+            raise RSAError(
+                f"a claim is drawn in one or two free parameters, and this has {free}", "set the others"
+            )
+        claim = TRUE if self else case.claim
+        if self.condition:
+            claim, _ = Interpretation(self.statement.source, {}, case.at)(
+                parse_claim(" ".join(self.condition.values()))
+            )
+        around = {name: x for name, text in (self.counterexample or {}).items() if (x := read_text(text))}
+        return phases(case, claim, {**default_window(case, around), **(window or {})}, Deadline(timeout))
 
-        return plot_claim(
-            f"{self.verdict}: {self.claim}", self.sides, self.box, self.crossovers or [], points
-        )
+    def plot(self, points: Any = None) -> Any:
+        """A matplotlib Figure: in one parameter the sides and their crossovers, in two a phase diagram."""
+        from rsa_exact.explain.proofs.figure import plot_claim
+        from rsa_exact.explain.proofs.phase_diagram import plot_phases
+
+        title, case = f"{self.verdict}: {self.claim}", self.statement.main
+        if len(case.box) == 1:
+            return plot_claim(title, case, self.crossovers or [], points)
+        if points is not None and len(case.box) == 2:
+            raise RSAError("a phase diagram is not swept", 'give its ranges with --for, as in "alpha < 5"')
+        found = self.condition
+        return plot_phases(title, self.phases(), f"{found['parameter']} = {found['bound']}" if found else "")
 
     def __repr__(self) -> str:
         return self.document.text()

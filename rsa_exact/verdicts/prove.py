@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
 
 from rsa_exact.algebra.decimals import check_digits
+from rsa_exact.explain.proofs import wording
 from rsa_exact.explain.proofs.verdict import Account
 from rsa_exact.loading.load import load
 from rsa_exact.prover.findings import Findings
 from rsa_exact.prover.investigation import investigate
+from rsa_exact.prover.theorems.solving import boundaries
 from rsa_exact.query.answers import Source
 from rsa_exact.query.rounding import rounding_doubt
-from rsa_exact.query.statement import Statement
+from rsa_exact.query.statement import Statement, require_free
+from rsa_exact.render.document import Document
+from rsa_exact.render.typed import typed
 from rsa_exact.support import progress
 from rsa_exact.support.deadline import Deadline
 from rsa_exact.support.errors import RSAError
@@ -28,18 +34,49 @@ def prove(
     claim: str,
     domain: str | Iterable[str] = (),
     *,
+    solve: str | None = None,
     digits: int = 6,
     timeout: float = TIMEOUT,
     **settings: object,
 ) -> Proof:
     """Decide the claim for all values of its free parameters. Other keywords are settings, as for `load`.
 
-    `domain` narrows them, as in "0 < alpha <= 10". `digits` is for crossovers, and `timeout` is in seconds.
+    `domain` has hypotheses, as in "0 < alpha <= 10" or "c1 <= c2". If the claim is refuted, `solve` names a
+    parameter for which to find the exact condition. `digits` is for crossovers, and `timeout` is in seconds.
     """
     check_digits(digits)
-    source, domain = load(model, **settings), [domain] if isinstance(domain, str) else list(domain)
-    deadline = Deadline(timeout)
+    source, deadline = load(model, **settings), Deadline(timeout)
     statement = Statement(source, claim, domain)
+    if solve is not None:
+        require_free(source, solve)
+    proof = _decided(statement, deadline, digits)
+    return solved(proof, solve, timeout) if solve is not None else proof
+
+
+def solved(proof: Proof, name: str, timeout: float) -> Proof:
+    """With the condition on a parameter under which a refuted claim holds, if one is found and proved."""
+    statement, deadline = proof.statement, Deadline(timeout)
+    with deadline.share(1):
+        for relation, bound in (
+            boundaries(statement.main, name, deadline) if proof.verdict == "refuted" else ()
+        ):
+            text = wording.in_full(bound)
+            claim = f"({statement.typed}) iff {name} {relation} {text}"
+            with suppress(RSAError):
+                if text and (
+                    exact := prove(statement.source, claim, statement.domain, timeout=max(deadline.left, 1))
+                ):
+                    condition = {"parameter": name, "relation": relation, "bound": text}
+                    document = Document().extend(proof.document).paragraph("It holds exactly where")
+                    document.equation(typed(f"{name} {relation} {text}")).paragraph(
+                        "That is proved, and checked."
+                    )
+                    return replace(proof, condition=condition, solution=exact, document=document)
+    note = f"No exact condition on {name} was found." if proof.verdict == "refuted" else ""
+    return replace(proof, document=Document().extend(proof.document).paragraph(note)) if note else proof
+
+
+def _decided(statement: Statement, deadline: Deadline, digits: int) -> Proof:
     findings = investigate(statement, deadline, digits)
     if rounding := rounding_doubt(statement, findings.counterexample and findings.counterexample.point):
         findings = Findings(rounding=rounding)
@@ -51,7 +88,13 @@ def prove(
     progress.report("checking the certificate")
     text = serialised(findings.certificate)
     try:
-        result = check(source, claim, text, domain, timeout=max(deadline.left, deadline.grace))
+        result = check(
+            statement.source,
+            statement.typed,
+            text,
+            statement.domain,
+            timeout=max(deadline.left, deadline.grace),
+        )
     except RSAError as error:
         return Proof.of(Account("undecided", statement, Findings(), digits, objection=error.message))
     if not result:

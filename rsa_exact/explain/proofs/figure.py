@@ -2,27 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from rsa_exact.algebra.nodes import is_constant
 from rsa_exact.distributions.cells import Cells
-from rsa_exact.distributions.context import Domain
 from rsa_exact.explain.proofs.places import Crossover
+from rsa_exact.query.conditions import inequalities
+from rsa_exact.query.statement import Case
 from rsa_exact.render.plots import add_legend, default_range, new_axes
-from rsa_exact.support.errors import RSAError
+
+_MOST_CURVES = 10
 
 
-def plot_claim(
-    title: str, sides: Cells, box: Mapping[str, Domain], crossovers: Sequence[Crossover], points: Any
-) -> Any:
-    if len(box) != 1:
-        free = " and ".join(box) or "none"
-        raise RSAError(
-            f"a claim is drawn against one free parameter, and this has {free}", "leave exactly one unset"
-        )
-    ((name, domain),) = box.items()
+def plot_claim(title: str, case: Case, crossovers: Sequence[Crossover], points: Any) -> Any:
+    ((name, domain),) = case.box.items()
+    curves = {
+        side: text + f" at {found.row}" * bool(found.row and not is_constant(side))
+        for found in inequalities(case.claim)
+        for side, text in zip(found.sides, found.labels)
+    }
+    shown_curves = list(curves.items())[:_MOST_CURVES]
+    sides = Cells(
+        "", ("side",), (), [(text,) for _, text in shown_curves], [x for x, _ in shown_curves], case.context
+    )
     marks = [float(crossover.lower) for crossover in crossovers]
     if is_whole := points is None:
         points = default_range(domain)

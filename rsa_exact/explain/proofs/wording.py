@@ -5,18 +5,20 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rsa_exact.algebra.decimals import decimals
-from rsa_exact.algebra.nodes import Number
+from rsa_exact.algebra.nodes import Node, Number, walk
 from rsa_exact.distributions.context import Context
 from rsa_exact.query.conditions import Signs
 from rsa_exact.query.ranges import plain
 from rsa_exact.query.statement import Statement
 from rsa_exact.render.closed_forms import closed_forms, size
+from rsa_exact.render.composing import Composer
 from rsa_exact.render.document import Document, Inline
 from rsa_exact.render.formula import Formula, operator, rounded
 from rsa_exact.render.notations.text import as_text
 from rsa_exact.render.typed import typed
 
 _LONGEST = 110  # characters of a formula inside a proof
+_LONGEST_IN_FULL = 2_000
 MOST_LISTED = 12
 
 _WORDS = {(1,): "positive", (-1,): "negative", (0, 1): "never negative", (-1, 0): "never positive", (0,): "0"}
@@ -36,6 +38,16 @@ def short(number: Number, longest: int = _LONGEST, digits: int = 20) -> Formula 
         return None
     (form,), terms = closed_forms([number], Context(), max_digits=digits)
     return form if form and not terms and len(as_text(form)) <= longest else None
+
+
+def in_full(number: Number) -> str | None:
+    """As a claim can state it, with no named terms, unless that is far too long."""
+    lengths: dict[Node, int] = {}
+    for node in walk([number]):
+        lengths[node] = 1 + sum(lengths[child] for child in node.children)
+    if max(lengths.values(), default=0) > _LONGEST_IN_FULL:
+        return None
+    return as_text(short(number, _LONGEST_IN_FULL, digits=1000) or Composer([number], None).rows[0])
 
 
 def value(constant: Number, digits: int = 6) -> Formula:
