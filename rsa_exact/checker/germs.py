@@ -22,7 +22,6 @@ from rsa_exact.checker.hints import Size
 from rsa_exact.checker.unproven import UnprovenError, require
 
 _MOST_CANCELLATIONS = 40
-_MOST_WORK = 1_500_000  # units in all the terms of one expansion
 
 
 class End(NamedTuple):
@@ -89,7 +88,7 @@ class Germs(Evaluator[Germ]):
             combined = _joined(result.units, units)
             result = Germ(mul(result.coefficient, coefficient), self._times(result.size, size, 1), combined)
         self._work += 4 + len(result.units)
-        require(self._work < _MOST_WORK, "an expansion has too many terms")
+        require(self._work < self.facts.hints.most_work, "an expansion has too many terms")
         return result
 
     def whole_power(self, base: Germ, exponent: int) -> Germ:

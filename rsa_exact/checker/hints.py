@@ -19,6 +19,8 @@ class Size:
 
 
 class Hints:
+    most_work = 6_000_000  # units in all the terms of one expansion, of about 100 bytes each
+
     def __init__(self, bases: Sequence[int] = (), sizes: Iterable[Size] = ()) -> None:
         """Integers under powers and logarithms are split over the bases. The sizes are said to fall."""
         self.bases, self.ranks = bases, {size.key: rank for rank, size in enumerate(sizes)}

@@ -21,8 +21,9 @@ from rsa_exact.support.deadline import Deadline
 
 
 class HintSearch(Hints):
-    def __init__(self, deadline: Deadline) -> None:
+    def __init__(self, deadline: Deadline, most_work: int = Hints.most_work // 4) -> None:
         super().__init__()
+        self.most_work = most_work
         self._facts = Facts({}, deadline, self)
         self._covered = {0, 1}
         self._leaders: list[Size] = []  # the largest first

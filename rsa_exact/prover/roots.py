@@ -8,11 +8,13 @@ from typing import NamedTuple
 from flint import fmpq
 
 from rsa_exact.algebra.balls import as_fraction, precision
+from rsa_exact.algebra.decimals import round_outwards
 from rsa_exact.algebra.nodes import Number
 from rsa_exact.prover.points import sign_of, simplest
 from rsa_exact.prover.series import BallFunction
 
 _SMALL_BITS = 400  # of a fraction that is tried as the exact root
+_FURTHER_DIGITS = 200  # to which a root next to a short decimal is followed
 _ASIDE = fmpq(503, 1009)  # keeps trial points off simple fractions, one of which may be the root
 
 
@@ -39,11 +41,15 @@ class Root:
         aim = 4
         while self._crossing and not self._is_exact(self._crossing):
             width = self.upper - self.lower
-            if width * 10**digits <= abs(self.lower):
+            if width * 10 ** (digits + _FURTHER_DIGITS * self._straddles(digits - 3)) <= abs(self.lower):
                 return
             self._step(self._crossing, aim)
             is_hit = (self.upper - self.lower) * 2**aim < 3 * width
             aim = min(2 * aim, 2 * digits + 4) if is_hit else max(aim // 2, 2)
+
+    def _straddles(self, digits: int) -> bool:
+        """Whether its first digits are still in doubt, as in 1.999... to 2.000..."""
+        return round_outwards(self.lower, digits, up=False) != round_outwards(self.upper, digits, up=False)
 
     def _step(self, crossing: Crossing, aim: int) -> None:
         """Try the points on both sides of the secant's guess, among 2**aim evenly spaced ones."""

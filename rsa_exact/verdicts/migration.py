@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from rsa_exact.checker.check import confirm
+from rsa_exact.checker.hints import Hints
 from rsa_exact.checker.unproven import UnprovenError
 from rsa_exact.prover.hints import HintSearch
 from rsa_exact.query.statement import Statement
@@ -20,7 +21,7 @@ def upgraded(certificate: dict[str, Any], statement: Statement, deadline: Deadli
     cases, added = certificate.get("cases"), {"example": None, "split": None}
     if isinstance(cases, list):
         cases = [case | added if isinstance(case, dict) else case for case in cases]
-    hints = HintSearch(deadline)
+    hints = HintSearch(deadline, Hints.most_work)
     certificate = certificate | {"version": 2, "hints": None, "cases": cases}
     with suppress(UnprovenError):
         confirm(statement, certificate, deadline, hints)

@@ -165,6 +165,11 @@ def test_a_narrow_interval_is_no_point():
     assert proof.fails == ["1.41421356... <= alpha <= 1.41421359..."]
 
 
+def test_a_crossover_next_to_a_short_decimal_has_the_right_digits():
+    assert prove("scope", "2**alpha > 4 + 1e-40").holds == ["alpha > 2.00000..."]
+    assert prove("scope", "2**alpha > 4 - 1e-40").holds == ["alpha > 1.99999..."]
+
+
 def test_a_tangency_is_never_said_to_be_irrational():
     assert prove("scope", "(alpha - 0.12345678901)**2 > 0").counterexample == {
         "alpha": "12345678901/100000000000"
