@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from rsa_exact.support.errors import ImpossibleError, LimitError, RSAError
     from rsa_exact.verdicts.check import check
     from rsa_exact.verdicts.derive import Answer, Sweep, derive
+    from rsa_exact.verdicts.explore import explore
     from rsa_exact.verdicts.plot import plot
     from rsa_exact.verdicts.proof import Proof
     from rsa_exact.verdicts.prove import prove
@@ -38,6 +39,7 @@ _HOMES = {
     "model.model": ("Model",),
     "distributions.table": ("Table",),
     "verdicts.derive": ("Answer", "Sweep", "derive"),
+    "verdicts.explore": ("explore",),
     "verdicts.plot": ("plot",),
     "verdicts.proof": ("Proof",),
     "verdicts.prove": ("prove",),
@@ -64,6 +66,7 @@ __all__ = [
     "check",
     "derive",
     "exp",
+    "explore",
     "export",
     "load",
     "log",

@@ -18,7 +18,7 @@ from rsa_exact.cli.terminal import complain, results_only, showing_notes, showin
 from rsa_exact.support import files
 from rsa_exact.support.errors import LimitError, RSAError, shorten, unknown
 
-COMMANDS = ("models", "derive", "prove", "check", "verify", "games", "run", "plot", "export")
+COMMANDS = ("models", "derive", "prove", "check", "verify", "games", "run", "plot", "export", "explore")
 
 
 class _Commands(click.Group):

@@ -41,14 +41,21 @@ def export(
     """
     language = Language(to)
     with files.reserved(*[out] if out else []):
-        system = system_of(load(model, **settings), query)
-        if isinstance(leaf := system.answer, Leaf) and isinstance(parse_query(query), Agent):
-            chances = Leaf("answer", "agent", leaf.axes, leaf.index, leaf.numbers)  # none is negative
-            system = dataclasses.replace(system, answer=chances)
+        system = exported_system(load(model, **settings), query)
         exported = Export(system, language, name, str(out).endswith(".stanfunctions"))
         if out:
             files.write(out, exported.code.encode())
     return exported
+
+
+def exported_system(source: Source, query: str) -> System:
+    """An agent that has no equations is known to have no negative numbers, so it too is kept in log space."""
+    system = system_of(source, query)
+    if isinstance(leaf := system.answer, Leaf) and isinstance(parse_query(query), Agent):
+        return dataclasses.replace(
+            system, answer=Leaf("answer", "agent", leaf.axes, leaf.index, leaf.numbers)
+        )
+    return system
 
 
 class Export:

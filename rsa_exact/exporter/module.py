@@ -13,6 +13,9 @@ from rsa_exact.exporter.printer import Printer
 from rsa_exact.support import quotas
 from rsa_exact.support.errors import RSAError, shorten
 
+_PUBLIC = ("predict", "log_predict")
+_MOST_GUARDS = 5  # that a comment lists
+
 
 class Module:
     """`name` keeps the functions of several files apart, in a language that has no modules."""
@@ -39,7 +42,7 @@ class Module:
             "functions",
             main=main,
             other=other,
-            inverse=inverse,
+            inverse=spell.templates.get(inverse, inverse),
             parameters=", ".join(spell("parameter", name=name) for name in parameters),
             arguments=", ".join(parameters),
             received="\n".join(spell("received", name=name, rank=printer.code.rank) for name in parameters),
@@ -63,7 +66,8 @@ class Module:
         renamed = {name: ours for name, ours in self.printer.parameters.items() if name != ours}
         alias = spell("renamed", names=spell.literal(renamed)) if renamed else ""
         about = "\n".join(spell("comment", text=line) for line in self._about())
-        parts = {"about": about, "rows": self._rows(), "functions": self.functions(), "renamed": alias}
+        rows = self._rows() if "$rows" in spell.templates[template] else ""
+        parts = {"about": about, "rows": rows, "functions": self.functions(), "renamed": alias}
         return spell(template, name=self.name, count=system.size, **parts) + "\n"
 
     def _about(self) -> list[str]:
@@ -72,6 +76,8 @@ class Module:
         for name, ours in printer.parameters.items():
             was = f", which is {_remark(name)}," * (name != ours)
             lines.append(f"Parameter {ours}{was} lies in {system.context.domain(name)}.")
+        assumed = [guard for guard in system.context.guards.values() if guard.positive]
+        lines += [f"It assumes that {_remark(guard.what)} is positive." for guard in assumed[:_MOST_GUARDS]]
         for axis, ours in printer.code.axes.items():
             if axis.name:
                 lines.append(f"{ours}: {shorten(_remark(list(map(label_json, axis.labels[:50]))), 90)}")
@@ -83,9 +89,6 @@ class Module:
             columns = {name: ", ".join(spell.literal(row[name]) for row in rows) for name in rows[0]}
             return ",\n".join(spell("column", name=spell.literal(n), values=v) for n, v in columns.items())
         return "\n".join(spell("row", number=n, row=spell.literal(row)) for n, row in enumerate(rows, 1))
-
-
-_PUBLIC = ("predict", "log_predict")
 
 
 def rows_of(system: System) -> list[dict[str, Any]]:

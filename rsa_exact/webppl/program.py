@@ -30,7 +30,7 @@ from rsa_exact.webppl.library.javascript import is_finite
 from rsa_exact.webppl.library.showing import Shown, show
 from rsa_exact.webppl.machine import Value, stray_draw
 from rsa_exact.webppl.project import Project, SourceFile, read_project
-from rsa_exact.webppl.queries import consult, named
+from rsa_exact.webppl.queries import consult, functions_of, named
 from rsa_exact.webppl.syntax import Tree
 from rsa_exact.webppl.values import describe
 
@@ -89,6 +89,15 @@ class Program:
             for name, value in values
             if is_finite(value) and not parameters_of([number := numbers.exact(value)])
         }
+
+    @property
+    def functions(self) -> dict[str, list[str]]:
+        """The parameters of each function that the top level declares."""
+        return functions_of(self._execution)
+
+    def lists(self, parameter: str) -> bool:
+        """Whether an argument of this name can range in a query, as `state` does over the var `states`."""
+        return f"{parameter}s" in self._declared
 
     def run(self, digits: int | None = None) -> Transcript:
         """All that the program shows, and then its final value.

@@ -33,7 +33,7 @@ _WORDS = {"true": True, "false": False, "null": NULL, "undefined": None}
 
 
 def consult(execution: Execution, agent: Agent) -> Consultation:
-    functions = _functions(execution)
+    functions = functions_of(execution)
     if not (variable := execution.variable(agent.name)):
         raise unknown("function", agent.name, functions, f" in {execution.name}")
     parameters = functions.get(agent.name, [])
@@ -77,7 +77,7 @@ def consult(execution: Execution, agent: Agent) -> Consultation:
 
 def named(execution: Execution, agent: Agent) -> Agent:
     """With each argument that is given by its place given by its name."""
-    parameters = _functions(execution).get(agent.name, [])
+    parameters = functions_of(execution).get(agent.name, [])
     words, conditions = _arguments(agent, parameters, execution.analysis)
     given = [
         Item(Word(name, False), "=", word) if word.text != name or word.is_quoted else Item(word)
@@ -87,7 +87,7 @@ def named(execution: Execution, agent: Agent) -> Agent:
     return agent._replace(given=(*given, *conditions)) if parameters else agent
 
 
-def _functions(execution: Execution) -> dict[str, list[str]]:
+def functions_of(execution: Execution) -> dict[str, list[str]]:
     """The parameters of each function that the top level declares."""
     declared = {
         t.value: cached_function(t.parts[0]) or t.parts[0] for t in execution.tree.parts if t.kind == "var"

@@ -1,0 +1,1 @@
+"""Pages with sliders, which need no install and no network."""
