@@ -101,6 +101,11 @@ def over(under: Sequence[Formula], term: Formula, sign: str = "sum") -> Formula:
     return Formula("over", sign, (term, listing(under)))
 
 
+def is_fraction(formula: Formula) -> bool:
+    """Whether it is just a short p/q, which reads best with its slash."""
+    return formula.kind == "number" and "/" in formula.label and len(formula.label) < 10
+
+
 def leaves(formula: Formula) -> list[Formula]:
     return [leaf for part in formula.parts for leaf in leaves(part)] if formula.parts else [formula]
 

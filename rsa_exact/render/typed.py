@@ -82,7 +82,9 @@ class _Reader:
             is_said ^= token == "|"
             is_in_set = token == "{" or (is_in_set and token != "}")
             is_alone = after in (",", "|")
-            if (
+            if token == ".":  # all of its variables
+                parts.append(operator("*"))
+            elif (
                 before in (",", "|")
                 and not is_in_set
                 and (token == "utterance" or not (is_alone and is_said))

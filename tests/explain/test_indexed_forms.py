@@ -11,7 +11,7 @@ from tests.explain.reading import Reading
 
 
 def printed(model, query, digits=6):
-    return indexed_form(model.equations.of_query(query), digits).text()
+    return indexed_form(query, model.equations.of_query(query).answer, digits).text()
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -58,6 +58,11 @@ def test_it_speaks_in_the_models_own_names(name, lines):
     text = printed(load(name), catalogue.entry(name).query)
     for line in lines:
         assert re.search(re.escape(line).replace(r"\ \+", " +"), text)
+
+
+def test_a_query_without_an_equation_has_those_of_its_agents():
+    text = str(derive("politeness", "KL(L1(state | good), prior(state))"))
+    assert "L1(state | good) ∝ sum_{phi} S1(good | state, phi)" in text and "prior(state) ∝ 1\n" in text
 
 
 def test_a_deep_recursion_is_stated_once():

@@ -9,7 +9,6 @@ from rsa_exact import Model, load
 from tests.explain.cases import AT, CASES, truth
 from tests.explain.reading import Reading
 
-
 NUMERIC = ("metaphor", "politeness", "knowledge", "noise", "maximises", "thresholds")
 
 
@@ -60,7 +59,7 @@ def test_the_metaphor_is_worked_out_in_short_numbers():
         ("L1(state>0 | all-not)", "= sum_{state} L1(state | all-not)*[state >= 1]"),
         ("L1(state=0 | all-not) - prior(state=0)", "prior(state) ∝"),
         ("S1(null | state=0, scope=surface)", "S1(null | state=0, scope=surface) = 1/4"),
-        ("entropy(L1(state | all-not))", "L1, a pragmatic listener"),
+        ("entropy(L1(state | all-not))", "entropy(L1(state | all-not)) = "),
         ("L9(state | all-not)", "for n = 6..9"),
         ("2 + 2", "2 + 2 = 4"),
     ],

@@ -89,6 +89,8 @@ class Board:
                 array = array.at(axis, position)
             array, numbers = distinct(array, numbers)
         title = self.equations.title(parts[0])
+        if len(numbers) > _MOST_CHARACTERS // 10:
+            return None
         if all(map(is_constant, numbers)):
             return number_table(title, array, numbers, agent.over, self.digits)
         shown, definitions = self._formulas(agent, numbers)
@@ -150,7 +152,8 @@ class Board:
 
     def _name(self, family: str) -> Formula:
         self.counts[family] += 1
-        return name(free_family(family, self.equations.formulator.taken), self.counts[family])
+        numbered = [taken for taken in self.equations.formulator.taken if taken[-1].isdigit()]
+        return name(free_family(family, numbered), self.counts[family])
 
 
 def _normaliser(agent: Quantity) -> Quantity:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from itertools import groupby
+from typing import Any
 
 from rsa_exact.equations.cellwise import Exactly
 from rsa_exact.equations.language import Leaf, Quantity, walk
@@ -35,14 +36,15 @@ _FEW_CHARACTERS = 1_000
 
 class Equations:
     def __init__(
-        self, query: str, answer: Quantity | None, digits: int, below: Sequence[Quantity] = ()
+        self, query: str, answer: Quantity | list[Quantity], digits: int, below: Sequence[Quantity] = ()
     ) -> None:
-        """`below` are further agents to state. They are all, if the query's own `answer` has no equation."""
-        self.query, self.answer, self.digits = query, answer, digits
-        self.asked = (
-            dict(zip(agents_under(answer), agents_in(parse_query(query)), strict=True)) if answer else {}
-        )
-        self.quantities = walk([*below, *filter(None, [answer])])
+        """`answer` is a list of the query's agents if its arithmetic has no equation. `below` are more."""
+        self.query, self.digits = query, digits
+        self.answer = None if isinstance(answer, list) else answer
+        roots = answer if isinstance(answer, list) else [answer]
+        read = [agent for root in roots for agent in agents_under(root)]
+        self.asked = dict(zip(read, agents_in(parse_query(query))))
+        self.quantities = walk([*below, *roots])
         agents = (q for q in self.quantities if q.op == "named" and q not in self.asked)
         self.agents = sorted(agents, key=lambda agent: rank(agent.detail))
         self.formulator = Formulator(self.quantities, self.asked, digits)
@@ -139,3 +141,9 @@ class Equations:
 def rank(agent: str) -> int:
     """L0, S1, L1, S2, ... count from 0."""
     return -1 if agent == "prior" else 2 * int(agent[1:]) - (agent[0] == "S")
+
+
+def agents_of(source: Any, query: str) -> list[Quantity]:
+    """The distributions that a query such as an entropy reads, if all have equations."""
+    systems = [source.equations.of_query(agent.text) for agent in agents_in(parse_query(query))]
+    return [system.answer for system in systems] if all(systems) else []

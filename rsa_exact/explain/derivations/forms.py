@@ -63,9 +63,13 @@ class AnswerForms:
         """None if the closed form is long, and there are no equations."""
         if short := self.short():
             return short
+        if not self.system and not hasattr(self.source, "equations"):
+            return None
+        from rsa_exact.explain.derivations.equations import agents_of
         from rsa_exact.explain.derivations.indexed import indexed_form
 
-        indexed = indexed_form(self.system, self.digits) if self.system else None
+        answer = self.system.answer if self.system else agents_of(self.source, self.cells.title)
+        indexed = indexed_form(self.cells.title, answer, self.digits) if answer else None
         if not indexed or self._is_huge() or _has_long_constants(self.closed):
             return indexed
         return min(self.closed, indexed, key=lambda document: len(document.text()))

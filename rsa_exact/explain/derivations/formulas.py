@@ -64,6 +64,8 @@ class Formulator:
         self.depth: int | None = None  # the level that is written as n
 
     def formula(self, quantity: Quantity, scope: Scope) -> Formula:
+        if is_uniform(quantity):
+            return number(1)
         if isinstance(quantity, Leaf):
             return self._leaf(quantity, scope)
         first, axes = quantity.operands[0], quantity.over
@@ -187,8 +189,6 @@ class Formulator:
         return applied(head, self._arguments(axes, scope))
 
     def _leaf(self, leaf: Leaf, scope: Scope) -> Formula:
-        if is_uniform(leaf):
-            return number(1)
         array = Array.of(leaf.axes, leaf.index).varying(leaf.over)
         if not array.axes:
             return entry(leaf.numbers[int(array.places)], self.digits)
@@ -228,7 +228,9 @@ class Formulator:
 
 def is_uniform(quantity: Quantity) -> bool:
     """Whether it is a prior that cancels, and is left out."""
-    return isinstance(quantity, Leaf) and quantity.part in _PRIORS and quantity.is_flat
+    if isinstance(quantity, Leaf):
+        return quantity.part in _PRIORS and quantity.is_flat
+    return quantity.op in ("product", "total") and all(map(is_uniform, quantity.operands))
 
 
 def agents_under(quantity: Quantity) -> Iterator[Quantity]:

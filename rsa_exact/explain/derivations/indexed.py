@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from rsa_exact.equations.language import walk
+from rsa_exact.equations.language import Quantity, walk
 from rsa_exact.equations.numerics import Numerics
 from rsa_exact.equations.system import System
 from rsa_exact.explain.derivations.entries import TooLongError
@@ -16,17 +16,22 @@ from rsa_exact.explain.derivations.formulas import agents_under
 from rsa_exact.explain.derivations.tables import left_out
 from rsa_exact.render.document import Document
 from rsa_exact.render.plots import default_range
+from rsa_exact.render.typed import typed
 
 _MOST_CHARACTERS = 4_000
 _MANY_FORMULAS, _MANY_NUMBERS = 150, 1_000
 
 
-def indexed_form(system: System, digits: int) -> Document | None:
+def indexed_form(query: str, answer: Quantity | list[Quantity], digits: int) -> Document | None:
     """None if some of the model's numbers have no short formulas."""
     with suppress(TooLongError):
-        equations = Equations(system.title, system.answer, digits)
+        equations = Equations(query, answer, digits)
         lines = [line for agent in equations.asked for line in equations.definition(agent)]
-        head = equations.arithmetic()
+        head = (
+            equations.arithmetic()
+            if equations.answer
+            else Document().paragraph(typed(query), " follows from")
+        )
         for line in dict.fromkeys(lines):
             head.equation(line)
         if (recursion := equations.recursion(equations.agents)).blocks:

@@ -12,7 +12,7 @@ from rsa_exact.equations.language import (
 )
 from rsa_exact.explain.derivations.board import Board
 from rsa_exact.explain.derivations.entries import TooLongError
-from rsa_exact.explain.derivations.equations import Equations, rank
+from rsa_exact.explain.derivations.equations import Equations, agents_of, rank
 from rsa_exact.explain.derivations.forms import AnswerForms, has_named_terms
 from rsa_exact.explain.derivations.matrices import MOST_ENTRIES
 from rsa_exact.explain.derivations.tables import left_out
@@ -34,11 +34,10 @@ def derivation(model: Any, query: str, digits: int) -> Document:
     top = max((rank(subject.name) for subject in subjects), default=-1)
     with suppress(NoEquationsError, RSAError, TooLongError):
         agents, system = model.equations.agents, model.equations.of_query(query)
-        below = [
-            (agents.speaker if level % 2 else agents.listener)((level + 1) // 2)
-            for level in range(top + (not system))
-        ]
-        return _worked(Equations(query, system.answer if system else None, digits, below), cells)
+        answer = system.answer if system else agents_of(model, query)
+        levels = range(top if answer else top + 1)
+        below = [(agents.speaker if level % 2 else agents.listener)((level + 1) // 2) for level in levels]
+        return _worked(Equations(query, answer, digits, below), cells)
     return _without_equations(model, cells, top, digits)
 
 
@@ -59,23 +58,9 @@ def _worked(equations: Equations, cells: Cells) -> Document:
     if deeper := equations.agents[_MOST_AGENTS:]:
         steps.heading("From ", name(deeper[0].detail), " on").extend(equations.recursion(deeper))
     forms = AnswerForms(cells, digits)
-    is_symbolic = forms.is_symbolic
-    answer = forms.short() if is_symbolic else forms.numeric()
-    if answer and is_symbolic and has_named_terms(answer):  # which would clash with the board's
-        answer = None
-    if not answer and not equations.answer:
-        answer = forms.closed
     for agent in equations.asked:
-        add_step(agent, has_matrix=not deeper and (is_symbolic or agent is not equations.answer))
-    if (
-        (arithmetic := equations.arithmetic()).blocks
-        or (answer and is_symbolic)
-        or equations.answer not in equations.asked
-    ):
-        steps.heading("The answer").extend(arithmetic)
-        if not answer and not arithmetic.blocks:
-            steps.paragraph("Work out ", typed(equations.query), " from the entries above.")
-    steps.extend(answer or Document())
+        add_step(agent, has_matrix=not deeper and (forms.is_symbolic or agent is not equations.answer))
+    steps.extend(_answer(equations, forms))
     tables = [
         shown for table, shown in equations.tables().items() if getattr(table.source, "part", "") != "agent"
     ]
@@ -83,6 +68,22 @@ def _worked(equations: Equations, cells: Cells) -> Document:
     for part in (*tables, steps):
         document.extend(part)
     return document
+
+
+def _answer(equations: Equations, forms: AnswerForms) -> Document:
+    """A closed form with named terms is left out, since its names would clash with the board's."""
+    is_last_matrix = equations.answer in equations.asked
+    if not forms.is_symbolic:
+        answer = forms.numeric()
+        if is_last_matrix:
+            return answer
+    elif not equations.asked or (forms.short() and not has_named_terms(forms.closed)):
+        answer = forms.closed
+    elif is_last_matrix:
+        return Document()
+    else:
+        answer = Document().paragraph("Work out ", typed(equations.query), " from the entries above.")
+    return Document().heading("The answer").extend(equations.arithmetic()).extend(answer)
 
 
 def _heading(equations: Equations, agent: Quantity) -> list[str | Formula]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from rsa_exact.render import escaping
 from rsa_exact.render.blocks import Block, Grid, Inline, Line
-from rsa_exact.render.formula import GREEK, Formula, listing, sides, words
+from rsa_exact.render.formula import GREEK, Formula, is_fraction, listing, sides, words
 from rsa_exact.render.notations.printer import SUM, Printed
 from rsa_exact.render.notations.text import as_text
 from rsa_exact.render.notations.typesetter import Typesetter
@@ -19,6 +19,7 @@ _INDENT, _GAP = 6, 2  # of an equation's later lines, and between a table's colu
 _NARROWEST = 14  # of a column whose cells are wrapped
 _SMALL_TYPE = 1.15  # how much more a line holds in \footnotesize
 _TALLEST = 32  # lines of one tabular, which no page can break
+_WIDTHS = {**dict.fromkeys("fijlrt.,:;'!() ", 0.8), **dict.fromkeys("mw<=>+#&~%@", 1.7), "M": 2, "W": 2.1}
 
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[T1]{fontenc}
@@ -57,9 +58,9 @@ class Latex(Typesetter):
         **{"->": r" \to ", "in": r" \in ", "implies": r" \Rightarrow ", "iff": r" \Leftrightarrow "},
         **{word: rf" \;\mathrel{{\mathrm{{{word}}}}}\; " for word in ("and", "or", "if")},
         "..": r", \ldots, ",
-        "for": r" \quad\mathrel{\mathrm{for}} ",
+        "for": r" \quad\allowbreak\textrm{for }",
     }
-    may_break = r"\allowbreak "
+    may_break, rather_not_break = r"\allowbreak ", r"\penalty900 "
 
     def __init__(self, room: float = math.inf) -> None:
         self.room = room
@@ -103,6 +104,13 @@ class Latex(Typesetter):
             line += " " * (line[-1:].isalpha() and code[:1].isalpha()) + code + breaks * (code in (", ", "/"))
         return Printed(line, SUM)
 
+    def applied(self, formula: Formula) -> Printed:
+        """Braces keep an agent on one line."""
+        code = super().applied(formula).code
+        return Printed(
+            f"{{{code}}}" if self.room < math.inf and not self.is_small and self.fits(formula) else code
+        )
+
     def quotient(self, above: Sequence[Formula], below: Sequence[Formula]) -> Printed:
         printed = super().quotient(above, below)
         is_slashed = not self.is_small and not printed.code.startswith(r"\frac")
@@ -139,7 +147,7 @@ def _inline(parts: Sequence[Inline], room: float, style: str = "") -> str:
 
 
 def _math(formula: Formula, room: float, style: str) -> str:
-    code = Latex(room)(formula)
+    code = Latex(room).script(formula) if is_fraction(formula) else Latex(room)(formula)
     ends = formula.parts if formula.kind == "row" and formula.parts else [formula]
     before, after = ("{}" * (end.kind == "operator") for end in (ends[0], ends[-1]))
     style *= bool(re.search(r"\\frac|\\sum|\\lim|\\max", code))
@@ -158,7 +166,7 @@ def _line(line: Line, room: int) -> str:
     if line.kind == "heading":
         return rf"\subsection*{{\raggedright {_inline(line.parts, room / 1.5)}}}"
     if line.kind == "paragraph":
-        return rf"{{\raggedright {_inline(line.parts, room)}\par}}"
+        return rf"{{\smallskip\raggedright {_inline(line.parts, room)}\par}}"
     room -= _INDENT  # as a paragraph, so that a long formula breaks into lines
     printed = _inline(line.parts, room, r"\displaystyle ")
     note = rf" \quad ({_inline(line.note, room - 2)})" if line.note else ""
@@ -225,17 +233,20 @@ def _width(part: Inline) -> float:
     """An estimate that errs on the wide side."""
     if isinstance(part, str):
         shown = escaping.terminal(part)
-        return sum(
-            9 if c > "\u052f" else 2 if c in "MWmw%@" else 1.6 if c.isupper() or c in "<=>+#&" else 1.1
-            for c in shown
-        )
+        return sum(9 if c > "\u052f" else _WIDTHS.get(c, 1.6 if c.isupper() else 1.05) for c in shown)
+    if part.kind == "operator":
+        return 1.2 if part.label == "," else 1.6 + _width(part.label.replace("∝", "="))
     if part.kind == "ratio":
         is_negative, *both = sides(part)
         return 2 * is_negative + max(
-            sum(_width(f) + 2 + 2 * (f.kind == "sum") for f in side) - 1 for side in both
+            sum(_width(f) + 1.5 + 2 * (f.kind == "sum") for f in side) - 1 for side in both
         )
     if part.kind == "power":
-        return _width(part.parts[0]) + 2 + 0.8 * _width(part.parts[1])
+        return (
+            _width(part.parts[0])
+            + 2 * (part.parts[0].kind not in ("name", "applied"))
+            + 0.8 * _width(part.parts[1])
+        )
     if part.kind == "name" and part.label[0] in GREEK and part.label[1] is None:
         return 1.5
     if not part.parts:

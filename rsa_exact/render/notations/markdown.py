@@ -8,8 +8,9 @@ from collections.abc import Sequence
 
 from rsa_exact.render import escaping
 from rsa_exact.render.blocks import Block, Grid, Inline
-from rsa_exact.render.formula import Formula
+from rsa_exact.render.formula import Formula, is_fraction
 from rsa_exact.render.notations.latex import Latex
+from rsa_exact.render.notations.text import as_text
 
 GITHUB = "$`{}`$"  # between bare dollars, GitHub applies Markdown's escapes and emphasis to a formula
 NOTEBOOK = "${}$"
@@ -17,7 +18,7 @@ _FOLDS = 3
 
 
 class _MathJax(Latex):
-    signs = {**Latex.signs, "<": r" \lt ", ">": r" \gt "}  # noqa: RUF012
+    signs = {**Latex.signs, "<": r" \lt ", ">": r" \gt ", "for": r" \quad\text{for }"}  # noqa: RUF012
 
     def upright(self, text: str) -> str:
         return escaping.mathjax(text)
@@ -75,6 +76,6 @@ def one_formula(blocks: Sequence[Block]) -> str:
 
 def _math(formula: Formula, style: str, delimiters: str) -> str:
     code = _MATHJAX(formula).strip()
-    if re.fullmatch(r"[\d.]+", code):
-        return code
+    if re.fullmatch(r"[\d.]+", code) or is_fraction(formula):
+        return as_text(formula)
     return delimiters.format(style * bool(re.search(r"\\frac|\\sum|\\lim|\\max", code)) + code)

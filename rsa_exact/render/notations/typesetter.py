@@ -18,7 +18,7 @@ class Typesetter(Printer):
     # For str.format: number, sub, sup, frac, sqrt, function, series, sum, lim, max.
     templates: Mapping[str, str]
     reaching = ("over", "series")
-    may_break = ""  # marks a place where a line may end
+    rather_not_break = ""  # marks a place where a line ends if it must
     is_small = False  # in a script, where a fraction takes a slash
 
     @abstractmethod
@@ -97,7 +97,7 @@ class Typesetter(Printer):
                 cut = commas[len(commas) // 2]
                 inner = tree.over([tree.row(*under.parts[cut + 1 :])], term, formula.label)
                 return self.over(tree.over([tree.row(*under.parts[:cut])], inner, formula.label))
-        gap = self.may_break * (not self.fits(formula))
+        gap = self.rather_not_break * (not self.fits(formula))
         return Printed(self.fill(formula.label, self.script(under)) + gap + self.term(term), SUM)
 
     def quotient(self, above: Sequence[Formula], below: Sequence[Formula]) -> Printed:
