@@ -48,6 +48,7 @@ class Reading:
 
     def read_table(self, caption, lines):
         spans = [match.span() for match in re.finditer("-+", lines[1])]
+        spans[-1] = spans[-1][0], None
         header, *rows = ([line[a:b].strip() for a, b in spans] for line in [lines[0], *lines[2:]])
         if match := re.fullmatch(r"(.*), with a column for each (.*):", caption):
             title, keys = match[1], len(header) - len(self.domain(match[2]))

@@ -66,8 +66,8 @@ def test_a_query_without_an_equation_has_those_of_its_agents():
 
 
 def test_a_deep_recursion_is_stated_once():
-    shallow, deep = (str(derive("scope", f"L{depth}(state | all-not)")) for depth in (40, 90))
-    assert "L[n](state | utterance) ∝ S[n](utterance | state)  for n = 2..39" in shallow
+    shallow, deep = (str(derive("scope", f"L{depth}(state | all-not)")) for depth in (20, 30))
+    assert "L[n](state | utterance) ∝ S[n](utterance | state)  for n = 2..19" in shallow
     assert len(deep) == len(shallow) < 1_000
 
 

@@ -14,15 +14,7 @@ from rsa_exact.explain.derivations.matrices import MOST_CELLS, MOST_ENTRIES, Arr
 from rsa_exact.explain.derivations.tables import leaf_table, number_table, question_table
 from rsa_exact.query.syntax import agents_in, parse_query
 from rsa_exact.render.document import Document, Inline
-from rsa_exact.render.formula import (
-    EQUALS,
-    Formula,
-    brackets,
-    name,
-    number,
-    row,
-    words,
-)
+from rsa_exact.render.formula import EQUALS, Formula, brackets, name, number, row, words
 from rsa_exact.render.notations.text import as_text
 from rsa_exact.render.typed import typed
 
@@ -55,14 +47,12 @@ class Equations:
 
     def arithmetic(self) -> Document:
         """How the query is read off the distributions, unless it says so itself."""
-        formula = self.answer and self.formulator.formula(self.answer, free(self.answer.axes))
-        names = ", ".join(axis.name for axis in self.answer.axes) if self.answer else ""
-        is_plain = not formula or "sum_{" not in as_text(formula)
-        return (
-            Document()
-            if is_plain
-            else Document().equation(typed(self.query.replace("( . |", f"({names} |")), EQUALS, formula or "")
-        )
+        if not self.answer or "sum_{" not in as_text(
+            formula := self.formulator.formula(self.answer, free(self.answer.axes))
+        ):
+            return Document()
+        names = ", ".join(axis.name for axis in self.answer.axes)  # of a marginal, whose title has a dot
+        return Document().equation(typed(self.query.replace("( . |", f"({names} |")), EQUALS, formula)
 
     def definition(self, agent: Quantity) -> list[Formula]:
         """Its equation, and that of the probability of an answer if it has a question. A leaf has none."""
@@ -79,13 +69,9 @@ class Equations:
         for kind in "LS":
             for _, group in groupby((agent for agent in agents if agent.detail[0] == kind), self._general):
                 first, *others = group
-                if others:
-                    ends = number(first.detail[1:]), "..", number(others[-1].detail[1:])
-                    span = row("for", name(self.formulator.index), "=", *ends)
-                lines = (
-                    [row(line, span) for line in self._general(first)] if others else self.definition(first)
+                stated[rank(first.detail)] = (
+                    self._for_each(first, others[-1]) if others else self.definition(first)
                 )
-                stated[rank(first.detail)] = lines
         document = Document()
         for line in (line for place in sorted(stated) for line in stated[place]):
             document.equation(line)
@@ -129,6 +115,10 @@ class Equations:
         cells, numbers = Exactly()(reading)
         title = self.formulator.formula(reading, free(reading.axes))
         return number_table(title, Array.of(reading.axes, cells), numbers, reading.axes[:1], self.digits)
+
+    def _for_each(self, first: Quantity, last: Quantity) -> list[Formula]:
+        ends = number(first.detail[1:]), "..", number(last.detail[1:])
+        return [row(line, "for", name(self.formulator.index), "=", *ends) for line in self._general(first)]
 
     def _general(self, agent: Quantity) -> list[Formula]:
         """Its definition with n for its level. That of a leaf is like no other."""

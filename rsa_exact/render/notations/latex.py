@@ -20,6 +20,7 @@ _NARROWEST = 14  # of a column whose cells are wrapped
 _SMALL_TYPE = 1.15  # how much more a line holds in \footnotesize
 _TALLEST = 32  # lines of one tabular, which no page can break
 _WIDTHS = {**dict.fromkeys("fijlrt.,:;'!() ", 0.8), **dict.fromkeys("mw<=>+#&~%@", 1.7), "M": 2, "W": 2.1}
+TALL = re.compile(r"\\frac|\\sum|\\lim|\\max")  # what display style makes a difference to
 
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[T1]{fontenc}
@@ -143,14 +144,21 @@ def _body(blocks: Sequence[Block], room: int) -> str:
 
 
 def _inline(parts: Sequence[Inline], room: float, style: str = "") -> str:
-    return "".join(_prose(p, room) if isinstance(p, str) else _math(p, room, style) for p in parts)
+    line = ""
+    for before, part in zip(["", *parts], parts):
+        touching = part.partition(" ")[0] if isinstance(part, str) else as_text(before).rpartition(" ")[2]
+        line += r"\allowbreak{}" * bool(line and len(touching) > 3)  # between a word and a formula
+        line += _prose(part, room) if isinstance(part, str) else _math(part, room, style)
+    return line
 
 
 def _math(formula: Formula, room: float, style: str) -> str:
     code = Latex(room).script(formula) if is_fraction(formula) else Latex(room)(formula)
+    if re.fullmatch(r"[\d./]+", code):
+        return code
     ends = formula.parts if formula.kind == "row" and formula.parts else [formula]
     before, after = ("{}" * (end.kind == "operator") for end in (ends[0], ends[-1]))
-    style *= bool(re.search(r"\\frac|\\sum|\\lim|\\max", code))
+    style *= bool(TALL.search(code))
     return f"${style}{before}{code.strip()}{after}$"
 
 
@@ -200,23 +208,21 @@ def _tabulars(columns: Sequence[Sequence[Inline]], widest: int) -> Iterator[str]
     wraps = [max(map(_width, column)) > widest for column in columns]
     kinds = "".join(f"p{{{widest / 2:g}em}}" if is_wrapped else "l" for is_wrapped in wraps)
 
+    end = r" \tabularnewline" if wraps[-1] else r" \\"  # \raggedright changes the meaning of the latter
+
+    def cell(part: Inline, is_wrapped: bool) -> str:
+        code = _inline([part], widest if is_wrapped else math.inf, r"\displaystyle ")
+        return r"\raggedright " * is_wrapped + code
+
     def printed(row: Sequence[Inline]) -> str:
-        cells = (
-            r"\raggedright " + _inline([cell], widest, r"\displaystyle ")
-            if is_wrapped
-            else _inline([cell], math.inf, r"\displaystyle ")
-            for cell, is_wrapped in zip(row, wraps)
-        )
-        line = " & ".join(cells)
-        return line + r" \tabularnewline" + r"\noalign{\smallskip}" * (r"\frac" in line) + "\n"
+        line = " & ".join(map(cell, row, wraps))
+        return line + end + r"\noalign{\smallskip}" * bool(TALL.search(line)) + "\n"
 
     header, *rows = zip(*columns)
     pages, height = [""], 0
     for row in rows:
         line = printed(row)
-        lines = math.ceil(max(map(_width, row)) / widest) * (
-            3 if r"\sum" in line else 2 if r"\frac" in line else 1
-        )
+        lines = math.ceil(max(map(_width, row)) / widest) * (3 if TALL.search(line) else 1)
         if height and height + lines > _TALLEST:
             pages, height = [*pages, ""], 0
         pages[-1], height = pages[-1] + line, height + lines

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from rsa_exact.render import escaping
 from rsa_exact.render.blocks import Block, Grid, Inline
 from rsa_exact.render.formula import Formula, is_fraction
-from rsa_exact.render.notations.latex import Latex
+from rsa_exact.render.notations.latex import TALL, Latex
 from rsa_exact.render.notations.text import as_text
 
 GITHUB = "$`{}`$"  # between bare dollars, GitHub applies Markdown's escapes and emphasis to a formula
@@ -54,9 +54,8 @@ def document(blocks: Sequence[Block], level: int, delimiters: str) -> str:
 
 def one_formula(blocks: Sequence[Block]) -> str:
     def inline(parts: Sequence[Inline]) -> str:
-        return "".join(
-            escaping.mathjax(p) if isinstance(p, str) else rf"{{\displaystyle {_MATHJAX(p)}}}" for p in parts
-        )
+        codes = (escaping.mathjax(part) if isinstance(part, str) else _MATHJAX(part) for part in parts)
+        return " ".join(rf"{{\displaystyle {code}}}" if TALL.search(code) else code for code in codes)
 
     def printed(block: Block) -> str:
         if isinstance(block, Grid):
@@ -78,4 +77,6 @@ def _math(formula: Formula, style: str, delimiters: str) -> str:
     code = _MATHJAX(formula).strip()
     if re.fullmatch(r"[\d.]+", code) or is_fraction(formula):
         return as_text(formula)
-    return delimiters.format(style * bool(re.search(r"\\frac|\\sum|\\lim|\\max", code)) + code)
+    if formula.kind == "rounded" and "e" not in formula.label:
+        return f"≈{formula.label}"
+    return delimiters.format(style * bool(TALL.search(code)) + code)
