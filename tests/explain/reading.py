@@ -8,7 +8,7 @@ import re
 
 from rsa_exact.distributions.labels import quoted
 
-TOKEN = re.compile(r"""\s*(sum_\{|\*\*|~?\d+\.?\d*(?:e-?\d+)?|[^\W\d]\w*(?:\[n(?:-\d+)?\])?'*|\S)""")
+TOKEN = re.compile(r"""\s*(sum_\{|\*\*|~?\d+\.?\d*(?:e[-+]?\d+)?|[^\W\d]\w*(?:\[n(?:-\d+)?\])?'*|\S)""")
 LABEL = r'"[^"]*"|[^\s,{}]+'
 ORDERS = {"=": operator.eq, ">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 FUNCTIONS = {"exp": math.exp, "sqrt": math.sqrt, "log": lambda x: math.log(x) if x else -math.inf}
