@@ -14,6 +14,7 @@ from rsa_exact.cli.terminal import note, show
 @options.range_option
 @options.with_option
 @click.option("--solve", metavar="NAME", help="If it is refuted, find the exact condition on this parameter.")
+@click.option("--why", is_flag=True, help="Decide it again without each cost, prior and utterance.")
 @options.output_option("--certificate", "Save the certificate of a proved claim.")
 @click.option("--timeout", default=60.0, metavar="S", help="Give up after so many seconds (60).")
 @options.digits_option
@@ -24,6 +25,7 @@ def command(
     ranges: Sequence[str],
     others: Sequence[str],
     solve: str | None,
+    why: bool,
     certificate: str | None,
     timeout: float,
     digits: int,
@@ -38,7 +40,7 @@ def command(
     from rsa_exact.verdicts.prove import prove
 
     source = model.load(others=others)
-    proof = prove(source, claim, ranges, solve=solve, digits=digits, timeout=timeout)
+    proof = prove(source, claim, ranges, solve=solve, why=why, digits=digits, timeout=timeout)
     if certificate and proof:
         proof.save(certificate)
     show(proof.json() if format == "json" else proof.document.render(format))

@@ -8,6 +8,7 @@ from typing import Any
 from rsa_exact.algebra.literals import read_text
 from rsa_exact.explain.proofs.places import Crossover
 from rsa_exact.explain.proofs.verdict import Account
+from rsa_exact.explain.proofs.why import Trial, having
 from rsa_exact.prover.phases import Phases, Window, default_window, phases
 from rsa_exact.query.claims import Interpretation
 from rsa_exact.query.conditions import TRUE
@@ -40,6 +41,7 @@ class Proof:
     statement: Statement = field(compare=False)
     condition: dict[str, str] | None = None  # a parameter, a relation and a bound: exactly where it holds
     solution: Proof | None = None  # the proof of that
+    without: dict[str, Trial] | None = None  # what became of the claim without each ingredient
 
     @classmethod
     def of(cls, account: Account) -> Proof:
@@ -61,6 +63,16 @@ class Proof:
             statement=statement,
         )
 
+    @property
+    def needs(self) -> list[str] | None:
+        """After `why`, the ingredients without which a proved claim is refuted."""
+        return None if self.without is None else having("refuted", self.without if self else {})
+
+    @property
+    def survives(self) -> list[str] | None:
+        """After `why`, the ingredients without which it is still proved."""
+        return None if self.without is None else having("proved", self.without if self else {})
+
     def __bool__(self) -> bool:
         return self.verdict == "proved"
 
@@ -80,6 +92,9 @@ class Proof:
             "limits",
         )
         facts = {name: getattr(self, name) for name in names}
+        if self.without is not None:
+            trials = {ingredient: trial._asdict() for ingredient, trial in self.without.items()}
+            facts |= {"needs": self.needs, "survives": self.survives, "without": trials}
         return {**facts, "for": self.ranges, "crossovers": crossovers, "reason": self.document.text()}
 
     def save(self, path: files.FilePath) -> None:

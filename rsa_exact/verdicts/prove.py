@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from rsa_exact.algebra.decimals import check_digits
 from rsa_exact.explain.proofs import wording
@@ -25,6 +26,7 @@ from rsa_exact.support.files import FilePath
 from rsa_exact.verdicts.certificates import serialised
 from rsa_exact.verdicts.check import check
 from rsa_exact.verdicts.proof import Proof
+from rsa_exact.verdicts.why import models_in, with_trials
 
 TIMEOUT = 60
 
@@ -35,6 +37,7 @@ def prove(
     domain: str | Iterable[str] = (),
     *,
     solve: str | None = None,
+    why: bool = False,
     digits: int = 6,
     timeout: float = TIMEOUT,
     **settings: object,
@@ -42,15 +45,19 @@ def prove(
     """Decide the claim for all values of its free parameters. Other keywords are settings, as for `load`.
 
     `domain` has hypotheses, as in "0 < alpha <= 10" or "c1 <= c2". If the claim is refuted, `solve` names a
-    parameter for which to find the exact condition. `digits` is for crossovers, and `timeout` is in seconds.
+    parameter for which to find the exact condition. `why` decides it again without each ingredient of the
+    model. `digits` is for crossovers, and `timeout` is in seconds.
     """
     check_digits(digits)
     source, deadline = load(model, **settings), Deadline(timeout)
+    if why:
+        models_in(source)
     statement = Statement(source, claim, domain)
     if solve is not None:
         require_free(source, solve)
     proof = _decided(statement, deadline, digits)
-    return solved(proof, solve, timeout) if solve is not None else proof
+    proof = solved(proof, solve, timeout) if solve is not None else proof
+    return with_trials(proof, partial(_decided, digits=digits), timeout) if why else proof
 
 
 def solved(proof: Proof, name: str, timeout: float) -> Proof:
