@@ -25,7 +25,7 @@ Change = Callable[[Prior], Any]  # gives what is to stand in the prior's place
 def variants(model: Model) -> Iterator[tuple[str, Callable[[], Model]]]:
     """Each ingredient that the model has, and how to make the model without it."""
     priors, speakers = model.priors, [a for a in model.agents.values() if isinstance(a, Speaker)]
-    utterances = priors.joint.values["utterance"]  # a prior that is a function has now listed them
+    priors.joint  # noqa: B018  (a prior that is a function has now listed its values)
     yield "alpha", partial(_without_alpha, model)
     if any(map(_has_cost, [model.cost, *(speaker.cost for speaker in speakers)])):
         yield "cost", lambda: model.replace(cost=None, agents=_speakers(model, cost=lambda _: None))
@@ -36,7 +36,7 @@ def variants(model: Model) -> Iterator[tuple[str, Callable[[], Model]]]:
     for ingredient, names in groups.items():
         if not all(_is_flat(prior) for prior in (*every, priors.utterances) if prior.names[0] in names):
             yield ingredient, partial(_with_priors, model, names, _flat)
-    for utterance in utterances:
+    for utterance in priors.values["utterance"]:
         yield f"utterance:{label_text(utterance)}", partial(_without_utterance, model, utterance)
 
 
