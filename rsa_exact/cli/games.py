@@ -8,7 +8,7 @@ from rsa_exact.cli import options
 from rsa_exact.cli.terminal import show
 from rsa_exact.cli.verify import tolerance_option
 from rsa_exact.verifier import folders
-from rsa_exact.verifier.games import LISTENER, TELLING
+from rsa_exact.verifier.games import LISTENER, GAMES
 
 query_option = click.option("--query", default=LISTENER, show_default=True, help="What your code computes.")
 
@@ -37,7 +37,7 @@ def write(folder: str, query: str, format: str) -> None:
     """
     folders.write_games(folder, query, format)
     show(
-        f"Wrote {len(TELLING)} games, listed in index.{format}. Save your {query} for each under its name "
+        f"Wrote {len(GAMES)} games, listed in index.{format}. Save your {query} for each under its name "
         "in another folder, and run: rsa-exact games verify THAT_FOLDER"
     )
 

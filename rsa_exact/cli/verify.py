@@ -16,27 +16,43 @@ tolerance_option = click.option(
 @click.command("verify")
 @options.model_argument
 @click.argument("query")
-@click.argument("file")
+@click.argument("files", nargs=-1, metavar="[FILE [QUERY FILE]...]")
+@click.option(
+    "--formula", metavar="TEXT", help="A formula in place of FILE. It agrees only if that is proved."
+)
 @tolerance_option
-@click.option("--thorough", is_flag=True, help="Try every mistake, however large the model is.")
+@click.option("--samples", type=int, metavar="N", help="Each row is N draws, from MCMC or otherwise.")
+@click.option("--thorough", is_flag=True, help="Try every edit, however large the model is.")
 @options.format_option(*options.FOR_PEOPLE, "json")
 def command(
     model: options.ModelArgument,
     query: str,
-    file: str,
+    files: tuple[str, ...],
+    formula: str | None,
     tolerance: str | None,
+    samples: int | None,
     thorough: bool,
     format: str,
 ) -> int:
-    """Check another implementation's numbers, and name its mistake.
+    """Check another implementation's numbers, or a formula, and find its slip.
 
-    FILE is a wide or long table (CSV, TSV or a workbook), JSON (WebPPL's too), or a .npy array.
+    FILE is a wide or long table (CSV, TSV or a workbook), JSON (WebPPL's too), or a .npy array. With more
+    queries, each followed by its file, the report names the first level that goes wrong.
 
     \b
     Example:
       rsa-exact verify game.csv "L1(state | utterance)" results.csv --set alpha=3
     """
     source = model.load(more_tables=True)
-    report = verify(source, query, file, tolerance=tolerance, thorough=thorough, columns=model.columns)
-    show(report.json() if format == "json" else report.document().render(format))
-    return 0 if report else 1
+    report = verify(
+        source,
+        query,
+        *files,
+        formula=formula,
+        tolerance=tolerance,
+        samples=samples,
+        thorough=thorough,
+        columns=model.columns,
+    )
+    show(report.json() if format == "json" else report.document.render(format))
+    return {"agrees": 0, "differs": 1, "undecided": 3}[report.verdict]

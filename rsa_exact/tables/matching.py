@@ -29,9 +29,6 @@ class Results:
         """As it was written, or "". Cells count row by row."""
         return _text(self._rows, self._sources.flat[cell]) if self._sources.flat[cell] >= 0 else ""
 
-    def texts(self) -> list[str]:
-        return list(map([*GAP.join(self._rows).split(GAP), ""].__getitem__, self._sources.ravel().tolist()))
-
 
 class _Coded(NamedTuple):
     """A slot's distinct labels, and which of them each number has."""

@@ -14,6 +14,7 @@ from rsa_exact.support.errors import RSAError
 from rsa_exact.tables.entries import DEEPEST, Entry, Path, Reading, frozen, path_at
 from rsa_exact.tables.layouts import sheet_block
 from rsa_exact.tables.sheet import GAP, frame_sheet, is_default, is_pandas, object_sheet
+from rsa_exact.tables.spellings import ArrayRows
 from rsa_exact.tables.written import is_number, spell
 
 
@@ -32,8 +33,7 @@ def object_entries(reading: Reading, data: Any, path: Path = (), depth: int = 0)
             yield from _list(reading, array.tolist(), path, depth + 1)
         else:
             table = array.reshape(-1, array.shape[-1]) if array.size else array[:0]
-            rows = [GAP.join(map(str, row.tolist() if row.dtype == float else row)) for row in table]
-            yield path, reading.unlabelled(array.shape, rows, bool(path))
+            yield path, reading.unlabelled(array.shape, ArrayRows(table), bool(path))
     elif isinstance(data, list | tuple | Iterator | ItemsView):
         yield from _list(reading, list(data), path, depth + 1)
     else:

@@ -18,10 +18,39 @@ _WIDTH, _CHUNK = 40, 50_000
 _IN_MANTISSAS = b"0123456789.+-"
 
 
+class ArrayRows(Sequence[str]):
+    """A matrix of numbers as rows of text, each written only when it is read."""
+
+    def __init__(self, table: NDArray[Any]) -> None:
+        self.table = table
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def __getitem__(self, at: Any) -> Any:
+        if isinstance(at, slice):
+            return ArrayRows(self.table[at])
+        row = self.table[at]
+        return GAP.join(map(str, row.tolist() if row.dtype == float else row))
+
+
 def spellings(rows: Sequence[str]) -> NDArray[Any]:
     """A record for each cell of the rows, which are equally wide."""
+    if isinstance(rows, ArrayRows) and rows.table.size > _CHUNK and rows.table.dtype.kind == "f":
+        values, full = rows.table.ravel(), np.finfo(rows.table.dtype).precision
+        if (
+            spellings(ArrayRows(values[None, :: len(values) // 997]))["digits"].max() > full
+        ):  # none is rounded
+            return _floats(values, full + 2)
     step = max(1, _CHUNK // (rows[0].count(GAP) + 1))
     return np.concatenate([_chunk(GAP.join(rows[at : at + step])) for at in range(0, len(rows), step)])
+
+
+def _floats(values: NDArray[Any], digits: int) -> NDArray[Any]:
+    found, is_usual = np.zeros(len(values), SPELLING), np.isfinite(values) & (values != 0)
+    found["value"], found["kind"], found["digits"] = values, DECIMAL, is_usual * digits
+    found["last"] = np.floor(np.log10(np.where(is_usual, abs(values), 1))) + 1 - digits
+    return found
 
 
 def _chunk(joined: str) -> NDArray[Any]:

@@ -11,11 +11,11 @@ import numpy as np
 
 from rsa_exact.render.document import Document
 from rsa_exact.support.errors import RSAError, optional, shorten
-from rsa_exact.verifier.comparison import Comparison
+from rsa_exact.verifier.comparison import Allowing, Comparison, compared
 from rsa_exact.verifier.frame import Frame
-from rsa_exact.verifier.games import LISTENER, TELLING, Game
+from rsa_exact.verifier.games import GAMES, LISTENER, Game
 from rsa_exact.verifier.report import Report
-from rsa_exact.verifier.verify import compared, diagnosed, verify
+from rsa_exact.verifier.verify import diagnosed, verify
 
 __all__ = ["Counterexample", "Game", "assert_agrees", "assert_implements", "find_counterexample"]
 
@@ -32,19 +32,20 @@ class Counterexample(NamedTuple):
     def causes(self) -> list[str]:
         return [] if self.report is None else self.report.causes
 
+    @property
     def document(self) -> Document:
         header, *rows = ([x if isinstance(x, str) else f"{x:g}" for x in row] for row in self.game.rows())
         document = Document().paragraph(f"Wrong on this game, with alpha = {self.game.alpha:g}:")
         document.table(header, rows)
         return (
-            document.paragraph(self.error) if self.report is None else document.extend(self.report.document())
+            document.paragraph(self.error) if self.report is None else document.extend(self.report.document)
         )
 
     def __repr__(self) -> str:
-        return self.document().text()
+        return self.document.text()
 
     def _repr_markdown_(self) -> str:
-        return self.document().markdown(level=4)
+        return self.document.markdown(level=4)
 
 
 def assert_agrees(model: Any, query: str, results: Any, /, **options: Any) -> None:
@@ -75,8 +76,8 @@ def find_counterexample(
     and then, if `edges`, those with an alpha of 0 or over 1,000, zero priors, or costs of 1,000.
     """
     hypothesis = optional("hypothesis", "testing")
-    Frame(TELLING["plain"].game.model(), query)  # a bad query is the caller's error, not the function's
-    check = _Check(function, query, tolerance)
+    Frame(GAMES["plain"].game.model(), query)  # a bad query is the caller's error, not the function's
+    check = _Check(function, query, Allowing.of(tolerance, is_rounded=False))
     settings = hypothesis.settings(
         max_examples=max(games, 1),
         database=None,
@@ -86,7 +87,7 @@ def find_counterexample(
         phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
     )
     for is_edge in (False, True)[: 1 + edges]:
-        wrong = [t.game for t in TELLING.values() if t.is_edge == is_edge and check.is_wrong(t.game)]
+        wrong = [t.game for t in GAMES.values() if t.is_edge == is_edge and check.is_wrong(t.game)]
         try:
             smallest = hypothesis.find(_games(is_edge), check.is_wrong, settings=settings)
         except hypothesis.errors.NoSuchExample:
@@ -104,7 +105,7 @@ def find_counterexample(
 class _Check(NamedTuple):
     function: Implementation
     query: str
-    tolerance: object
+    allowing: Allowing
 
     def outcome(self, game: Game) -> Comparison | str:
         """The function's results against the exact ones, or else what went wrong."""
@@ -116,13 +117,13 @@ class _Check(NamedTuple):
             return f"The function raised {type(error).__name__}: {shorten(str(error), 300)}"
         try:
             array = np.asarray(results)
-            return compared(model, self.query, array, self.tolerance, array.dtype)
+            return compared(model, self.query, array, self.allowing)
         except (RSAError, ValueError) as error:
             return f"What it returned cannot be compared: {error}"
 
     def is_wrong(self, game: Game) -> bool:
         outcome = self.outcome(game)
-        return isinstance(outcome, str) or bool(outcome.wrong)
+        return isinstance(outcome, str) or not outcome
 
     def trimmed(self, game: Game) -> Game:
         """Without any state or utterance that the mistake does not need."""
@@ -135,12 +136,12 @@ class _Check(NamedTuple):
         outcome = self.outcome(game)
         if isinstance(outcome, str):
             return Counterexample(game, None, outcome)
-        report = diagnosed(outcome)
+        report = diagnosed([outcome])
         for other in map(self.outcome, reversed(others)):
-            if len(report.explanations) > 1 and not isinstance(other, str):
-                causes = diagnosed(other).causes
-                kept = [explanation for explanation in report.explanations if explanation.cause in causes]
-                report = dataclasses.replace(report, explanations=kept or report.explanations)
+            if len(report.faults) > 1 and not isinstance(other, str):
+                alike = {fault.cause or fault.text for fault in diagnosed([other]).faults}
+                kept = [fault for fault in report.faults if (fault.cause or fault.text) in alike]
+                report = dataclasses.replace(report, faults=kept or report.faults)
         return Counterexample(game, dataclasses.replace(report, notes=[]))
 
 

@@ -1,116 +1,194 @@
-"""The verdict: each result against a certified enclosure of its exact value."""
+"""The verdict: each result against a certified enclosure of its exact value.
+
+A large table is compared in floats whose error is bounded. Balls settle the cells that those leave open, and
+exact numbers the cells that balls do.
+"""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Mapping, Sequence
-from functools import cache
-from typing import Any
+import os
+from typing import Any, NamedTuple
 
+import numpy as np
 from flint import arb, fmpq
 
-from rsa_exact.algebra.balls import as_fraction, enclose, precision, precisions
-from rsa_exact.algebra.nodes import ZERO, Number
-from rsa_exact.algebra.signs import compare, undefined
-from rsa_exact.support.errors import RSAError
+from rsa_exact.algebra.balls import as_fraction, precision
+from rsa_exact.algebra.floats import TOLERANCE
+from rsa_exact.algebra.nodes import ZERO
+from rsa_exact.algebra.reading import read_number
+from rsa_exact.algebra.signs import compare
+from rsa_exact.query.answers import Source
+from rsa_exact.support import progress
+from rsa_exact.support.errors import RSAError, shorten
+from rsa_exact.tables.columns import Columns
 from rsa_exact.tables.entries import Reading
 from rsa_exact.tables.matching import Results
-from rsa_exact.tables.written import ABSENT, Written, parse
+from rsa_exact.tables.results import read_results
+from rsa_exact.tables.spellings import BLANK, DECIMAL, NOT_AVAILABLE, PERCENTAGE
+from rsa_exact.tables.written import parse
 from rsa_exact.verifier.frame import Frame
-from rsa_exact.verifier.precision import DOUBLE, SINGLE, precision_of, shortest
+from rsa_exact.verifier.precision import precision_of, shortest
+from rsa_exact.verifier.sampling import sampling_error
 
 _BITS = 128
-OMITTED = Written("omitted", 0.0)
+_FEW = 2_000  # cells of a model that is compared in balls throughout
 
 
-def certified(numbers: Sequence[Number], at: Mapping[str, fmpq] | None = None) -> list[arb]:
-    """Balls that are narrower than a float can tell."""
-    for bits in precisions(_BITS):
-        balls = enclose(numbers, bits, at)
-        if all(ball.rel_accuracy_bits() > 64 or not float(ball.abs_upper()) for ball in balls):
-            return balls
-    raise undefined()
+class Allowing(NamedTuple):
+    """What the caller knows of the results."""
+
+    tolerance: fmpq | None = None
+    samples: int | None = None
+    is_rounded: bool = True
+
+    @classmethod
+    def of(cls, tolerance: object, samples: object = None, is_rounded: bool = True) -> Allowing:
+        allowed = None if tolerance is None else read_number(tolerance, "the tolerance")
+        if not isinstance(allowed, fmpq | None) or (allowed is not None and allowed < 0):
+            raise RSAError(
+                f"the tolerance is {shorten(str(tolerance))}", "give a number that is 0 or more, as 1e-6"
+            )
+        count = None if samples is None else read_number(samples, "the number of samples")
+        if count is not None and not (isinstance(count, fmpq) and count.q == 1 and 0 < count < 10**18):
+            raise RSAError(
+                f"there cannot be {shorten(str(samples))} samples", "give the draws behind each row"
+            )
+        return cls(allowed, None if count is None else int(count.p), is_rounded)
+
+
+def compared(
+    source: Source, query: str, results: Any, allowing: Allowing | None = None, columns: Columns | None = None
+) -> Comparison:
+    allowing = allowing or Allowing()
+    frame, is_file = Frame(source, query), isinstance(results, str | os.PathLike)
+    if allowing.samples and not frame.is_probability:
+        raise RSAError(f"samples are shares, and {frame.title} is no probability", "give a tolerance instead")
+    reading = Reading(frame, str(results) if is_file else "the result", columns or Columns())
+    progress.report("comparing")
+    return Comparison(
+        frame, reading, read_results(reading, results), allowing, str(getattr(results, "dtype", ""))
+    )
 
 
 class Comparison:
+    """Its arrays are [given, outcome]. `expected` is within `radii` of the truth, as `errors` is."""
+
+    @np.errstate(all="ignore")
     def __init__(
-        self, frame: Frame, reading: Reading, results: Results, tolerance: fmpq | None, dtype: Any = None
+        self, frame: Frame, reading: Reading, results: Results, allowing: Allowing, dtype: str
     ) -> None:
-        """With the `dtype` of their arithmetic, the numbers are known not to be rounded."""
-        self.frame, cells = frame, list(map(cache(parse), results.texts()))
-        self.tolerance, self.notes = tolerance, reading.notes
-        self.exact: list[Number] = [number or ZERO for number in frame.numbers()]
-        self.balls = certified(self.exact)
-        self.results = shortest(
-            [
-                OMITTED if cell is None or (cell.text == ABSENT and not number) else cell
-                for cell, number in zip(cells, self.exact)
-            ]
-        )
+        self.frame, self.results, self.notes = frame, results, reading.notes
+        self.tolerance, self.samples, is_rounded = allowing
+        self._numbers = numbers = shortest(results.numbers)
+        self.values, self.balls = numbers["value"], dict[int, arb]()
         if frame.is_probability and self._are_percentages():
             reading.note("The numbers were read as percentages.")
-            texts = (number.text.removesuffix(".0") for number in self.results)  # a float spells 78 as 78.0
-            self.results = [parse(f"{text}%") or number for text, number in zip(texts, self.results)]
-        distinct = list({number.text: number for number in self.results if number is not OMITTED}.values())
-        self.precision = precision_of(frame, distinct, is_rounded=dtype is None)
-        if dtype is not None:
-            self.precision = self.precision._replace(arithmetic=SINGLE if dtype == "float32" else DOUBLE)
-        allowances = {number.text: self._allowance(number) for number in (*distinct, OMITTED)}
-        self.allowances = [allowances[number.text] for number in self.results]
-        with precision(_BITS):
-            self.errors = [
-                abs(ball - number.exact) if math.isfinite(number.value) else arb.pos_inf()
-                for ball, number in zip(self.balls, self.results)
-            ]
-            self.wrong = [cell for cell in range(len(cells)) if self._is_wrong(cell)]
+            self._read_as_percentages()
+        self.precision = precision_of(frame, self._numbers, dtype, is_rounded)
+        self._enclose()
+        self.is_omitted = (numbers["kind"] == BLANK) | (numbers["kind"] == NOT_AVAILABLE) & (
+            self.expected == 0
+        )
+        self.values = np.where(self.is_omitted, 0, self.values)
+        self.errors = np.where(np.isfinite(self.values), abs(self.values - self.expected), np.inf)
+
+        rounding = self.precision.rounding(self._numbers) if self.tolerance is None else float(self.tolerance)
+        self.slack = np.where(np.isfinite(self.values), rounding + self.precision.drift(self.values), 0)
+        self._allowed = self.slack if self.tolerance is None else np.full(frame.shape, rounding)
+        if self.samples:
+            self._allowed = self._allowed + sampling_error(self.expected, self.samples)
+        self.is_wrong = self.errors > self._allowed
+        self._settle()
         self._require_cells(reading.place)
 
-    def _allowance(self, number: Written) -> float:
-        if not math.isfinite(number.value):
-            return 0.0
-        rounding = self.precision.rounding(number) if self.tolerance is None else float(arb(self.tolerance))
-        return rounding + self.precision.drift(number.value)
+    def __bool__(self) -> bool:
+        return not self.is_wrong.any()
 
-    def _is_wrong(self, cell: int) -> bool:
-        error, tolerance = self.errors[cell], self.tolerance
-        allowed = arb(self.allowances[cell] if tolerance is None else tolerance)
-        if error <= allowed or error > allowed:
-            return bool(error > allowed)
-        margin = as_fraction(allowed) if tolerance is None else tolerance  # too close for these balls to tell
-        exact, result = self.exact[cell], self.results[cell].exact
-        return compare(exact, result + margin) == 1 or compare(exact, result - margin) == -1
+    def ball(self, cell: int) -> arb:
+        return self.balls.get(cell, arb(self.expected.flat[cell], self.radii.flat[cell]))
 
-    def _sums(self) -> tuple[list[float], list[float]]:
-        """Of the rows, and of the columns."""
-        values, width = [number.value for number in self.results], self.frame.shape[1]
-        rows = [sum(values[start : start + width]) for start in range(0, len(values), width)]
-        return rows, [sum(values[column::width]) for column in range(width)]
+    def error(self, cell: int) -> arb:
+        with precision(_BITS):
+            return (
+                abs(self.ball(cell) - self._result(cell))
+                if np.isfinite(self.values.flat[cell])
+                else arb("inf")
+            )
+
+    def _enclose(self) -> None:
+        frame, is_strict = self.frame, self.tolerance is not None and self.tolerance < fmpq(1, 10**10)
+        if frame.size > _FEW:
+            tolerance = min(self.precision.least_drift / 2, TOLERANCE * (1 if is_strict else 100))
+            self.expected = frame.floats(tolerance)
+            self.radii = abs(self.expected) * tolerance + 1e-300
+        else:
+            self.expected, self.radii = np.full(frame.shape, np.nan), np.zeros(frame.shape)
+        self._narrow(np.flatnonzero(~np.isfinite(self.expected)).tolist())
+
+    def _narrow(self, cells: list[int]) -> None:
+        if cells := [cell for cell in cells if cell not in self.balls]:
+            self.balls.update(zip(cells, self.frame.balls(cells)))
+            self.expected.flat[cells] = [float(self.balls[cell]) for cell in cells]
+            self.radii.flat[cells] = abs(self.expected.flat[cells]) * 2.0**-51 + 1e-300
+
+    def _settle(self) -> None:
+        """The cells that are too near their limit for floats to tell."""
+        doubt = self.radii + (abs(self.values) + self._allowed) * 2.0**-50
+        is_open = ~(abs(self.errors - self._allowed) > doubt) & np.isfinite(self.values)
+        self._narrow(cells := np.flatnonzero(is_open).tolist())
+        with precision(_BITS):
+            for cell in cells:
+                margin = self.tolerance
+                if margin is None or self.samples:
+                    margin = as_fraction(arb(self._allowed.flat[cell]))
+                if (error := self.error(cell)) <= margin or error > margin:
+                    self.is_wrong.flat[cell] = error > margin
+                else:
+                    exact, result = self.frame.exact(cell), self._result(cell)
+                    is_above = compare(exact, result + margin) == 1
+                    self.is_wrong.flat[cell] = is_above or compare(exact, result - margin) == -1
+
+    def _result(self, cell: int) -> fmpq:
+        """As it was written, unless it was read as a percentage or spelled shorter."""
+        value, written = float(self.values.flat[cell]), parse(self.results.text(cell))
+        if written is None or written.value != value:
+            written = parse(f"{value:.15g}")
+        return written.exact if written else ZERO
 
     def _are_percentages(self) -> bool:
-        values = [number.value for number in self.results if math.isfinite(number.value)]
-        if not 1.01 < max(values, default=0) <= 100.01 or min(values) < 0:
+        finite = self.values[np.isfinite(self.values)]
+        if not 1.01 < finite.max(initial=0) <= 100.01 or finite.min() < 0:
             return False
-        if any("%" in number.text for number in self.results):
+        if (self._numbers["kind"] == PERCENTAGE).any():
             return False
-        slack = 1 + self.frame.shape[1] / 2
-        sums = [[total for total in totals if not math.isnan(total)] for totals in self._sums()]
+        slack = min(1 + self.frame.shape[1] / 2, 50)
+        sums = [totals[~np.isnan(totals)] for totals in (self.values.sum(1), self.values.sum(0))]
         return not self.frame.is_distribution or any(
-            totals and all(abs(total - 100) <= min(slack, 50) for total in totals) for totals in sums
+            len(totals) and (abs(totals - 100) <= slack).all() for totals in sums
         )
+
+    def _read_as_percentages(self) -> None:
+        self._numbers = numbers = self._numbers.copy()
+        is_decimal = numbers["kind"] == DECIMAL
+        is_whole = is_decimal & (numbers["last"] == -1) & (numbers["value"] % 1 == 0)  # 78.0 is a float's 78
+        numbers["digits"] -= is_whole & (numbers["value"] != 0)
+        numbers["last"] += is_whole - 2 * is_decimal.astype(np.int16)
+        numbers["value"] /= 100
+        numbers["kind"][is_decimal] = PERCENTAGE
+        self.values = numbers["value"]
 
     def _require_cells(self, place: str) -> None:
         """A cell that is left out is a zero only if the others leave no room for it."""
-        missing = [cell for cell in self.wrong if self.results[cell] is OMITTED]
-        if missing and self.frame.is_distribution:
-            (rows, columns), width = self._sums(), self.frame.shape[1]
-            slack = [sum(self.allowances[row * width : (row + 1) * width]) for row in range(len(rows))]
-            missing = [cell for cell in missing if not abs(rows[cell // width] - 1) <= slack[cell // width]]
-            if len(rows) == width > 1 and all(abs(total - 1) <= max(slack) for total in columns):
+        is_missing = self.is_wrong & self.is_omitted
+        if is_missing.any() and self.frame.is_distribution:
+            slack, (height, width) = self.slack.sum(1, keepdims=True), self.frame.shape
+            is_missing &= ~(abs(self.values.sum(1, keepdims=True) - 1) <= slack)
+            if height == width > 1 and (abs(self.values.sum(0) - 1) <= slack.max()).all():
                 return
-        if missing:
+        if missing := np.flatnonzero(is_missing).tolist():
             others = f" and {len(missing) - 1} more" * (len(missing) > 1)
             raise RSAError(
                 f"{place} is missing {self.frame.describe(missing[0])}{others}, "
-                f"where the exact value is {self.balls[missing[0]].str(3, radius=False)}",
+                f"where the exact value is {self.ball(missing[0]).str(3, radius=False)}",
                 "only zeros may be left out; to verify some rows alone, narrow the query",
             )

@@ -1,122 +1,111 @@
-"""A variant's numbers, and the search for the alpha or epsilon at which they are the results.
-
-Rough floats lead the search. What it finds counts only when certified values confirm it.
-"""
+"""The numbers at which edits reproduce the results, all sought at once by damped Gauss-Newton steps."""
 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-from flint import arb, fmpq
 
-from rsa_exact.algebra.evaluation import Evaluator
 from rsa_exact.algebra.floats import Floats
-from rsa_exact.algebra.literals import read_text
-from rsa_exact.algebra.nodes import Number, parameters_of, walk
-from rsa_exact.verifier.comparison import certified
-from rsa_exact.verifier.mistakes import ALPHA, EPSILON
-from rsa_exact.verifier.symptoms import Observed
+from rsa_exact.verifier.editable import Array, Editable, Trial
+from rsa_exact.verifier.observed import Observed
+from rsa_exact.verifier.slips import Slip
 
-Fit = dict[str, str]  # each parameter's value, as a decimal
-
-_GRIDS = {
-    ALPHA: np.unique([0, *np.geomspace(1e-3, 1e4, 57), *np.arange(0.25, 12, 0.25)]),
-    EPSILON: np.array([10.0**-power for power in (300, 200, 100, 50, 40, *range(30, 0, -1))]),
-}
-_USUAL_EPSILONS = [f"1e-{power}" for power in (10, 6, 8, 9, 12, 5, 7, 4, 3, 2, 15, 16, 20, 30)]
-_ZOOM = 25  # points in each closer look
-_LOOKS = 16
-_VALLEYS = 3
+_STEPS = 25
+_NUDGE = 1e-4
+_ROUGH = 1e3  # the greatest weight on the way, so that precise cells do not drown the others
+_NEAR = 30  # times the slack, within which the largest error is worth making least
 
 
-class Curve:
-    """Some cells' numbers, which may depend on the parameters that are searched for."""
-
-    def __init__(self, numbers: Sequence[Number], cells: slice) -> None:
-        self.numbers, self.cells = numbers, cells
-        self.parameters = parameters_of(numbers)
-        self._order = walk(numbers) if self.parameters else []
-        self._certified: dict[tuple[str, ...], Floats] = {}
-
-    def values(self, fit: Fit) -> Floats:
-        key = tuple(fit.get(name, "") for name in self.parameters)
-        if key not in self._certified:
-            at = {name: read_text(text) or fmpq(0) for name, text in fit.items()}
-            self._certified[key] = np.array([float(ball) for ball in certified(self.numbers, at)])
-        return self._certified[key]
-
-    def matches(self, observed: Observed, fit: Fit) -> bool:
-        return bool(observed.misfit(self.values(fit), self.cells) <= 1)
-
-    def fit(self, observed: Observed) -> Fit | None:
-        """The shortest values of the parameters at which the numbers are those observed."""
-        if not self.parameters:
-            return {} if self.matches(observed, {}) else None
-        name, *others = self.parameters
-        for fixed in [{EPSILON: value} for value in _USUAL_EPSILONS] if others else [{}]:
-            for text in self._search(observed, name, fixed):
-                if self.matches(observed, fit := {name: text, **fixed}):
-                    return fit
-        return None
-
-    def _search(self, observed: Observed, name: str, fixed: Fit) -> Iterator[str]:
-        def misfits(points: Floats) -> Floats:
-            rough = _Rough({name: points, **{other: np.float64(text) for other, text in fixed.items()}})
-            rough.run(self._order)
-            table = np.empty((len(self.numbers), len(points)))
-            for row, number in zip(table, self.numbers):
-                row[:] = rough.value(number)
-            return observed.misfit(table.T, self.cells, is_smooth=True)
-
-        grid = _GRIDS[name]
-        first = misfits(grid)
-        for start in _valleys(first)[:_VALLEYS]:
-            points, found, index = grid, first, start
-            for _ in range(_LOOKS):
-                around = slice(max(index - 1, 0), index + 2)
-                if found[index] <= 1 or 3 * found[index] - 2 * found[around].max() > 1:
-                    break  # it is found, or the valley's sides are too gentle for it to reach so low
-                low, high = points[around][[0, -1]]
-                points = (np.geomspace if 0 < 4 * low < high else np.linspace)(low, high, _ZOOM)
-                found = misfits(points)
-                index = int(found.argmin())
-            if found[index] <= 1:
-                near = [points[index], *points[found <= 1][[0, -1]]]
-                texts = list(dict.fromkeys(f"{x:.{digits}g}" for digits in range(1, 17) for x in near))
-                texts = [f"{float(text):.16g}" if "e+" in text else text for text in texts]
-                yield from itertools.islice(
-                    itertools.compress(texts, misfits(np.array(texts, float)) <= 1), 3
-                )
+def trial_of(slips: Sequence[Slip], numbers: Sequence[float] = ()) -> Trial:
+    rest = iter(numbers)
+    return [(slip, tuple(itertools.islice(rest, slip.count))) for slip in slips]
 
 
-def _valleys(misfits: Floats) -> list[int]:
-    """The local minima, lowest first."""
-    padded = np.pad(misfits, 1, constant_values=np.inf)
-    lowest = np.flatnonzero((misfits < padded[:-2]) & (misfits <= padded[2:]))
-    return sorted(map(int, lowest), key=misfits.__getitem__)
+class _Fit:
+    """Positive numbers are sought by their logarithms."""
+
+    def __init__(self, slips: Sequence[Slip]) -> None:
+        fitted = [slip.edit.fitted for slip in slips if slip.edit.fitted]
+        self.slips, self.is_log = slips, np.array([x.is_positive for x in fitted for _ in x.starts[0]])
+        self.most = np.array([x.most for x in fitted for _ in x.starts[0]])
+        starts = np.array([sum(parts, ()) for parts in itertools.product(*(x.starts for x in fitted))])
+        self.points = np.where(self.is_log, np.log(starts), starts)  # those to try next
+        self.best, self.misfit, self.radius = self.points[0], np.inf, 3.0 if len(self.is_log) == 1 else 1.0
+        self.linear: tuple[Floats, Floats] | None = None  # the slopes and the residuals at the best point
+        self.centre: Floats | None = None  # where it may fit
+
+    def numbers(self, points: Floats) -> Array:
+        return np.minimum(np.where(self.is_log, np.exp(points), points), self.most)
+
+    def start(self, residuals: Floats, weights: Floats) -> bool:
+        """From the residuals at the first points."""
+        return self._go(self.points[np.square(residuals * np.minimum(weights, _ROUGH)).sum(axis=1).argmin()])
+
+    def advance(self, residuals: Floats, weights: Floats) -> bool:
+        """From the residuals at a point and beside it. It says whether to go on."""
+        rough, here = np.minimum(weights, _ROUGH), residuals[0]
+        if (misfit := np.square(here * rough).sum()) < self.misfit:
+            self.best, self.misfit = self.points[0], misfit
+            slopes, _ = self.linear = (residuals[1:] - here).T / _NUDGE, here
+            left = here + slopes @ _solved(slopes, here, rough)
+            if abs(left * weights).max() < _NEAR:
+                step = _minimax(slopes, here, weights)
+                if abs((here + slopes @ step) * weights).max() < 1.2:
+                    self.centre = self.best + step
+            if np.square(left * rough).sum() > 0.8 * misfit or abs(here * weights).max() < 0.1:
+                return False
+        else:
+            self.radius = abs(self.points[0] - self.best).max() / 3
+        if self.linear is None or not self.radius > 0.03:
+            return False
+        for damping in 10.0 ** np.arange(-10, 0, 1.5) if len(self.is_log) > 1 else [0]:
+            if abs(step := _solved(*self.linear, rough, damping)).max() <= self.radius:
+                break
+        return self._go(self.best + step / max(1, abs(step).max() / self.radius))
+
+    def _go(self, point: Floats) -> bool:
+        self.points = point + _NUDGE * np.eye(len(point) + 1, len(point), -1)
+        return True
 
 
-class _Rough(Evaluator[Any]):
-    def __init__(self, at: Mapping[str, Any]) -> None:
-        super().__init__()
-        self.at = at
+def fits(
+    equations: Editable, observed: Observed, problems: Sequence[Sequence[Slip]]
+) -> Iterator[tuple[Sequence[Slip], tuple[float, ...]]]:
+    """The slips that can fit, each with the shortest numbers at which they do."""
+    every = going = list(map(_Fit, problems))
+    for move in [_Fit.start, *[_Fit.advance] * _STEPS]:
+        trials = [
+            trial_of(fit.slips, numbers) for fit in going for numbers in fit.numbers(fit.points).tolist()
+        ]
+        rows = (row for batch in equations.predictions(trials) for row in observed.residuals(batch))
+        going = [x for x in going if move(x, np.array([next(rows) for _ in x.points]), observed.weights)]
+    for fit, centre in [(fit, fit.centre) for fit in every if fit.centre is not None]:
+        found = fit.numbers(centre).tolist()
+        short = list(dict.fromkeys(tuple(float(f"{x:.{n}g}") for x in found) for n in range(1, 18)))
+        is_fit = observed.fits(equations.predict([trial_of(fit.slips, numbers) for numbers in short]))
+        yield from (
+            (fit.slips, numbers) for numbers in itertools.islice(itertools.compress(short, is_fit), 1)
+        )
 
-    def rational(self, value: fmpq) -> Any:
-        return np.float64(float(arb(value)))
 
-    def parameter(self, name: str) -> Any:
-        return self.at[name]
+def _solved(slopes: Floats, residuals: Floats, weights: Floats, damping: float = 0) -> Array:
+    """The step that makes the weighted squares least, if the residuals are linear in it."""
+    weighed = slopes * weights[:, None]
+    normal = weighed.T @ weighed
+    normal += np.diag(np.diag(normal) * 1e-10 + normal.trace() * damping + 1e-300)
+    pull = -weighed.T @ (residuals * weights)
+    return pull / normal[0] if len(pull) == 1 else np.linalg.solve(normal, pull)
 
-    def pi(self) -> Any:
-        return np.float64(np.pi)
 
-    def whole_power(self, base: Any, exponent: int) -> Any:
-        return base ** float(arb(exponent))
-
-    def call(self, function: str, argument: Any) -> Any:
-        if function == "gamma":
-            return np.vectorize(lambda x: float(arb(x).gamma()))(argument)
-        return getattr(np, function)(argument)
+def _minimax(slopes: Floats, residuals: Floats, weights: Floats) -> Array:
+    """The step that makes the largest weighted residual least, by Lawson's reweighting."""
+    shares = np.ones(len(weights))
+    for _ in range(30):
+        step = _solved(slopes, residuals, weights * np.sqrt(shares))
+        errors = abs((residuals + slopes @ step) * weights)
+        if errors.max() < 0.8 or np.average(errors**2, weights=shares) > 1.5:
+            break
+        shares = shares * (errors + 1e-9) / (errors + 1e-9).max()
+    return step

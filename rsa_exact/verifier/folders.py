@@ -1,4 +1,4 @@
-"""The telling games as files for code in another language, and a folder of its results."""
+"""The games as files for code in another language, and a folder of its results."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from rsa_exact.render.document import Document
 from rsa_exact.support import files
 from rsa_exact.support.errors import RSAError
 from rsa_exact.tables.results import SUFFIXES
-from rsa_exact.verifier.games import TELLING
+from rsa_exact.verifier.games import GAMES
 from rsa_exact.verifier.report import Report
 from rsa_exact.verifier.verify import verify
 
@@ -44,7 +44,7 @@ def verify_folder(
 ) -> dict[str, Report]:
     found = {
         name: [path for suffix in SUFFIXES if (path := Path(folder, name + suffix)).is_file()]
-        for name in TELLING
+        for name in GAMES
     }
     if missing := [name for name, paths in found.items() if not paths]:
         raise RSAError(
@@ -55,7 +55,7 @@ def verify_folder(
         if others:
             raise RSAError(f"{first} and {others[0]} are for the same game", "keep one of them")
     return {
-        name: verify(TELLING[name].game.model(), query, path, tolerance=tolerance, columns=columns)
+        name: verify(GAMES[name].game.model(), query, path, tolerance=tolerance, columns=columns)
         for name, (path,) in found.items()
     }
 
@@ -69,7 +69,7 @@ def overview(reports: Mapping[str, Report]) -> Document:
             report.verdict,
             report.max_error,
             max(report.causes, key=counts.__getitem__, default=""),
-            TELLING[name].tells,
+            GAMES[name].tests,
         ]
         for name, report in reports.items()
     ]
@@ -78,16 +78,16 @@ def overview(reports: Mapping[str, Report]) -> Document:
     if not wrong:
         return document.paragraph(f"All {len(reports)} games agree.")
     shown = max(wrong, key=lambda name: max((counts[c] for c in reports[name].causes[:1]), default=0))
-    return document.heading(shown).extend(reports[shown].document())
+    return document.heading(shown).extend(reports[shown].document)
 
 
 def _contents(query: str, is_json: bool) -> Iterator[tuple[str, Any]]:
     index = [
-        {"game": name, "alpha": game.alpha, "query": query, "tests": tells}
-        for name, (game, tells, _) in TELLING.items()
+        {"game": name, "alpha": game.alpha, "query": query, "tests": tests}
+        for name, (game, tests, _) in GAMES.items()
     ]
     yield "index", index if is_json else as_csv([list(index[0]), *(list(row.values()) for row in index)])
-    for name, (game, *_) in TELLING.items():
+    for name, (game, *_) in GAMES.items():
         cells = answer(game.model(), query)
         fields = {"states": game.states, "utterances": game.utterances, **game._asdict()}
         yield name, {**fields, "prior": game.rows()[-1][1:-1]} if is_json else as_csv(game.rows())

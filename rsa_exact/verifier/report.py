@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from rsa_exact.render.document import Document
-from rsa_exact.support.errors import shorten
-
-_SHOWN = 4  # explanations
 
 
 class Cell(NamedTuple):
@@ -19,14 +17,24 @@ class Cell(NamedTuple):
     error: str
 
 
-class Explanation(NamedTuple):
-    cause: str
+class Fault(NamedTuple):
+    """One or two edits of the model that reproduce the results."""
+
+    level: str  # L0, S1, ..., "model" where it concerns several, or "output"
+    part: str
+    text: str
+    cause: str  # its name, if it is known. Then it has a story, a form and a fix
     story: str
     detail: str
     fix: str
     digits: int  # to which it reproduces the results
-    settings: dict[str, str]  # the alpha or the epsilon that was found
-    doubt: float  # the lower, the simpler
+    settings: dict[str, str]  # the numbers that were fitted
+    is_sure: bool  # whether the results show too much for the fit to be a coincidence
+
+    def paragraph(self) -> str:
+        fit = f" That gives your numbers to {_digits(self.digits)}." * (self.digits > 0)
+        doubt = " They show so little, though, that this may be a coincidence." * (not self.is_sure)
+        return self.text + fit + doubt + f" Fix for {self.cause}: {self.fix}." * bool(self.cause)
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,44 +48,64 @@ class Report:
     digits: int  # correct in every cell: decimals, for numbers up to 1
     tolerance: str  # what was allowed for
     worst: list[Cell]
-    explanations: list[Explanation] = field(default_factory=list)
-    hidden: dict[str, str] = field(default_factory=dict)  # mistakes that could not have shown, and why
+    faults: list[Fault] = field(default_factory=list)  # simplest first; several are a tie
+    telling_apart: str = ""
+    hidden: dict[str, str] = field(default_factory=dict)  # known causes that could not have shown, and why
     notes: list[str] = field(default_factory=list)
+    levels: dict[str, str] = field(
+        default_factory=dict
+    )  # the verdict on each of several queries, lowest first
+    first_wrong: str | None = None  # among those, the agent
+    proof: str | None = None  # for a formula: "proved", "refuted" or "undecided"
+    is_error_exact: bool = True  # in a large table, a tiny error is known only by a bound
 
     @property
     def verdict(self) -> str:
-        return "differs" if self.differing else "agrees"
+        return "differs" if self.differing else "undecided" if self.proof == "undecided" else "agrees"
+
+    @property
+    def explanations(self) -> list[Fault]:
+        return [fault for fault in self.faults if fault.cause]
 
     @property
     def causes(self) -> list[str]:
-        return [explanation.cause for explanation in self.explanations]
+        return [fault.cause for fault in self.explanations]
 
     def __bool__(self) -> bool:
-        return not self.differing
+        return self.verdict == "agrees"
 
     def summary(self) -> str:
         cells = f"{self.cells:,} cell{'s' * (self.cells != 1)}"
+        if self.proof:
+            return {
+                "agrees": f"agrees: it is proved that the formula is {self.query}",
+                "undecided": f"undecided: no proof was found that the formula is {self.query}",
+                "differs": f"differs: the formula is not {self.query}",
+            }[self.verdict]
         if self:
-            return f"agrees: {cells}, largest error {self.max_error}"
+            return f"agrees: {cells}, largest error {'under ' * (not self.is_error_exact)}{self.max_error}"
         place = f" at {self.worst[0].where}" * (self.cells > 1)
         return f"differs: {self.differing:,} of {cells}, worst {self.worst[0].error}{place}"
 
+    @cached_property
     def document(self) -> Document:
         document = Document().paragraph(self.summary())
-        for index, (cause, story, detail, fix, digits, *_) in enumerate(self.explanations[:_SHOWN]):
-            opening = "They are also those of" if index else "Your numbers are those of"
-            remarks = [detail, f"they agree to {_digits(digits)}" * ("sampling" not in cause and digits > 0)]
-            aside = f" ({'; '.join(filter(None, remarks))})" * any(remarks)
-            document.paragraph(f"{opening} {story}{aside}. Fix for {cause}: {fix}.")
-        if len(self.explanations) > _SHOWN:
-            document.paragraph(f"Others fit as well: {shorten(', '.join(self.causes[_SHOWN:]), 300)}.")
-        if len(self.explanations) > 1:
-            document.paragraph("More cells, or more digits, would tell these apart.")
-        if not self:
-            if not self.explanations:
-                document.paragraph("No known mistake, alone or in a pair, reproduces all of your numbers.")
+        if self.first_wrong:
+            document.paragraph(f"The first level that goes wrong is {self.first_wrong}.")
+        if self.levels:
+            document.table(["your table", "verdict"], list(self.levels.items()))
+        if len(self.faults) > 1:
+            document.paragraph(f"{len(self.faults)} slips would each give your numbers. {self.telling_apart}")
+        for number, fault in enumerate(self.faults, 1):
+            document.paragraph(f"({number}) " * (len(self.faults) > 1) + fault.paragraph())
+        if self.differing and self.worst:
+            if not self.faults:
+                document.paragraph(
+                    "No edit of the model, alone or in a pair, reproduces all of your numbers."
+                )
             document.table([self.query, "yours", "exact", "error"], self.worst)
-        document.paragraph(f"Correct to {_digits(self.digits)}. Allowed for: {self.tolerance}.")
+        if not self.proof:
+            document.paragraph(f"Correct to {_digits(self.digits)}. Allowed for: {self.tolerance}.")
         for note in self.notes:
             document.paragraph(note)
         if self.hidden:
@@ -89,20 +117,17 @@ class Report:
         return document
 
     def json(self) -> dict[str, Any]:
-        explanations = [explanation._asdict() for explanation in self.explanations]
-        return {
-            "verdict": self.verdict,
-            "causes": self.causes,
-            **vars(self),
-            "worst": [cell._asdict() for cell in self.worst],
-            "explanations": [{k: v for k, v in fields.items() if k != "doubt"} for fields in explanations],
+        records = {
+            name: [x._asdict() for x in getattr(self, name)] for name in ("worst", "faults", "explanations")
         }
+        facts = {part.name: getattr(self, part.name) for part in fields(self)}
+        return {"verdict": self.verdict, "causes": self.causes, **facts, **records}
 
     def __repr__(self) -> str:
-        return self.document().text()
+        return self.document.text()
 
     def _repr_markdown_(self) -> str:
-        return self.document().markdown(level=4)
+        return self.document.markdown(level=4)
 
 
 def correct_digits(error: float, size: float, most: int = 15) -> int:

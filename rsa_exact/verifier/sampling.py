@@ -1,4 +1,4 @@
-"""Whether results are counts out of some N, and whether that N explains their error."""
+"""Results that are shares of random draws: how far they may be off, and whether they show their number."""
 
 from __future__ import annotations
 
@@ -8,8 +8,31 @@ import numpy as np
 
 from rsa_exact.algebra.floats import Floats
 
-_FEWEST, _MOST = 20, 2_000_000  # samples that are looked for
+STICKINESS = 10  # draws of a Markov chain that are worth one independent draw
+_FEWEST, _MOST = 100, 2_000_000  # samples that are looked for
+_CHANCE = 1e-3  # of a denominator that is a coincidence
 _RARITY = 5  # noise that comes less than once in about exp(this) times is no explanation
+
+
+def sampling_error(chances: Floats, samples: int) -> Floats:
+    """Bernstein's bound, which at most 1 right table in 100 passes. What is impossible stays 0."""
+    scale = math.log(200 * chances.size) * STICKINESS / samples
+    variance = np.clip(chances * (1 - chances), 0, None)
+    return np.where(variance > 0, np.sqrt(2 * scale * variance) + 2 * scale / 3, 0)
+
+
+def deviance(shares: Floats, expected: Floats, samples: Floats, is_whole: bool) -> Floats:
+    """The G statistic, for each row of `expected`. Unless `is_whole`, each share has a complement."""
+    sides = [(shares, expected), (1 - shares, 1 - expected)][: 2 - is_whole]
+    terms = sum(np.where(seen > 0, seen * np.log(seen / due), 0) + due - seen for seen, due in sides)
+    statistic: Floats = 2 * np.where(samples > 0, samples * terms, 0).sum(axis=-1)
+    return np.where(np.isnan(statistic), np.inf, statistic)
+
+
+def usual_deviance(shares: Floats, is_whole: bool) -> float:
+    """A bound on the tail of the G statistic (Laurent and Massart's, for chi-squared)."""
+    freedom = max(np.count_nonzero(shares) - is_whole * round(shares.sum()), 1)
+    return float(freedom + 2 * math.sqrt(freedom * _RARITY) + 2 * _RARITY)
 
 
 def sample_sizes(rows: Floats, slack: Floats, is_whole: bool) -> Floats | None:
@@ -26,29 +49,15 @@ def sample_sizes(rows: Floats, slack: Floats, is_whole: bool) -> Floats | None:
     return np.array([size * math.ceil(least / size) for size in sizes], dtype=float)
 
 
-def surprise(shares: Floats, expected: Floats, samples: Floats, is_whole: bool) -> Floats:
-    """The root of the G statistic over a bound on its tail (Laurent and Massart's, for chi-squared)."""
-    freedom = np.count_nonzero(expected * samples > 0.1, axis=-1)
-    if is_whole:
-        freedom = np.maximum(freedom - round(shares.sum()), 1)
-    else:
-        shares, expected = (np.concatenate([x, 1 - x], axis=-1) for x in (shares, expected))
-        samples = np.tile(samples, 2)
-    terms = np.where(shares > 0, shares * np.log(shares / expected), 0) + expected - shares
-    ratio = 2 * (samples * terms).sum(axis=-1) / (freedom + 2 * np.sqrt(freedom * _RARITY) + 2 * _RARITY)
-    return np.where(np.isnan(ratio), np.inf, np.sqrt(abs(ratio)))
-
-
 def _denominator(rows: Floats, slack: Floats, is_whole: bool) -> int:
-    """The least N for which the rows are whole counts, or 0 if chance would give one so small."""
+    """The least N for which the rows are whole counts, or 0 if chance or rounding would give one so small."""
     inside = (rows > 0) & (rows < 1)
     if not inside.any():
         return 1
     shares, room = np.unique(rows[inside]), float(slack[inside].max())
-    rows = rows[inside.any(axis=1)]
-    # Chance gives about N * (2 * room * N)**freedom such numbers up to N. That should be under 1 in 100.
-    freedom = max(len(shares) - is_whole * len(rows), 1)
-    reach = min(_MOST, 0.01 ** (1 / (freedom + 1)) / (2 * room) ** (freedom / (freedom + 1)))
+    # Chance gives about N * (2 * room * N)**freedom such numbers up to N.
+    freedom = max(len(shares) - is_whole * int(inside.any(axis=1).sum()), 1)
+    reach = min(_MOST, _CHANCE ** (1 / (freedom + 1)) / (2 * room) ** (freedom / (freedom + 1)))
     start = 1
     while start <= reach:
         sizes = np.arange(start, min(int(reach) + 1, 32 * start))
@@ -59,10 +68,4 @@ def _denominator(rows: Floats, slack: Floats, is_whole: bool) -> int:
         if len(sizes):
             return int(sizes[0])
         start *= 32
-    for size in 10 ** np.arange(1, 9):  # the decimals may be the counts themselves, or those of more, rounded
-        counts = rows * size
-        if abs(counts - np.round(counts)).max() < 1e-6:
-            if is_whole and (counts.sum(axis=1).round() != size).any():
-                return 3 * int(size)
-            return int(size) // math.gcd(size, *map(round, counts.flat))
     return 0

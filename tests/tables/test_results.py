@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rsa_exact import Model, RSAError, load, verify
-from rsa_exact.verifier.verify import compared
+from rsa_exact.verifier.comparison import compared
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TRUE_OF = {"all-not": ["a", "b"], "null": ["a", "b", "c"]}
@@ -80,8 +80,8 @@ def saved(folder, name, text):
 def test_layouts(name, tmp_path):
     query, text = FILES[name]
     path = saved(tmp_path, name, text)
-    assert compared(MODEL, query, path).wrong == []
-    assert compared(MODEL.replace(cost={"null": 1}), query, path).wrong
+    assert compared(MODEL, query, path)
+    assert not compared(MODEL.replace(cost={"null": 1}), query, path)
 
 
 @pytest.mark.parametrize(
@@ -110,7 +110,7 @@ def test_layouts(name, tmp_path):
     ids=lambda results: type(results).__name__,
 )
 def test_python_objects(results):
-    assert compared(MODEL, TABLE, results).wrong == []
+    assert compared(MODEL, TABLE, results)
 
 
 @pytest.mark.parametrize(
@@ -164,13 +164,13 @@ def test_a_keyword_selects_rows_only_where_they_repeat():
 def test_shared_labels_need_a_name(tmp_path):
     model = load("irony", alpha=1)
     table = model.query(TABLE).to_pandas().astype(float).unstack()
-    assert compared(model, TABLE, table.T).wrong == []
-    assert compared(model, TABLE, saved(tmp_path, "a.csv", table.T.to_csv())).wrong == []
+    assert compared(model, TABLE, table.T)
+    assert compared(model, TABLE, saved(tmp_path, "a.csv", table.T.to_csv()))
     with pytest.raises(RSAError, match="ambiguous"):
         verify(model, TABLE, saved(tmp_path, "b.csv", table.rename_axis(index=None).to_csv()))
     for query in (TABLE, "L1(state | ok)"):
         nested = compared(model, query, table.to_dict("index"))
-        assert (nested.wrong, "same labels" in nested.notes[0]) == ([], True)
+        assert nested and "same labels" in nested.notes[0]
 
 
 def test_a_square_array_is_never_turned(tmp_path):
@@ -192,21 +192,18 @@ def test_numeric_labels_and_joint_outcomes(tmp_path):
         series.unstack(["state", "scope"]),
     ]
     for table in layouts:
-        assert compared(model, query, table).wrong == []
+        assert compared(model, query, table)
     for table in layouts[:3]:
-        assert compared(model, query, saved(tmp_path, "joint.csv", table.to_csv())).wrong == []
+        assert compared(model, query, saved(tmp_path, "joint.csv", table.to_csv()))
     speaker = model.query("S2(utterance | state)").to_pandas().astype(float).unstack().rename_axis(index=None)
     for table, mark in itertools.product((speaker, speaker.T.rename_axis(index=None)), ",\t"):
-        assert (
-            compared(model, "S2(utterance | state)", saved(tmp_path, "s.csv", table.to_csv(sep=mark))).wrong
-            == []
-        )
+        assert compared(model, "S2(utterance | state)", saved(tmp_path, "s.csv", table.to_csv(sep=mark)))
 
 
 def test_a_label_that_is_a_tuple(tmp_path):
     model = Model({"pair": [(0, 1), (1, 0.5)]}, ["u"], lambda: True)
     path = saved(tmp_path, "pairs.json", '{"probs": [0.5, 0.5], "support": [[1, 0.5], [0, 1]]}')
-    assert compared(model, "prior(pair)", path).wrong == []
+    assert compared(model, "prior(pair)", path)
 
 
 def test_real_webppl_output(cli):
@@ -229,7 +226,7 @@ def survives(query, results):
     """A verdict or a message, and never a fault."""
     with suppress(RSAError):
         comparison = compared(MODEL, query, results)
-        assert len(comparison.results) >= 1
+        assert comparison.values.size >= 1
 
 
 WORDS = [*"abc01", *TRUE_OF, "state", "utterance", "p", "probs", "support", "rows", "", "NA", "nan", "-inf"]

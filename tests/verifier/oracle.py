@@ -113,7 +113,7 @@ def table(game, mistakes=(), dtype=np.float64, rng=None):
 
 def spoiled(result, mistakes, rng):
     if "sampling-noise" in mistakes:
-        count = rng.choice([500, 2_000, 3_333, 10_000, 100_000])
+        count = rng.choice([700, 1_500, 3_333, 30_000])
         result = np.array(
             [rng.multinomial(count, normalised(row.astype(float), 0)) / count for row in result]
         )

@@ -5,12 +5,8 @@ import numpy as np
 import pytest
 import sympy
 
-from rsa_exact import Listener, Model, RSAError, Speaker, catalogue, load, verify
+from rsa_exact import Listener, Model, RSAError, Speaker, load, verify
 from rsa_exact.algebra.exact import symbol
-from rsa_exact.verifier import diagnosis
-from rsa_exact.verifier.candidates import variants
-from rsa_exact.verifier.frame import Frame
-from rsa_exact.verifier.mistakes import MISTAKES
 from tests.verifier import oracle
 
 GAME = oracle.Game(
@@ -106,7 +102,7 @@ def test_no_cause_is_made_up():
     results = oracle.normalised(oracle.table(GAME) ** 0.9 * [1, 1.3, 0.7], 1)
     report = verify(GAME.model(), GAME.query, results)
     assert (report.verdict, report.causes) == ("differs", [])
-    assert "No known mistake" in repr(report)
+    assert "No edit" in repr(report)
 
 
 def test_hidden_mistakes():
@@ -138,7 +134,7 @@ def test_an_expectation():
 def test_a_literal_listener_who_is_not_normalised():
     results = GAME.meaning[0] * GAME.prior / 10
     causes = verify(GAME.model(), "L0(state | utterance, lexicon=k0)", results).causes
-    assert causes == ["unnormalised-L0", "unnormalised"]
+    assert causes == ["unnormalised-L0"]
 
 
 def test_alpha_left_out_at_depth():
@@ -157,16 +153,7 @@ def test_agents_of_a_published_model_keep_their_parts():
     assert verify(model, query, flat.query(query)).causes == ["no-prior-in-L1"]
 
 
-@pytest.mark.parametrize("name", ["knowledge", "politeness", "disjunction", "irony", "overinformative"])
-def test_every_mistake_can_be_made_in_a_published_model(name):
-    entry = catalogue.entry(name)
-    frame = Frame(load(name, **entry.settings), entry.query)
-    for mistake in MISTAKES[1:]:
-        for variant in variants(frame, [mistake]):
-            assert variant.evaluate(variant.source, variant.expression).keys == frame.cells.keys
-
-
-def test_a_large_table_is_probed():
+def test_a_larger_table():
     game = oracle.random_game(np.random.default_rng(3), ["L1"], size=(16, 15))
     assert verify(game.model(), game.query, oracle.table(game, ["other-alpha"])).causes == ["other-alpha"]
 
@@ -205,26 +192,13 @@ def test_rounded_counts_that_only_the_rows_together_show():
 
 
 def test_samples_beside_a_row_of_nan():
-    shares = [[0.771, 0.172, 0.057], [np.nan] * 3, [0, 0, 1]]
+    shares = [np.array([781, 174, 58]) / 1013, [np.nan] * 3, [0, 0, 1]]
     assert verify(GAME.model(), GAME.query, shares).causes[0] == "nan+sampling-noise"
 
 
 def test_an_alpha_that_fits_every_digit_is_not_also_noise():
     results = np.array(load("scope", alpha=2).query("L1(state | utterance)"))
     assert verify("scope", "L1(state | utterance)", results, alpha=3).causes == ["other-alpha"]
-
-
-def test_a_vast_model_gets_a_short_search_and_says_so(monkeypatch):
-    monkeypatch.setattr(diagnosis, "LARGE", 1)
-    monkeypatch.setattr(diagnosis, "VAST", 1)
-    quick, slow = ["cost-ignored", "no-prior-in-L0"], ["cost-ignored", "missing-log"]
-    model = GAME.model()
-    assert verify(model, GAME.query, oracle.table(GAME, quick)).causes == ["+".join(quick)]
-    assert verify(model, GAME.query, oracle.table(GAME, ["missing-log"])).causes == ["missing-log"]
-    report = verify(model, GAME.query, oracle.table(GAME, slow))
-    assert not report.causes
-    assert "--thorough" in report.notes[-1]
-    assert verify(model, GAME.query, oracle.table(GAME, slow), thorough=True).causes == ["+".join(slow)]
 
 
 @pytest.mark.parametrize("infinity", [float("inf"), sympy.oo])

@@ -7,7 +7,7 @@ import pytest
 from examples.verifying.listeners import right, wrong
 from rsa_exact import RSAError
 from rsa_exact.testing import assert_agrees, assert_implements, find_counterexample
-from rsa_exact.verifier.games import TELLING
+from rsa_exact.verifier.games import GAMES
 
 
 def plain(lexicon, prior, costs, alpha):
@@ -78,6 +78,6 @@ def test_games_as_csv_are_lexicons(cli, tmp_path):
 
 
 def test_nothing_is_overwritten(cli, tmp_path):
-    (tmp_path / f"{list(TELLING)[-1]}.csv").write_text("mine")
+    (tmp_path / f"{list(GAMES)[-1]}.csv").write_text("mine")
     assert cli("games", "write", tmp_path).status == 2
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]

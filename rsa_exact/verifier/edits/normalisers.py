@@ -1,0 +1,143 @@
+"""Edits of an agent's normalising, and of the sums over its variables."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from rsa_exact.equations.language import Axes, Leaf, Quantity, dimensions, factors_of
+from rsa_exact.verifier.editable import Array, log_normalised, log_ratio, log_total, raised, spread
+from rsa_exact.verifier.edits.cells import all_and_each, names, recycled
+from rsa_exact.verifier.edits.edit import EPSILON, KNOWN, Edit, Editor, replaced
+from rsa_exact.verifier.edits.level import Level
+from rsa_exact.verifier.edits.tables import PRIORS, called
+
+
+def normaliser_edits(at: Level) -> Iterator[Edit]:
+    for step in at.steps:
+        if step.op == "normalised" and step in at.own:
+            edit = Editor("normaliser", step, start=step.operands[0])
+            yield from _other_axes(at, step, edit)
+            yield from _other_divisors(at, step, edit)
+        elif step.op == "total" and at.equations.in_logs[step]:
+            yield from _sums(at, step)
+
+
+def _other_axes(at: Level, step: Quantity, edit: Editor) -> Iterator[Edit]:
+    over, own, normal = step.over, names(step.over), "the weights are normalised"
+    given = tuple(axis for axis in step.axes if axis not in over and len(axis) > 1)
+    across = tuple(axis for axis in given if axis not in at.latents)  # the utterance, or the world
+    inferred = [axis for axis in over if axis in at.latents]
+
+    def twice(logs: Array, first: Axes, weights: Array = 0) -> Array:
+        return log_normalised(log_normalised(logs, first) + weights, over)
+
+    for axes in dict.fromkeys([across, given]) if across else ():
+        if axes == across and not at.is_speaker:
+            yield edit(KNOWN, "", log_normalised, axes, cause="wrong-axis")
+        else:
+            story = f"{normal} over {names(axes)}, and not over {own}: the wrong axis?"
+            yield edit(5 if axes == across else 8, story, log_normalised, axes)
+        yield edit(8, f"{normal} over {names(axes)} first, and then over {own}", twice, axes)
+        yield edit(
+            8, f"{normal} over {names(over + axes)} at once: no axis given?", log_normalised, over + axes
+        )
+    if across:
+        story = f"the maximum that guards the softmax is taken over {names(across)}, and not over {own}"
+        yield edit(
+            9, story, lambda x: log_normalised(log_ratio(x, x.max(dimensions(across), keepdims=True)), over)
+        )
+    if len(across) == 1 == len(plain := [axis for axis in over if axis not in inferred]):
+        story = "each weight is divided by another row's sum: a vector recycled or broadcast the wrong way?"
+        yield edit(6, story, lambda x: log_ratio(x, recycled(log_total(x, over), *across, *plain)))
+    for axes in all_and_each([axis for axis in given if axis in at.latents]):
+        story, prior = f"{normal} over {names(axes)} as well as {own}", at.log_prior(axes)
+        yield edit(7, story, log_normalised, over + axes)
+        yield edit(
+            8, f"{story}, with its prior", lambda x, p, both: log_normalised(x + p, both), prior, over + axes
+        )
+        story = f"the weights are averaged over {names(axes)} before they are normalised"
+        yield edit(
+            8, story, lambda x, p, some: log_normalised(log_total(x + p, some), over), prior, axes, part="sum"
+        )
+    for axes in all_and_each(inferred) if len(over) > 1 else ():
+        story, rest = f"{normal} for each {names(axes)} apart", tuple(x for x in over if x not in axes)
+        yield edit(6, f"{story}, before the sum over it", twice, rest, at.log_prior(axes))
+        yield edit(7, f"{story}, and then count equally", twice, rest)
+        yield edit(9, f"{story}, and not again", log_normalised, rest)
+        yield edit(10, f"{normal} over {names(axes)} alone", log_normalised, axes)
+
+
+def _other_divisors(at: Level, step: Quantity, edit: Editor) -> Iterator[Edit]:
+    over, factors = step.over, factors_of(step.operands[0])
+
+    def divided(logs: Array, *terms: Array) -> Array:
+        return log_ratio(logs, log_total(spread(sum(terms), over), over))
+
+    def after(
+        bits: float, story: str, change: Callable[..., Array], *arguments: Any, cause: str = ""
+    ) -> Edit:
+        return edit(bits, story, lambda *xs: log_normalised(change(*xs), over), *arguments, cause=cause)
+
+    if at.name == "L0":
+        yield edit(KNOWN - 0.5, "", np.positive, cause="unnormalised-L0")
+    else:
+        yield edit(5, "the weights are not divided by their sum", np.positive)
+    story = "the weights are divided by their {}, and not their sum"
+    yield edit(8, story.format("maximum"), lambda x: log_ratio(x, x.max(dimensions(over), keepdims=True)))
+    yield edit(10, story.format("Euclidean length"), lambda x: log_ratio(x, log_total(2 * x, over) / 2))
+    story = "added to the sum that normalises"
+    yield edit(
+        5, story, lambda x, e: x - np.logaddexp(log_total(x, over), np.log(e)), EPSILON, cause="epsilon"
+    )
+    story = "added to each weight before normalising"
+    yield after(6, story, lambda x, e: np.logaddexp(x, np.log(e)), EPSILON, cause="epsilon")
+    yield after(8, "where all weights are 0, the result is uniform", np.maximum, -1e6)
+    yield after(7, "a softmax stands for dividing by the sum: exp of what is no logarithm?", np.exp)
+    story = "a softmax over the weights that are not 0 stands for dividing by the sum"
+    yield after(10, story, lambda x: np.where(x > -np.inf, np.exp(x), x))
+    for factor in factors if len(factors) > 1 and all(map(at.equations.in_logs.get, factors)) else ():
+        if factor.op == "exp" or (isinstance(factor, Leaf) and factor.part in (*PRIORS, "meaning")):
+            name = called(factor)[1] if isinstance(factor, Leaf) else "the cost"
+            rest = [other for other in factors if other is not factor]
+            yield edit(8, f"the sum that normalises leaves out {name}", divided, *rest)
+    for alpha in at.leaves("alpha"):
+        yield edit(9, "the sum that normalises leaves out alpha", lambda x, a: divided(x, x / a), alpha)
+        story = "alpha is applied after normalising, and not before"
+        yield edit(7, story, lambda x, a: raised(log_normalised(x / a, over), a), alpha, part="alpha")
+
+
+def _sums(at: Level, step: Quantity) -> Iterator[Edit]:
+    (terms,), name, along = step.operands, names(step.over), dimensions(step.over)
+    kept = [axis for axis in step.axes if axis in (terms.over if terms.op == "named" else at.agent.over)]
+    edit = Editor("sum", step, start=terms)
+
+    def either_way(bits: float, story: str, join: Callable[..., Array], *arguments: Any) -> Iterator[Edit]:
+        yield edit(bits, story, lambda *xs: log_normalised(join(*xs), kept), *arguments)
+        yield edit(bits + 1, f"{story}, and nothing is normalised after it", join, *arguments)
+
+    def largest(logs: Array, axes: Axes) -> Array:
+        return log_total(logs.max(dimensions(axes), keepdims=True), set(step.over) - set(axes))
+
+    def likeliest(logs: Array) -> Array:
+        marginal = log_total(logs, kept)
+        return log_total(np.where(marginal == marginal.max(along, keepdims=True), logs, -np.inf), step.over)
+
+    for axes in all_and_each(step.over):
+        yield from either_way(
+            6 + (axes != step.over), f"the maximum over {names(axes)} stands for the sum", largest, axes
+        )
+    story = f"over {name}, where probabilities should be summed"
+    yield from either_way(8, f"logarithms are summed {story}", lambda x: x.sum(along, keepdims=True))
+    yield from either_way(8, f"logarithms are averaged {story}", lambda x: x.mean(along, keepdims=True))
+    yield from either_way(9, f"only the likeliest {name} counts, and the sum is left out", likeliest)
+    count = math.prod(map(len, step.over))
+    yield Editor("sum", step)(8, f"the mean over {name} stands for the sum", np.subtract, math.log(count))
+    if at.is_speaker and step in at.own and set(step.over).isdisjoint(at.agent.axes):
+        joint = edit(
+            7, f"the sum over {name} is left out, so that the speaker conveys it too", replaced, terms
+        )
+        yield joint.also(at.agent, lambda x: log_total(x + at.log_prior(step.over), step.over))

@@ -1,0 +1,176 @@
+import json
+
+import numpy as np
+import pytest
+
+from rsa_exact import RSAError, catalogue, load, verify
+from rsa_exact.verifier import comparison, search
+from rsa_exact.verifier.fitting import trial_of
+from tests.verifier import slips
+from tests.verifier.slips import Game, Reference, Threshold, normal
+
+L0, S1, L1 = "L0(state | utterance, reading=1)", "S1(utterance | state, reading=1)", "L1(state | utterance)"
+MODEL, SCALE = Reference().model().subs(alpha=2.5), Threshold().model().subs(alpha=2)
+AT_LEAST = Threshold(meaning=slips.thresholds(np.greater_equal, np.less_equal))
+SOME = list({name.partition(" (")[0]: (name, *rest) for name, *rest in slips.SLIPS}.values())[::3]
+
+
+@pytest.mark.parametrize(("name", "model", "query", "settings", "numbers", "levels", "parts"), SOME)
+def test_slips(name, model, query, settings, numbers, levels, parts):
+    first = verify(model, query, numbers().round(4), **settings).faults[0]
+    assert first.part in parts
+    assert first.level in (levels or [first.level])
+
+
+@pytest.mark.parametrize("name", ["knowledge", "politeness", "disjunction", "irony", "every-not"])
+def test_every_edit_can_be_made_in_a_published_model(name):
+    entry = catalogue.entry(name)
+    model = load(name, **entry.settings)
+    right = comparison.compared(model, entry.query, model.query(entry.query))
+    with np.errstate(all="ignore"):
+        own = search.Table(right).own
+        trials = [trial_of([x], x.edit.fitted.starts[0] if x.edit.fitted else ()) for x in own.slips]
+        plain, *edited = own.equations.predict([[], *trials])
+    np.testing.assert_allclose(plain, right.expected.ravel(), rtol=1e-12)
+    assert len(np.unique(np.nan_to_num(edited).round(9), axis=0)) > 50
+
+
+def test_it_speaks_in_the_model_s_words():
+    (fault,) = verify(SCALE, L1, AT_LEAST.numbers().round(3)).faults
+    assert fault[:3] == (
+        "L0",
+        "meaning",
+        "In L0, your 'u0' is also true where state equals reading: >= for >?",
+    )
+
+
+def test_a_tie_comes_with_the_query_that_breaks_it():
+    game = Reference(speaker=Game.score)
+    report = verify(MODEL, L1, game.numbers())
+    assert len(report.faults) > 1
+    assert '"S1(utterance | state, reading)"' in report.telling_apart
+    (fault,) = verify(MODEL, L1, game.numbers(), S1, game.speaker(game.literal(), 1)[0, 0].T).faults[:1]
+    assert "not divided" in fault.text
+
+
+def test_a_tie_that_only_another_alpha_or_game_breaks():
+    base_2 = Reference(cost=(0, 0, 0, 0), pool=lambda g, x: x ** (1 / np.log(2)))
+    report = verify(base_2.model(), L1, base_2.numbers().round(2), alpha=2.5)
+    assert "base 2" in repr(report)
+    game = Reference(cost=(0, 0, 0, 0), alpha=1)
+    report = verify(game.model(), L1, game.numbers(), alpha=2.5)
+    assert [fault.part for fault in report.faults] == ["alpha", "alpha"][: len(report.faults)]
+
+
+def test_the_first_level_that_goes_wrong():
+    game = Reference(cost=(0, 0, 0, 0), listener=lambda g, x, n: normal(x))
+    literal, speaker = game.literal()[0, 0], game.speaker(game.literal(), 1)[0, 0].T
+    report = verify(MODEL, L1, game.numbers(), S1, speaker, L0, literal)
+    assert (report.first_wrong, report.causes) == ("S1", ["cost-ignored"])
+    assert list(report.levels.values()) == ["agrees", "differs", "differs"]
+    assert "another slip above" in repr(report)
+
+
+@pytest.mark.parametrize("decimals", [2, 3, 12])
+def test_noise_is_not_explained(decimals):
+    rng = np.random.default_rng(decimals)
+    noisy = normal(Reference().numbers() * np.exp(rng.normal(0, 0.15, (4, 5))))
+    report = verify(MODEL, L1, noisy.round(decimals))
+    assert (report.verdict, report.faults) == ("differs", [])
+    assert "tolerance" not in repr(report)
+
+
+def test_a_refit_may_not_use_up_the_freedom():
+    results = {"0": 0.0, "1": 0.4371982731, "2": 0.4102117653, "3": 0.1525899616}
+    assert not verify("scalar", "L1(state | some)", results, alpha=1).faults
+
+
+def test_an_epsilon_in_a_normaliser():
+    game = Reference(listener=lambda g, x, n: x * g.prior / ((x * g.prior).sum(-1, keepdims=True) + 1e-8))
+    fault = verify(MODEL, L1, game.numbers()).faults[0]
+    assert (fault.level, fault.part, fault.cause) == ("L1", "normaliser", "epsilon")
+    assert fault.settings == {"epsilon": "1e-08"}
+
+
+def test_half_precision():
+    game = Threshold()
+    game.meaning, game.prior, game.cost, game.latent_prior, game.bias = (
+        x.astype("float16") for x in (game.meaning, game.prior, game.cost, game.latent_prior, game.bias)
+    )
+    half = game.numbers()
+    assert half.dtype == "float16"
+    for results in (half, half.tolist(), half.astype(str).tolist()):
+        assert verify(SCALE, L1, results).tolerance == "half precision"
+        assert verify(SCALE, L1, results)
+    assert verify(SCALE, L1, AT_LEAST.numbers().astype("float16")).faults[0].part == "meaning"
+    assert not verify(SCALE, L1, Threshold().numbers().round(4) + np.eye(3, 6) * 0.0003)
+
+
+def chain(rng, chances, draws):
+    """Shares of a Markov chain that stays where it is four times in five."""
+    moves = rng.random(draws) < 0.2
+    return (
+        np.bincount(rng.choice(len(chances), draws, p=chances)[moves.cumsum()], minlength=len(chances))
+        / draws
+    )
+
+
+def test_samples_from_a_chain():
+    rng = np.random.default_rng(0)
+    for _ in range(10):
+        shares = [chain(rng, row, 20_000) for row in Threshold().numbers()]
+        assert comparison.compared(SCALE, L1, shares, comparison.Allowing(samples=20_000))
+    assert not verify(SCALE, L1, shares)
+    wrong = [chain(rng, row, 20_000) for row in Threshold(cost=(0, 0, 0)).numbers()]
+    assert verify(SCALE, L1, wrong, samples=20_000).causes[0] == "cost-ignored"
+    for samples in (0, 2.5, "many"):
+        with pytest.raises(RSAError, match="samples"):
+            verify(SCALE, L1, shares, samples=samples)
+
+
+@pytest.mark.parametrize(
+    ("formula", "verdict", "causes"),
+    [
+        ("(1 + 2^alpha)/(3 + 2^alpha)", "agrees", []),
+        ("3/5 + (alpha - 1)*4/35", "differs", []),  # right at 1 and at 2
+        ("1/(1 + 2/(1 + exp(alpha/2)))", "differs", ["missing-log"]),
+        ("3/5", "differs", ["other-alpha"]),
+        ("(1 + 2^alpha)/(3 + 2^alpha) + 10^-40", "differs", []),
+    ],
+)
+def test_a_formula(formula, verdict, causes):
+    report = verify("reference-game", "L1(referent=blue-square | blue)", formula=formula)
+    assert (report.verdict, report.causes[:1]) == (verdict, causes)
+    assert json.loads(json.dumps(report.json()))["verdict"] == repr(report).partition(":")[0]
+
+
+def test_what_the_command_refuses(cli):
+    query = ["verify", "scope", "L1(scope | all-not)"]
+    assert "needs its results" in cli(*query).err
+    assert "is a table" in cli(*query, "--formula", "1/2").err
+    assert "by itself" in cli(*query, "a.csv", "--formula", "1/2").err
+
+
+def test_a_large_table_is_compared_in_floats_and_as_exactly(monkeypatch):
+    monkeypatch.setattr(comparison, "_FEW", 0)
+    right = Reference().numbers()
+    assert repr(verify(MODEL, L1, right)).startswith("agrees: 20 cells, largest error under")
+    right[0, 0] += 1e-10
+    assert verify(MODEL, L1, right).differing == 1
+    query = "L0(state=0 | null, scope=surface) * 3 / 10"
+    assert verify("scope", query, [0.3], tolerance="0.2")
+    assert not verify("scope", query, [0.3], tolerance="0.1" + "9" * 50)
+
+
+def test_a_search_that_is_cut_short_says_so(monkeypatch):
+    monkeypatch.setattr(search, "_WORK", (1, 1))
+    results = Reference(prior=Reference.prior[::-1]).numbers()
+    assert "--thorough" in repr(verify(MODEL, L1, results))
+    assert verify(MODEL, L1, results, thorough=True).faults[0].part == "prior"
+
+
+def test_a_program_s_alpha():
+    program = "examples/verifying/faces.wppl"
+    query = "listener(value | face)"
+    results = load(program, alpha=1.5).query(query)
+    assert verify(program, query, results, alpha=3).explanations[0].settings == {"alpha": "1.5"}
