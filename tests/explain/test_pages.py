@@ -135,6 +135,19 @@ def test_a_webppl_program_whose_slider_stays_a_probability(visit):
     assert 0.99 <= float(point_of(page)["pInverse"]) < 1
 
 
+def test_a_program_that_does_not_list_its_arguments(tmp_path):
+    text = PROGRAM.read_text(encoding="utf-8").replace(
+        "var state = uniformDraw(states)", "var state = statePrior()"
+    )
+    text = "var statePrior = function() { return uniformDraw(states) }\n" + text
+    (tmp_path / "unlisted.wppl").write_text(text.replace("states", "counts"), encoding="utf-8")
+    _, speaker, listener = explore(tmp_path / "unlisted.wppl", "pragmaticListener(state | all-not)").data[
+        "panels"
+    ]
+    assert speaker["query"] in [f"speaker(value | state = {state}, scope)" for state in (0, 1)]
+    assert listener["prior"]["variables"] == [{"name": "value", "labels": ["0", "1", "2"]}]
+
+
 def test_a_claim_about_two_models(visit):
     models = load("scope", others={"other": "scope"}, **{"other.p_inverse": 0.9})
     page = visit(explore(models, "L1(state=0 | all-not) > other.L1(state=0 | all-not)"))
@@ -157,6 +170,12 @@ def test_a_claim_has_its_proof_and_its_crossovers(visit):
     for moved in move_each_slider(page, load("scope")):
         (left,) = certified(moved, CLAIM.partition(" >")[0])[1].values()
         assert in_legend(page) == pytest.approx([left, 0.62], rel=1e-3)
+
+
+def test_a_claim_between_tables_names_each_row(visit):
+    page = visit(explore("scalar", "L1(state | some) >= L0(state | some)"))
+    entries = page.locator(".legend").first.locator("> span").all_text_contents()
+    assert all(" at state=" in entry for entry in entries) and len(entries) == 6
 
 
 def test_the_phase_diagram_is_right_where_it_is_clicked(visit):

@@ -1,6 +1,6 @@
 // The curve of a query or a claim, and the phase diagram of a claim.
 
-const PATIENCE = 3000; // milliseconds, after which no finer sample is begun
+const PATIENCE = 3000; // milliseconds, after which no fourth or finer sample is begun
 const KINDS = {
   holds: "holds",
   fails: "fails",
@@ -42,7 +42,8 @@ function refining(sizes, sample, redraw) {
   }
   function* samples() {
     const start = performance.now();
-    for (const size of sizes) if (performance.now() - start < PATIENCE) yield yield* sample(size);
+    for (const [n, size] of sizes.entries())
+      if (n < 3 || performance.now() - start < PATIENCE) yield yield* sample(size);
   }
   return (newKey) => {
     clearTimeout(timer);
@@ -105,7 +106,7 @@ function charts(parent, curve, model) {
   chart(
     made,
     along,
-    [4, 16, 64, 256],
+    [4, 24, 200],
     function* (size) {
       const [low, high] = span(along[0]),
         xs = [],

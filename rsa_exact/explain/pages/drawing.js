@@ -15,6 +15,7 @@ function figure(parent, { role, html, query }) {
     caption = element(made, "figcaption");
   element(caption, "b", {}, role);
   element(caption, "span").innerHTML = html ?? "";
+  allowBreaks(caption, true);
   return made;
 }
 

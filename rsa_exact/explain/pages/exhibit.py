@@ -7,9 +7,9 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from flint import fmpq
 
 from rsa_exact.algebra.guards import Guard
+from rsa_exact.algebra.literals import read_text
 from rsa_exact.algebra.nodes import Number, key, parameters_of
 from rsa_exact.distributions.cells import Cells
 from rsa_exact.distributions.labels import label_key, label_number
@@ -90,7 +90,7 @@ class Exhibit:
         self.show_agents()
         for found in inequalities(case.claim):
             for label, side in zip(found.labels, found.sides):
-                row = as_html(f" at {found.row}") if found.row and not isinstance(side, fmpq) else ""
+                row = as_html(f" at {found.row}") if found.row and read_text(label) is None else ""
                 lines.setdefault(_html(label) + row, place(side))
         self.curve = {
             "role": "The two sides" if len(lines) == 2 else "What the claim is about",

@@ -47,6 +47,10 @@ function panel(parent, table, model) {
   });
   const body = element(made, "div", { class: "groups" });
   const isLong = [...groups.values()].some(({ rows }) => rows.length > FEW_BARS + 2);
+  made.classList.toggle(
+    "wide",
+    !isLong && [...groups.values()][0].rows.some(({ label }) => label.length > 16),
+  );
   const asNumbers =
     isLong && element(element(choices, "label", {}, "numbers"), "input", { type: "checkbox" });
   if (asNumbers) asNumbers.onchange = model.show;

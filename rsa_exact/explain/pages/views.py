@@ -5,16 +5,18 @@ from __future__ import annotations
 import json
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from rsa_exact.distributions.labels import Label, label_text
 from rsa_exact.model.model import Model
 from rsa_exact.model.queries import Subject, givens_of
 from rsa_exact.query.answers import Source
-from rsa_exact.query.syntax import Agent, Item, Word
+from rsa_exact.query.syntax import Agent, Item, Word, parse_query
 from rsa_exact.query.together import Together
 from rsa_exact.render.escaping import terminal
+from rsa_exact.support.errors import RSAError
 from rsa_exact.webppl.program import Program
 
 _FEW_WORLDS = 16  # that are shown together, and not variable by variable
@@ -101,21 +103,35 @@ def _of_model(model: Model, asked: Sequence[Agent]) -> Iterator[View]:
 
 def _of_program(program: Program, asked: Sequence[Agent]) -> Iterator[View]:
     """Its agents are known by their names. An argument ranges if a var such as `states` lists its values."""
-    functions = program.functions
-    given = {item.word.text: item for agent in asked for item in program.named(agent).given}
-    for name, parameters in functions.items():
-        own = [agent for agent in asked if agent.name == name]
+    text = "\n".join(file.text for file in program.project.files)
+    priors = {name: f"{prior}(value)" for name, prior in re.findall(r"(\w+)\s*=\s*(\w+Prior)\(\)", text)}
+    given = _examples(program, asked, priors)
+    for name, parameters in program.functions.items():
+        own = [_names(agent) for agent in asked if agent.name == name]
         role = next((role for role, names in _NAMES.items() if re.search(names, name)), None)
         if own or role:
-            ranging = [Item(Word(parameter, False)) for parameter in parameters]
-            items = [x if program.lists(x.word.text) else given.get(x.word.text, x) for x in ranging]
-            for names in [_names(agent) for agent in own] or [("value",)]:
-                has_prior = len(names) == 1 and functions.get(f"{names[0]}Prior") == []
-                yield View(
-                    role or "Distribution",
-                    _text(name, names, items),
-                    f"{names[0]}Prior(value)" if has_prior else None,
+            items = [Item(Word(x, False)) for x in parameters]
+            items = [x if program.lists(x.word.text) else given.get(x.word.text, x) for x in items]
+            for names in own or [("value",)]:
+                yield View(role or "Distribution", _text(name, names, items), priors.get(", ".join(names)))
+
+
+def _examples(program: Program, asked: Sequence[Agent], priors: Mapping[str, str]) -> dict[str, Item]:
+    """A value for an argument: the query's, or one that its agent allows, or else that a prior does."""
+    found: dict[str, Item] = {}
+    for name, agent in [
+        *((name, parse_query(prior)) for name, prior in priors.items()),
+        *(("", x) for x in asked),
+    ]:
+        with suppress(RSAError):
+            assert isinstance(agent, Agent)
+            cells = program.consult(agent).rows[0][1].cells
+            keys = [key for key, number in zip(cells.keys, cells.numbers) if number]
+            for variable, label in zip([name] if name else cells.names, keys[len(keys) // 2]):
+                found[variable] = Item(
+                    Word(variable, False), "=", Word(label_text(label), isinstance(label, str))
                 )
+    return found | {item.word.text: item for agent in asked for item in program.named(agent).given}
 
 
 def _names(agent: Agent) -> tuple[str, ...]:
