@@ -132,7 +132,7 @@ class Priors:
 
     @cached_property
     def joint(self) -> Space:
-        """Every combination of values that the priors list."""
+        """Every combination of values that the priors list, in the order that `Space.project` gives."""
         space = Space(self.values, {}, 1)
         for prior in self.priors:
             space = self._extended(space, prior)
@@ -221,7 +221,7 @@ class Priors:
 
     def _extended(self, space: Space, prior: Prior) -> Space:
         parents = list(space.rows(prior.parents)) if prior.parents else []
-        lists = {given: list(prior.table(given, needed=False)) for given in dict.fromkeys(parents or [()])}
+        lists = {given: sorted(prior.table(given, needed=False)) for given in dict.fromkeys(parents or [()])}
         if any(name in self._replaced for name in prior.names):  # he may weigh what this prior does not list
             sizes = [len(self.values[name]) for name in prior.names]
             require_cells(math.prod(sizes))

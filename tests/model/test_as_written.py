@@ -184,3 +184,16 @@ def test_a_long_formula_is_shown_in_brief_and_stays_exact():
     assert len(series.to_csv()) < 400
     assert table.subs(alpha=4.47).decimals(15)[3] in repr(series)
     assert float(sympy.sympify(sympy.sstr(series[3]))) == pytest.approx(float(series[3]), rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    "world",
+    [
+        {"s": [0, 1, 2], "t": lambda s: {s: 1, 9: 2}},
+        {("s", "t"): {(0, 0): 1, (0, 9): 2, (1, 1): 1, (1, 9): 2, (2, 2): 1, (2, 9): 2}},
+    ],
+)
+def test_the_order_in_which_a_prior_lists_its_outcomes_does_not_matter(world):
+    model = Model(world, ["any", "low"], lambda utterance, t: utterance == "any" or t < 5, alpha=2)
+    possible = {outcome: p for outcome, p in model.query("L1(s, t | low)").items() if p}
+    assert possible == dict.fromkeys([(0, 0), (1, 1), (2, 2)], Fraction(1, 3))
