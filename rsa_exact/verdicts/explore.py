@@ -117,7 +117,7 @@ def _formula(source: Source, query: str) -> Document:
 def _model(source: Source, agents: Sequence[Agent]) -> list[Folded]:
     """The equations and tables behind the first agent that is asked."""
     system = source.equations.of_query(agents[0].text) if agents and isinstance(source, Model) else None
-    document = system and indexed_form(system, 6)
+    document = system and indexed_form(system.title, system.answer, 6)
     return [Folded("The model", document)] if document and _fits(document) else []
 
 
