@@ -3,25 +3,43 @@
 import re
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from rsa_exact import Model, catalogue, derive, load
 from rsa_exact.explain.derivations.indexed import indexed_form
+from rsa_exact.model.queries import Subject
 from tests.explain.cases import AT, CASES, thresholds, truth
 from tests.explain.reading import Reading
+from tests.model.test_random_models import PARTS, SEEDS, draw_story, model_of
 
 
 def printed(model, query, digits=6):
     return indexed_form(query, model.equations.of_query(query).answer, digits).text()
 
 
-@pytest.mark.parametrize("case", CASES)
-def test_the_printed_equations_give_the_answer(case):
-    make, query = CASES[case]
-    model = make()
+def assert_true_as_printed(model, query):
     text = printed(model, query, digits=14)
     reading, head = Reading(text, model, AT), text.partition(" ∝")[0].strip()
     for scope, value in truth(model, query):
         assert reading.evaluate(head, scope) == pytest.approx(value, rel=1e-9, abs=0), text
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_printed_equations_give_the_answer(case):
+    make, query = CASES[case]
+    assert_true_as_printed(make(), query)
+
+
+@given(SEEDS, st.sets(st.sampled_from(PARTS), max_size=4))
+@settings(max_examples=15)
+def test_so_do_those_of_random_models(seed, parts):
+    model = model_of(draw_story(seed, parts))
+    for name in ("L1", "L2") if "maximise" in parts else ("L1", "S2", "L2"):
+        subject = Subject.named(model.recursion, name)
+        query = f"{name}({subject.infers[0]} | {', '.join(subject.needs)})"
+        if model.equations.of_query(query):
+            assert_true_as_printed(model, query)
 
 
 def test_an_expectation_is_a_sum():

@@ -62,6 +62,8 @@ class Equations:
             formulator.table(body, body, self.title(agent))
             return []
         weight = formulator.formula(body.operands[0], free([*agent.axes, *agent.over]))
+        if as_text(weight) == as_text(self.title(agent)):  # the query reads a leaf as it is
+            return []
         return [row(self.title(agent), "∝", weight), *map(formulator.pooling, list(formulator.pooled))]
 
     def recursion(self, agents: Sequence[Quantity]) -> Document:

@@ -167,7 +167,7 @@ class Formulator:
         below, above = self.formula(base, scope), self.formula(exponent, scope)
         if not exponent.support.all():
             self.remarks["zero"] = ["any power of 0 is 0"]
-        if base.op == "geometric_mean":
+        elif base.op == "geometric_mean":
             return call("exp", _product([above, *below.parts]))
         if above == number(-1):
             return ratio(1, [], [below])
