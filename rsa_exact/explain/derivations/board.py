@@ -97,7 +97,7 @@ class Board:
         if agent not in self.equations.asked:
             named = self._named(agent, numbers, shown, definitions)
             self.exactly.factors.update(
-                dict.fromkeys(parts, [Values(array.places.reshape(shape_of(array.axes)), named)])
+                {part: [Values(array.places.reshape(shape_of(array.axes)), named)] for part in parts}
             )
         document = matrix(title, array.varying(agent.over), shown, agent.over)
         if not document:
