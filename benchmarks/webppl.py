@@ -1,8 +1,8 @@
 """`rsa-exact run` beside real WebPPL on the same programs, each as a whole process.
 
 With PROBLANG set to the chapters folder of a checkout of gscontras/probLang, it also runs each of that
-textbook's code boxes that WebPPL enumerates, and compares the distributions shown. FORESTDB, the models folder
-of forestdb/forestdb.org, adds its pages on questions and on comparison classes, whose boxes are its heaviest.
+textbook's code boxes that WebPPL enumerates, and compares the distributions shown. FORESTDB, the models
+folder of forestdb/forestdb.org, adds its pages on questions and on comparison classes, its heaviest.
 The boxes run in Node with your rights.
 """
 

@@ -10,17 +10,17 @@ After a call that may draw, the rest of the function is a nested function, which
 from __future__ import annotations
 
 import ast
-import itertools
 from collections.abc import Mapping, Sequence
 from types import CodeType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from flint import fmpq
 
-from rsa_exact.support.errors import LimitError
+from rsa_exact.support.errors import LimitError, RSAError
 from rsa_exact.webppl import library, quotas
 from rsa_exact.webppl.analysis import Analysis, cached_function
 from rsa_exact.webppl.caching import memoised
+from rsa_exact.webppl.emitter import LOAD, STORE, Emitter
 from rsa_exact.webppl.library import lists, members, showing
 from rsa_exact.webppl.library.natives import JavaScriptFunction
 from rsa_exact.webppl.machine import FILE, Choice, ProgramError, Value
@@ -28,11 +28,10 @@ from rsa_exact.webppl.operators import BINARY, UNARY
 from rsa_exact.webppl.syntax import JOINTS, Tree
 from rsa_exact.webppl.values import in_key_order, truthy
 
-MACHINE, RESULT = "machine", "result"
+RESULT = "result"
 _NEGATED = {"!=": "==", "!==": "==="}
 _BOOLEAN = {"==", "===", "<", "<=", ">", ">=", "!", "in", *_NEGATED}
 _INFERRING = {"Infer", "Enumerate", "marginalize"}
-_LOAD, _STORE = ast.Load(), ast.Store()
 
 
 class Variable:
@@ -82,20 +81,16 @@ def compile_program(program: Tree, analysis: Analysis, settings: Mapping[str, Va
     return Compiler(analysis).program(program, settings)
 
 
-class Compiler:
+class Compiler(Emitter):
     def __init__(self, analysis: Analysis) -> None:
+        super().__init__()
         self.analysis = analysis
-        self.counter = itertools.count()
-        self.constants: dict[str, Value] = {"__builtins__": {}}
-        self.symbols: dict[int, str] = {}  # of constants, by id
         self.reads: list[tuple[ast.Name, str, Scope, int, bool]] = []
         self.depths: dict[int, int] = {}  # of the nested functions that resume after a draw, by body
         self.worked_out: dict[Tree, str] = {}
         self.titles: dict[Tree | None, str] = {}
         self.first_scope = self.scope = Scope(None, None)
-        self.out: list[ast.stmt] = []
         self.statement = 0
-        self.at: dict[str, Any] = {"lineno": 1, "col_offset": 0}
 
     def program(self, program: Tree, settings: Mapping[str, Value]) -> Compiled:
         bodies = []
@@ -164,6 +159,7 @@ class Compiler:
     def step(self, tree: Tree, is_joint: bool = False) -> None:
         """A statement whose value is not used."""
         name, value = (tree.value, tree.parts[0]) if tree.kind == "var" else (None, tree)
+        _refuse_bare_store(value)
         self.titles[cached_function(value) or value] = name or ""
         if saved := self.analysis.only_shows(value) and self.analysis.may_draw(value) and self.fresh():
             self.assign(saved, self.call(showing.before_showing))
@@ -198,6 +194,7 @@ class Compiler:
     def deliver(self, tree: Tree, target: _Target) -> None:
         """Work out the tree, and send its value to the target."""
         parts = tree.parts
+        _refuse_bare_store(tree)
         if tree.kind == "call" and (mapped := self.analysis.mapped_expression(tree)):
             self.send(self.comprehension(*mapped, self.value(parts[2]), tree), target)
         elif tree.kind == "call":
@@ -297,7 +294,7 @@ class Compiler:
         parts = [self.atom(part) for part in tree.parts]
         self.locate(tree)
         if kind == "array":
-            return ast.List(parts, _LOAD, **self.at)
+            return ast.List(parts, LOAD, **self.at)
         if kind == "object":
             fields = in_key_order(dict(zip(value, parts)))
             return ast.Dict([self.literal(name) for name in fields], list(fields.values()), **self.at)
@@ -324,23 +321,11 @@ class Compiler:
     def comprehension(self, parameter: str, body: Tree, values: ast.expr, call: Tree) -> ast.expr:
         self.locate(call)
         values, symbol, outer = self.call(lists.mappable, values), self.fresh(), self.scope
-        loop = ast.comprehension(ast.Name(symbol, _STORE, **self.at), values, [], 0)
+        loop = ast.comprehension(ast.Name(symbol, STORE, **self.at), values, [], 0)
         self.scope = Scope(outer, [])
         self.scope.variables[parameter] = Variable(symbol)
         element, self.scope = self.atom(body), outer
         return ast.ListComp(element, [loop], **self.at)
-
-    def field(self, owner: ast.expr, key: ast.expr) -> ast.expr:
-        """owner.get(key) if type(owner) is dict and type(key) is str else get(owner, key)"""
-        slow = self.call(members.get, owner, key)
-        if not isinstance(key, ast.Name | ast.Constant):
-            return slow
-        test = ast.BoolOp(ast.And(), [self.is_a(owner, dict), self.is_a(key, str)], **self.at)
-        quick = ast.Call(ast.Attribute(owner, "get", _LOAD, **self.at), [key], [], **self.at)
-        return ast.IfExp(test, quick, slow, **self.at)
-
-    def is_a(self, value: ast.expr, kind: type) -> ast.expr:
-        return ast.Compare(self.call(type, value), [ast.Is()], [self.constant(kind)], **self.at)
 
     def truth(self, tree: Tree) -> ast.expr:
         return self.atom(tree) if _is_boolean(tree) else self.call(truthy, self.atom(tree))
@@ -373,55 +358,14 @@ class Compiler:
         self.scope, self.out = outer, out
         return self.load(symbol)
 
-    # Pieces of Python
 
-    def fresh(self) -> str:
-        return f"v{next(self.counter)}"
-
-    def locate(self, tree: Tree) -> None:
-        self.at["lineno"] = tree.line
-
-    def load(self, symbol: str) -> ast.Name:
-        return ast.Name(symbol, _LOAD, **self.at)
-
-    def constant(self, value: object) -> ast.Name:
-        if id(value) not in self.symbols:
-            self.symbols[id(value)] = self.fresh()
-            self.constants[self.symbols[id(value)]] = value
-        return self.load(self.symbols[id(value)])
-
-    def literal(self, value: Value) -> ast.expr:
-        is_plain = value is None or type(value) in (str, int, bool)
-        return ast.Constant(value, **self.at) if is_plain else self.constant(value)
-
-    def call(self, function: object, *arguments: ast.expr) -> ast.expr:
-        return ast.Call(self.constant(function), list(arguments), [], **self.at)
-
-    def assign(self, symbol: str, value: ast.expr) -> None:
-        self.out.append(ast.Assign([ast.Name(symbol, _STORE, **self.at)], value, **self.at))
-
-    def define(self, symbol: str, parameters: Sequence[str], body: list[ast.stmt], extra: str = "") -> None:
-        """With `extra`, it takes any number of arguments, as a function of JavaScript does."""
-        signature = ast.arguments(
-            posonlyargs=[],
-            args=[ast.arg(parameter, **self.at) for parameter in parameters],
-            vararg=ast.arg(extra, **self.at) if extra else None,
-            kwonlyargs=[],
-            kw_defaults=[],
-            defaults=[self.literal(None) for _ in parameters if extra],
+def _refuse_bare_store(tree: Tree) -> None:
+    """WebPPL takes it for the store that it passes along, and loses the value."""
+    if tree.is_name("globalStore"):
+        error = RSAError(
+            "WebPPL can neither return globalStore nor give it to a var", "use _.clone(globalStore)"
         )
-        self.out.append(ast.FunctionDef(symbol, signature, body, [], **self.at))
-
-    def count_step(self) -> None:
-        """machine.fuel -= 1; if machine.fuel < 0: machine.refuel()"""
-
-        def field(name: str, use: ast.expr_context = _LOAD) -> ast.Attribute:
-            return ast.Attribute(self.load(MACHINE), name, use, **self.at)
-
-        is_empty = ast.Compare(field("fuel"), [ast.Lt()], [self.literal(0)], **self.at)
-        refuel = ast.Expr(ast.Call(field("refuel"), [], [], **self.at), **self.at)
-        self.out.append(ast.AugAssign(field("fuel", _STORE), ast.Sub(), self.literal(1), **self.at))
-        self.out.append(ast.If(is_empty, [refuel], [], **self.at))
+        raise ProgramError(error, tree.line)
 
 
 def _is_boolean(tree: Tree) -> bool:

@@ -212,7 +212,7 @@ class Density(Native):
         return self._score(value)
 
     def member(self, name: str) -> Value:
-        members: dict[str, Any] = {"params": self.params, "isContinuous": True}
+        members: dict[str, Any] = {"params": self.params, "isContinuous": self.name != "Poisson"}
         return members.get(name)
 
 

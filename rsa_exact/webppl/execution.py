@@ -12,7 +12,8 @@ from rsa_exact.distributions.context import Context
 from rsa_exact.webppl import diagnosis
 from rsa_exact.webppl.analysis import Analysis, mutates
 from rsa_exact.webppl.calculators import FormulaCalculator
-from rsa_exact.webppl.compiler import MACHINE, RESULT, Compiled, Variable, compile_program
+from rsa_exact.webppl.compiler import RESULT, Compiled, Variable, compile_program
+from rsa_exact.webppl.emitter import MACHINE
 from rsa_exact.webppl.library import serialising
 from rsa_exact.webppl.library.arguments import parsed
 from rsa_exact.webppl.library.natives import JavaScriptFunction

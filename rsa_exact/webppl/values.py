@@ -100,8 +100,12 @@ def to_number(value: Value) -> Real:
     if is_missing(value):
         return NAN if value is None else 0
     text = to_text(value).strip()
-    if _DECIMAL.fullmatch(text) and (number := read_text(text)) is not None:
-        return numbers.real(number)
+    if _DECIMAL.fullmatch(text):
+        figures, _, exponent = text.lower().partition("e")
+        if 4 < len(exponent) < 20:  # as toPrecision writes a probability that is 0 to a float
+            return numbers.multiply(to_number(figures), numbers.power(10, int(exponent)))
+        if (number := read_text(text)) is not None:
+            return numbers.real(number)
     if re.fullmatch(r"0[xX][0-9a-fA-F]{1,99}|0[bB][01]{1,99}|0[oO][0-7]{1,99}", text):
         return int(text, 0)
     return _WORDS.get(text, NAN)

@@ -63,6 +63,7 @@ def run(cli, tmp_path):
         "expectation(Infer(function() { flip(); _.assign(globalStore, {n: !globalStore.n}).n })) == 1",
         "_.range(1, 1.3, 0.1).length == 3",
         "Math.exp(-800) > 0",
+        "1 * Math.exp(-1e7).toPrecision(4) > 0",
         "Math.sqrt(2) * Math.sqrt(2) == 2",
         "Math.exp(Math.log(0.3)) === 0.3",
         "Math.log(6) == Math.log(2) + Math.log(3)",

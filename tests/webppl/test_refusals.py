@@ -65,6 +65,7 @@ def low_limits(monkeypatch):
         ("('' + Delta({v: 1})).length", "used as a string"),
         ("Binomial({p: 0.5, n: 2}, 3)", "one argument"),
         ("Multinomial({ps: [1, 1], n: 1})", "add up to 2"),
+        ("var f = function() { return globalStore }; f()", "neither return globalStore"),
         ("'a' in 'abc'", "keys of an object"),
         ("var reduce = function() { 0 }; normalize([1])", "the program's var reduce"),
         ("Categorical({ps: [1], vs: [1, 2]})", "1 ps and 2 vs"),

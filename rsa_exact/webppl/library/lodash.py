@@ -78,7 +78,7 @@ def is_equal(a: Value, b: Value) -> bool:
         return len(a) == len(b) and all(map(is_equal, a, b))
     if type(a) is dict:
         return a.keys() == b.keys() and all(is_equal(value, b[key]) for key, value in a.items())
-    return isinstance(a, Native) and not callable(a) and is_equal(a.plain(), b.plain())
+    return isinstance(a, Native) and not callable(a) and a.name == b.name and is_equal(a.plain(), b.plain())
 
 
 def _matches(value: Value, pattern: Value) -> bool:
