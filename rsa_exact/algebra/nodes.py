@@ -269,6 +269,8 @@ def parameters_of(numbers: Iterable[Number]) -> list[str]:
 
 def is_positive(number: Number) -> bool:
     """Whether its structure shows the number positive wherever all parameters are."""
+    if isinstance(number, Node):
+        return number.is_positive
     coefficient, node = split(number)
     return coefficient > ZERO and (node is None or node.is_positive)
 

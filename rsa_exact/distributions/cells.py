@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
@@ -70,7 +71,7 @@ class Cells(NamedTuple):
         if not numerics:
             return sweep(self.numbers, at, count)
         table = numerics.floats(at, count)
-        if np.isnan(table.sum()):
+        if math.isnan(table.sum()):
             unsettled = np.isnan(table).any(axis=1)
             table[unsettled] = sweep(self.numbers, {n: at[n][unsettled] for n in at}, int(unsettled.sum()))
         return table

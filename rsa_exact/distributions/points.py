@@ -38,11 +38,12 @@ def edges(
     at: Mapping[str, Floats], count: int, context: Context
 ) -> Iterator[tuple[dict[str, float], EdgeError]]:
     """Values of some parameters that make a weight 0. Those that make one negative are an error."""
-    are_positive = count and all(values[0] > 0 if count == 1 else values.min() > 0 for values in at.values())
+    are_positive = count and all(
+        (values.item() if count == 1 else values.min()) > 0 for values in at.values()
+    )
     is_evident = is_positive if are_positive else is_always_positive
     guards = [guard for guard in list(context.guards.values()) if not is_evident(guard.number)]
-    guards = [guard for guard in guards if at.keys() >= set(parameters_of([guard.number]))]
-    if not guards:
+    if not (guards := [guard for guard in guards if at.keys() >= set(parameters_of([guard.number]))]):
         return
     values = sweep([guard.number for guard in guards], at, count)
     failing = ~(np.where([guard.positive for guard in guards], values, abs(values)) > 0)

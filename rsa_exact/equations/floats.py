@@ -14,12 +14,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rsa_exact.algebra.balls import enclose, precision
-from rsa_exact.equations.language import FloatLeaf, Indices, Leaf, Quantity, dimensions, moved, pool, walk
+from rsa_exact.equations.language import FloatLeaf, Indices, Leaf, Quantity, moved, pool, walk
 
 Array = NDArray[np.floating[Any]]
 DOUBLE = 2.0**-53  # the relative error of rounding to a double
 _UNITS: dict[Any, float] = {kind: float(np.finfo(kind).eps) / 2 for kind in (np.float64, np.longdouble)}
 _SHORT_SUM = 100
+_EXPONENT = 600  # up to which exp neither overflows nor underflows
 _FEW_CELLS = 100_000
 _TINY = 1e-300  # stands for whatever underflows
 
@@ -44,7 +45,8 @@ class Program:
         self.roots, self.kind, self.unit = roots, kind, _UNITS[kind]
         steps = walk(roots, lambda quantity: not quantity.parameters)
         inputs = {*roots, *(operand for step in steps for operand in step.operands)} - set(steps)
-        self.plan = self._planned(steps, set(roots))
+        self.parameters = [step for step in steps if step.op == "parameter"]
+        self.plan = self._planned([step for step in steps if step.op != "parameter"], set(roots))
         if steps and kind is np.float64 and sum(quantity.size for quantity in inputs) < _FEW_CELLS:
             wide = Program(
                 list(inputs), np.longdouble, known
@@ -56,13 +58,13 @@ class Program:
             return
         values = known.setdefault(kind, {})
         steady = walk(inputs, values.__contains__)
-        self._run(self._planned(steady, inputs | {x for x in steady if x.op == "named"}), values, {})
+        self._run(self._planned(steady, inputs | {x for x in steady if x.op == "named"}), values)
         self.known = {quantity: values[quantity] for quantity in inputs}
 
     def __call__(self, at: Mapping[str, Bounded]) -> list[Bounded]:
         """A parameter is one float, or an array with a dimension of points before those of the axes."""
-        values = self.known.copy()
-        self._run(self.plan, values, at)
+        values = self.known | {step: at[step.detail] for step in self.parameters}
+        self._run(self.plan, values)
         return [values[root] for root in self.roots]
 
     def _planned(
@@ -76,33 +78,31 @@ class Program:
                 spent[last_use[step]].append(step)
         return [(step, getattr(self, step.op), spent[step]) for step in order]
 
-    def _run(self, plan: Sequence[Any], values: dict[Quantity, Bounded], at: Mapping[str, Bounded]) -> None:
+    def _run(self, plan: Sequence[Any], values: dict[Quantity, Bounded]) -> None:
         with np.errstate(all="ignore"):
             for step, operation, spent in plan:
-                values[step] = (
-                    operation(step, *[values[x] for x in step.operands])
-                    if step.operands
-                    else operation(step, at)
-                )
+                values[step] = operation(step, *map(values.__getitem__, step.operands))
                 for quantity in spent:
                     del values[quantity]
 
-    def parameter(self, step: Quantity, at: Mapping[str, Bounded]) -> Bounded:
-        return at[step.detail]
-
-    def leaf(self, step: Quantity, _: object) -> Bounded:
+    def leaf(self, step: Quantity) -> Bounded:
         return self._table(step.detail, is_log=False)
 
-    def logs(self, step: Quantity, _: object) -> Bounded:
+    def logs(self, step: Quantity) -> Bounded:
         return self._table(step.detail, is_log=True)
 
     def cases(self, step: Quantity, *cases: Bounded) -> Bounded:
-        stacked = np.array(np.broadcast_arrays(*[x.cells for x in cases]), self.kind).reshape(len(cases), -1)
-        cells = stacked.T[:, step.detail.index]
-        return Bounded(cells, _largest([x.size for x in cases]), _largest([x.error for x in cases]))
+        cells, sizes, errors = zip(*cases)
+        if np.ndarray in map(type, cells):  # there are many points
+            table = np.reshape(np.broadcast_arrays(*cells), (len(cells), -1)).T[:, step.detail.index]
+        else:
+            table = np.array(cells)[step.detail.index]
+        return Bounded(table, _largest(sizes), _largest(errors))
 
     def named(self, step: Quantity, x: Bounded) -> Bounded:
-        return x if step.parameters and x.size < 1e3 else x._replace(size=_size(x.cells))
+        """The size that the steps add up is measured afresh where it has grown, for the agents above."""
+        is_close = step.parameters and (x.size < _EXPONENT or step in self.roots)
+        return x if is_close else Bounded(x.cells, _size(x.cells), x.error)
 
     def at(self, step: Quantity, x: Bounded) -> Bounded:
         return Bounded(moved(step, x.cells), x.size, x.error)
@@ -142,7 +142,7 @@ class Program:
         return Bounded(cells, size, size * _expm1(times * (2 * _relative(x) + 4 * self.unit)) + _TINY)
 
     def total(self, step: Quantity, x: Bounded) -> Bounded:
-        count, cells = step.count, x.cells.sum(dimensions(step.over), keepdims=True)
+        count, cells = step.count, x.cells.sum(step.dimensions, keepdims=True)
         return Bounded(cells, count * x.size, count * (x.error + count * self.unit * x.size))
 
     def exp(self, _: Quantity, x: Bounded) -> Bounded:
@@ -165,14 +165,15 @@ class Program:
         return Bounded(reduce(np.logaddexp, [x.cells for x in terms]), size, error)
 
     def logsumexp(self, step: Quantity, x: Bounded) -> Bounded:
-        _, top, total = self._shifted(step, x.cells)
-        return self._summed(step, x, np.log(total) + top)
+        if x.size < _EXPONENT:
+            return self._summed(step, x, np.log(self._total_of_exps(step, x.cells)), 4)
+        top = np.maximum.reduce(x.cells, step.dimensions, keepdims=True, initial=-1e308)
+        return self._summed(step, x, np.log(self._total_of_exps(step, x.cells - top)) + top, 1)
 
     def log_normalised(self, step: Quantity, x: Bounded) -> Bounded:
-        shifted, _, total = self._shifted(step, x.cells)
-        shifted -= np.log(np.maximum(total, 1))  # the total is 0 or at least 1
-        _, size, error = self._summed(step, x, None)
-        return Bounded(shifted, x.size + size, x.error + error + 3 * self.unit * size)
+        total, size, error = self.logsumexp(step, x)
+        size += x.size
+        return Bounded(x.cells - np.maximum(total, -1e308), size, x.error + error + self.unit * size)
 
     def log_pooled(self, step: Quantity, x: Bounded) -> Bounded:
         def add_runs(runs: Array, starts: Indices) -> Array:
@@ -181,25 +182,22 @@ class Program:
             totals = np.add.reduceat(np.exp(shifted), starts, -1, self._adder(step))
             return np.log(totals.astype(self.kind)) + top
 
-        return self._summed(step, x, pool(step, x.cells, add_runs))
+        return self._summed(step, x, pool(step, x.cells, add_runs), 1)
 
-    def _shifted(self, step: Quantity, cells: Array) -> tuple[Array, Array, Array]:
-        """The cells less the largest along the axes, that largest, and the total of their exponentials."""
-        over = dimensions(step.over)
-        top = np.maximum.reduce(cells, over, keepdims=True, initial=-1e308)
-        shifted = cells - top
-        total = np.add.reduce(np.exp(shifted), over, self._adder(step), keepdims=True)
-        return shifted, top, total.astype(self.kind, copy=False)
+    def _total_of_exps(self, step: Quantity, cells: Array) -> Any:
+        if step.count <= _SHORT_SUM:
+            return np.add.reduce(np.exp(cells), step.dimensions, keepdims=True)
+        return np.add.reduce(np.exp(cells), step.dimensions, np.longdouble, keepdims=True).astype(self.kind)
 
     def _adder(self, step: Quantity) -> type[np.floating[Any]]:
         """A long sum is kept in the widest float, since its error grows with its length."""
         return np.longdouble if step.count > _SHORT_SUM else self.kind
 
-    def _summed(self, step: Quantity, x: Bounded, cells: Any) -> Bounded:
+    def _summed(self, step: Quantity, x: Bounded, cells: Any, roundings: int) -> Bounded:
         """The logarithm of a total moves no further than those of its terms, but for its own rounding."""
         spread, adding = math.log(step.count), step.count * _UNITS[self._adder(step)]
-        error = x.error + adding + self.unit * (x.size + 7 * spread + 6) if x.size < 1e300 else math.inf
-        return Bounded(cells, x.size + spread, error)
+        error = x.error + adding + self.unit * (roundings * x.size + 7 * spread + 6)
+        return Bounded(cells, x.size + spread, error if x.size < 1e300 else math.inf)
 
     def _table(self, leaf: Leaf, is_log: bool) -> Bounded:
         if isinstance(leaf, FloatLeaf):
@@ -224,7 +222,7 @@ def _size(cells: Any, is_log: bool = True) -> float:
     return math.inf if math.isnan(size) else size
 
 
-def _largest(bounds: list[float]) -> float:
+def _largest(bounds: Sequence[float]) -> float:
     return math.inf if math.isnan(sum(bounds)) else max(bounds)
 
 

@@ -119,6 +119,10 @@ class Quantity:
         return math.prod(map(len, self.axes))
 
     @cached_property
+    def dimensions(self) -> tuple[int, ...]:
+        return dimensions(self.over)
+
+    @cached_property
     def count(self) -> int:
         """The cells of the axes `over`."""
         return math.prod(map(len, self.over))
@@ -135,9 +139,9 @@ class Quantity:
             case "power":
                 return np.broadcast_to(masks[0], shape_of(self.axes))
             case "total":
-                return np.asarray(masks[0].any(dimensions(self.over), keepdims=True))
+                return np.asarray(masks[0].any(self.dimensions, keepdims=True))
             case "geometric_mean":
-                return np.asarray((masks[0] | ~masks[1]).all(dimensions(self.over), keepdims=True))
+                return np.asarray((masks[0] | ~masks[1]).all(self.dimensions, keepdims=True))
             case "pooled":
                 return pool(self, masks[0], lambda cells, starts: np.logical_or.reduceat(cells, starts, -1))
         return moved(self, masks[0])
@@ -313,9 +317,11 @@ def moved(quantity: Quantity, array: NDArray[Any]) -> NDArray[Any]:
 
 def picked(array: NDArray[Any], positions: Mapping[Axis, int]) -> NDArray[Any]:
     """The array where these axes have these positions, if it varies with them."""
-    for axis, position in positions.items() if np.ndim(array) else ():
-        array = array.take([position], axis.dimension, mode="clip")
-    return array
+    places = [slice(None)] * np.ndim(array)
+    for axis, position in positions.items():
+        if places and array.shape[axis.dimension] > 1:
+            places[axis.dimension] = slice(position, position + 1)
+    return array[tuple(places)] if places else array
 
 
 def pool(

@@ -72,7 +72,7 @@ class Numerics:
         while spans:
             start, stop = spans.pop()
             for sign, log, error in self._in_floats({name: at[name][start:stop] for name in self.parameters}):
-                if np.all(error + 8 * DOUBLE <= 0.99 * tolerance):
+                if (error if isinstance(error, float) else error.max()) + 8 * DOUBLE <= 0.99 * tolerance:
                     with np.errstate(all="ignore"):
                         table[start:stop] = sign * np.exp(log)
                     break
@@ -142,20 +142,22 @@ class Numerics:
         factor, log, *_ = self.workspace.lowering(self.system.answer)
         roots = [log or self.workspace.lowering.zero, *([factor] if factor else [])]
         program = Program(roots, kind, self.workspace.known)
-        places = [self.system.places(root.axes) for root in roots]
+        places = [(root.size, self.system.places(root.axes)) for root in roots]
         shape = (-1, *[1] * max((axis.rank for step in self._steps for axis in step.axes), default=0))
 
         def parameter(values: Floats) -> Bounded:
-            size = float(abs(values[0]) if len(values) == 1 else abs(values).max())
-            cells = kind(values[0]) if len(values) == 1 else values.astype(kind).reshape(shape)
+            if len(values) == 1:
+                cells, size = kind(value := values.item()), abs(value)
+            else:
+                cells, size = values.astype(kind).reshape(shape), float(abs(values).max())
             return Bounded(cells, size, size * DOUBLE)
 
         def run(at: Mapping[str, Floats]) -> Logs:
             found = program({name: parameter(values) for name, values in at.items()})
-            logs, *factors = (
-                x._replace(cells=np.reshape(x.cells, (-1, root.size)).take(rows, 1))
-                for x, root, rows in zip(found, roots, places)
-            )
+            logs, *factors = [
+                Bounded(x.cells.reshape(-1, size).take(rows, 1), x.size, x.error)
+                for x, (size, rows) in zip(found, places)
+            ]
             if not factors:
                 return Logs(1, logs.cells, logs.error)
             with np.errstate(all="ignore"):
