@@ -49,8 +49,8 @@ class Equations:
 
         def rows(queries: Queries) -> Rows:
             names = [axis.name for axis in queries.agent(subject).over]
-            if len(names) > 1 and (subject.kind == "S" or not queries.leaves.is_in_order):
-                raise NoEquationsError("the engine lists these outcomes in an order of its own")
+            if len(names) > 1 and subject.kind == "S":
+                raise NoEquationsError("the engine lists her choices by their latents first")
             return queries.consulted(subject, givens, names, {})
 
         return self._system(subject.title(setting), rows)

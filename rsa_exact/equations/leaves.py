@@ -117,13 +117,6 @@ class Leaves:
         mask[tuple(np.asarray(space.columns[axis.name]) for axis in axes)] = True
         return mask.reshape(shape_of(axes))
 
-    @cached_property
-    def is_in_order(self) -> bool:
-        """Whether the priors list their outcomes in the order of each variable's values."""
-        joint = self.priors.joint
-        columns = [np.asarray(column) for column in joint.columns.values()]
-        return bool((np.diff(np.ravel_multi_index(columns, list(map(len, joint.values.values())))) > 0).all())
-
     def meaning(self, needed: Mask) -> Leaf:
         function, source = self.recursion.meaning, self.recursion.model.meaning
         axes = ordered([self.utterance, *self.axes(function.names)])
