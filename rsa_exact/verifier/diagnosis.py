@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -12,13 +12,16 @@ from rsa_exact.verifier.comparison import Comparison
 from rsa_exact.verifier.editable import OUTPUT
 from rsa_exact.verifier.edits.edit import NUMBER
 from rsa_exact.verifier.fitting import trial_of
+from rsa_exact.verifier.inquiry import Finding, Inquiry
 from rsa_exact.verifier.observed import transposed
 from rsa_exact.verifier.report import Fault, Report, correct_digits
-from rsa_exact.verifier.search import SURE, Finding, Search, Table
+from rsa_exact.verifier.rivals import Rival
+from rsa_exact.verifier.search import SURE, SlipSearch
 from rsa_exact.verifier.ties import distinct, telling_apart
 
 _EXAMPLES = {"alpha": (0.7, 2.3), "epsilon": (1e-10,)}  # values at which right results are put to the test
-_SHOWN = 4
+_SHOWN = 4  # faults
+_LITTLE = 30  # bits
 
 
 @np.errstate(all="ignore")
@@ -30,41 +33,44 @@ def located(
     is_thorough: bool = False,
 ) -> Report:
     """The report on results that differ, with the faults that give them and the `binding` results too."""
-    table = Table(comparison, None, is_thorough)
-    search = Search(table, [Table(x, table) for x in binding], [Table(x, table) for x in higher], is_thorough)
-    findings, notes = distinct(search.findings()[: 3 * _SHOWN])[:_SHOWN], list(report.notes)
-    plain = [x.reading.undone for x in search.found if not x.slips and "sampling-noise" not in x.causes]
-    faults = [
-        _fault(x, plain[0] if plain and not any(findings[0].causes) and x is findings[0] else ())
-        for x in findings
-    ]
-    if findings and findings[0].unexplained:
-        notes.append(
-            f"That alone does not give your {findings[0].unexplained[0]}, so there is another slip above it."
-        )
+    table = Inquiry(comparison, None, is_thorough)
+    bound, higher_up = ([Inquiry(x, table) for x in group] for group in (binding, higher))
+    search = SlipSearch(table, bound, higher_up, is_thorough)
+    findings = distinct(search.findings()[: 3 * _SHOWN])[:_SHOWN]
     if not findings:
-        if search.is_cut_short:
-            notes.append("The model is large, so not every edit was tried; --thorough tries them all.")
-        if report.max_error == "inf":
-            notes.append("Some are NaN or infinite, and the others are wrong as well.")
-        elif report.digits > 4:
-            notes.append(
-                f"If part of your code is less precise, allow for it: --tolerance 1e-{report.digits}."
-            )
-        elif sum(table.plain.evidence) < 30 and not comparison.samples:
-            notes.append("These numbers show little: more digits, or more cells, may reveal the slip.")
-        if len(table.own.equations.stages) > 1 and not binding:
-            notes.append("Give your L0 and S1 as well, to learn the first level that goes wrong.")
-    advice = telling_apart(findings) if len(findings) > 1 else ""
-    return dataclasses.replace(report, faults=faults, telling_apart=advice, notes=notes)
+        return dataclasses.replace(report, notes=[*report.notes, *_hints(report, search)])
+    first, *tied = findings
+    loose = [x.reading.undone for x in search.found if not x.slips and "sampling-noise" not in x.causes]
+    faults = [_fault(first, loose[0] if loose and not any(first.causes) else ()), *map(_fault, tied)]
+    above = [
+        f"That alone does not give your {x}, so there is another slip above it." for x in first.unexplained
+    ]
+    advice = telling_apart(findings) if tied else ""
+    return dataclasses.replace(report, faults=faults, telling_apart=advice, notes=report.notes + above[:1])
+
+
+def _hints(report: Report, search: SlipSearch) -> Iterator[str]:
+    """Where nothing fits."""
+    table = search.table
+    if search.is_cut_short:
+        yield "The model is large, so not every edit was tried; --thorough tries them all."
+    if report.max_error == "inf":
+        yield "Some are NaN or infinite, and the others are wrong as well."
+    elif report.digits > 4:
+        yield f"If part of your code is less precise, allow for it: --tolerance 1e-{report.digits}."
+    elif counts := [x.detail for x in table.readings if x.undone == ("sampling-noise",)]:
+        yield f"They look like counts, {counts[0]}. If they come from MCMC, pass --samples."
+    elif sum(table.plain.evidence) < _LITTLE and not table.comparison.samples:
+        yield "They show too little to tell a slip from chance: give more digits, or more cells."
+    if len(table.own.equations.stages) > 2 and not search.binding:
+        yield "Give your L0 and S1 as well, to learn the first level that goes wrong."
 
 
 @np.errstate(all="ignore")
 def hidden(comparison: Comparison) -> list[str]:
     """The known causes that would have given these same results, which are right."""
-    table, usual = Table(comparison), set[str]()
-    table.own.only_known, found = True, []
-    for rival in [*table.rivals, table.own]:
+    table, usual, found = Inquiry(comparison), set[str](), list[str]()
+    for rival in [*table.rivals, Rival(table.own.equations, table.own.clues, only_known=True)]:
         for slip in rival.lead or rival.slips:
             if slip.cause not in usual:
                 usual.add(slip.cause)
@@ -75,7 +81,7 @@ def hidden(comparison: Comparison) -> list[str]:
     return found + ["transposed" for reading in transposed(table.plain) if reading.fits(right)[0]]
 
 
-def _fault(finding: Finding, implied: tuple[str, ...]) -> Fault:
+def _fault(finding: Finding, implied: tuple[str, ...] = ()) -> Fault:
     """`implied` are known causes that it is a case of."""
     reading, settings = finding.reading, dict[str, str]()
     details, clauses = list[str](), list[str]()
@@ -85,7 +91,7 @@ def _fault(finding: Finding, implied: tuple[str, ...]) -> Fault:
         if edit.fitted and edit.fitted.spell:
             story = story.replace(NUMBER, edit.fitted.spell(numbers))
         elif edit.fitted:
-            values[edit.fitted.name] = f"{numbers[0]:.16g}"
+            values[edit.fitted.name] = f"{numbers[0]:.12g}"
             story = story.replace(NUMBER, f"{numbers[0]:.6g}")
         settings |= values
         if slip.cause:
@@ -101,11 +107,8 @@ def _fault(finding: Finding, implied: tuple[str, ...]) -> Fault:
     story = ", with ".join(CAUSES[name].story for name in known)
     detail = ", ".join(filter(None, [*details, reading.detail]))
     predicted = finding.predicted
-    digits = (
-        0
-        if reading.samples is not None
-        else correct_digits(reading.error(predicted), abs(np.nan_to_num(predicted)).max())
-    )
+    size, is_sure = abs(np.nan_to_num(predicted)).max(), finding.spare >= SURE
+    digits = correct_digits(reading.error(predicted), size) if reading.samples is None else 0
     sentences = [clause[0].upper() + clause[1:] + "." * (clause[-1] != "?") for clause in clauses]
     if known:
         sentences.append(
@@ -113,17 +116,7 @@ def _fault(finding: Finding, implied: tuple[str, ...]) -> Fault:
         )
     cause = "+".join(sorted(known)) if implied or not clauses else ""
     fix = "; ".join(CAUSES[name].fix for name in known)
-    return Fault(
-        *finding.place,
-        " ".join(sentences),
-        cause,
-        story,
-        detail,
-        fix,
-        digits,
-        settings,
-        finding.spare >= SURE,
-    )
+    return Fault(*finding.place, " ".join(sentences), cause, story, detail, fix, digits, settings, is_sure)
 
 
 def _listed(levels: Sequence[str]) -> str:

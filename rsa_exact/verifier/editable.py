@@ -9,7 +9,7 @@ from __future__ import annotations
 import dataclasses
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import reduce
 from typing import Any, NamedTuple, Protocol, TypeAlias
@@ -19,16 +19,16 @@ import numpy as np
 from rsa_exact.algebra.balls import enclose
 from rsa_exact.algebra.floats import Floats
 from rsa_exact.equations import language
-from rsa_exact.equations.language import Axis, FloatLeaf, Indices, Leaf, Mask, Quantity, dimensions, walk
+from rsa_exact.equations.language import FloatLeaf, Indices, Leaf, Mask, Quantity, dimensions, walk
 from rsa_exact.equations.leaves import WEIGHTS
 from rsa_exact.equations.queries import Queries
 from rsa_exact.equations.system import System
 from rsa_exact.model.queries import Subject
 from rsa_exact.query.syntax import Expression
 from rsa_exact.support.errors import RSAError
+from rsa_exact.verifier.arrays import Array, log_normalised, log_pooled, log_total, raised, spread
 from rsa_exact.verifier.frame import Frame
 
-Array: TypeAlias = Any
 OUTPUT = "output"
 _BATCH = 200_000  # trials x cells that are run together
 _CALL = 1_500  # cells that take as long as making one change
@@ -52,7 +52,7 @@ class Fitted(NamedTuple):
     spell: Callable[[Sequence[float]], str] | None = None  # for a whole table
 
 
-class Change(NamedTuple):
+class Alteration(NamedTuple):
     """To function(value, *arguments). There a Quantity stands for its value, a Fitted for its number."""
 
     function: Callable[..., Array]
@@ -79,11 +79,11 @@ Site: TypeAlias = Quantity | Input | None  # None is the output, as [trial, give
 
 class Changing(Protocol):
     @property
-    def changes(self) -> Mapping[tuple[str, Site], Change]:
+    def changes(self) -> Mapping[tuple[str, Site], Alteration]:
         """By level and site."""
 
 
-Trial: TypeAlias = Sequence[tuple[Changing, Sequence[float]]]  # each edit, with its fitted numbers
+EditTrial: TypeAlias = Sequence[tuple[Changing, Sequence[float]]]  # edits, with their fitted numbers
 
 
 class Stage(NamedTuple):
@@ -135,15 +135,15 @@ class Editable:
         answer = language.rewritten(system.answer, queries.unwrapped)
         return cls(frame, dataclasses.replace(system, answer=answer), meaning)
 
-    def predictions(self, trials: Sequence[Trial]) -> Iterator[Floats]:
+    def predictions(self, trials: Sequence[EditTrial]) -> Iterator[Floats]:
         """As [trial, cell], a batch at a time."""
         step = max(1, _BATCH // self.size)
         return (self.run(trials[start : start + step])[0] for start in range(0, len(trials), step))
 
-    def predict(self, trials: Sequence[Trial]) -> Floats:
+    def predict(self, trials: Sequence[EditTrial]) -> Floats:
         return np.concatenate(list(self.predictions(trials)))
 
-    def run(self, trials: Sequence[Trial]) -> tuple[Floats, dict[Quantity, Array]]:
+    def run(self, trials: Sequence[EditTrial]) -> tuple[Floats, dict[Quantity, Array]]:
         """The predictions, and the value of each step."""
         count, values, made = len(trials), dict[Quantity, Array](), _by_site(trials)
         self.work += count * self.cost + _CALL * sum(map(len, made.values()))
@@ -251,39 +251,9 @@ class _WholeAgents(Queries):
         return new if is_conditioned or set(new.axes) & set(agent.over) - set(new.over) else new.operands[0]
 
 
-def spread(array: Array, axes: Iterable[Axis]) -> Array:
-    """At full length along these axes."""
-    shape = list(array.shape)
-    for axis in axes:
-        shape[axis.dimension] = len(axis)
-    return array if tuple(shape) == array.shape else np.broadcast_to(array, shape)
-
-
-def raised(logs: Array, exponent: Array) -> Array:
-    """0 stays 0 under any power."""
-    return logs * exponent if np.min(exponent) > 0 else np.where(logs == -np.inf, logs, logs * exponent)
-
-
-def log_total(logs: Array, over: Iterable[Axis]) -> Array:
-    along = dimensions(over)
-    top = logs.max(along, keepdims=True, initial=-1e300)
-    return np.log(np.exp(logs - top).sum(along, keepdims=True)) + top
-
-
-def log_ratio(logs: Array, totals: Array) -> Array:
-    """0/0 is 0."""
-    return logs - np.where(totals == -math.inf, 0, totals)
-
-
-def log_normalised(logs: Array, over: Iterable[Axis]) -> Array:
-    return log_ratio(logs, log_total(logs, over))
-
-
-def log_pooled(logs: Array, step: Quantity, join: Any = np.logaddexp) -> Array:
-    return language.pool(step, logs, lambda runs, starts: join.reduceat(runs, starts, -1))
-
-
-def _by_site(trials: Sequence[Trial]) -> dict[tuple[str, Site], list[tuple[bool, Change, Indices, Floats]]]:
+def _by_site(
+    trials: Sequence[EditTrial],
+) -> dict[tuple[str, Site], list[tuple[bool, Alteration, Indices, Floats]]]:
     """Each change, whether it is its trials' first, those trials, and their fitted numbers."""
     uses: dict[tuple[int, Changing], list[Any]] = defaultdict(list)
     for row, trial in enumerate(trials):

@@ -4,23 +4,38 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 
 import numpy as np
 
 from rsa_exact.algebra.floats import Floats
-from rsa_exact.verifier.editable import Array, Editable, Trial
+from rsa_exact.verifier.arrays import Array
+from rsa_exact.verifier.editable import Editable, EditTrial
 from rsa_exact.verifier.observed import Observed
 from rsa_exact.verifier.slips import Slip
 
-_STEPS = 25
+_STEPS = 40
 _NUDGE = 1e-4
 _ROUGH = 1e3  # the greatest weight on the way, so that precise cells do not drown the others
 _NEAR = 30  # times the slack, within which the largest error is worth making least
 
 
-def trial_of(slips: Sequence[Slip], numbers: Sequence[float] = ()) -> Trial:
+def trial_of(slips: Sequence[Slip], numbers: Sequence[float] = ()) -> EditTrial:
     rest = iter(numbers)
     return [(slip, tuple(itertools.islice(rest, slip.count))) for slip in slips]
+
+
+def digits_of(number: float) -> int:
+    """Those that it takes to write, as a decimal or as a fraction."""
+    count, fraction = (
+        len(repr(number).partition("e")[0].replace(".", "").strip("-0")),
+        Fraction(number).limit_denominator(1000),
+    )
+    return (
+        min(count, len(f"{abs(fraction.numerator)}{fraction.denominator}"))
+        if float(fraction) == number
+        else count
+    )
 
 
 class _Fit:
@@ -47,6 +62,7 @@ class _Fit:
         """From the residuals at a point and beside it. It says whether to go on."""
         rough, here = np.minimum(weights, _ROUGH), residuals[0]
         if (misfit := np.square(here * rough).sum()) < self.misfit:
+            self.radius = min(self.radius * (2 if self.linear else 1), 3)
             self.best, self.misfit = self.points[0], misfit
             slopes, _ = self.linear = (residuals[1:] - here).T / _NUDGE, here
             left = here + slopes @ _solved(slopes, here, rough)
@@ -60,7 +76,7 @@ class _Fit:
             self.radius = abs(self.points[0] - self.best).max() / 3
         if self.linear is None or not self.radius > 0.03:
             return False
-        for damping in 10.0 ** np.arange(-10, 0, 1.5) if len(self.is_log) > 1 else [0]:
+        for damping in 10.0 ** np.arange(-10, 0) if len(self.is_log) > 1 else [0]:
             if abs(step := _solved(*self.linear, rough, damping)).max() <= self.radius:
                 break
         return self._go(self.best + step / max(1, abs(step).max() / self.radius))
@@ -81,9 +97,13 @@ def fits(
         ]
         rows = (row for batch in equations.predictions(trials) for row in observed.residuals(batch))
         going = [x for x in going if move(x, np.array([next(rows) for _ in x.points]), observed.weights)]
-    for fit, centre in [(fit, fit.centre) for fit in every if fit.centre is not None]:
-        found = fit.numbers(centre).tolist()
-        short = list(dict.fromkeys(tuple(float(f"{x:.{n}g}") for x in found) for n in range(1, 18)))
+    for fit, centre in [
+        (fit, fit.centre) for fit in every if fit.centre is not None and np.isfinite(fit.centre).all()
+    ]:
+        found = np.minimum(fit.numbers(centre), 1e300).tolist()
+        forms = [[float(f"{x:.{count}g}") for x in found] for count in range(1, 18)]
+        forms += [[float(Fraction(x).limit_denominator(most)) for x in found] for most in (10, 100, 1000)]
+        short = sorted(dict.fromkeys(map(tuple, forms)), key=lambda numbers: sum(map(digits_of, numbers)))
         is_fit = observed.fits(equations.predict([trial_of(fit.slips, numbers) for numbers in short]))
         yield from (
             (fit.slips, numbers) for numbers in itertools.islice(itertools.compress(short, is_fit), 1)

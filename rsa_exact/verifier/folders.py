@@ -15,7 +15,7 @@ from rsa_exact.support import files
 from rsa_exact.support.errors import RSAError
 from rsa_exact.tables.results import SUFFIXES
 from rsa_exact.verifier.games import GAMES
-from rsa_exact.verifier.report import Report
+from rsa_exact.verifier.report import Fault, Report
 from rsa_exact.verifier.verify import verify
 
 _DIGITS = 20
@@ -62,13 +62,13 @@ def verify_folder(
 
 def overview(reports: Mapping[str, Report]) -> Document:
     """A line for each game, and the report that best shows the most common cause."""
-    counts = Counter(cause for report in reports.values() for cause in report.causes)
+    counts = Counter(_called(fault) for report in reports.values() for fault in report.faults)
     rows = [
         [
             name,
             report.verdict,
             report.max_error,
-            max(report.causes, key=counts.__getitem__, default=""),
+            max(map(_called, report.faults), key=counts.__getitem__, default=""),
             GAMES[name].tests,
         ]
         for name, report in reports.items()
@@ -77,8 +77,14 @@ def overview(reports: Mapping[str, Report]) -> Document:
     wrong = [name for name, report in reports.items() if not report]
     if not wrong:
         return document.paragraph(f"All {len(reports)} games agree.")
-    shown = max(wrong, key=lambda name: max((counts[c] for c in reports[name].causes[:1]), default=0))
+    shown = max(
+        wrong, key=lambda name: max((counts[_called(x)] for x in reports[name].faults[:1]), default=0)
+    )
     return document.heading(shown).extend(reports[shown].document)
+
+
+def _called(fault: Fault) -> str:
+    return fault.cause or f"{fault.level} {fault.part}"
 
 
 def _contents(query: str, is_json: bool) -> Iterator[tuple[str, Any]]:

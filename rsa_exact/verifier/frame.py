@@ -77,7 +77,9 @@ class Frame(Grid):
 
     @cached_property
     def size(self) -> int:
-        """The cells of the largest table in the equations."""
+        """The cells of the largest table on the way to the answer."""
+        if isinstance(self.source, Model) and not has_equations(self.system):
+            return self.source.priors.joint.size * len(self.axes["utterance"])
         return max(step.size for step in self.steps)
 
     def sources(self, system: System) -> Indices:

@@ -65,7 +65,7 @@ class Game(NamedTuple):
         return [["", *self.states, "cost"], *lines, ["prior", *(weight / total for weight in self.prior), ""]]
 
 
-class Probe(NamedTuple):
+class Exercise(NamedTuple):
     game: Game
     tests: str
     is_edge: bool = False
@@ -75,16 +75,16 @@ _NESTED = ((1, 1, 1), (0, 1, 1), (0, 0, 1))
 _UNEVEN = Game(((1, 1, 1, 0), (0, 1, 1, 1), (0, 0, 1, 1)), (4, 3, 2, 1), (0, 0.5, 1.25), 2.5)
 
 GAMES = {
-    "plain": Probe(Game(_NESTED, (1, 1, 1), (0, 0, 0), 1), "the recursion itself"),
-    "uneven": Probe(_UNEVEN, "priors, costs and alpha together"),
-    "square": Probe(Game(_NESTED, (5, 3, 2), (0.25, 0, 1), 3), "a transposed table or a wrong axis"),
-    "graded": Probe(
+    "plain": Exercise(Game(_NESTED, (1, 1, 1), (0, 0, 0), 1), "the recursion itself"),
+    "uneven": Exercise(_UNEVEN, "priors, costs and alpha together"),
+    "square": Exercise(Game(_NESTED, (5, 3, 2), (0.25, 0, 1), 3), "a transposed table or a wrong axis"),
+    "graded": Exercise(
         Game(((0.9, 0.2), (0.3, 0.7), (0, 1)), (1, 3), (0.5, 0, 1), 2), "meanings between 0 and 1"
     ),
-    "small-alpha": Probe(_UNEVEN._replace(alpha=0.25), "a small number in place of false"),
-    "one-utterance": Probe(Game(((1, 1),), (3, 1), (1,), 2), "an axis that is squeezed away", True),
-    "zero-alpha": Probe(_UNEVEN._replace(alpha=0), "0 * log(0), and 0**0", True),
-    "zero-prior": Probe(_UNEVEN._replace(prior=(5, 0, 3, 2)), "0 / 0 in an impossible state", True),
-    "huge-alpha": Probe(Game(((1, 1), (1, 1)), (1, 1), (0, 0), 1075), "underflow in L**alpha", True),
-    "huge-cost": Probe(_UNEVEN._replace(costs=(1000, 1000.5, 1001)), "underflow in exp(-cost)", True),
+    "small-alpha": Exercise(_UNEVEN._replace(alpha=0.25), "a small number in place of false"),
+    "one-utterance": Exercise(Game(((1, 1),), (3, 1), (1,), 2), "an axis that is squeezed away", True),
+    "zero-alpha": Exercise(_UNEVEN._replace(alpha=0), "0 * log(0), and 0**0", True),
+    "zero-prior": Exercise(_UNEVEN._replace(prior=(5, 0, 3, 2)), "0 / 0 in an impossible state", True),
+    "huge-alpha": Exercise(Game(((1, 1), (1, 1)), (1, 1), (0, 0), 1075), "underflow in L**alpha", True),
+    "huge-cost": Exercise(_UNEVEN._replace(costs=(1000, 1000.5, 1001)), "underflow in exp(-cost)", True),
 }

@@ -100,9 +100,7 @@ class Report:
             document.paragraph(f"({number}) " * (len(self.faults) > 1) + fault.paragraph())
         if self.differing and self.worst:
             if not self.faults:
-                document.paragraph(
-                    "No edit of the model, alone or in a pair, reproduces all of your numbers."
-                )
+                document.paragraph("No edit of the model, alone or in a pair, accounts for your numbers.")
             document.table([self.query, "yours", "exact", "error"], self.worst)
         if not self.proof:
             document.paragraph(f"Correct to {_digits(self.digits)}. Allowed for: {self.tolerance}.")

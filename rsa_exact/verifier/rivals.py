@@ -16,10 +16,11 @@ from rsa_exact.model.model import Model
 from rsa_exact.query.answers import evaluate
 from rsa_exact.query.syntax import Agent, Expression, Operation
 from rsa_exact.support.errors import RSAError
-from rsa_exact.verifier.editable import Array, Change, Editable
+from rsa_exact.verifier.arrays import Array
+from rsa_exact.verifier.editable import Alteration, Editable
 from rsa_exact.verifier.edits.edit import ALPHA, KNOWN, Edit
 from rsa_exact.verifier.edits.level import Clues
-from rsa_exact.verifier.frame import Frame, has_equations
+from rsa_exact.verifier.frame import Frame
 from rsa_exact.verifier.slips import Slip, Slips
 
 _FITTED = "fitted_alpha"
@@ -40,9 +41,8 @@ class Rival:
 
 
 def equations_of(frame: Frame, source: Any, expression: Expression) -> Editable:
-    if isinstance(source, Model) and has_equations(frame.system):
-        with suppress(NoEquationsError):
-            return Editable.of(frame, source, expression)
+    if isinstance(source, Model) and any(step.op == "named" for step in frame.steps):
+        return Editable.of(frame, source, expression)
     is_own = source is frame.source and expression is frame.expression
     return Editable(frame, frame.system if is_own else System.of(evaluate(source, expression)))
 
@@ -54,7 +54,7 @@ def rivals_of(frame: Frame, own: Editable, clues: Clues) -> Iterator[Rival]:
     if any(leaf.part in ("agent", "answer") for leaf in own.tables):
         questions += [(edit, make, frame.expression) for edit, make in _other_arguments(source)]
     for edit, make, expression in questions:
-        with suppress(RSAError):  # the model cannot be changed in that way
+        with suppress(RSAError, NoEquationsError):  # the model cannot be changed in that way
             equations = equations_of(frame, make(), expression)
             edits = (
                 _with_alpha(equations, edit)
@@ -111,7 +111,9 @@ def _with_alpha(equations: Editable, edit: Edit) -> dict[str, Edit]:
         found = sweep(leaf.numbers, {_FITTED: alphas.ravel()}, alphas.size)
         return found[:, leaf.index].reshape(-1, *table.shape[1:])
 
-    changes = {x: Change(partial(numbers, x), [ALPHA]) for x in equations.tables if x.parameters == {_FITTED}}
+    changes = {
+        x: Alteration(partial(numbers, x), [ALPHA]) for x in equations.tables if x.parameters == {_FITTED}
+    }
     return {
         name: edit._replace(changes={step: changes[step] for step in steps if step in changes})
         for name, _, steps in equations.stages

@@ -9,69 +9,29 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from rsa_exact.algebra.floats import Floats
 from rsa_exact.support import progress
-from rsa_exact.verifier.causes import CAUSES
-from rsa_exact.verifier.comparison import Comparison
-from rsa_exact.verifier.editable import OUTPUT, Trial
 from rsa_exact.verifier.edits.edit import KNOWN
-from rsa_exact.verifier.fitting import fits, trial_of
-from rsa_exact.verifier.observed import Observed, readings
-from rsa_exact.verifier.rivals import Rival, equations_of, rivals_of
-from rsa_exact.verifier.slips import Slip, clues_of
+from rsa_exact.verifier.fitting import digits_of, fits, trial_of
+from rsa_exact.verifier.inquiry import Finding, Inquiry
+from rsa_exact.verifier.observed import Observed
+from rsa_exact.verifier.rivals import Rival
+from rsa_exact.verifier.slips import Slip
 
 SURE = 6  # bits to spare, past which a fit is no coincidence
-_LEAST = 2  # bits to spare, under which only a known cause is mentioned
+_LEAST = 1  # bits to spare, under which only a known cause is mentioned
 _CONCLUSIVE = 40  # and past which only an equivalent slip can fit too
 _TIE = 3.5  # bits within which two findings are equally good
 _WORK = 22_000_000, 55_000_000  # cells of all trials together: for a small table of results, and a large one
 _KNOWN_WORK = 300_000_000  # more, for the usual form of each known cause
-_USUAL = 9  # the turn up to which slips are tried first, and then in pairs
-_TABLES = ("prior", "latent-prior", "utterance-prior", "cost", "alpha")
+_FIRST = 6  # the turn up to which slips are tried before any pair
+_USUAL = 9  # and up to which they are tried in pairs
 _PAIR = 2  # bits, for there being two
 _LAST_PAIRS = 14, 13  # the turns of the last pairs that are tried: without a fitted number, and with one
-
-
-class Finding(NamedTuple):
-    rival: Rival
-    slips: tuple[Slip, ...]
-    numbers: tuple[float, ...]
-    reading: Observed
-    bits: float  # with those of the reading
-    spare: float  # those that the results show beyond it
-    unexplained: tuple[str, ...] = ()  # the queries of higher levels that it does not reproduce
-
-    @property
-    def trial(self) -> Trial:
-        return trial_of(self.slips, self.numbers)
-
-    @property
-    def predicted(self) -> Floats:
-        if not self.slips:
-            return self.reading.comparison.expected.reshape(1, -1)
-        return self.rival.equations.predict([self.trial])
-
-    @property
-    def place(self) -> tuple[str, str]:
-        """The level and the part: of the first edit, if there are two."""
-        if not self.slips:
-            return OUTPUT, CAUSES[self.reading.undone[0]].part
-        level, *others = self.slips[0].edits
-        return "model" if others else level, self.slips[0].edit.part
-
-    @property
-    def keys(self) -> set[object]:
-        """What it claims, whatever the form of a cause and the levels."""
-        return {*(slip.edit.cause or slip.key for slip in self.slips), *self.reading.undone}
-
-    @property
-    def causes(self) -> list[str]:
-        return [*(slip.cause for slip in self.slips), *self.reading.undone]
 
 
 class _Problem:
@@ -79,76 +39,20 @@ class _Problem:
         self.rival, self.slips, pair = rival, slips, _PAIR * (len(slips) > 1)
         self.count = sum([slip.count for slip in slips])  # of the numbers that are fitted
         self.bits = sum([slip.bits for slip in slips]) + pair
-        self.turn = sum([slip.turn for slip in slips]) + pair + math.log2(self.count or 1)
+        self.turn = sum([slip.turn for slip in slips]) - pair + math.log2(self.count or 1)
         self.is_known = len(slips) == 1 and slips[0].edit.bits <= KNOWN + 1 and bool(slips[0].cause)
 
 
-class Table:
-    """One table of results, with all that may have gone wrong in it."""
-
-    def __init__(self, comparison: Comparison, lead: Table | None = None, is_thorough: bool = False) -> None:
-        self.comparison, self.frame, self.plain = comparison, comparison.frame, Observed.of(comparison)
-        equations = equations_of(self.frame, self.frame.source, self.frame.expression)
-        most = 2_000 if is_thorough else min(max(300_000 // equations.size, 4), 64)
-        self.own: Rival = Rival(equations, lead.own.clues if lead else clues_of(comparison, equations, most))
-
-    @cached_property
-    def rivals(self) -> list[Rival]:
-        return list(rivals_of(self.frame, self.own.equations, self.own.clues))
-
-    @cached_property
-    def readings(self) -> list[Observed]:
-        return readings(self.plain)
-
-    @cached_property
-    def freedom(self) -> int:
-        """How many of the ratios within rows can be moved apart by other numbers in the model's tables."""
-        slips = [x for x in self.own.slips if x.count == 1 and x.edit.part in _TABLES]
-        trials = [trial_of([x], x.edit.fitted.starts[1]) for x in slips if x.edit.fitted]
-        right = self.comparison.expected
-        if (
-            not self.frame.is_distribution
-            or not trials
-            or self.own.equations.cost * len(trials) > _WORK[0] / 4
-        ):
-            return right.size
-        moved = np.log(self.own.equations.predict(trials).reshape(-1, *right.shape) / right)
-        moved -= np.take_along_axis(moved, right.argmax(axis=1)[None, :, None], 2)
-        moved = np.nan_to_num(moved, posinf=0, neginf=0).reshape(len(trials), -1)
-        return max(int(np.linalg.matrix_rank(moved, 1e-9)), 1)
-
-    def bears_out(self, finding: Finding) -> bool:
-        """Whether what was found in another table gives this one too. A slip in that output need not."""
-        lead = [slip.key for slip in finding.rival.lead]
-        rivals = [rival for rival in self.rivals if [slip.key for slip in rival.lead] == lead] if lead else []
-        for rival in [*rivals, self.own]:
-            ways = [[[(x, numbers)] for x in rival.lead] or [[]] for _, numbers in finding.trial[: len(lead)]]
-            for slip, (_, numbers) in list(zip(finding.slips, finding.trial))[len(lead) :]:
-                alike = rival.slips.like(slip)
-                is_absent = OUTPUT in slip.edits or slip.edits.keys().isdisjoint(
-                    x.name for x in rival.equations.stages
-                )
-                ways.append([[(x, numbers)] for x in alike] + [[]] * (is_absent or not alike))
-            predicted = rival.equations.predict(
-                [[*itertools.chain(*parts)] for parts in itertools.product(*ways)]
-            )
-            if any(
-                x.fits(predicted).any() for x in self.readings if x.undone in ((), finding.reading.undone)
-            ):
-                return True
-        return False
-
-
-class Search:
+class SlipSearch:
     """A finding must bear out the `binding` tables too, and had better bear out the `higher` ones."""
 
     def __init__(
-        self, table: Table, binding: Sequence[Table], higher: Sequence[Table], is_thorough: bool
+        self, table: Inquiry, binding: Sequence[Inquiry], higher: Sequence[Inquiry], is_thorough: bool
     ) -> None:
         self.table, self.binding, self.higher = table, binding, higher
         least, most = _WORK
         work = min(max(least, 400 * table.own.equations.cost + 2_500 * table.plain.values.size), most)
-        self.allowed, self.is_cut_short = math.inf if is_thorough else work, False
+        self.allowed, self.is_cut_short = 1e15 if is_thorough else work, False
         self.found: list[Finding] = []
         self._seen: set[bytes] = set()  # predictions
         self._repeats: set[Slip] = set()  # those that give one of them again
@@ -168,12 +72,12 @@ class Search:
         self._seen.add(_fingerprint(own.equations.predict([[]])[0]))
         singles = [_Problem(own, slip) for slip in own.slips] + [_Problem(x, *x.lead) for x in rivals]
         usual = [problem for problem in singles if problem.turn <= _USUAL]
-        self._solve(usual)
-        self._solve([*(x for x in singles if x.turn > _USUAL), *self._pairs(usual, only_known=True)])
+        self._solve(x for x in singles if x.turn <= _FIRST)
+        self._solve([*(x for x in singles if x.turn > _FIRST), *self._pairs(usual, only_known=True)])
         is_cut_short = self.is_cut_short
         if not any(x.spare > _CONCLUSIVE and x.bits < _CONCLUSIVE for x in self.found):
             self._solve(self._pairs(usual, only_known=False))
-        self.is_cut_short = is_cut_short  # rarer pairs never end
+        self.is_cut_short = is_cut_short  # the rarer pairs are only ever tried in part
         return self._ranked()
 
     def _pairs(self, singles: Sequence[_Problem], only_known: bool) -> Iterator[_Problem]:
@@ -182,7 +86,7 @@ class Search:
         slips = [slip for x in singles if x.rival is own for slip in x.slips]
         slips = [x for x in slips if x.cause or not (only_known or x in self._repeats)]
         pairs: list[tuple[Any, ...]] = [(own, *pair) for pair in itertools.combinations(slips, 2)]
-        for rival in self.table.rivals if only_known and ceiling > _USUAL else ():
+        for rival in self.table.rivals if only_known and ceiling > 2 * KNOWN + _PAIR else ():
             pairs += [(rival, *rival.lead, slip) for slip in rival.slips if slip.is_everywhere]
         for rival, first, second in pairs:
             is_known = max(first.edit.bits, second.edit.bits) <= KNOWN and not (first.extra and second.extra)
@@ -198,10 +102,12 @@ class Search:
             progress.report("looking for the slip")
             chosen, ceiling = dict[Rival, list[_Problem]](), self._ceiling()
             left = self.allowed - sum(rival.equations.work for rival in [self.table.own, *self.table.rivals])
-            room = left = min(left, 1e15)
+            room = left
             for problem in (waiting.pop() for _ in range(min(size, len(waiting)))):
                 cost = problem.rival.equations.cost * (1 + 10 * problem.count)
-                is_due = problem.is_known and cost <= room + _KNOWN_WORK * (problem.turn <= min(ceiling, 6))
+                is_due = problem.is_known and cost <= room + _KNOWN_WORK * (
+                    problem.turn <= min(ceiling, _FIRST)
+                )
                 if is_due or (cost <= room and problem.bits + 2 * problem.count <= ceiling):
                     chosen.setdefault(problem.rival, []).append(problem)
                     room -= cost
@@ -224,9 +130,7 @@ class Search:
                     self._seen.add(key)
             for reading in self.open:
                 rows = [at for at, problem in enumerate(batch) if not reading.is_loose or problem.is_known]
-                for at in itertools.compress(
-                    rows, reading.fits(predicted if len(rows) == len(batch) else predicted[rows])
-                ):
+                for at in itertools.compress(rows, reading.fits(predicted[rows])):
                     self._keep(batch[at], (), reading)
 
     def _fit(self, rival: Rival, problems: list[_Problem]) -> None:
@@ -237,17 +141,15 @@ class Search:
                 self._keep(_Problem(rival, *slips), numbers, reading)
 
     def _keep(self, problem: _Problem, numbers: tuple[float, ...], reading: Observed) -> None:
-        digits = [len(repr(number).partition("e")[0].replace(".", "").strip("-0")) for number in numbers]
+        digits = list(map(digits_of, numbers))
         bits = problem.bits + sum(1 + 3.3 * count for count in digits)
         finding = Finding(problem.rival, problem.slips, numbers, reading, bits + reading.bits, 0)
         if not all(table.bears_out(finding) for table in self.binding):
             return
         borne = [table for table in self.higher if table.bears_out(finding)]
-        evidence = sorted(reading.evidence, reverse=True)
-        if numbers and all(slip.edit.part in _TABLES for slip in problem.slips):
-            del evidence[self.table.freedom :]
+        evidence = self.table.evidence(finding)
         evidence += [bits for table in (*self.binding, *borne) for bits in table.plain.evidence]
-        if len(numbers) >= len(evidence) and sum(digits) > 3 and finding.causes != ["other-alpha"]:
+        if 0 < len(numbers) >= len(evidence) and max(digits) > 4 and finding.causes != ["other-alpha"]:
             return  # a free number can be made to fit any one result
         surprise = float(reading.surprise(finding.predicted)[0]) / 2 if reading.samples is not None else 0
         spare = sum(evidence) - bits - surprise if problem.slips else math.inf
@@ -261,15 +163,10 @@ class Search:
         """The bits past which a slip could neither be believed nor tie with what has been found."""
         others = sum(sum(table.plain.evidence) for table in (*self.binding, *self.higher))
         shown = max((sum(reading.evidence) for reading in self.open), default=0) + others
-        beaten = (
-            min(
-                x.bits,
-                _Problem(x.rival, *x.slips).bits + 6 if x.spare > _CONCLUSIVE and x.numbers else math.inf,
-            )
-            + _TIE
-            for x in self.found
-        )
-        return min([shown - _LEAST, *beaten])
+        stated = [
+            _Problem(x.rival, *x.slips).bits + 6 for x in self.found if x.spare > _CONCLUSIVE and x.numbers
+        ]
+        return min([shown - _LEAST, *(bits + _TIE for bits in [*stated, *(x.bits for x in self.found)])])
 
     def _is_settled(self, reading: Observed) -> bool:
         """Whether the right numbers fit a part of it, or a stricter reading."""

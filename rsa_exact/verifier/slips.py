@@ -13,10 +13,10 @@ import numpy as np
 
 from rsa_exact.equations.language import shape_of
 from rsa_exact.verifier.comparison import Comparison
-from rsa_exact.verifier.editable import OUTPUT, Change, Editable, Site
+from rsa_exact.verifier.editable import OUTPUT, Alteration, Editable, Site
 from rsa_exact.verifier.edits.agents import agent_edits
 from rsa_exact.verifier.edits.edit import KNOWN, Edit
-from rsa_exact.verifier.edits.level import Clues, Level
+from rsa_exact.verifier.edits.level import Clues, LevelView
 from rsa_exact.verifier.edits.meanings import meaning_edits
 from rsa_exact.verifier.edits.normalisers import normaliser_edits
 from rsa_exact.verifier.edits.output import output_edits
@@ -39,7 +39,7 @@ class Slip:
         return next(iter(self.edits.values()))
 
     @cached_property
-    def changes(self) -> Mapping[tuple[str, Site], Change]:
+    def changes(self) -> Mapping[tuple[str, Site], Alteration]:
         return {
             (level, site): change
             for level, edit in self.edits.items()
@@ -77,7 +77,7 @@ class Slips:
         self.equations, self.alike = equations, defaultdict[tuple[str, str], dict[str, Edit]](dict)
         only_known = only_known or len(equations.stages) > _DEEP
         for rank in range(len(equations.stages)):
-            level = Level(equations, rank, clues._replace(most=0) if only_known else clues)
+            level = LevelView(equations, rank, clues._replace(most=0) if only_known else clues)
             for edit in itertools.chain.from_iterable(make(level) for make in _MAKERS):
                 if edit.cause or not only_known:
                     name = OUTPUT if None in edit.changes else level.name

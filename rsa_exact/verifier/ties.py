@@ -10,12 +10,12 @@ import numpy as np
 from rsa_exact.equations.language import Quantity
 from rsa_exact.model.model import Model
 from rsa_exact.model.queries import Subject
-from rsa_exact.verifier.editable import Array
+from rsa_exact.verifier.arrays import Array
 from rsa_exact.verifier.edits.level import Clues
 from rsa_exact.verifier.frame import Frame
 from rsa_exact.verifier.games import GAMES, LISTENER
+from rsa_exact.verifier.inquiry import Finding
 from rsa_exact.verifier.rivals import equations_of
-from rsa_exact.verifier.search import Finding
 from rsa_exact.verifier.slips import Slip, Slips
 
 _PLAIN = 2e-3  # a difference that shows at three decimals

@@ -6,6 +6,7 @@ import pytest
 from rsa_exact import RSAError, catalogue, load, verify
 from rsa_exact.verifier import comparison, search
 from rsa_exact.verifier.fitting import trial_of
+from rsa_exact.verifier.inquiry import Inquiry
 from tests.verifier import slips
 from tests.verifier.slips import Game, Reference, Threshold, normal
 
@@ -28,7 +29,7 @@ def test_every_edit_can_be_made_in_a_published_model(name):
     model = load(name, **entry.settings)
     right = comparison.compared(model, entry.query, model.query(entry.query))
     with np.errstate(all="ignore"):
-        own = search.Table(right).own
+        own = Inquiry(right).own
         trials = [trial_of([x], x.edit.fitted.starts[0] if x.edit.fitted else ()) for x in own.slips]
         plain, *edited = own.equations.predict([[], *trials])
     np.testing.assert_allclose(plain, right.expected.ravel(), rtol=1e-12)

@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 
 from rsa_exact.equations.language import Quantity, dimensions, factors_of
-from rsa_exact.verifier.editable import Array, Input, log_normalised, log_total, raised, spread
+from rsa_exact.verifier.arrays import Array, log_normalised, log_total, raised, spread
+from rsa_exact.verifier.editable import Input
 from rsa_exact.verifier.edits.cells import all_and_each, names, reorderings, said, taken
 from rsa_exact.verifier.edits.edit import EPSILON, FACTOR, NUMBER, Edit, Editor, replaced
-from rsa_exact.verifier.edits.level import Level
+from rsa_exact.verifier.edits.level import LevelView
 
 
-def agent_edits(at: Level) -> Iterator[Edit]:
+def agent_edits(at: LevelView) -> Iterator[Edit]:
     if at.agent.op == "named":
         if (definition := at.agent.operands[0]).op == "normalised":
             yield from _factors(at, definition)
@@ -24,7 +25,7 @@ def agent_edits(at: Level) -> Iterator[Edit]:
         yield from _misread(at)
 
 
-def _factors(at: Level, step: Quantity) -> Iterator[Edit]:
+def _factors(at: LevelView, step: Quantity) -> Iterator[Edit]:
     """A factor that belongs to another level, or that comes in another way."""
     edit, factors = Editor("prior", Input(step)), factors_of(step.operands[0])
     for meaning in at.leaves("meaning", anywhere=True) if at.below else ():
@@ -68,7 +69,7 @@ def _factors(at: Level, step: Quantity) -> Iterator[Edit]:
         yield joined(8, story, lambda prior, x: prior + np.exp(x))._replace(part="informativity")
 
 
-def _passed_on(at: Level) -> Iterator[Edit]:
+def _passed_on(at: LevelView) -> Iterator[Edit]:
     """Changes to the agent's probabilities, which are then normalised again."""
     over, editor = at.agent.over, Editor("", at.agent)
 
@@ -102,7 +103,7 @@ def _passed_on(at: Level) -> Iterator[Edit]:
             yield editor(9, story, lambda x, n: np.log(np.exp(x).round(n)), places, part="output")
 
 
-def _misread(at: Level) -> Iterator[Edit]:
+def _misread(at: LevelView) -> Iterator[Edit]:
     """Another agent, or another of its cells."""
     agent, edit, name = at.agent, Editor("labels", at.agent), f"the table of {at.name}"
     for lower in at.below[-2:]:

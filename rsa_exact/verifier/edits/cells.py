@@ -10,12 +10,12 @@ import numpy as np
 from rsa_exact.distributions.labels import label_text
 from rsa_exact.equations.language import Axes, Axis, Mask, shape_of
 from rsa_exact.support.errors import shorten
-from rsa_exact.verifier.editable import Array, spread
+from rsa_exact.verifier.arrays import Array, spread
 
-Cell = Mapping[Axis, int]
+Spot = Mapping[Axis, int]
 
 
-def mask_of(cell: Cell) -> Mask:
+def mask_of(cell: Spot) -> Mask:
     mask = np.array(True)
     for axis, position in cell.items():
         mask = mask & (np.arange(len(axis)) == position).reshape(shape_of([axis]))
@@ -62,7 +62,7 @@ def all_and_each(axes: Sequence[Axis]) -> list[Axes]:
     return list(dict.fromkeys([tuple(axes), *((axis,) for axis in axes)])) if axes else []
 
 
-def said(cell: Cell) -> str:
+def said(cell: Spot) -> str:
     """As in 'tall' at height=3."""
     words = {axis.name: shorten(label_text(axis.labels[at]), 40) for axis, at in cell.items()}
     utterance = [f"'{words.pop('utterance')}'"] if "utterance" in words else []

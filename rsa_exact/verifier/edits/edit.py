@@ -10,7 +10,8 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from rsa_exact.equations.language import Mask, Quantity
-from rsa_exact.verifier.editable import Array, Change, Fitted, Site
+from rsa_exact.verifier.arrays import Array
+from rsa_exact.verifier.editable import Alteration, Fitted, Site
 
 KNOWN = 4
 NUMBER = "\0"  # in a story, stands for what is fitted
@@ -26,7 +27,7 @@ class Edit(NamedTuple):
     part: str
     bits: float
     story: str  # in the model's own words. Under a known cause it only tells which form this is
-    changes: Mapping[Site, Change]
+    changes: Mapping[Site, Alteration]
     cause: str = ""
     fitted: Fitted | None = None
     siblings: int = 1  # the edits like it, as in one for each cell
@@ -34,7 +35,7 @@ class Edit(NamedTuple):
     settings: tuple[tuple[str, str], ...] = ()  # the values that it amounts to
 
     def also(self, site: Site, function: Callable[..., Array], *arguments: Any) -> Edit:
-        return self._replace(changes={**self.changes, site: Change(function, arguments)})
+        return self._replace(changes={**self.changes, site: Alteration(function, arguments)})
 
 
 class Editor:
@@ -53,8 +54,8 @@ class Editor:
         cause: str = "",
         part: str = "",
     ) -> Edit:
-        """The value becomes function(value, *arguments), in the cells `where` it does. See `Change`."""
-        changes = dict.fromkeys(self.sites, Change(function, arguments, where, self.start))
+        """The value becomes function(value, *arguments), in the cells `where` it does. See `Alteration`."""
+        changes = dict.fromkeys(self.sites, Alteration(function, arguments, where, self.start))
         fitted = next((argument for argument in arguments if isinstance(argument, Fitted)), None)
         return Edit(part or self.part, bits, story, changes, cause, fitted)
 

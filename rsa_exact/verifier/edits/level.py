@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rsa_exact.equations.language import Axis, Leaf, Mask, dimensions, ordered, shape_of
-from rsa_exact.verifier.editable import Array, Editable, spread
-from rsa_exact.verifier.edits.cells import Cell
+from rsa_exact.verifier.arrays import Array, spread
+from rsa_exact.verifier.editable import Editable
+from rsa_exact.verifier.edits.cells import Spot
 from rsa_exact.verifier.edits.edit import Edit
 
 
@@ -22,7 +23,7 @@ class Clues(NamedTuple):
     most: int  # siblings that are worth trying
 
 
-class Level:
+class LevelView:
     def __init__(self, equations: Editable, rank: int, clues: Clues) -> None:
         self.equations, self.tables, self.clues = equations, equations.tables, clues
         self.name, self.agent, self.steps = equations.stages[rank]
@@ -51,7 +52,7 @@ class Level:
             weights = weights * (self.tables[leaf] if set(leaf.axes) <= set(axes) else 1)
         return np.log(weights / weights.sum())
 
-    def suspects(self, axes: Sequence[Axis]) -> Iterator[Cell]:
+    def suspects(self, axes: Sequence[Axis]) -> Iterator[Spot]:
         """Cells of these axes, starting where the results are most wrong."""
         others = tuple(set(range(-self.equations.rank, 0)) - set(dimensions(axes)))
         scores = spread(self.clues.suspicion.mean(others, keepdims=True), axes).ravel()

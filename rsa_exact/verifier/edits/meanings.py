@@ -10,15 +10,16 @@ import numpy as np
 
 from rsa_exact.distributions.labels import label_number
 from rsa_exact.equations.language import Axis, Leaf, Mask, dimensions, shape_of
-from rsa_exact.verifier.editable import Array, Fitted
-from rsa_exact.verifier.edits.cells import Cell, all_and_each, mask_of, names, said, taken
+from rsa_exact.verifier.arrays import Array
+from rsa_exact.verifier.editable import Fitted
+from rsa_exact.verifier.edits.cells import Spot, all_and_each, mask_of, names, said, taken
 from rsa_exact.verifier.edits.edit import EPSILON, KNOWN, NUMBER, Edit, Editor, replaced
-from rsa_exact.verifier.edits.level import Level
+from rsa_exact.verifier.edits.level import LevelView
 
 _TRUTH = Fitted("meaning", [(0.05,), (0.4,), (0.9,)])
 
 
-def meaning_edits(at: Level) -> Iterator[Edit]:
+def meaning_edits(at: LevelView) -> Iterator[Edit]:
     for leaf in at.leaves("meaning"):
         meaning = _Meaning(at, leaf)
         for make in (meaning.softened, meaning.thresholds, meaning.latents, meaning.words, meaning.cells):
@@ -26,7 +27,7 @@ def meaning_edits(at: Level) -> Iterator[Edit]:
 
 
 class _Meaning:
-    def __init__(self, at: Level, leaf: Leaf) -> None:
+    def __init__(self, at: LevelView, leaf: Leaf) -> None:
         self.at, self.leaf, self.table, self.edit = at, leaf, at.tables[leaf], Editor("meaning", leaf)
         self.utterance, *self.others = leaf.axes
         self.lifted = [axis for axis in self.others if axis in at.latents]
@@ -89,7 +90,7 @@ class _Meaning:
         at, axis = self.at, self.utterance
         words = list(at.suspects([axis]))
 
-        def edit(word: Cell, story: str, *change: Array) -> Edit:
+        def edit(word: Spot, story: str, *change: Array) -> Edit:
             return self.edit(7, f"your {said(word)} {story}", *change, where=mask_of(word))
 
         yield from at.among((edit(x, "is negated", lambda t: np.maximum(1 - t, 0)) for x in words), len(axis))
@@ -122,7 +123,7 @@ class _Meaning:
             cells = "; ".join(said(dict(zip(self.leaf.axes, place))) for place in places.tolist())
             yield self.edit(5 + 2 * len(places), f"true and false are mixed up for {cells}", replaced, shown)
 
-    def _cell(self, cell: Cell, value: int | None) -> Edit | None:
+    def _cell(self, cell: Spot, value: int | None) -> Edit | None:
         mask, (word, _, world) = mask_of(cell), said(cell).partition(" at ")
         own = self.table[np.broadcast_to(mask, self.table.shape)]
         if value is None:

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from rsa_exact.equations.language import Axes, Leaf, Quantity, dimensions, factors_of
-from rsa_exact.verifier.editable import Array, log_normalised, log_ratio, log_total, raised, spread
+from rsa_exact.verifier.arrays import Array, log_normalised, log_ratio, log_total, raised, spread
 from rsa_exact.verifier.edits.cells import all_and_each, names, recycled
 from rsa_exact.verifier.edits.edit import EPSILON, KNOWN, Edit, Editor, replaced
-from rsa_exact.verifier.edits.level import Level
+from rsa_exact.verifier.edits.level import LevelView
 from rsa_exact.verifier.edits.tables import PRIORS, called
 
 
-def normaliser_edits(at: Level) -> Iterator[Edit]:
+def normaliser_edits(at: LevelView) -> Iterator[Edit]:
     for step in at.steps:
         if step.op == "normalised" and step in at.own:
             edit = Editor("normaliser", step, start=step.operands[0])
@@ -26,7 +26,7 @@ def normaliser_edits(at: Level) -> Iterator[Edit]:
             yield from _sums(at, step)
 
 
-def _other_axes(at: Level, step: Quantity, edit: Editor) -> Iterator[Edit]:
+def _other_axes(at: LevelView, step: Quantity, edit: Editor) -> Iterator[Edit]:
     over, own, normal = step.over, names(step.over), "the weights are normalised"
     given = tuple(axis for axis in step.axes if axis not in over and len(axis) > 1)
     across = tuple(axis for axis in given if axis not in at.latents)  # the utterance, or the world
@@ -71,7 +71,7 @@ def _other_axes(at: Level, step: Quantity, edit: Editor) -> Iterator[Edit]:
         yield edit(10, f"{normal} over {names(axes)} alone", log_normalised, axes)
 
 
-def _other_divisors(at: Level, step: Quantity, edit: Editor) -> Iterator[Edit]:
+def _other_divisors(at: LevelView, step: Quantity, edit: Editor) -> Iterator[Edit]:
     over, factors = step.over, factors_of(step.operands[0])
 
     def divided(logs: Array, *terms: Array) -> Array:
@@ -110,7 +110,7 @@ def _other_divisors(at: Level, step: Quantity, edit: Editor) -> Iterator[Edit]:
         yield edit(7, story, lambda x, a: raised(log_normalised(x / a, over), a), alpha, part="alpha")
 
 
-def _sums(at: Level, step: Quantity) -> Iterator[Edit]:
+def _sums(at: LevelView, step: Quantity) -> Iterator[Edit]:
     (terms,), name, along = step.operands, names(step.over), dimensions(step.over)
     kept = [axis for axis in step.axes if axis in (terms.over if terms.op == "named" else at.agent.over)]
     edit = Editor("sum", step, start=terms)
@@ -140,4 +140,6 @@ def _sums(at: Level, step: Quantity) -> Iterator[Edit]:
         joint = edit(
             7, f"the sum over {name} is left out, so that the speaker conveys it too", replaced, terms
         )
-        yield joint.also(at.agent, lambda x: log_total(x + at.log_prior(step.over), step.over))
+        apart = edit(7, f"the listener below is told {name}, and does not sum it out", log_normalised, kept)
+        for each in (joint, apart):
+            yield each.also(at.agent, lambda x: log_total(x + at.log_prior(step.over), step.over))

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from rsa_exact.verifier.editable import Array
+from rsa_exact.verifier.arrays import Array
 from rsa_exact.verifier.edits.cells import refillings
 from rsa_exact.verifier.edits.edit import EPSILON, FACTOR, NUMBER, Edit, Editor
-from rsa_exact.verifier.edits.level import Level
+from rsa_exact.verifier.edits.level import LevelView
 
 _edit = Editor("output", None)
 
 
-def output_edits(at: Level) -> Iterator[Edit]:
+def output_edits(at: LevelView) -> Iterator[Edit]:
     frame = at.equations.frame
     if not at.is_top:
         return

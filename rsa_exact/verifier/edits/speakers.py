@@ -10,16 +10,17 @@ from typing import Any
 import numpy as np
 
 from rsa_exact.equations.language import Leaf, Quantity, Question, dimensions, shape_of, walk
-from rsa_exact.verifier.editable import Array, Fitted, Input, log_normalised, log_pooled, log_total, raised
-from rsa_exact.verifier.edits.cells import Cell, mask_of, names, reorderings, said, taken
+from rsa_exact.verifier.arrays import Array, log_normalised, log_pooled, log_total, raised
+from rsa_exact.verifier.editable import Fitted, Input
+from rsa_exact.verifier.edits.cells import Spot, mask_of, names, reorderings, said, taken
 from rsa_exact.verifier.edits.edit import ALPHA, EPSILON, FACTOR, KNOWN, NUMBER, Edit, Editor, replaced
-from rsa_exact.verifier.edits.level import Level
+from rsa_exact.verifier.edits.level import LevelView
 
 LEFT_OUT = "as if it were left out"
 _SHARE = Fitted("weight", [(0.1,), (0.4,), (0.6,), (0.9,)], most=1)
 
 
-def speaker_edits(at: Level) -> Iterator[Edit]:
+def speaker_edits(at: LevelView) -> Iterator[Edit]:
     for alpha in at.leaves("alpha"):
         yield from _alpha(alpha, at.tables[alpha].item())
         for weight in at.leaves("informativity"):
@@ -52,7 +53,7 @@ def _alpha(alpha: Leaf, value: float) -> Iterator[Edit]:
     yield edit(8, "the whole utility has the wrong sign", np.negative)
 
 
-def _informativity(at: Level, power: Quantity, alpha: Leaf) -> Iterator[Edit]:
+def _informativity(at: LevelView, power: Quantity, alpha: Leaf) -> Iterator[Edit]:
     """They change log L, which stands inside an expectation if she has one."""
     base = power.operands[0]
     edit = Editor("informativity", Input(base if base.op == "geometric_mean" else power))
@@ -88,7 +89,7 @@ def _informativity(at: Level, power: Quantity, alpha: Leaf) -> Iterator[Edit]:
         yield inside.also(cost, np.zeros_like)
 
 
-def _trade_off(at: Level, weight: Leaf) -> Iterator[Edit]:
+def _trade_off(at: LevelView, weight: Leaf) -> Iterator[Edit]:
     """Between informing, with a weight phi, and a utility whose weight is 1 - phi."""
     phi, utilities = at.tables[weight], [leaf for leaf in at.leaves("utility") if leaf.name != "value"]
     edit, along = Editor("informativity", *utilities), dimensions(weight.axes)
@@ -109,7 +110,7 @@ def _trade_off(at: Level, weight: Leaf) -> Iterator[Edit]:
         yield Editor("cost", cost)(8, story.format("the utility"), np.multiply, 1 - phi)
 
 
-def _question(at: Level, step: Quantity) -> Iterator[Edit]:
+def _question(at: LevelView, step: Quantity) -> Iterator[Edit]:
     question: Question = step.detail
     edit, afresh = Editor("qud", step), Editor("qud", step, start=step.operands[0])
     goals, answers = [axis for axis in question.axes if axis not in step.over], question.answers
@@ -118,7 +119,7 @@ def _question(at: Level, step: Quantity) -> Iterator[Edit]:
         changed = question._replace(answers=np.broadcast_to(other, answers.shape))
         return log_pooled(logs, Quantity("pooled", step.operands, step.over, changed))
 
-    def for_goal(bits: float, goal: Cell, story: str, *change: Any, editor: Editor = afresh) -> Edit:
+    def for_goal(bits: float, goal: Spot, story: str, *change: Any, editor: Editor = afresh) -> Edit:
         return editor(
             bits, f"the QUD{f' for {said(goal)}' * bool(goal)} {story}", *change, where=mask_of(goal)
         )
@@ -175,7 +176,7 @@ def _question(at: Level, step: Quantity) -> Iterator[Edit]:
     yield from at.among(moved_worlds(), answers.size)
 
 
-def _expectation(at: Level, step: Quantity, alpha: Leaf) -> Iterator[Edit]:
+def _expectation(at: LevelView, step: Quantity, alpha: Leaf) -> Iterator[Edit]:
     """Over her belief, or over what the channel lets through."""
     (values, weights), along = step.operands, dimensions(step.over)
     afresh, weighing = Editor("sum", step, start=values), Editor("sum", weights)

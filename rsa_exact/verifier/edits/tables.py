@@ -9,9 +9,10 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from rsa_exact.equations.language import Leaf, dimensions
-from rsa_exact.verifier.editable import Array, Fitted
+from rsa_exact.verifier.arrays import Array
+from rsa_exact.verifier.editable import Fitted
 from rsa_exact.verifier.edits.cells import (
-    Cell,
+    Spot,
     mask_of,
     names,
     recycled,
@@ -21,7 +22,7 @@ from rsa_exact.verifier.edits.cells import (
     taken,
 )
 from rsa_exact.verifier.edits.edit import FACTOR, KNOWN, NUMBER, Edit, Editor, replaced
-from rsa_exact.verifier.edits.level import Level
+from rsa_exact.verifier.edits.level import LevelView
 
 PRIORS = ("prior", "latent-prior", "utterance-prior")
 _OTHERS = {  # for each kind of leaf, its part in a report and what it is called
@@ -46,7 +47,7 @@ _COSTS: dict[str, Callable[[Array], Array]] = {
 _MOST_REFITTED = 120  # cells
 
 
-def table_edits(at: Level) -> Iterator[Edit]:
+def table_edits(at: LevelView) -> Iterator[Edit]:
     for part in PRIORS:
         yield from _ignored_priors(at, part)
     for leaf in at.leaves(*PRIORS, *_OTHERS):
@@ -76,7 +77,7 @@ def called(leaf: Leaf) -> tuple[str, str]:
     return _OTHERS.get(leaf.part) or (leaf.part, f"the prior over {names(leaf.over)}")
 
 
-def _ignored_priors(at: Level, part: str) -> Iterator[Edit]:
+def _ignored_priors(at: LevelView, part: str) -> Iterator[Edit]:
     """The uneven ones: together, and then one at a time. What a parent rules out usually stays out."""
 
     def evened(table: Array, prior: Leaf, is_usual: bool) -> Array:
@@ -95,7 +96,7 @@ def _ignored_priors(at: Level, part: str) -> Iterator[Edit]:
             yield edit
 
 
-def _factor(at: Level, leaf: Leaf, edit: Editor, name: str) -> Iterator[Edit]:
+def _factor(at: LevelView, leaf: Leaf, edit: Editor, name: str) -> Iterator[Edit]:
     table, is_prior = at.tables[leaf], leaf.part in PRIORS
     mass = np.maximum(table.sum(dimensions(leaf.over), keepdims=True), 1e-300) if is_prior else 1
     if not is_prior and leaf.part != "meaning":
@@ -119,7 +120,7 @@ def _factor(at: Level, leaf: Leaf, edit: Editor, name: str) -> Iterator[Edit]:
         yield edit(7, f"{name} is raised to alpha as well", lambda x: (x / mass) ** at.alpha)
 
 
-def _term(at: Level, leaf: Leaf, edit: Editor, name: str) -> Iterator[Edit]:
+def _term(at: LevelView, leaf: Leaf, edit: Editor, name: str) -> Iterator[Edit]:
     is_cost = leaf.part == "cost"
 
     def known(cause: str, story: str, function: Callable[..., Array], *arguments: Leaf) -> Edit:
@@ -143,7 +144,7 @@ def _term(at: Level, leaf: Leaf, edit: Editor, name: str) -> Iterator[Edit]:
             yield edit(10, f"{story} outside alpha", lambda x, f, a: f(x) / a, form, alpha)
 
 
-def _misplaced(at: Level, leaf: Leaf, edit: Editor, name: str) -> Iterator[Edit]:
+def _misplaced(at: LevelView, leaf: Leaf, edit: Editor, name: str) -> Iterator[Edit]:
     """The right numbers in the wrong cells, or at the wrong level."""
     for other in at.leaves(leaf.part, anywhere=True):
         if (
@@ -176,7 +177,7 @@ def _misplaced(at: Level, leaf: Leaf, edit: Editor, name: str) -> Iterator[Edit]
                 yield edit(9, f"{name} is {story}", lambda _, cells: table.ravel()[cells], places)
 
 
-def _mistyped(at: Level, leaf: Leaf, edit: Editor, name: str) -> Iterator[Edit]:
+def _mistyped(at: LevelView, leaf: Leaf, edit: Editor, name: str) -> Iterator[Edit]:
     """Other numbers: in one cell, or in all."""
     table, is_weight = at.tables[leaf], at.equations.in_logs[leaf]
     for axis in leaf.over if leaf.part in PRIORS else ():
@@ -192,7 +193,7 @@ def _mistyped(at: Level, leaf: Leaf, edit: Editor, name: str) -> Iterator[Edit]:
                 (edit(7, said(x) + story, np.multiply, mask_of(x)) for x in ends + others), len(axis)
             )
 
-    def one_cell(cell: Cell) -> Edit:
+    def one_cell(cell: Spot) -> Edit:
         own = float(table[0][mask_of(cell)][0])
         starts = np.array([0.2, 0.8, 4]) * (own or table.max()) if is_weight else own + np.array([-0.7, 0.7])
         story = f"{name} has {NUMBER} for {said(cell)}, where the model has {own:.4g}"
