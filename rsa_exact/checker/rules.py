@@ -53,6 +53,7 @@ class Kernel:
         subject, sign, rule, data = fields(lemma, "of", "is", "by", "with")
         number = self.case.margin if subject == "claim" else self.formulas.number(subject)
         rules = {"rewriting": self._rewriting, "logarithm": self._logarithm, "aside": self._aside}
+        rules["tangent"] = self._tangent
         if self.unassumed is None:  # these reason about the whole box
             rules |= {"pieces": self._cover, "boxes": self._boxes, "ordering": self._ordering}
         require(typed(rule, str) in rules, "an unknown rule, or one that cannot be used under assumptions")
@@ -202,6 +203,12 @@ class Kernel:
         plain, logarithmic = sub(x, y), sub(log(x), log(y))
         require(number in (plain, logarithmic), "the subject is neither of the two differences")
         return self.facts.signs(logarithmic) & self.facts.signs(plain)
+
+    def _tangent(self, number: Number, data: Any) -> Signs:
+        """log(x) lies under x - 1, and touches it only at 1."""
+        x = self.formulas.number(data)
+        require(self.facts.signs(x) == POSITIVE and number == sub(sub(x, ONE), log(x)), "it is no tangent")
+        return NOT_NEGATIVE if 0 in self.facts.signs(sub(x, ONE)) else POSITIVE
 
     def _aside(self, number: Number, data: Any) -> Signs:
         """Lemmas that use no assumption, and are about this number as if it were the claim."""

@@ -12,14 +12,20 @@ from rsa_exact.checker.unproven import UnprovenError
 from rsa_exact.prover.argument import Argument, FormulaWriter
 from rsa_exact.prover.charts import SignChart, Stretch
 from rsa_exact.prover.points import Point, Probe, grid, scattered, simplest
+from rsa_exact.prover.reasons import Reason
 from rsa_exact.prover.search import Search, SignFinding
+from rsa_exact.prover.theorems.reasoner import Reasoner
 from rsa_exact.prover.theorems.refuting import breaks, out_of_range
-from rsa_exact.query.conditions import NOUGHT, POSITIVE, satisfies
+from rsa_exact.prover.theorems.region import Region
+from rsa_exact.prover.theorems.samples import samples_where
+from rsa_exact.prover.theorems.steps import Scope, Theorem
+from rsa_exact.query.conditions import NOUGHT, POSITIVE, TRUE, satisfies
 from rsa_exact.query.statement import Case
 from rsa_exact.support import progress
 from rsa_exact.support.deadline import Deadline, OutOfTimeError
 from rsa_exact.support.errors import RSAError
 
+_MOST_COMPARED = 600  # terms in a margin for which comparing powers is tried
 _SCATTER_WORK = 600_000  # nodes times points
 
 
@@ -59,10 +65,18 @@ class Decision:
         self._refute(wrong[0] if wrong else None)
         if self.is_guarded and not (wrong and len(self.search.names) > 1):
             with self.deadline.share(1 / 4 if wrong else 1):
-                self.finding = self.search.run()
+                self.finding = self.search.run(further=None if wrong else self._by_powers)
             self._conclude()
         if not self.entry and self._violation() is None and not self.is_refuted:
             self._refute(self._hunt())
+
+    def _by_powers(self) -> Reason | None:
+        case, region = self.case, Region(self.argument, is_thorough=False)
+        if self.search.probe.size > _MOST_COMPARED:
+            return None
+        region.samples = list(itertools.islice(samples_where(case.box, TRUE, [], self.deadline), 32))
+        step = Reasoner(region).show(case.margin, case.wanted, may_enclose=False)
+        return step and Theorem(step.signs, Scope(None, [(case.first, step)], []))
 
     def _holds(self, guard: Guard) -> bool:
         """Whether the guard is shown to hold. One that is shown to fail makes the claim bad input."""

@@ -24,6 +24,8 @@ from rsa_exact.support import progress
 _PROBE_WORK = 150_000  # nodes times points
 _STRICT = (POSITIVE, NEGATIVE, NOUGHT)
 
+Method = Callable[[], Reason | None]
+
 
 class SignFinding(NamedTuple):
     reason: Reason | None = None  # if the number has one sign, which the checker has accepted
@@ -53,7 +55,8 @@ class Search:
                 break
         return {sign: point for sign, point in found.items() if sign}
 
-    def run(self, only_algebra: bool = False) -> SignFinding:
+    def run(self, only_algebra: bool = False, further: Method | None = None) -> SignFinding:
+        """A further method is tried after those that speak of speaker terms, and before all others."""
         argument = self.argument
         evident = argument.signs(self.number)
         if evident in _STRICT and not (self.is_claim and self.names and evident != NOUGHT):
@@ -61,7 +64,7 @@ class Search:
         if not self.names:
             return SignFinding()
         if len(self.samples) < 2:
-            for method in self._algebraic(*self.samples) if self.samples else self._identities():
+            for method in self._algebraic(min(self.samples), further) if self.samples else self._identities():
                 if (reason := argument.attempt(method)) and (reason.signs in _STRICT or len(self.names) > 1):
                     return SignFinding(reason)
         if evident in _STRICT or (evident in RELATIONS and len(self.names) > 1):
@@ -90,7 +93,7 @@ class Search:
     def _outer_clearing(self) -> Clearing:
         return Clearing(self.argument, self.number, self.expander.inner_sums(self.number))
 
-    def _algebraic(self, sign: int) -> Iterator[Callable[[], Reason | None]]:
+    def _algebraic(self, sign: int, further: Method | None) -> Iterator[Method]:
         argument, number = self.argument, self.number
         lemma = partial(establish, argument, only_algebra=True)
         if self.is_claim:
@@ -100,6 +103,7 @@ class Search:
         elif self.numerator:
             yield partial(by_signs, argument, number, self.numerator)
             yield partial(by_bounds, argument, number, self.numerator, sign, lemma)
+        yield from [further] if further else []
         if len(self.names) == 1 and self.clearing:
             yield partial(self.clearing.prove, self._factor_sign)
         if self.is_claim and argument.trend and self.numerator:
@@ -108,7 +112,7 @@ class Search:
     def _factor_sign(self, factor: ClearedFactor) -> Reason | None:
         return self.argument.attempt(partial(by_partial_sums, self.argument, factor.number))
 
-    def _identities(self) -> Iterator[Callable[[], Reason | None]]:
+    def _identities(self) -> Iterator[Method]:
         def cancel(whole: frozenset[Node]) -> Reason | None:
             is_zero = self.argument.rewrite(self.number, ZERO, whole)
             return Cancellation(NOUGHT) if is_zero else None

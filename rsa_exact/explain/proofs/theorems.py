@@ -26,6 +26,7 @@ _MOST_LINES = 40
 _LOGARITHMS = "by logarithms"
 _MIRRORED = str.maketrans("<>", "><")
 _ENDINGS = {"evident": "which is plain", "assumed": "which is assumed, in this form or another"}
+_ENDINGS["tangent"] = "since log(x) <= x - 1 for every positive x"
 
 
 def theorem(scope: Scope, context: Context) -> Document:

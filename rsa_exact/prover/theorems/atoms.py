@@ -28,7 +28,7 @@ from rsa_exact.prover.argument import Argument, kept_sum
 from rsa_exact.query.conditions import ANY, NEGATIVE, NOT_NEGATIVE, POSITIVE
 from rsa_exact.support.errors import LimitError
 
-BUDGET = 200_000  # products of terms, which the checker has to repeat
+_BUDGET = 200_000  # products of terms, which the checker has to repeat
 _MOST_FACTORED = 2_000  # terms
 _MOST_DEGREE = 200
 
@@ -57,7 +57,7 @@ class Atoms(Cleared):
         argument: Argument,
         numbers: Sequence[Number],
         whole: Collection[Node] = (),
-        budget: int = BUDGET,
+        budget: int = _BUDGET,
     ) -> None:
         self.argument, self.whole = argument, whole
         try:

@@ -7,20 +7,30 @@ from functools import partial
 
 from flint import fmpq, fmpq_mpoly
 
-from rsa_exact.algebra.arithmetic import scale
-from rsa_exact.algebra.nodes import Number, is_constant, nodes_of, parameters_of
+from rsa_exact.algebra.arithmetic import log, mul, power, scale, sub
+from rsa_exact.algebra.nodes import ONE, Call, Number, is_constant, nodes_of, parameters_of, walk
 from rsa_exact.checker.unproven import require
-from rsa_exact.prover.argument import kept_product, kept_sum
+from rsa_exact.prover.argument import Argument, kept_product, kept_sum
 from rsa_exact.prover.theorems import guesses
 from rsa_exact.prover.theorems.atoms import Atoms
 from rsa_exact.prover.theorems.region import Region
 from rsa_exact.prover.theorems.steps import Step
-from rsa_exact.prover.theorems.substitution import Fact, State, carry, doubt, is_positive, states, variables
+from rsa_exact.prover.theorems.substitution import (
+    Fact,
+    State,
+    carry,
+    doubt,
+    doubt_after_split,
+    is_positive,
+    states,
+    variables,
+)
 from rsa_exact.query.conditions import ANY, NEGATIVE, NOT_NEGATIVE, POSITIVE, Signs
 
 _MOST_COEFFICIENTS = 200
 _MOST_STATES = 24  # whose coefficients are looked at
 _MOST_SEARCHES = 5
+_MOST_TANGENTS = 8
 
 Show = Callable[[Number, Signs], Step | None]  # adds the lemmas that give a number one of these signs
 Coefficients = dict[tuple[int, ...], fmpq_mpoly]
@@ -39,28 +49,65 @@ def by_dominance(
         if (seen := region.seen(hint)) in (POSITIVE, NEGATIVE)
     ]
     used = [index for index, degree in enumerate(polynomial.degrees()) if degree]
+    gaps: list[Number] = []
     if is_wide:
-        require(guessed, "no edge is in sight")
+        tangents = [*dict.fromkeys(guesses.tangents(atoms, polynomial))][:_MOST_TANGENTS]
+        arguments = [
+            x
+            for node in walk(region.sought[:1])
+            if isinstance(node, Call) and node.parameters
+            for x in (node.argument, power(node.argument, -1))
+        ]
+        tangents += [(x, None) for x in arguments[: 2 * _MOST_TANGENTS]]
+        tangents *= region.is_thorough
+        gaps = [*filter(None, (argument.attempt(partial(_tangent, argument, *pair)) for pair in tangents))]
+        require(guessed or tangents, "there is nothing further")
         atoms = Atoms(argument, [number, *guessed], atoms.whole)
         polynomial, used = atoms.numerator(0), list(range(atoms.size))
     ratios, varying = guesses.ratios(atoms, polynomial, used, region.samples)
-    region.pivots += varying * (not is_wide)
-    known = [_upright(given, argument.signs(given)) for given in givens]
+    known = [_upright(given, argument.signs(given)) for given in (*givens, *gaps)]
     known = [given for given in known if argument.signs(given) <= NOT_NEGATIVE]
 
-    atoms = Atoms(argument, [_upright(number, wanted), *known, *ratios, *guessed], atoms.whole)
-    goal, *polynomials = map(atoms.numerator, range(len(atoms.results)))
+    atoms = Atoms(argument, [_upright(number, wanted), *known, *ratios, *guessed, *varying], atoms.whole)
+    goal, *polynomials = map(atoms.numerator, range(len(atoms.results) - len(varying)))
     facts, sought = {}, nodes_of([*region.sought, atoms.total(goal), atoms.total(-goal)])
     for place, found in enumerate(polynomials):
         if found and found not in polynomials[:place]:
             if place < len(known):
-                argument.rewrite(atoms.total(found), known[place], atoms.whole)
+                below = atoms.total(atoms.ratio(atoms.results[1 + place])[1])
+                argument.rewrite(
+                    atoms.total(found), kept_product([(known[place], 1), (below, 1)]), atoms.whole
+                )
                 facts[place] = Fact(place, found, argument.signs(atoms.total(found)))
             elif set(nodes_of([atoms.total(found), atoms.total(-found)])).isdisjoint(sought):
                 facts[place] = Fact(place, found, POSITIVE)
     step = _Dominance(region, show, atoms, goal, facts, 0 not in wanted).prove()
+    if not step and region.is_thorough and not is_wide:
+        for place, pivot in enumerate(varying, len(atoms.results) - len(varying)):
+            region.pivots[pivot] = doubt_after_split(State(goal, atoms.signs, []), atoms.numerator(place))
     require(step and argument.rewrite(number, _upright(atoms.total(goal), wanted), atoms.whole), "no sign")
-    return step and step._replace(number=number)
+    assert step
+    analytic = {atoms.total(found) for found, given in zip(polynomials, known) if given in gaps}
+    parts = tuple(part._replace(kind="tangent") if part.number in analytic else part for part in step.parts)
+    return step._replace(number=number, parts=parts)
+
+
+def _tangent(argument: Argument, x: Number, exponent: Number | None) -> Number | None:
+    """x - 1 - log(x), or by two tangents x**e - 1 - e*(1 - 1/x), with the lemmas that it is not negative."""
+
+    def under(point: Number) -> Number:
+        gap = sub(sub(point, ONE), log(point))
+        require(argument.signs(point) == POSITIVE, "it has no logarithm")
+        signs = NOT_NEGATIVE if 0 in argument.signs(sub(point, ONE)) else POSITIVE
+        require(argument.propose(gap, signs, "tangent", lambda: argument.writer.number(point)), "no tangent")
+        return gap
+
+    if exponent is None:
+        return under(x)
+    raised, inverse = power(x, exponent), power(x, -1)
+    gap = sub(sub(raised, ONE), mul(exponent, sub(ONE, inverse)))
+    form = kept_sum([under(raised), kept_product([(exponent, 1), (under(inverse), 1)])])
+    return gap if argument.rewrite(gap, form) else None
 
 
 def _upright(number: Number, signs: Signs) -> Number:

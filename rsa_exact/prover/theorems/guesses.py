@@ -12,7 +12,7 @@ from flint import fmpq, fmpq_mpoly
 
 from rsa_exact.algebra import arithmetic
 from rsa_exact.algebra.derivatives import derivative
-from rsa_exact.algebra.nodes import MINUS_ONE, ZERO, Number, parameters_of, split
+from rsa_exact.algebra.nodes import MINUS_ONE, ZERO, E, Number, parameters_of, split
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.prover.theorems.atoms import Atoms
 from rsa_exact.prover.theorems.samples import Sample
@@ -21,7 +21,7 @@ from rsa_exact.support.errors import RSAError
 
 _MOST_FACTS = 30
 _MOST_PAIRS = 2_500
-_MOST_ODDS = 40
+_MOST_ODDS = _MOST_VARYING = 40
 
 Ratio = tuple[int, ...]  # an exponent for each atom
 
@@ -30,7 +30,8 @@ def ratios(
     atoms: Atoms, polynomial: fmpq_mpoly, used: Collection[int], samples: Sequence[Sample]
 ) -> tuple[list[Number], list[Number]]:
     """Differences of two products of the used atoms: those that seem positive, and some that vary."""
-    used = [i for i in used if i not in atoms.logarithms and atoms.signs[i] == POSITIVE]
+    exponents = additive(atoms) if set(used) & set(atoms.powers) else atoms.logarithms
+    used = [index for index in used if index not in exponents and atoms.signs[index] == POSITIVE]
     logarithms = [{i: _logarithm(sample, atoms.atoms[i]) for i in used} for sample in samples]
     true, varying = set[Ratio](), []
     for ratio in sorted(set(map(_reduced, _candidates(atoms, polynomial, used))), key=_simplicity):
@@ -41,7 +42,7 @@ def ratios(
     simplest = sorted(true, key=_simplicity)[: 10 * _MOST_FACTS]
     needed = [r for r in simplest if not any(tuple(map(sub, r, other)) in true for other in simplest)]
     chosen = sorted([*dict.fromkeys([*needed[:_MOST_FACTS], *simplest[:8]])], key=_simplicity)
-    return [_difference(atoms, r) for r in chosen], [_difference(atoms, r) for r in varying[:8]]
+    return [_difference(atoms, r) for r in chosen], [_difference(atoms, r) for r in varying[:_MOST_VARYING]]
 
 
 def logarithmic(atoms: Atoms, polynomial: fmpq_mpoly) -> Iterator[Number]:
@@ -66,6 +67,26 @@ def bounds(atoms: Atoms, polynomial: fmpq_mpoly, known: Iterable[Number]) -> Ite
                         [arithmetic.div(number, arithmetic.scale(MINUS_ONE, slope))], {name: ZERO}
                     )
                     yield arithmetic.sub(atom, substitute([atom], {name: edge})[0])
+
+
+def tangents(atoms: Atoms, polynomial: fmpq_mpoly) -> Iterator[tuple[Number, Number | None]]:
+    """Where an exponent also stands outside its powers: odds r**e in a normaliser, each with its e."""
+    used = [index for index, degree in enumerate(polynomial.degrees()) if degree]
+    outside = [atoms.atoms[index] for index in used]
+    for odds in _odds(atoms, [i for i in used if i in atoms.powers]):
+        for side in (1, -1):
+            if set(used) & set(atoms.logarithms):
+                yield atoms.term([side * e for e in odds]), None
+            for exponent in dict.fromkeys(e for _, e in atoms.generators if e in outside):
+                kept = [
+                    side
+                    * e
+                    * (atoms.generators[i].exponent == exponent and atoms.generators[i].base is not E)
+                    for i, e in enumerate(odds)
+                ]
+                if any(kept):
+                    bases = (arithmetic.power(base, e) for (base, _), e in zip(atoms.generators, kept) if e)
+                    yield arithmetic.product(bases), exponent
 
 
 def additive(atoms: Atoms) -> set[int]:
@@ -96,15 +117,19 @@ def _candidates(atoms: Atoms, polynomial: fmpq_mpoly, used: Sequence[int]) -> It
     units = [only([1] * atoms.size, [i]) for i in used]
     yield from units
     yield from (tuple(map(sub, a, b)) for a, b in combinations(units, 2))
-    small = [p.monoms() for p in atoms.polynomials[atoms.size :] if len(p) <= 6]
-    pairs = (tuple(map(sub, a, b)) for terms in small for a, b in combinations(terms, 2))
-    odds = list(dict.fromkeys(r for r in pairs if only(r, levels["all"]) == r))[:_MOST_ODDS]
+    odds = _odds(atoms, used)
     yield from odds
     yield from (tuple(map(combine, a, b)) for a, b in combinations(odds, 2) for combine in (add, sub))
     sides = [[degrees for degrees, c in polynomial.terms() if c * side > 0] for side in (1, -1)]
     stride = 1 + math.isqrt(len(sides[0]) * len(sides[1]) // _MOST_PAIRS)
     for ratio in {tuple(map(sub, a, b)) for a, b in product(sides[0][::stride], sides[1][::stride])}:
         yield from (only(ratio, level) for level in levels.values())
+
+
+def _odds(atoms: Atoms, used: Collection[int]) -> list[Ratio]:
+    small = [p.monoms() for p in atoms.polynomials[atoms.size :] if len(p) <= 6]
+    pairs = (tuple(int(x - y) for x, y in zip(a, b)) for terms in small for a, b in combinations(terms, 2))
+    return list(dict.fromkeys(r for r in pairs if all(i in used for i, e in enumerate(r) if e)))[:_MOST_ODDS]
 
 
 def _level(exponent: Number) -> Number:

@@ -22,7 +22,6 @@ from rsa_exact.query.conditions import (
     ANY,
     FALSE,
     NEGATIVE,
-    NOT_NOUGHT,
     NOUGHT,
     POSITIVE,
     TRUE,
@@ -100,9 +99,10 @@ class Logic:
     def _show(self, inequality: Inequality) -> bool:
         margin, wanted = inequality[:2]
         step = self.reasoner.show(margin, wanted)
-        if not step and self.is_thorough and len(parameters_of([margin])) > 1:
-            with self.argument.deadline.share(1 / 6):
-                step = self.reasoner.aside(margin, wanted)
+        if not step and len(parameters_of([margin])) > 1 and not self.splits:
+            is_bounded = all(None not in self.argument.case.box[name] for name in parameters_of([margin]))
+            with self.argument.deadline.share(1 / 3 if is_bounded else 1 / 10):
+                step = self.reasoner.aside(margin, wanted, only_algebra=not self.is_thorough)
         self.shown += [(inequality, step)] if step else []
         return bool(step)
 
@@ -124,7 +124,7 @@ class Logic:
             for found in options[:_MOST_PIVOTS]:
                 yield partial(self._split, [found, found._replace(wanted=ANY - found.wanted)], 0)
         elif self.is_thorough and self.splits < _MOST_SPLITS and self._is_plausible(part):
-            pivots = [p for p in dict.fromkeys(self.region.pivots) if self.region.seen(p) == NOT_NOUGHT]
+            pivots = sorted(self.region.pivots, key=self.region.pivots.__getitem__)
             for pivot in pivots[:_MOST_PIVOTS]:
                 cases = [Inequality(pivot, POSITIVE), Inequality(pivot, NEGATIVE | NOUGHT)]
                 yield partial(self._split, cases, 1)

@@ -14,7 +14,7 @@ from rsa_exact.algebra.nodes import Node, Number, factors_of, is_constant, param
 from rsa_exact.checker.unproven import UnprovenError, require
 from rsa_exact.prover.argument import kept_product
 from rsa_exact.prover.search import Search
-from rsa_exact.prover.theorems.atoms import BUDGET, Atoms, Factors, Peeling
+from rsa_exact.prover.theorems.atoms import Atoms, Factors, Peeling
 from rsa_exact.prover.theorems.dominance import by_dominance
 from rsa_exact.prover.theorems.region import Region
 from rsa_exact.prover.theorems.steps import Step
@@ -32,24 +32,24 @@ class Reasoner:
         self.steps: dict[Node | None, Step] = {}  # why each has its sign
         self._failed: set[tuple[Number, Signs]] = set()
 
-    def show(self, number: Number, wanted: Signs) -> Step | None:
+    def show(self, number: Number, wanted: Signs, may_enclose: bool = True) -> Step | None:
         """Add the lemmas that give the number one of the wanted signs."""
 
         def methods() -> Iterable[Method]:
             for atoms, factors in self._factorisations(number):
                 yield partial(self._by_factors, number, wanted, atoms, factors)
-            if len(parameters_of([number])) == 1:
+            if may_enclose and len(parameters_of([number])) == 1:
                 yield partial(self.aside, number, wanted)
 
         return self._first(number, wanted, methods())
 
-    def aside(self, number: Number, wanted: Signs) -> Step | None:
+    def aside(self, number: Number, wanted: Signs, only_algebra: bool = False) -> Step | None:
         """By the methods that use no assumption."""
         argument = self.argument
         inner = argument.inner(argument.kernel.aside(argument.kernel.about(number)))
 
         def work() -> Step | None:
-            reason = Search(inner, number).run().reason
+            reason = Search(inner, number).run(only_algebra).reason
             require(reason and reason.signs <= wanted, "it has another sign")
             is_accepted = argument.propose(number, inner.signs(number), "aside", lambda: inner.lemmas)
             return Step("aside", number, inner.signs(number), reason=reason) if is_accepted else None
@@ -111,7 +111,7 @@ class Reasoner:
         found, powered = [], _with_powers(number)
         for whole in dict.fromkeys(sums & powered for sums in inner_denominators(number)):
             with suppress(UnprovenError):
-                atoms = Atoms(self.argument, [number], whole, min(BUDGET, self.region.effort(number) // 2))
+                atoms = Atoms(self.argument, [number], whole, self.region.effort(number) // 2)
                 factors = atoms.factorised()
                 size = sum(len(p) for _, _, p in factors if p and atoms.is_mixed(p))
                 found.append((3 * size + 4 if whole else size, atoms, factors))
@@ -126,7 +126,7 @@ class Reasoner:
             step: Step | None = self._evident(factor)
             if argument.signs(factor) - allowed not in (POSITIVE, NEGATIVE):
                 seen = self.region.seen(factor)
-                self.region.pivots += [factor] * (seen == NOT_NOUGHT)
+                self.region.pivots |= {factor: -1} if seen == NOT_NOUGHT else {}
                 if seen == NOUGHT or (seen != NOT_NOUGHT and wanted != NOUGHT):
                     step = self._polynomial(atoms, polynomial, seen | allowed)
             if step is None:

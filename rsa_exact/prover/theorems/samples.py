@@ -86,14 +86,16 @@ def samples_where(
     def wandering() -> Iterator[Sample]:
         while True:
             yield (start := Sample(next(fresh)))
+            if not edges:
+                continue
             start = chance.choice(found) if found and (misses > 3 or chance.random() < 0.3) else start
-            edge = chance.choice(edges).margin if edges else ZERO
-            name = chance.choice(parameters_of([edge]) or list(box))
+            edge = chance.choice(edges).margin
+            name = chance.choice(parameters_of([edge]))
             yield (stop := start.moved(name, next(fresh)[name]))
             if start.sign(edge) * stop.sign(edge) < 0:
                 yield from _beside(edge, name, start, stop, chance.choice([2, 4, 8, 16, 30]))
 
-    for index, drawn in enumerate(chain(map(Sample, grid(box, 16)), wandering() if box else ())):
+    for index, drawn in enumerate(chain(map(Sample, grid(box, 9)), wandering() if box else ())):
         for sample in (drawn, *(_on(equations, drawn, box, chance) if misses > 20 or index % 8 == 0 else ())):
             deadline.check()
             misses += 1

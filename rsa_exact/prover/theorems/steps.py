@@ -14,6 +14,7 @@ from rsa_exact.query.conditions import Inequality, Signs
 Kind = Literal[
     "evident",
     "assumed",  # a hypothesis, or another form of one
+    "tangent",  # log(x) <= x - 1, once or twice
     "factors",  # it is a product of the parts and of what is evident
     "peeled",  # it has the sign of its one part, by logarithms
     "dominance",  # written in the parts, its terms have one sign

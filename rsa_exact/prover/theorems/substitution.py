@@ -15,7 +15,7 @@ from rsa_exact.query.conditions import ANY, NOUGHT, POSITIVE, Signs
 
 _BEAM = 4
 _MOST_MOVES = 12
-_MOST_TERMS = 4_000
+_MOST_TERMS = 20_000
 _MOST_DEGREE = 40
 
 
@@ -92,6 +92,13 @@ def states(start: State, atoms: Atoms, most_work: int) -> Iterator[State]:
                         yield found[-1][2]
         beam = [_with_facts_moved(state) for *_, state in sorted(found, key=lambda item: item[:2])[:_BEAM]]
         yield from beam
+
+
+def doubt_after_split(state: State, pivot: fmpq_mpoly) -> float:
+    """How much doubt is left on the better side of a split, after the best move."""
+    sides = (state._replace(facts=[Fact(0, pivot * side, POSITIVE)]) for side in (1, -1))
+    moves = (move for side in sides for move in _moves(side))
+    return min((doubt(move.applied(state.polynomial)[0], move.signs) for move in moves), default=1)
 
 
 def variables(atoms: Atoms, moves: Sequence[Move]) -> list[dict[int, Number]]:
