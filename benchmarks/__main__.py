@@ -6,7 +6,18 @@ import sys
 
 import rsa_exact
 
-GROUPS = ("derive", "literature", "prove", "verify", "webppl", "scaling", "large", "features", "export")
+GROUPS = (
+    "derive",
+    "literature",
+    "prove",
+    "theorems",
+    "verify",
+    "webppl",
+    "scaling",
+    "large",
+    "features",
+    "export",
+)
 
 compileall.compile_dir(rsa_exact.__path__[0], quiet=1)  # as pip does when it installs
 print("| job | rsa-exact | peer | result | target |\n| --- | --- | --- | --- | --- |")

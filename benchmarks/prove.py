@@ -9,6 +9,7 @@ from benchmarks import solvers
 from benchmarks.claims import contradiction, near_ties, random_claim
 from benchmarks.derive import race, scale_of
 from benchmarks.harness import RSA_EXACT, Figure, duration, process, speedup
+from benchmarks.solvers import tally
 from benchmarks.suite import SUITE
 from rsa_exact import check, prove
 
@@ -38,15 +39,19 @@ def sweater():
 def suite(pool):
     times = pool.map(decide_known, range(len(SUITE)), chunksize=1)
     decided = [seconds for seconds in times if seconds is not None]
-    ours = f"{len(decided)} of {len(SUITE)}, the slowest in {duration(max(decided))}"
+    verdicts = [case.verdict for case in SUITE]
+    right = tally(seconds and verdict for verdict, seconds in zip(verdicts, times))
+    ours = f"{right}, the slowest in {duration(max(decided))}"
     job = f"claims of benchmarks/suite.py decided rightly, in {SECONDS} s each"
     peers = {
         name: pool.starmap(ask_peer, [(name, i) for i in range(len(SUITE))], 1) for name in solvers.PEERS
     }
-    counts = ", ".join(f"{name} {sum(found)}" for name, found in peers.items())
-    together = sum(map(any, zip(*peers.values())))
+    peers["together"] = list(map(any, zip(*peers.values())))
+    counts = "; ".join(
+        f"{name} {tally(ok and v for v, ok in zip(verdicts, found))}" for name, found in peers.items()
+    )
     share = f"{len(decided) / len(SUITE):.0%}"
-    yield Figure(job, ours, f"{counts}, together {together}", share, "100%", len(decided) == len(SUITE))
+    yield Figure(job, ours, counts, share, "100%", len(decided) == len(SUITE))
 
 
 def decide_known(index):
@@ -56,7 +61,7 @@ def decide_known(index):
 
 
 def ask_peer(name, index):
-    return solvers.verdict_within(SECONDS, name, index) == SUITE[index].verdict
+    return solvers.verdict_within(SECONDS, name, "suite", index) == SUITE[index].verdict
 
 
 def games(pool):
@@ -65,10 +70,11 @@ def games(pool):
         results = pool.starmap(
             decide_random, [(seed, depth) for seed in range(1000, 1000 + count)], chunksize=4
         )
-        decided, complete, verdicts, faults = map(sum, zip(*results))
+        found, *counts = zip(*results)
+        decided, (complete, verdicts, faults) = count - found.count("undecided"), map(sum, counts)
         checked, wrong = checked + verdicts, wrong + faults
         job = f"{count:,} random games of up to 6 x 6 at depth {depth}: decided in {SECONDS} s"
-        ours = f"{decided:,}; {complete:,} with all crossovers"
+        ours = f"{tally(found)}; {complete:,} with all crossovers"
         met = decided / count >= target if target else None
         yield Figure(job, ours, "", f"{decided / count:.1%}", f"{target:.0%}" if target else "", met)
     job = "verdicts on those, and on bounds 1e-12 from extrema, that the checker or 200 digits contradict"
@@ -88,7 +94,7 @@ def decide_random(seed, depth):
         print(f"depth {depth}, seed {seed}: {fault}", file=sys.stderr)
     is_decided = proof.verdict != "undecided"
     return (
-        is_decided,
+        proof.verdict,
         is_decided and proof.holds is not None and not proof.unsettled,
         len(faults),
         sum(map(bool, faults)),

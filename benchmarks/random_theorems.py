@@ -203,6 +203,11 @@ def any_claim(seed):
     return game, claim, hypotheses
 
 
+def posed(game, claim, hypotheses):
+    """The arguments of `prove`."""
+    return game.model(), claim.text, [hypothesis.text for hypothesis in hypotheses]
+
+
 def contradiction(game, claim, hypotheses, proof):
     """How the oracle contradicts the verdict, if it does."""
     if proof.verdict == "proved" and False in truths(game, claim, hypotheses, 300):

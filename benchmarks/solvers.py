@@ -1,6 +1,6 @@
-"""sympy and z3 on one claim of the suite: python -m benchmarks.solvers PEER INDEX
+"""sympy and z3 on one claim: python -m benchmarks.solvers PEER CORPUS INDEX
 
-Each gets the claim's margin as rsa-exact derives it, for free, and has only to settle its sign.
+Each gets the claim's margins as rsa-exact derives them, for free, and has only to settle their signs.
 """
 
 import math
@@ -9,14 +9,24 @@ import sys
 
 import sympy
 
+from benchmarks.random_theorems import posed, true_claim
 from benchmarks.suite import SUITE
+from docs.catalogue import CLAIMS, posed_in_the_catalogue
 from rsa_exact import Exact
+from rsa_exact.query.conditions import Inequality, inequalities
 from rsa_exact.query.statement import Statement
 
 
-def verdict_within(seconds, peer, index):
+def tally(verdicts):
+    verdicts = list(verdicts)
+    return (
+        f"{verdicts.count('proved'):,} proved and {verdicts.count('refuted'):,} refuted, of {len(verdicts):,}"
+    )
+
+
+def verdict_within(seconds, peer, corpus, index):
     """The clock starts once the formula is ready."""
-    command = [sys.executable, "-m", "benchmarks.solvers", peer, str(index)]
+    command = [sys.executable, "-m", "benchmarks.solvers", peer, corpus, str(index)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as child:
         child.stdout.readline()
         try:
@@ -26,7 +36,8 @@ def verdict_within(seconds, peer, index):
         return child.stdout.read().strip()
 
 
-def by_sympy(margin, wanted, box):
+def by_sympy(case, formulas):
+    margin, wanted, box = formulas[case.margin], case.wanted, case.box
     symbols = {symbol.name: symbol for symbol in margin.free_symbols}
     for simplified in (
         lambda: margin,
@@ -44,7 +55,7 @@ def by_sympy(margin, wanted, box):
     return {True: "proved", False: "refuted"}.get(found.is_empty)
 
 
-def by_z3(margin, wanted, box):
+def by_z3(case, formulas):
     import z3
 
     def term(part):
@@ -63,21 +74,35 @@ def by_z3(margin, wanted, box):
         base, exponent = part.as_base_exp()
         return term(base) ** term(exponent)
 
+    def holds(condition):
+        if not isinstance(condition, Inequality):
+            return (z3.And if condition.needs_all else z3.Or)([holds(part) for part in condition.parts])
+        value = term(formulas[condition.margin])
+        return z3.Or([{1: value > 0, 0: value == 0, -1: value < 0}[sign] for sign in condition.wanted])
+
     solver = z3.Solver()
-    for name, (lower, upper) in box.items():
+    for name, (lower, upper) in case.box.items():
         solver.add(
             z3.Real(name) > z3.RealVal(str(lower)), upper is None or z3.Real(name) < z3.RealVal(str(upper))
         )
-    value = term(margin)
-    solver.add(value != 0 if wanted == {0} else value < 0 if 0 in wanted else value <= 0)
+    solver.add(holds(case.premise), z3.Not(holds(case.claim)))
     return {"unsat": "proved", "sat": "refuted"}.get(str(solver.check()))
 
 
 PEERS = {"sympy": by_sympy, "z3": by_z3}
 
+
+def posed_in(corpus, index):
+    if corpus == "suite":
+        return SUITE[index].model(), SUITE[index].claim, SUITE[index].domain
+    if corpus == "papers":
+        return posed_in_the_catalogue(CLAIMS[index])
+    return posed(*true_claim(index, int(corpus.removeprefix("depth-"))))
+
+
 if __name__ == "__main__":
-    known = SUITE[int(sys.argv[2])]
-    case = Statement(known.model(), known.claim, known.domain).main
-    formula = sympy.sympify(Exact(case.margin))
+    case = Statement(*posed_in(sys.argv[2], int(sys.argv[3]))).main
+    margins = [found.margin for part in (case.premise, case.claim) for found in inequalities(part)]
+    formulas = {margin: sympy.sympify(Exact(margin)) for margin in margins}
     print("ready", flush=True)
-    print(PEERS[sys.argv[1]](formula, case.wanted, case.box))
+    print(PEERS[sys.argv[1]](case, formulas))

@@ -1,4 +1,4 @@
-"""Writes catalogue.md: each figure of published.json beside the one that rsa-exact derives.
+"""Writes catalogue.md: the figures of published.json beside ours, and the verdicts on claims.json.
 
 python docs/catalogue.py
 """
@@ -8,7 +8,7 @@ import shlex
 from fractions import Fraction
 from pathlib import Path
 
-from rsa_exact import catalogue, load
+from rsa_exact import catalogue, load, prove, symbol
 from rsa_exact.algebra.decimals import decimals
 from rsa_exact.distributions.labels import label_text
 from rsa_exact.loading.load import keywords_of
@@ -16,11 +16,13 @@ from rsa_exact.query.answers import answer
 
 HERE = Path(__file__).parent
 FIGURES = json.loads((HERE / "published.json").read_text(encoding="utf-8"))
+CLAIMS = json.loads((HERE / "claims.json").read_text(encoding="utf-8"))
+SECTIONS = dict.fromkeys(claim["model"] for claim in CLAIMS)
 
 INTRODUCTION = f"""\
 # The catalogue
 
-<!-- Written by docs/catalogue.py from docs/published.json. Edit those, and run it again. -->
+<!-- Written by docs/catalogue.py from published.json and claims.json. Edit those, and run it again. -->
 
 A catalogue name can stand wherever a command takes MODEL, and `rsa_exact.load(NAME)` gives it in
 Python. Each model is one short file in [rsa_exact/catalogue/](../rsa_exact/catalogue).
@@ -34,6 +36,10 @@ parameter, except for `n` and `bins`, which fix a model's size. As parameters, `
 """
 
 NOTES = {
+    "exhaustivity": "`variant` is the baseline, lexical `uncertainty` or lexical `intentions`; the paper has "
+    "further ones. It was not consulted at first hand.",
+    "generics": "This is the paper's endorsement model on five prevalences, with the threshold summed out. "
+    "It was not consulted at first hand.",
     "knowledge": "The caption of the paper's figure gives alpha as 3.4, but the bars that depend on alpha "
     "match 3.17. A speaker who knows no utterance to be true says nothing.",
     "hyperbole": "The priors, the five goals and the cost are the textbook's. The paper counts the goal of "
@@ -73,6 +79,21 @@ def table(figure):
         yield f"| {row} | {published} | {ours} |"
 
 
+def posed_in_the_catalogue(claim):
+    """The arguments of `prove`."""
+    free = {name: symbol(name) for name in claim.get("symbolic", ())}
+    return load(claim["model"], **free, **claim.get("set", {})), claim["claim"], claim.get("for", [])
+
+
+def verdict(claim):
+    options = [f"--symbolic {name}" for name in claim.get("symbolic", ())]
+    options += [f"--set {name}={value}" for name, value in claim.get("set", {}).items()]
+    options += [f"--for {shlex.quote(hypothesis)}" for hypothesis in claim.get("for", ())]
+    proof = prove(*posed_in_the_catalogue(claim))
+    yield f"\n{claim['says']} **{proof.verdict.capitalize()}** for `{' and '.join(proof.ranges)}`:\n"
+    yield f"    rsa-exact prove {claim['model']} {' '.join([shlex.quote(claim['claim']), *options])}"
+
+
 def lines():
     yield INTRODUCTION
     yield "| name | about | keywords |\n| --- | --- | --- |"
@@ -81,11 +102,14 @@ def lines():
         keywords = ", ".join(
             f"`{key}={label_text(value)}`" for key, value in keywords_of(entry.model).items()
         )
-        title = f"[{name}](#{name})" if name in catalogue.LITERATURE else name
+        title = f"[{name}](#{name})" if name in SECTIONS else name
         yield f"| {title} | {entry.about} | {keywords} |"
-    yield "\nBelow, published values stand beside ours. Those marked as measured were read off a figure."
-    for name in catalogue.LITERATURE:
+    yield "\nA section has the source's central claim, in our words and in general form, with our verdict."
+    yield "Then published values stand beside ours. Those marked as measured were read off a figure."
+    for name in SECTIONS:
         yield f"\n## {name}\n\n{catalogue.entry(name).source}. {NOTES.get(name, '')}".rstrip()
+        for claim in CLAIMS:
+            yield from verdict(claim) if claim["model"] == name else ()
         for figure in FIGURES:
             yield from table(figure) if figure["model"] == name else ()
 

@@ -104,12 +104,14 @@ class Search:
             yield partial(by_signs, argument, number, self.numerator)
             yield partial(by_bounds, argument, number, self.numerator, sign, lemma)
         yield from [further] if further else []
-        if len(self.names) == 1 and self.clearing:
+        if self.clearing:
             yield partial(self.clearing.prove, self._factor_sign)
         if self.is_claim and argument.trend and self.numerator:
             yield partial(by_signs, argument, number, self.numerator)
 
     def _factor_sign(self, factor: ClearedFactor) -> Reason | None:
+        if len(parameters_of([factor.number])) > 1:
+            return None
         return self.argument.attempt(partial(by_partial_sums, self.argument, factor.number))
 
     def _identities(self) -> Iterator[Method]:

@@ -28,7 +28,7 @@ from flint import fmpq
 from rsa_exact.algebra.literals import DECIMAL, read_text
 from rsa_exact.distributions.labels import WORD
 from rsa_exact.support import quotas
-from rsa_exact.support.errors import LimitError, RSAError, UnknownNameError, unknown
+from rsa_exact.support.errors import LimitError, RSAError, unknown
 
 FUNCTIONS = ("exp", "log", "sqrt")
 SUMMARIES = {"entropy": 1, "KL": 2, "argmax": 1}  # functions of so many distributions
@@ -253,7 +253,7 @@ class _Parser:
         start = self.at
         try:
             return self.relations()
-        except (LimitError, UnknownNameError):
+        except LimitError:
             raise
         except RSAError as error:  # a bracket opens either a sum or a claim
             reached, self.at = self.failed_at, start
@@ -264,7 +264,7 @@ class _Parser:
                     claim = self.claim()
                 self.need(r"\)", ")")
             except RSAError as second:
-                if self.failed_at > reached or type(second) is not RSAError:
+                if self.failed_at > reached or isinstance(second, LimitError):
                     raise
                 self.failed_at = reached
                 raise error from None
@@ -349,6 +349,7 @@ class _Parser:
     def agent(self, name: str, start: int) -> Agent:
         is_ours = re.fullmatch(r"(\w+\.)?([LS]\d+|prior)", name)
         if not is_ours and self.sees(r"[^|)\"']*\(|[^|)\"']*\s[-+*/^]\s"):  # arithmetic, not words
+            self.failed_at = self.at
             raise unknown("function", name, [*FUNCTIONS, *SUMMARIES])
         asked = self.items()
         given = self.items() if self.take(r"\|") else ()

@@ -17,6 +17,7 @@ SCALAR = load("scalar", alpha=1)
         ("((a) > 0) iff ((b > 0 iff c > 0))", "(a) > 0 iff (b > 0 iff c > 0)"),
         ("0 ≤ a = b ≠ c", "0 <= a and a == b and b != c"),
         ("order > android or increasing(x, α)", "order > android or increasing(x, alpha)"),
+        ("(increasing(L1(x=1 | u), a)) or (a > 0)", "increasing(L1(x=1 | u), a) or a > 0"),
         ("L1(word=and | or) > 0", "L1(word=and | or) > 0"),
         (
             '(argmax(L1(x | u)) == "a b") or argmax(S1(u)) in {1, 2}',

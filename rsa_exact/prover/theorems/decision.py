@@ -34,12 +34,12 @@ class TheoremDecision:
             self.is_out_of_time = True
 
     def _decide(self) -> None:
+        self.refuter.require_defined_hypotheses()
         for work, is_thorough in ((_QUICK_WORK, False), (_LONG_WORK, True)):
             progress.report("looking for a counterexample")
             with self.deadline.share(1 / 4):
                 self.witness = self.refuter.hunt(work)
             if is_thorough and not self.witness:
-                self.refuter.require_defined_hypotheses()
                 with self.deadline.share(1 / 4):
                     self.witness = self.refuter.from_charts()
             if self.witness:

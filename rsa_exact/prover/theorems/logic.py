@@ -37,6 +37,7 @@ from rsa_exact.query.conditions import (
 _SAMPLE_WORK = 100_000  # nodes times samples
 _MOST_PIVOTS = 3
 _MOST_SPLITS = 2  # on signs that the claim does not mention, one within another
+_LARGE = 100  # nodes
 _MOST_CUTS = 12
 
 
@@ -97,12 +98,18 @@ class Logic:
         return sorted((found[0] for found in options), key=_size)
 
     def _show(self, inequality: Inequality) -> bool:
-        margin, wanted = inequality[:2]
-        step = self.reasoner.show(margin, wanted)
-        if not step and len(parameters_of([margin])) > 1 and not self.splits:
-            is_bounded = all(None not in self.argument.case.box[name] for name in parameters_of([margin]))
-            with self.argument.deadline.share(1 / 3 if is_bounded else 1 / 10):
-                step = self.reasoner.aside(margin, wanted, only_algebra=not self.is_thorough)
+        """Arguments about whole speaker terms come first in a large model, since they stay short there."""
+        (margin, wanted), reasoner = inequality[:2], self.reasoner
+        names, box = parameters_of([margin]), self.argument.case.box
+        methods = [partial(reasoner.show, margin, wanted)]
+        if len(names) > 1 and not self.is_thorough:
+            methods.insert(
+                _size(inequality) < _LARGE, partial(reasoner.aside, margin, wanted, only_algebra=True)
+            )
+        step = next(filter(None, (method() for method in methods)), None)
+        if not step and len(names) > 1 and self.is_thorough and not self.splits:
+            with self.argument.deadline.share(1 / 10 if any(None in box[name] for name in names) else 1 / 2):
+                step = reasoner.aside(margin, wanted)
         self.shown += [(inequality, step)] if step else []
         return bool(step)
 

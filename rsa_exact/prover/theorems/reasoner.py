@@ -127,7 +127,7 @@ class Reasoner:
             if argument.signs(factor) - allowed not in (POSITIVE, NEGATIVE):
                 seen = self.region.seen(factor)
                 self.region.pivots |= {factor: -1} if seen == NOT_NOUGHT else {}
-                if seen == NOUGHT or (seen != NOT_NOUGHT and wanted != NOUGHT):
+                if seen in (NOUGHT, wanted) or (seen != NOT_NOUGHT and wanted != NOUGHT):
                     step = self._polynomial(atoms, polynomial, seen | allowed)
             if step is None:
                 return None
@@ -144,7 +144,9 @@ class Reasoner:
             partial(self._by_peeling, atoms, polynomial, wanted),
             partial(dominance, False),
         ]
-        if len(parameters_of([number])) > 1:
+        if wanted >= NOT_NOUGHT:
+            del methods[1:]
+        elif len(parameters_of([number])) > 1:
             methods.append(partial(dominance, True))
         elif len(parameters_of(self.region.sought[-1:])) > 1:
             methods.append(partial(self.aside, number, wanted))

@@ -64,7 +64,8 @@ class Refuter:
     def require_defined_hypotheses(self) -> None:
         for count, (_, guards) in enumerate(self.case.hypotheses):
             earlier = self.case._replace(hypotheses=self.case.hypotheses[:count], claim=TRUE, guards=guards)
-            Refuter(earlier, self.deadline).hunt(0)
+            if guards:
+                Refuter(earlier, self.deadline).hunt(0)
 
     def from_charts(self) -> Sample | None:
         """In one parameter, try a point between each two neighbouring zeros of the margins, and each zero."""
