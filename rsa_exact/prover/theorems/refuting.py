@@ -10,18 +10,21 @@ from itertools import islice, pairwise
 from flint import fmpq
 
 from rsa_exact.algebra.guards import Guard
-from rsa_exact.algebra.nodes import Number, parameters_of, walk
+from rsa_exact.algebra.nodes import ONE, Number, parameters_of, walk
+from rsa_exact.checker.facts import Facts
 from rsa_exact.prover.argument import Argument, FormulaWriter
 from rsa_exact.prover.hints import HintSearch
 from rsa_exact.prover.points import grid, simplest
 from rsa_exact.prover.search import Search
 from rsa_exact.prover.theorems.samples import Sample, samples_where
-from rsa_exact.query.conditions import NEGATIVE, TRUE, Inequality, all_of, inequalities, negated
+from rsa_exact.query.conditions import Condition, satisfies, NEGATIVE, TRUE, Inequality, all_of, inequalities, negated
 from rsa_exact.query.statement import Case
 from rsa_exact.support.deadline import Deadline
 from rsa_exact.support.errors import RSAError
 
 _TIES = 40  # of the first samples, at which a tie is worked out exactly
+_LEAST_SLACK = -25  # below this, a point has found a limit rather than a crossing
+_RESTART = 200  # samples
 _VISIBLE = 1e-2  # a gap between two sides, as a share of the larger, that needs no widening
 _MOST_STEPS, _WALK_WORK = 800, 300_000
 
@@ -29,26 +32,23 @@ _MOST_STEPS, _WALK_WORK = 800, 300_000
 class Refuter:
     def __init__(self, case: Case, deadline: Deadline) -> None:
         self.case, self.deadline = case, deadline
-        self.meaningful = all_of([case.premise, *map(Inequality.of, case.guards)])
+        facts = Facts(case.box, deadline, HintSearch(deadline))
+        self.guards = [guard for guard in case.guards if not satisfies(facts.possible(guard.number), guard)]
+        self.meaningful = all_of([case.premise, *map(Inequality.of, self.guards)])
         self.failure = negated(case.claim)
         self.size = 1 + len(walk(found.margin for found in inequalities(case.goal)))
         compared = [] if case.is_plain else list(inequalities(case.claim))[:20]
         self.edges = [found for found in inequalities(case.premise) if not found.guard] + compared
-        self._samples = enumerate(samples_where(case.box, case.premise, self.edges, deadline))
         self.example: Sample | None = None  # it meets the hypotheses
-        self._guard_signs: dict[Guard, set[int]] = {guard: set() for guard in case.guards}
 
     def hunt(self, work: int) -> Sample | None:
         """Go on looking, for so many nodes times samples. A point that breaks a guard makes it bad input."""
-        if not self.example:
-            self._samples = enumerate(
-                samples_where(self.case.box, self.case.premise, self.edges, self.deadline)
-            )
-        samples = islice(self._samples, max(24, min(work // 250, work // self.size)))
-        found = None
-        for index, sample in samples:
+        leads: list[Sample] = []  # the point that has come closest to failing, of late
+        found, least, guard_signs = None, math.inf, {guard: set[int]() for guard in self.guards}
+        samples = samples_where(self.case.box, self.case.premise, self.edges, self.deadline, leads)
+        for index, sample in enumerate(islice(samples, max(24, min(work // 250, work // self.size)))):
             self.example = self.example or sample
-            for guard, seen in self._guard_signs.items():
+            for guard, seen in guard_signs.items():
                 signs = sample.signs(guard.number)
                 seen |= signs if len(signs) == 1 else set()
                 if self.case.hypotheses:  # they may leave out the zero between two signs
@@ -57,8 +57,10 @@ class Refuter:
                     raise out_of_range(guard, sample.point if signs == NEGATIVE else {})
             if not found and self._refutes(sample, index < _TIES or index % 50 == 0):
                 found = sample
-            if found and index > _TIES // 2:
+            if found and (index > _TIES // 2 or not self.guards):
                 break
+            if index > _TIES and ((slack := _slack(sample, self.case.claim)) < least or index % _RESTART == 0):
+                least, leads[:] = slack, [sample]
         return found
 
     def require_defined_hypotheses(self) -> None:
@@ -141,6 +143,17 @@ def out_of_range(guard: Guard, point: Mapping[str, Number]) -> RSAError:
         f"{guard.what} {problem}, so the claim has no meaning on part of its range",
         f'narrow the range, with domains in the model or as in --for "0 < {(names or "p")[0]} < 1"',
     )
+
+
+def _slack(sample: Sample, claim: Condition) -> float:
+    """The logarithm of how far it is from failing, per unit of alpha, since every gap closes with alpha."""
+    if not isinstance(claim, Inequality):
+        return (min if claim.needs_all else max)((_slack(sample, part) for part in claim.parts), default=math.inf)
+    if not (sign := sample.sign(claim.margin)) or sign not in claim.wanted:
+        return -math.inf if sign else math.inf
+    scale = sum(abs(sample.value(side)) for side in claim.sides) * sample.value(sample.point.get("alpha", ONE)).min(1)
+    slack = float(abs(sample.value(claim.margin) / scale).log())
+    return slack if slack > _LEAST_SLACK else math.inf
 
 
 def _digits(sample: Sample) -> float:

@@ -72,9 +72,12 @@ class Sample:
 
 
 def samples_where(
-    box: Mapping[str, Domain], condition: Condition, edges: Sequence[Inequality], deadline: Deadline
+    box: Mapping[str, Domain], condition: Condition, edges: Sequence[Inequality], deadline: Deadline, leads: Sequence[Sample] = ()
 ) -> Iterator[Sample]:
-    """Simple points first, then ones at all scales, and ones beside or on a zero of an edge's margin."""
+    """Simple points first, then ones at all scales, and ones beside or on a zero of an edge's margin.
+
+    Many differ in just one value from one of the `leads`, which the caller may change as it goes.
+    """
     chance, misses = random.Random(0), 0
     simple = {name: [point[name] for point in grid({name: box[name]}, 9)] for name in box}
     plain = iter(lambda: {name: chance.choice(values) for name, values in simple.items()}, None)
@@ -86,14 +89,15 @@ def samples_where(
     def wandering() -> Iterator[Sample]:
         while True:
             yield (start := Sample(next(fresh)))
-            if not edges:
-                continue
-            start = chance.choice(found) if found and (misses > 3 or chance.random() < 0.3) else start
-            edge = chance.choice(edges).margin
-            name = chance.choice(parameters_of([edge]))
-            yield (stop := start.moved(name, next(fresh)[name]))
-            if start.sign(edge) * stop.sign(edge) < 0:
-                yield from _beside(edge, name, start, stop, chance.choice([2, 4, 8, 16, 30]))
+            starts = [start] * bool(edges) + [*leads] * 2
+            if edges and found and (misses > 3 or chance.random() < 0.3):
+                starts[0] = chance.choice(found)
+            for start in starts:
+                edge = chance.choice(edges).margin if edges else ZERO
+                name = chance.choice(parameters_of([edge]) if edges and chance.random() < 0.6 else list(box))
+                yield (stop := start.moved(name, next(fresh)[name]))
+                if start.sign(edge) * stop.sign(edge) < 0:
+                    yield from _beside(edge, name, start, stop, chance.choice([2, 4, 8, 16, 30]))
 
     for index, drawn in enumerate(chain(map(Sample, grid(box, 9)), wandering() if box else ())):
         for sample in (drawn, *(_on(equations, drawn, box, chance) if misses > 20 or index % 8 == 0 else ())):
