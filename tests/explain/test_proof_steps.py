@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks.claims import random_claim
 from benchmarks.suite import SUITE
-from rsa_exact import load, prove
+from rsa_exact import load, prove, symbol
 from rsa_exact.algebra.balls import enclose
 from rsa_exact.algebra.literals import read_text
 from rsa_exact.query.answers import answer
@@ -79,7 +79,11 @@ class Sample:
             assert answer(self.model, f"prior({situation}").numbers[0], f"{agent} never arises"
             assert not closed or is_close(self.names[name], value(closed, self.names))
             return "definition"
-        if len(terms := re.split(r" ([<>=]) ", formula)) > 1:
+        if before == "Let":
+            name, closed = formula.split(" = ")
+            self.names[name] = value(closed, self.names)
+            return "definition"
+        if len(terms := re.split(r" ([<>]=?|=) ", formula)) > 1:
             for a, relation, b in zip(terms[::2], terms[1::2], terms[2::2]):
                 assert ORDERS.get(relation, is_close)(value(a, self.names), value(b, self.names)), line
             if before == "and so":
@@ -102,7 +106,7 @@ def check_steps(model, claim, domain=()):
         (line.strip(), " ".join(before.split()))
         for before, block in zip(["", *blocks], blocks)
         for line in block.splitlines() * block.startswith("  ")
-        if "a power" not in line
+        if not line.strip().startswith("a sum of")
     ]
     steps.sort(key=lambda step: step[1] != "where")
     axes = [
@@ -181,3 +185,16 @@ def test_a_tangency_is_never_said_to_be_irrational():
 def test_a_term_that_is_asked_for_is_named_as_it_was_asked():
     agent = "S1(some | state=3, access=3, observed=3)"
     assert f"s1 = {agent}" in str(prove("knowledge", f"{agent} < 1/2"))
+
+
+@pytest.mark.parametrize(
+    ("name", "claim", "free"),
+    [
+        ("scope", "L3(state=0 | all-not) > 1/2", ["p_inverse"]),
+        ("scope-qud", "L1(scope=inverse | all-not) > p_inverse", ["p_inverse", "p_all_red"]),
+        ("exhaustivity", "increasing(L2(state=both | a), cost_and)", ["p_both", "cost_and"]),
+        ("generics", "S2(generic | prevalence=3/4) > S2(generic | prevalence=1/2)", ["w_few"]),
+    ],
+)
+def test_theorems(name, claim, free):
+    assert "bound" in check_steps(load(name, **{keyword: symbol(keyword) for keyword in free}), claim)

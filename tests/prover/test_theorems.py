@@ -86,7 +86,7 @@ def test_bad_input(model, claim, hypotheses, complaint):
 def test_a_proof_names_its_terms():
     text = str(prove(SOME, "L2(state=whole | some) < L1(state=whole | some)"))
     assert "# the normaliser of L1( . | some)" in text
-    assert "D**alpha*Z**alpha > " in text and "by taking roots" in text
+    assert "# S1(some | state=whole)" in text and "by taking roots" in text
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
 from rsa_exact.algebra.arithmetic import scale
@@ -12,8 +12,9 @@ from rsa_exact.explain.proofs.reasons import explain
 from rsa_exact.explain.proofs.wording import count
 from rsa_exact.prover.argument import RELATIONS, kept_sum
 from rsa_exact.prover.theorems.steps import Scope, Step
-from rsa_exact.query.conditions import Inequality
+from rsa_exact.query.conditions import Inequality, Signs
 from rsa_exact.query.syntax import TRENDS
+from rsa_exact.render.choices import with_choices
 from rsa_exact.render.closed_forms import size
 from rsa_exact.render.composing import Composer
 from rsa_exact.render.document import Document, Inline
@@ -25,21 +26,28 @@ _MOST_SIZE = 400  # terms in the definitions that a line needs
 _MOST_LINES = 40
 _LOGARITHMS = "by logarithms"
 _MIRRORED = str.maketrans("<>", "><")
-_ENDINGS = {"evident": "which is plain", "assumed": "which is assumed, in this form or another"}
-_ENDINGS["tangent"] = "since log(x) <= x - 1 for every positive x"
+_ENDINGS = {
+    "evident": "is plain",
+    "assumed": "follows at once from what is assumed",
+    "tangent": "follows from log(x) <= x - 1",
+}
+_MULTIPLIED_OUT = "is plain once it is multiplied out"
+_DIFFERENCES = ("the left side minus the right", "the right side minus the left")
 
 
 def theorem(scope: Scope, context: Context) -> Document:
     """It is worded twice: first to learn which numbers it shows, so that their terms are named once."""
     draft = _Wording({})
     draft.scope(scope)
-    composer = Composer(list(draft.forms), context.terms)
+    composer = Composer(*with_choices(list(draft.forms), context.terms))
     wording = _Wording(dict(zip(draft.forms, composer.rows)))
     if composer.definitions:
         wording.document.paragraph("Let")
     for name, form, meaning in composer.definitions:
         wording.document.equation(name, EQUALS, form, note=with_agents(meaning))
     wording.scope(scope)
+    if not wording.lines:
+        wording.document.paragraph("The ranges and hypotheses settle it at a glance.")
     if wording.lines > _MOST_LINES:
         wording.document.paragraph("The rest goes the same way, and the certificate has every step.")
     return wording.document
@@ -56,62 +64,70 @@ def stated(inequality: Inequality) -> list[Inline]:
     return [typed(f"{left} {relation} {right}"), *place]
 
 
+def margin_in_words(inequality: Inequality) -> str:
+    relation = inequality.relation
+    if inequality.trend:
+        return f"the rate of {'increase' if relation == 'increasing' else 'decrease'} in {inequality.trend}"
+    return _DIFFERENCES[relation.startswith("<")]
+
+
 class _Wording:
     def __init__(self, forms: dict[Number, Formula]) -> None:
         self.forms, self.document = forms, Document()
         self.lines = 0
         self._told: set[Number] = set()
 
-    def scope(self, scope: Scope, assumed: tuple[list[Inline], ...] = ()) -> None:
-        """Cases in which nothing is left to show are passed over."""
-        if isinstance(scope.assumed, Inequality):
-            found = scope.assumed
-            assumed += (stated(found) if found.labels else [self._line(found.margin, found.wanted)],)
-        elif scope.assumed:
-            assumed += ([typed(" ".join(map(str, scope.assumed)))],)
+    def scope(self, scope: Scope, assumed: Mapping[object, list[Inline]] = {}) -> None:
+        """Cases with nothing left to show are passed over. A cut replaces an earlier one on its side."""
+        if isinstance(found := scope.assumed, Inequality):
+            assumed = {**assumed, found: stated(found) if found.labels else [self._line(*found[:2])]}
+        elif found:
+            assumed = {**assumed, found[:2]: [typed(" ".join(map(str, found)))]}
         self._told = set()
         shown = [(inequality, step) for inequality, step in scope.shown if not inequality.guard]
         if assumed and shown and self.lines <= _MOST_LINES:
-            parts = [part for said in assumed for part in (" and ", *said)]
+            parts = [part for said in assumed.values() for part in (" and ", *said)]
             self.document.paragraph("Suppose that ", *parts[1:], ".")
         for inequality, step in shown:
-            self._chain(stated(inequality), step, bool(inequality.trend))
+            self._chain(stated(inequality), step, margin_in_words(inequality))
         for case in scope.cases:
             self.scope(case, assumed)
 
-    def _chain(self, subject: list[Inline], step: Step, is_slope: bool = False) -> None:
+    def _chain(self, subject: list[Inline], step: Step, margin: str = "") -> None:
         """Each line is the one before it, in a plainer form. The last has a reason of its own."""
         if self.lines > _MOST_LINES:
             return
-        document, links, last = self.document, list(_links(step)), _chained(step)[-1]
-        self.lines += 1 + len(links)
-        if links:
+        document, last, lines = self.document, _chained(step)[-1], list[tuple[Formula, str]]()
+        for link, how in _links(step):
+            if (line := self._line(link.number, link.signs)) != (lines[-1][0] if lines else subject[0]):
+                lines.append((line, how))
+        self.lines += 1 + len(lines)
+        ending = _ENDINGS.get(last.kind, "" if last.parts or last.reason else _MULTIPLIED_OUT)
+        if lines:
             document.paragraph("That ", *subject, " comes down to")
-        for link, how in links:
-            is_ending = link is links[-1][0] and last.kind in _ENDINGS
-            note = f"{how}; {_ENDINGS[last.kind]}" if is_ending else how
-            document.equation(self._line(link.number, link.signs), note=note)
-        opening: list[Inline] = ["That"] if links else ["That ", *subject]
+        for place, (line, how) in enumerate(lines, 1):
+            document.equation(line, note=f"{how}; which {ending}" if ending and place == len(lines) else how)
+        opening: list[Inline] = ["That"] if lines else ["That ", *subject]
         if last.reason:
-            if not links:
-                document.paragraph("To see that ", *subject, ":")
+            if not lines:
+                document.paragraph("Why ", *subject, ":")
+            is_mirrored = _sides(last.number, last.signs)[-1]
             document.extend(
-                explain(last.reason, "its slope" if is_slope and not links else "the gap between its sides")
+                explain(last.reason, margin if last is step and margin else _DIFFERENCES[is_mirrored])
             )
-        elif last.kind not in _ENDINGS and last.parts:
+        elif not ending:
             self._parts(opening, last)
-        elif last.kind == "assumed" and not links:
-            document.paragraph(*opening, " is assumed, in this form or another.")
-        elif last.kind not in _ENDINGS or not links:
-            document.paragraph(
-                *opening, " is plain: over one denominator, its terms have one sign, or cancel."
-            )
+        elif not lines:
+            document.paragraph(*opening, f" {ending}.")
 
     def _parts(self, subject: list[Inline], step: Step) -> None:
         document, facts = self.document, step.parts[: step.facts]
         document.paragraph(*subject, " follows from")
         for part in step.parts:
-            document.equation(self._line(part.number, part.signs), note=_ENDINGS.get(part.kind, ""))
+            document.equation(
+                self._line(part.number, part.signs),
+                note=f"which {_ENDINGS[part.kind]}" if part.kind in _ENDINGS else "",
+            )
         if step.kind == "factors":
             document.paragraph("which give the signs of its factors.")
         elif step.kind == "dominance":
@@ -130,24 +146,27 @@ class _Wording:
                 self._told.add(part.number)
                 self._chain([self._line(part.number, part.signs)], part)
 
-    def _line(self, number: Number, signs: frozenset[int]) -> Formula:
-        """Its positive terms against its negative ones."""
-        coefficient, node = split(number)
-        terms = [number]
-        if isinstance(node, Sum):
-            terms = [
-                scale(coefficient, term) for term in (node.constant, *(scale(*pair) for pair in node.terms))
+    def _line(self, number: Number, signs: Signs) -> Formula:
+        left, right, is_mirrored = _sides(number, signs)
+        if len(left + right) > _MOST_TERMS or size([number]) > _MOST_SIZE:
+            shown = [
+                words(f"a sum of {count(len(side), 'term')}") if side else typed("0")
+                for side in (left, right)
             ]
-        if len(terms) > _MOST_TERMS + 1 or size([number]) > _MOST_SIZE:
-            return row(
-                words(f"a sum of {count(len([*filter(None, terms)]), 'term')}"), RELATIONS[signs], typed("0")
-            )
-        sides = [_total([scale(side, t) for t in terms if split(t)[0] * side > ZERO]) for side in (ONE, -ONE)]
-        relation = RELATIONS[signs]
-        if not sides[0] or (relation[0] == "<" and sides[1]):
-            sides, relation = sides[::-1], relation.translate(_MIRRORED)
-        left, right = (self.forms.setdefault(side, EQUALS) for side in sides)
-        return row(left, relation.replace("==", "="), right)
+        else:
+            shown = [self.forms.setdefault(_total(side), EQUALS) for side in (left, right)]
+        relation = RELATIONS[signs].replace("==", "=")
+        return row(shown[0], relation.translate(_MIRRORED) if is_mirrored else relation, shown[1])
+
+
+def _sides(number: Number, signs: Signs) -> tuple[list[Number], list[Number], bool]:
+    """Its positive terms and its negative ones, and whether they are swapped to put the larger side first."""
+    coefficient, node = split(number)
+    terms = [number]
+    if isinstance(node, Sum):
+        terms = [scale(coefficient, term) for term in (node.constant, *(scale(*pair) for pair in node.terms))]
+    plus, minus = ([scale(side, t) for t in terms if split(t)[0] * side > ZERO] for side in (ONE, -ONE))
+    return (minus, plus, True) if not plus or (minus and 1 not in signs) else (plus, minus, False)
 
 
 def _total(terms: list[Number]) -> Number:

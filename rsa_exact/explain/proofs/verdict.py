@@ -14,7 +14,7 @@ from rsa_exact.algebra.weights import all_rational
 from rsa_exact.explain.proofs import wording
 from rsa_exact.explain.proofs.places import Places
 from rsa_exact.explain.proofs.reasons import explain
-from rsa_exact.explain.proofs.theorems import stated, theorem
+from rsa_exact.explain.proofs.theorems import margin_in_words, stated, theorem
 from rsa_exact.prover.findings import Findings, Limit, Limits
 from rsa_exact.prover.theorems.steps import Theorem
 from rsa_exact.query.conditions import Inequality
@@ -45,7 +45,7 @@ class Account:
         if isinstance(reason, Theorem):
             document.extend(theorem(reason.scope, case.context))
         elif reason and (is_proved or not reason.signs & case.wanted):
-            document.extend(explain(reason, self._subject()))
+            document.extend(explain(reason, margin_in_words(case.first)))
         if is_proved and any(found.ends and found.inside for found in statement.ranges.values()):
             document.paragraph("The ends that belong to the range are derived and checked on their own.")
         if self.verdict == "refuted":
@@ -77,12 +77,6 @@ class Account:
             return {"exact": value}
 
         return [{"at": end, "values": list(map(described, values))} for end, values in self.findings.limits]
-
-    def _subject(self) -> str:
-        relation, trend = self.statement.main.first.relation, self.statement.trend
-        if trend:
-            return f"the rate of {'increase' if relation == 'increasing' else 'decrease'} in {trend}"
-        return "the right side minus the left" if relation[0] == "<" else "the left side minus the right"
 
     def _refutation(self) -> list[Inline]:
         if self.findings.counterexample is None:

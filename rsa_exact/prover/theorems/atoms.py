@@ -90,6 +90,7 @@ class Atoms(Cleared):
         return scale(coefficient, from_factors(factors))
 
     def total(self, polynomial: fmpq_mpoly, replaced: Mapping[int, Number] = {}) -> Number:
+        self.argument.deadline.check()
         terms = [scale(c, self.term(degrees, replaced)) for degrees, c in polynomial.terms()]
         return terms[0] if len(terms) == 1 else kept_sum(terms)
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
+from operator import itemgetter
 
 from flint import fmpq_mpoly
 
@@ -17,11 +18,13 @@ from rsa_exact.prover.search import Search
 from rsa_exact.prover.theorems.atoms import Atoms, Factors, Peeling
 from rsa_exact.prover.theorems.dominance import by_dominance
 from rsa_exact.prover.theorems.region import Region
-from rsa_exact.prover.theorems.steps import Step
+from rsa_exact.prover.theorems.steps import Kind, Step
+from rsa_exact.prover.theorems.substitution import MOST_TERMS
 from rsa_exact.query.conditions import ANY, NEGATIVE, NOT_NOUGHT, NOUGHT, POSITIVE, Signs
 
 _MOST_DEPTH = 24  # numbers whose signs are sought at once
 _MOST_KNOWN_TERMS = 60
+_SHORT = 200  # terms of a numerator that is factored before it is needed
 
 Method = Callable[[], Step | None]
 
@@ -30,6 +33,8 @@ class Reasoner:
     def __init__(self, region: Region) -> None:
         self.region, self.argument = region, region.argument
         self.steps: dict[Node | None, Step] = {}  # why each has its sign
+        kernel = self.argument.kernel
+        self._unassuming = kernel.facts if kernel.unassumed is None else kernel.aside(kernel.case.first).facts
         self._failed: set[tuple[Number, Signs]] = set()
 
     def show(self, number: Number, wanted: Signs, may_enclose: bool = True) -> Step | None:
@@ -103,19 +108,28 @@ class Reasoner:
         return None
 
     def _evident(self, number: Number) -> Step:
-        step = self.steps.get(split(number)[1]) or Step("evident", number, ANY)
-        return step._replace(number=number, signs=self.argument.signs(number))
+        signs = self.argument.signs(number)
+        kind: Kind = "evident" if self._unassuming.possible(number) <= signs else "assumed"
+        step = self.steps.get(split(number)[1]) or Step(kind, number, signs)
+        return step._replace(number=number, signs=signs)
 
-    def _factorisations(self, number: Number) -> list[tuple[Atoms, Factors]]:
+    def _factorisations(self, number: Number) -> Iterator[tuple[Atoms, Factors]]:
         """With the speakers' normalisers opened, and left whole: the shortest first."""
-        found, powered = [], _with_powers(number)
+        short, long, powered, effort = [], [], _with_powers(number), self.region.effort(number)
         for whole in dict.fromkeys(sums & powered for sums in inner_denominators(number)):
             with suppress(UnprovenError):
-                atoms = Atoms(self.argument, [number], whole, self.region.effort(number) // 2)
-                factors = atoms.factorised()
-                size = sum(len(p) for _, _, p in factors if p and atoms.is_mixed(p))
-                found.append((3 * size + 4 if whole else size, atoms, factors))
-        return [(atoms, factors) for _, atoms, factors in sorted(found, key=lambda item: item[0])]
+                atoms = Atoms(self.argument, [number], whole, effort // 2)
+                terms = sum(
+                    len(atoms.polynomials[i]) for i, times in atoms.results[0].exponents.items() if times > 0
+                )
+                if terms <= _SHORT:
+                    factors = atoms.factorised()
+                    size = sum(len(p) for _, _, p in factors if p and atoms.is_mixed(p))
+                    short.append((3 * size + 4 if whole else size, atoms, factors))
+                elif terms <= min(MOST_TERMS, effort // 50):
+                    long.append((terms, atoms))
+        yield from ((atoms, factors) for _, atoms, factors in sorted(short, key=itemgetter(0)))
+        yield from ((atoms, atoms.factorised()) for _, atoms in sorted(long, key=itemgetter(0)))
 
     def _by_factors(self, number: Number, wanted: Signs, atoms: Atoms, factors: Factors) -> Step | None:
         argument, parts = self.argument, list[tuple[Step, int]]()

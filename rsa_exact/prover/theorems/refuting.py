@@ -17,7 +17,16 @@ from rsa_exact.prover.hints import HintSearch
 from rsa_exact.prover.points import grid, simplest
 from rsa_exact.prover.search import Search
 from rsa_exact.prover.theorems.samples import Sample, samples_where
-from rsa_exact.query.conditions import Condition, satisfies, NEGATIVE, TRUE, Inequality, all_of, inequalities, negated
+from rsa_exact.query.conditions import (
+    NEGATIVE,
+    TRUE,
+    Condition,
+    Inequality,
+    all_of,
+    inequalities,
+    negated,
+    satisfies,
+)
 from rsa_exact.query.statement import Case
 from rsa_exact.support.deadline import Deadline
 from rsa_exact.support.errors import RSAError
@@ -59,7 +68,9 @@ class Refuter:
                 found = sample
             if found and (index > _TIES // 2 or not self.guards):
                 break
-            if index > _TIES and ((slack := _slack(sample, self.case.claim)) < least or index % _RESTART == 0):
+            if index > _TIES and (
+                (slack := _slack(sample, self.case.claim)) < least or index % _RESTART == 0
+            ):
                 least, leads[:] = slack, [sample]
         return found
 
@@ -148,10 +159,14 @@ def out_of_range(guard: Guard, point: Mapping[str, Number]) -> RSAError:
 def _slack(sample: Sample, claim: Condition) -> float:
     """The logarithm of how far it is from failing, per unit of alpha, since every gap closes with alpha."""
     if not isinstance(claim, Inequality):
-        return (min if claim.needs_all else max)((_slack(sample, part) for part in claim.parts), default=math.inf)
+        return (min if claim.needs_all else max)(
+            (_slack(sample, part) for part in claim.parts), default=math.inf
+        )
     if not (sign := sample.sign(claim.margin)) or sign not in claim.wanted:
         return -math.inf if sign else math.inf
-    scale = sum(abs(sample.value(side)) for side in claim.sides) * sample.value(sample.point.get("alpha", ONE)).min(1)
+    scale = sum(abs(sample.value(side)) for side in claim.sides) * sample.value(
+        sample.point.get("alpha", ONE)
+    ).min(1)
     slack = float(abs(sample.value(claim.margin) / scale).log())
     return slack if slack > _LEAST_SLACK else math.inf
 

@@ -72,7 +72,11 @@ class Sample:
 
 
 def samples_where(
-    box: Mapping[str, Domain], condition: Condition, edges: Sequence[Inequality], deadline: Deadline, leads: Sequence[Sample] = ()
+    box: Mapping[str, Domain],
+    condition: Condition,
+    edges: Sequence[Inequality],
+    deadline: Deadline,
+    leads: Sequence[Sample] = (),
 ) -> Iterator[Sample]:
     """Simple points first, then ones at all scales, and ones beside or on a zero of an edge's margin.
 

@@ -14,8 +14,9 @@ from rsa_exact.prover.theorems.atoms import Atoms
 from rsa_exact.query.conditions import ANY, NOUGHT, POSITIVE, Signs
 
 _BEAM = 4
+_WIDE = 600  # terms of a polynomial for which only the best move is followed
 _MOST_MOVES = 12
-_MOST_TERMS = 20_000
+MOST_TERMS = 8_000
 _MOST_DEGREE = 40
 
 
@@ -83,14 +84,19 @@ def states(start: State, atoms: Atoms, most_work: int) -> Iterator[State]:
                     return
                 score = doubt(result, move.signs)
                 identity = len(result), score, frozenset(m.fact.place for m in (*state.moves, move))
-                if len(result) <= _MOST_TERMS and identity not in seen:
+                if len(result) <= MOST_TERMS and identity not in seen:
                     seen.add(identity)
                     found.append(
                         (score, len(result), State(result, move.signs, state.facts, (*state.moves, move)))
                     )
                     if not score:
                         yield found[-1][2]
-        beam = [_with_facts_moved(state) for *_, state in sorted(found, key=lambda item: item[:2])[:_BEAM]]
+        beam = [
+            _with_facts_moved(state)
+            for *_, state in sorted(found, key=lambda item: item[:2])[
+                : _BEAM if len(start.polynomial) < _WIDE else 1
+            ]
+        ]
         yield from beam
 
 
