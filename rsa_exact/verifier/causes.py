@@ -66,7 +66,7 @@ CAUSES = {
     "exp-meaning": Cause("a meaning that is exponentiated", "use the meaning as it is, so that false is 0"),
     "epsilon": Cause(
         "code that puts in a small number to keep clear of 0",
-        "keep zeros: let log(0) be -inf, or raise L to the power alpha",
+        "keep zeros: let log(0) be -inf and 0/0 be 0, or raise L to the power alpha",
     ),
     "unnormalised-L0": Cause(
         "a literal listener who is not normalised", "divide prior * meaning by its sum over the states"

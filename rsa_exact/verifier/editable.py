@@ -163,7 +163,7 @@ class Editable:
             for step in sorted(steps, key=lambda step: getattr(step, "part", "") != "alpha"):
                 if isinstance(step, Leaf):
                     table = changed(name, step, self.tables[step])
-                    values[step] = np.log(table / self._mass(step)) if self.in_logs[step] else table
+                    values[step] = np.log(table / self.mass(step)) if self.in_logs[step] else table
                 else:
                     first = changed(name, Input(step), values[step.operands[0]])
                     operands = [first, *(values[operand] for operand in step.operands[1:])]
@@ -224,7 +224,7 @@ class Editable:
             numbers[numbers == 0] = 1e-30
         return numbers[leaf.index].reshape(1, *(leaf.index.shape if leaf.axes else [1] * self.rank))
 
-    def _mass(self, leaf: Leaf) -> float:
+    def mass(self, leaf: Leaf) -> float:
         """A listener's prior is taken to sum to 1, however it was typed."""
         is_scaled = leaf.part in ("prior", "latent-prior") and set(leaf.axes) == set(leaf.over)
         return float(self.tables[leaf].sum()) if is_scaled else 1.0

@@ -79,7 +79,8 @@ class Inquiry:
 
     def evidence(self, finding: Finding) -> list[float]:
         """Results that other priors or costs could give have no more freedom than those do."""
-        bits = sorted(finding.reading.evidence, reverse=True)
+        shown = [finding.reading.evidence, *[self.plain.evidence] * ("permuted" in finding.reading.undone)]
+        bits = sorted(min(shown, key=sum), reverse=True)
         if (span := self._span) is None or not finding.slips:
             return bits
         (moved,) = self._moved(finding.predicted)

@@ -107,12 +107,9 @@ class Observed:
         widths = np.where(right > 0, slack / right, slack).reshape(shape)
         for row, ratio, width in zip(bits[:200], ratios, widths):
             order = np.flatnonzero(row)[np.argsort(ratio[row > 0])]
-            is_new = ~(
-                np.diff(ratio[order], prepend=-np.inf) <= np.minimum(width[order], np.roll(width[order], 1))
-            )
-            shown = (
-                sorted(np.maximum.reduceat(row[order], np.flatnonzero(is_new)).tolist()) if len(order) else []
-            )
+            gaps, room = np.diff(ratio[order], prepend=-np.inf), width[order]
+            starts = np.flatnonzero(~(gaps <= np.minimum(room, np.roll(room, 1))))
+            shown = sorted(np.maximum.reduceat(row[order], starts).tolist()) if len(order) else []
             is_bound = self._is_whole and self.is_normalised and len(shown) > 1
             found[tuple(np.round(shown, 3))] = shown[is_bound:]
         return [bits for shown in found.values() for bits in shown]

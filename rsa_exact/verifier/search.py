@@ -144,6 +144,8 @@ class SlipSearch:
         digits = list(map(digits_of, numbers))
         bits = problem.bits + sum(1 + 3.3 * count for count in digits)
         finding = Finding(problem.rival, problem.slips, numbers, reading, bits + reading.bits, 0)
+        if reading.is_loose and problem.slips and self.table.plain.fits(finding.predicted)[0]:
+            return  # it needs no shuffle and no noise
         if not all(table.bears_out(finding) for table in self.binding):
             return
         borne = [table for table in self.higher if table.bears_out(finding)]

@@ -65,7 +65,7 @@ def _tests(first: Finding, second: Finding) -> Iterator[str]:
             yield f'your "{query}" as ' + ("it is first computed" if query == frame.title else "well")
     if first.reading.undone != second.reading.undone:
         yield "your numbers as they are first computed"
-    if _differ(_FAINT, first.predicted, second.predicted):
+    if _differ(_PLAIN / 1000, first.predicted, second.predicted):
         yield "these results with more digits"
     if first.rival is second.rival and (edits := first.rival.slips.alike.get(("other-alpha", ""))):
         for alpha in (2.0, 3.0):

@@ -54,13 +54,11 @@ def test_a_tie_comes_with_the_query_that_breaks_it():
     assert "not divided" in fault.text
 
 
-def test_a_tie_that_only_another_alpha_or_game_breaks():
-    base_2 = Reference(cost=(0, 0, 0, 0), pool=lambda g, x: x ** (1 / np.log(2)))
-    report = verify(base_2.model(), L1, base_2.numbers().round(2), alpha=2.5)
-    assert "base 2" in repr(report)
-    game = Reference(cost=(0, 0, 0, 0), alpha=1)
-    report = verify(game.model(), L1, game.numbers(), alpha=2.5)
-    assert [fault.part for fault in report.faults] == ["alpha", "alpha"][: len(report.faults)]
+def test_a_tie_that_only_another_alpha_breaks():
+    game = Reference(cost=(0, 0, 0, 0), alpha=2)
+    report = verify(game.model(), L1, game.numbers().round(3), alpha=round(2 * np.log(2), 6))
+    assert [fault.part for fault in report.faults] == ["informativity", "alpha"]
+    assert "your results for alpha" in report.telling_apart
 
 
 def test_the_first_level_that_goes_wrong():
@@ -91,6 +89,16 @@ def test_an_epsilon_in_a_normaliser():
     fault = verify(MODEL, L1, game.numbers()).faults[0]
     assert (fault.level, fault.part, fault.cause) == ("L1", "normaliser", "epsilon")
     assert fault.settings == {"epsilon": "1e-08"}
+
+
+def test_one_epsilon_in_every_normaliser():
+    def guarded(weights, axis):
+        return weights / (weights.sum(axis, keepdims=True) + 1e-9)
+
+    game = Threshold(reading_prior=(1,) * 5)
+    speaker = guarded(game.score(guarded(game.meaning * game.prior, -1), 1), -2)
+    fault = verify(game.model(), L1, guarded(speaker.sum((0, 1)) * game.prior, -1), alpha=2).faults[0]
+    assert (fault.level, fault.part, fault.settings) == ("model", "normaliser", {"epsilon": "1e-09"})
 
 
 def test_half_precision():

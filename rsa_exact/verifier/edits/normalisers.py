@@ -15,6 +15,12 @@ from rsa_exact.verifier.edits.edit import EPSILON, KNOWN, Edit, Editor, replaced
 from rsa_exact.verifier.edits.level import LevelView
 from rsa_exact.verifier.edits.tables import PRIORS, called
 
+_AS_TYPED = {
+    (): "",
+    ("latent-prior",): ", with the latents' weights as typed",
+    ("prior", "latent-prior"): ", with the priors' weights as typed",
+}
+
 
 def normaliser_edits(at: LevelView) -> Iterator[Edit]:
     for step in at.steps:
@@ -37,7 +43,9 @@ def _other_axes(at: LevelView, step: Quantity, edit: Editor) -> Iterator[Edit]:
 
     for axes in dict.fromkeys([across, given]) if across else ():
         if axes == across and not at.is_speaker:
-            yield edit(KNOWN, "", log_normalised, axes, cause="wrong-axis")
+            yield edit(KNOWN, "", log_normalised, (*axes, *inferred), cause="wrong-axis")
+            if inferred:
+                yield edit(5, f"for each {names(inferred)} apart", log_normalised, axes, cause="wrong-axis")
         else:
             story = f"{normal} over {names(axes)}, and not over {own}: the wrong axis?"
             yield edit(5 if axes == across else 8, story, log_normalised, axes)
@@ -77,6 +85,9 @@ def _other_divisors(at: LevelView, step: Quantity, edit: Editor) -> Iterator[Edi
     def divided(logs: Array, *terms: Array) -> Array:
         return log_ratio(logs, log_total(spread(sum(terms), over), over))
 
+    def guarded(logs: Array, scale: float, epsilon: Array) -> Array:
+        return logs - np.logaddexp(log_total(logs, over), np.log(epsilon / scale))
+
     def after(
         bits: float, story: str, change: Callable[..., Array], *arguments: Any, cause: str = ""
     ) -> Edit:
@@ -89,10 +100,10 @@ def _other_divisors(at: LevelView, step: Quantity, edit: Editor) -> Iterator[Edi
     story = "the weights are divided by their {}, and not their sum"
     yield edit(8, story.format("maximum"), lambda x: log_ratio(x, x.max(dimensions(over), keepdims=True)))
     yield edit(10, story.format("Euclidean length"), lambda x: log_ratio(x, log_total(2 * x, over) / 2))
-    story = "added to the sum that normalises"
-    yield edit(
-        5, story, lambda x, e: x - np.logaddexp(log_total(x, over), np.log(e)), EPSILON, cause="epsilon"
-    )
+    for parts, story in _AS_TYPED.items():  # an epsilon weighs the less, the larger the weights are
+        scale = math.prod(map(at.equations.mass, at.leaves(*parts)))
+        story = f"added to the sum that normalises{story}"
+        yield edit(5 + bool(parts), story, guarded, scale, EPSILON, cause="epsilon")
     story = "added to each weight before normalising"
     yield after(6, story, lambda x, e: np.logaddexp(x, np.log(e)), EPSILON, cause="epsilon")
     yield after(8, "where all weights are 0, the result is uniform", np.maximum, -1e6)
