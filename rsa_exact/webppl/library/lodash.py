@@ -227,8 +227,9 @@ def _order_by(collection: Value, criteria: Value, directions: Value) -> list[Val
     criteria = concat([], criteria) or [None]
     running().spend(len(values))
     for criterion, direction in reversed(list(zip(criteria, concat([], directions, [None] * len(criteria))))):
-        key = cmp_to_key(_ascending)
-        keys = [key(size) for size in _map(values, criterion)]
+        keys = [to_text(size) if type(size) is list else size for size in _map(values, criterion)]
+        if set(map(type, keys)) != {str}:
+            keys = list(map(cmp_to_key(_ascending), keys))
         places.sort(key=keys.__getitem__, reverse=direction == "desc")
     return [values[place] for place in places]
 
