@@ -174,7 +174,7 @@ def max_digits_option(command: F) -> F:
 
 
 def settings_from(assigned: Sequence[str], symbolic: Sequence[str]) -> dict[str, Any]:
-    settings: dict[str, Any] = {name: symbol(name) for name in symbolic}
+    settings: dict[str, Any] = {name: symbol(name.replace(".", "_")) for name in symbolic}
     for name, value in pairs(assigned, "--set", "NAME=VALUE, as in --set alpha=3/2").items():
         if name in settings:
             raise RSAError(f"{name} is given twice", "set it once, or make it symbolic, or sweep it")

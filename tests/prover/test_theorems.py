@@ -83,6 +83,11 @@ def test_bad_input(model, claim, hypotheses, complaint):
         prove(model, claim, hypotheses)
 
 
+def test_a_pause_refutes_no_trend():
+    assert prove(SOME, "increasing((alpha - 2)**3 + cost, alpha)", timeout=3).verdict != "refuted"
+    assert prove(SOME, "increasing(alpha * (cost - 2)**2, alpha)").counterexample["cost"] == "2"
+
+
 def test_a_proof_names_its_terms():
     text = str(prove(SOME, "L2(state=whole | some) < L1(state=whole | some)"))
     assert "# the normaliser of L1( . | some)" in text

@@ -9,8 +9,10 @@ from itertools import islice, pairwise
 
 from flint import fmpq
 
+from rsa_exact.algebra.cleared import vanishes
 from rsa_exact.algebra.guards import Guard
 from rsa_exact.algebra.nodes import ONE, Number, parameters_of, walk
+from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.checker.facts import Facts
 from rsa_exact.prover.argument import Argument, FormulaWriter
 from rsa_exact.prover.hints import HintSearch
@@ -18,13 +20,17 @@ from rsa_exact.prover.points import grid, simplest
 from rsa_exact.prover.search import Search
 from rsa_exact.prover.theorems.samples import Sample, samples_where
 from rsa_exact.query.conditions import (
+    ANY,
     NEGATIVE,
+    NOUGHT,
     TRUE,
     Condition,
     Inequality,
+    Signs,
     all_of,
     inequalities,
     negated,
+    remaining,
     satisfies,
 )
 from rsa_exact.query.statement import Case
@@ -45,6 +51,7 @@ class Refuter:
         self.guards = [guard for guard in case.guards if not satisfies(facts.possible(guard.number), guard)]
         self.meaningful = all_of([case.premise, *map(Inequality.of, self.guards)])
         self.failure = negated(case.claim)
+        self._slopes = {found.margin: found.trend for found in inequalities(case.claim) if found.trend}
         self.size = 1 + len(walk(found.margin for found in inequalities(case.goal)))
         compared = [] if case.is_plain else list(inequalities(case.claim))[:20]
         self.edges = [found for found in inequalities(case.premise) if not found.guard] + compared
@@ -120,7 +127,16 @@ class Refuter:
 
     def _refutes(self, sample: Sample, finds_ties: bool = False) -> bool:
         self.deadline.check()
-        return sample.meets(self.meaningful) and sample.meets(self.failure, finds_ties)
+
+        def signs(margin: Number) -> Signs:
+            """A trend may pause at a point. It fails there only if it is flat along the whole line."""
+            found = sample.signs(margin, finds_ties)
+            if found == NOUGHT and margin in self._slopes:
+                others = {name: x for name, x in sample.point.items() if name != self._slopes[margin]}
+                return found if vanishes(substitute([margin], others)[0]) else ANY
+            return found
+
+        return sample.meets(self.meaningful) and remaining(self.failure, signs) == TRUE
 
     def _neighbour(self, name: str, value: Number, chance: random.Random) -> fmpq:
         """The simplest fraction in a stretch beside the value, or one of the simplest of all."""
