@@ -21,10 +21,10 @@ from rsa_exact.prover.hints import HintSearch
 from rsa_exact.prover.roots import Root
 from rsa_exact.prover.theorems.decision import TheoremDecision
 from rsa_exact.prover.theorems.samples import Sample
+from rsa_exact.query.claim_syntax import TRENDS
 from rsa_exact.query.conditions import NOUGHT, Condition, Inequality, negated
 from rsa_exact.query.ranges import plain
 from rsa_exact.query.statement import Case, Statement
-from rsa_exact.query.syntax import TRENDS
 from rsa_exact.support import progress
 from rsa_exact.support.deadline import Deadline
 from rsa_exact.support.errors import RSAError

@@ -14,6 +14,7 @@ from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.distributions.cells import Cells
 from rsa_exact.distributions.labels import Label, Values, assignments, label_key, quoted
 from rsa_exact.query.answers import Source, aligned, allowed_by, distributions_of, evaluate
+from rsa_exact.query.claim_syntax import TRENDS, Claim, Comparison, Connective, Likeliest, agents_asked
 from rsa_exact.query.conditions import (
     NOT_NEGATIVE,
     NOT_NOUGHT,
@@ -27,18 +28,7 @@ from rsa_exact.query.conditions import (
     negated,
 )
 from rsa_exact.query.ranges import Range
-from rsa_exact.query.syntax import (
-    TRENDS,
-    Agent,
-    Claim,
-    Comparison,
-    Connective,
-    Expression,
-    Item,
-    Likeliest,
-    Word,
-    agents_in,
-)
+from rsa_exact.query.syntax import Agent, Expression, Item, Word
 from rsa_exact.support import quotas
 from rsa_exact.support.errors import RSAError
 
@@ -58,7 +48,7 @@ class Interpretation:
         """The condition, and what its formulas assume."""
         self._guards, self._further = {}, []
         condition = self._condition(claim, is_hypothesis)
-        if is_hypothesis and not agents_in(claim):  # it may be what makes the model defined
+        if is_hypothesis and not agents_asked(claim):  # it may be what makes the model defined
             self._guards = {k: g for k, g in self._guards.items() if k not in self.source.context.guards}
         sides = [side for inequality in inequalities(condition) for side in inequality.sides]
         return condition, [*self._guards.values(), *singularities(sides), *self._further]

@@ -11,7 +11,7 @@ from flint import fmpq
 from rsa_exact.algebra.literals import as_python, read_text
 from rsa_exact.distributions.context import Domain
 from rsa_exact.distributions.labels import label_text
-from rsa_exact.query.syntax import Claim, Comparison
+from rsa_exact.query.claim_syntax import Claim, Comparison
 from rsa_exact.support.errors import RSAError
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "=="}

@@ -12,10 +12,17 @@ from rsa_exact.algebra.guards import Guard
 from rsa_exact.algebra.nodes import Number, parameter, parameters_of
 from rsa_exact.distributions.context import Context, Domain
 from rsa_exact.query.answers import Source
+from rsa_exact.query.claim_syntax import (
+    TRENDS,
+    agents_asked,
+    comparisons_in,
+    parse_claim,
+    parse_hypotheses,
+    written,
+)
 from rsa_exact.query.claims import Interpretation
 from rsa_exact.query.conditions import Condition, Inequality, Signs, all_of, any_of, inequalities, negated
 from rsa_exact.query.ranges import Range, is_bound, narrowed
-from rsa_exact.query.syntax import TRENDS, agents_in, comparisons_in, parse_claim, parse_hypotheses, written
 from rsa_exact.support.errors import ImpossibleError, RSAError
 
 
@@ -83,7 +90,7 @@ class Statement:
         self.typed, self.domain = claim, [domain] if isinstance(domain, str) else list(domain)
         given = [hypothesis for text in self.domain for hypothesis in parse_hypotheses(text)]
         self.ranges = narrowed(filter(is_bound, given), source.context.domain)
-        self.hypotheses = sorted(itertools.filterfalse(is_bound, given), key=lambda h: bool(agents_in(h)))
+        self.hypotheses = sorted(itertools.filterfalse(is_bound, given), key=lambda h: bool(agents_asked(h)))
         self.is_narrowed = bool(self.ranges)
         self.points = {name: found.ends[0] for name, found in self.ranges.items() if found.inside is None}
         compared = [found for part in (self.claim, *self.hypotheses) for found in comparisons_in(part)]

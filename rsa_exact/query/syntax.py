@@ -1,10 +1,5 @@
-"""The grammar. The text is only ever parsed, never executed.
+"""The grammar of queries. The text is only ever parsed, never executed.
 
-claim      = either [("implies" | "iff") either]
-either     = both {"or" both}
-both       = comparison {"and" comparison}
-comparison = sum RELATION sum {RELATION sum} | TREND "(" sum "," NAME ")" | "(" claim ")"
-           | "argmax(" agent ")" (RELATION word | "in" set | "==" "argmax(" agent ")")
 sum        = product {("+" | "-") product}
 product    = unary {("*" | "/") unary}
 unary      = ("-" | "+") unary | atom ["**" unary]
@@ -19,7 +14,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple, TypeAlias
 
@@ -28,15 +23,14 @@ from flint import fmpq
 from rsa_exact.algebra.literals import DECIMAL, read_text
 from rsa_exact.distributions.labels import WORD
 from rsa_exact.support import quotas
-from rsa_exact.support.errors import LimitError, RSAError, unknown
+from rsa_exact.support.errors import RSAError, unknown
 
 FUNCTIONS = ("exp", "log", "sqrt")
 SUMMARIES = {"entropy": 1, "KL": 2, "argmax": 1}  # functions of so many distributions
-TRENDS = ("increasing", "decreasing")
-_NAME = r"[^\W\d][\w$]*(?:\.[^\W\d][\w$]*)?"  # other.L1 is of a second model
-_RELATION = r"<=|>=|==|!=|[<>=≤≥≠]"
-_AS_ON_PAPER = {"=": "==", "≤": "<=", "≥": ">=", "≠": "!=", "α": "alpha", "∞": "inf"}
-_AS_ON_PAPER |= {"\N{MINUS SIGN}": "-", "·": "*", "\N{MULTIPLICATION SIGN}": "*"}
+NAME = r"[^\W\d][\w$]*(?:\.[^\W\d][\w$]*)?"  # other.L1 is of a second model
+RELATION = r"<=|>=|==|!=|[<>=≤≥≠]"
+AS_ON_PAPER = {"=": "==", "≤": "<=", "≥": ">=", "≠": "!=", "α": "alpha", "∞": "inf"}
+AS_ON_PAPER |= {"\N{MINUS SIGN}": "-", "·": "*", "\N{MULTIPLICATION SIGN}": "*"}
 _SIGN, _TIMES = r"[-+\N{MINUS SIGN}]", r"\*(?!\*)|[/·\N{MULTIPLICATION SIGN}]"
 _MEMBER = r"[^\s,{}]+"
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
@@ -74,94 +68,24 @@ class Operation(NamedTuple):
 Expression: TypeAlias = fmpq | str | Agent | Operation  # a str is a parameter, or E or pi
 
 
-class Comparison(NamedTuple):
-    """`left relation right`, or for "increasing" and "decreasing", `left` against the parameter `right`."""
-
-    relation: str
-    left: Expression
-    right: Expression
-    left_text: str
-    right_text: str
-
-
-class Likeliest(NamedTuple):
-    """One value is strictly the likeliest, and meets the condition, or is another agent's likeliest too."""
-
-    agent: Agent
-    condition: tuple[str, Word] | Agent
-
-
-class Connective(NamedTuple):
-    name: str  # "and", "or", or with two operands "implies" or "iff"
-    operands: tuple[Claim, ...]
-
-
-Claim: TypeAlias = Comparison | Likeliest | Connective
-
-
 def parse_query(text: str) -> Expression:
-    parser = _Parser(text, "query")
+    parser = Parser(text, "query")
     expression = parser.sum()
-    if parser.take(_RELATION):
+    if parser.take(RELATION):
         raise RSAError("this is a claim, and a query was expected", "prove it, or ask for one of its sides")
     parser.finish()
     return expression
 
 
-def parse_claim(text: str) -> Claim:
-    parser = _Parser(text, "claim")
-    claim = parser.claim()
-    parser.finish()
-    return claim
-
-
-def parse_hypotheses(text: str) -> list[Claim]:
-    """The parts of a text such as "0 < p < 1, c1 <= c2", all of which are to hold."""
-
-    def parts(claim: Claim) -> list[Claim]:
-        if isinstance(claim, Connective) and claim.name == "and":
-            return [part for operand in claim.operands for part in parts(operand)]
-        return [claim]
-
-    parser = _Parser(text, "hypothesis")
-    claim = parser.joined("and", parser.claim, ",")
-    parser.finish()
-    return parts(claim)
-
-
 def members(values: Word) -> list[Word]:
     """The words of a set."""
-    return _Parser(values.text, "set").set()
+    return Parser(values.text, "set").set()
 
 
-def written(claim: Claim) -> str:
-    """The claim as a text that says the same."""
-    if isinstance(claim, Connective):
-        parts = [f"({written(c)})" if isinstance(c, Connective) else written(c) for c in claim.operands]
-        return f" {claim.name} ".join(parts)
-    if isinstance(claim, Comparison):
-        relation, _, _, left, right = claim
-        return f"{relation}({left}, {right})" if relation in TRENDS else f"{left} {relation} {right}"
-    if isinstance(claim.condition, Agent):
-        return f"argmax({claim.agent.text}) == argmax({claim.condition.text})"
-    relation, (text, is_quoted) = claim.condition
-    return f"argmax({claim.agent.text}) {relation} {json.dumps(text) if is_quoted else text}"
-
-
-def agents_in(tree: Expression | Claim) -> list[Agent]:
-    if isinstance(tree, Operation | Connective):
+def agents_in(tree: Expression) -> list[Agent]:
+    if isinstance(tree, Operation):
         return [agent for operand in tree.operands for agent in agents_in(operand)]
-    if isinstance(tree, Comparison):
-        return [*agents_in(tree.left), *agents_in(tree.right)]
-    if isinstance(tree, Likeliest):
-        return [part for part in tree if isinstance(part, Agent)]
     return [tree] if isinstance(tree, Agent) else []
-
-
-def comparisons_in(claim: Claim) -> list[Comparison]:
-    if isinstance(claim, Connective):
-        return [found for operand in claim.operands for found in comparisons_in(operand)]
-    return [claim] if isinstance(claim, Comparison) else []
 
 
 def likeliest_of(expression: Expression) -> Agent | None:
@@ -172,7 +96,7 @@ def likeliest_of(expression: Expression) -> Agent | None:
     )
 
 
-class _Parser:
+class Parser:
     def __init__(self, text: str, kind: str) -> None:
         if not isinstance(text, str):
             raise RSAError(f"a {kind} is a string, not {type(text).__name__}", _EXAMPLE)
@@ -190,7 +114,7 @@ class _Parser:
 
     def symbol(self, pattern: str) -> str:
         found = self.take(pattern)
-        return _AS_ON_PAPER.get(found, found)
+        return AS_ON_PAPER.get(found, found)
 
     def sees(self, pattern: str) -> bool:
         return bool(re.compile(rf"\s*(?:{pattern})").match(self.text, self.at))
@@ -226,70 +150,6 @@ class _Parser:
         finally:
             self.depth -= 1
 
-    def claim(self) -> Claim:
-        first = self.joined("or", lambda: self.joined("and", self.comparison))
-        if not (name := self.take(r"(?:implies|iff)\b")):
-            return first
-        second = self.joined("or", lambda: self.joined("and", self.comparison))
-        if self.sees(r"(?:implies|iff)\b"):
-            raise self.error("the end", "a second implies or iff needs brackets")
-        return Connective(name, (first, second))
-
-    def joined(self, name: str, operand: Callable[[], Claim], separator: str = "") -> Claim:
-        operands = [operand()]
-        while self.take(separator or rf"{name}\b"):
-            operands.append(operand())
-        return operands[0] if len(operands) == 1 else Connective(name, tuple(operands))
-
-    def comparison(self) -> Claim:
-        if trend := self.take(rf"(?:{'|'.join(TRENDS)})(?=\s*\()"):
-            self.need(r"\(", "(")
-            left, left_text = self.side()
-            self.need(",", "a comma and a parameter")
-            name = self.need(_NAME, "a parameter")
-            self.need(r"\)", ")")
-            name = _AS_ON_PAPER.get(name, name)
-            return Comparison(trend, left, name, left_text, name)
-        start = self.at
-        try:
-            return self.relations()
-        except LimitError:
-            raise
-        except RSAError as error:  # a bracket opens either a sum or a claim
-            reached, self.at = self.failed_at, start
-            if not self.take(r"\("):
-                raise
-            try:
-                with self.nested():
-                    claim = self.claim()
-                self.need(r"\)", ")")
-            except RSAError as second:
-                if self.failed_at > reached or isinstance(second, LimitError):
-                    raise
-                self.failed_at = reached
-                raise error from None
-            return claim
-
-    def relations(self) -> Claim:
-        left, left_text = self.side()
-        if agent := likeliest_of(left):
-            if self.take(r"==?(?=\s*argmax\s*\()") and (other := likeliest_of(self.atom())):
-                return Likeliest(agent, other)
-            if condition := self.condition():
-                return Likeliest(agent, condition)
-        chain: list[Claim] = []
-        while relation := self.symbol(_RELATION):
-            right, right_text = self.side()
-            chain.append(Comparison(relation, left, right, left_text, right_text))
-            left, left_text = right, right_text
-        if not chain:
-            raise self.error("<, <=, >, >= or ==", 'a claim looks like "A > B" or "increasing(A, alpha)"')
-        return chain[0] if len(chain) == 1 else Connective("and", tuple(chain))
-
-    def side(self) -> tuple[Expression, str]:
-        start = self.at
-        return self.sum(), self.since(start)
-
     def sum(self) -> Expression:
         return self.chain("+", "-", _SIGN)
 
@@ -324,13 +184,13 @@ class _Parser:
             agent = self.distribution()
             self.need(r"\]", "]")
             return Operation("E", (agent,), self.since(start))
-        name = self.need(f"{_NAME}|∞", "a number, a parameter or an agent")
+        name = self.need(f"{NAME}|∞", "a number, a parameter or an agent")
         if not self.take(r"\("):
-            return _AS_ON_PAPER.get(name, name)
+            return AS_ON_PAPER.get(name, name)
         operands: list[Expression]
         if name in FUNCTIONS:
             operands = [self.sum()]
-        elif name in SUMMARIES and self.sees(rf"{_NAME}\s*\("):  # a program may have an agent of this name
+        elif name in SUMMARIES and self.sees(rf"{NAME}\s*\("):  # a program may have an agent of this name
             operands = [self.distribution()]
             while len(operands) < SUMMARIES[name]:
                 self.need(",", "a comma and a second distribution")
@@ -342,7 +202,7 @@ class _Parser:
 
     def distribution(self) -> Agent:
         start = self.at
-        name = self.need(_NAME, "an agent")
+        name = self.need(NAME, "an agent")
         self.need(r"\(", "(")
         return self.agent(name, start)
 
@@ -359,7 +219,7 @@ class _Parser:
     def items(self) -> tuple[Item, ...]:
         items: list[Item] = []
         while not items or self.take(","):
-            word = Word(name, False) if (name := self.take(rf"{_NAME}(?=[≤≥≠])")) else self.word()
+            word = Word(name, False) if (name := self.take(rf"{NAME}(?=[≤≥≠])")) else self.word()
             items.append(Item(word, *(self.condition() or ())))
         return tuple(items)
 
@@ -368,7 +228,7 @@ class _Parser:
             start = self.at
             self.set()
             return "in", Word(self.since(start), False)
-        relation = self.symbol(_RELATION)
+        relation = self.symbol(RELATION)
         return (relation.replace("==", "="), self.word()) if relation else None
 
     def set(self) -> list[Word]:

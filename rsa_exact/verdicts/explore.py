@@ -15,9 +15,10 @@ from rsa_exact.explain.pages.page import Exploration, Folded
 from rsa_exact.loading.load import load
 from rsa_exact.model.model import Model
 from rsa_exact.query.answers import Source
+from rsa_exact.query.claim_syntax import agents_asked, parse_claim, parse_hypotheses
 from rsa_exact.query.ranges import is_bound, narrowed
 from rsa_exact.query.statement import Statement, require_free
-from rsa_exact.query.syntax import Agent, agents_in, parse_claim, parse_hypotheses, parse_query
+from rsa_exact.query.syntax import Agent, agents_in, parse_query
 from rsa_exact.render.document import Document
 from rsa_exact.render.typed import typed
 from rsa_exact.support import files, quotas
@@ -95,7 +96,7 @@ def _claim(
     proof, statement = prove(source, text, domain, timeout=timeout), Statement(source, text, domain)
     conditions = [*proof.ranges, *_fixed(source)]
     source = source.subs(**statement.points) if statement.points else source
-    exhibit = Exhibit(source, agents_in(statement.claim))
+    exhibit = Exhibit(source, agents_asked(statement.claim))
     exhibit.show_claim(statement.main, proof.crossovers)
     against = {name: read_text(value) for name, value in (proof.counterexample or {}).items()}
     start = {name: float(x) for name, x in against.items() if x is not None and abs(x) < 10**300} | start

@@ -7,8 +7,8 @@ from contextlib import nullcontext
 from typing import Any
 
 from rsa_exact.query.answers import Source, deferred_answer
+from rsa_exact.query.claim_syntax import parse_claim
 from rsa_exact.query.sweeping import sweep_query
-from rsa_exact.query.syntax import parse_claim
 from rsa_exact.render import plots
 from rsa_exact.support import files
 from rsa_exact.support.errors import RSAError

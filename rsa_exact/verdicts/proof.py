@@ -10,10 +10,10 @@ from rsa_exact.explain.proofs.places import Crossover
 from rsa_exact.explain.proofs.verdict import Account
 from rsa_exact.explain.proofs.why import Trial, having
 from rsa_exact.prover.phases import Phases, Window, default_window, phases
+from rsa_exact.query.claim_syntax import parse_claim
 from rsa_exact.query.claims import Interpretation
 from rsa_exact.query.conditions import TRUE
 from rsa_exact.query.statement import Statement
-from rsa_exact.query.syntax import parse_claim
 from rsa_exact.render.document import Document
 from rsa_exact.support import files
 from rsa_exact.support.deadline import Deadline

@@ -9,9 +9,9 @@ from rsa_exact.algebra.nodes import parameter
 from rsa_exact.explain.proofs.why import Trial, trials_in_words
 from rsa_exact.model.model import Model
 from rsa_exact.query.answers import Source
+from rsa_exact.query.claim_syntax import parse_hypotheses, written
 from rsa_exact.query.ranges import is_bound, narrowed
 from rsa_exact.query.statement import Statement
-from rsa_exact.query.syntax import parse_hypotheses, written
 from rsa_exact.query.together import Together
 from rsa_exact.render.document import Document
 from rsa_exact.support import progress

@@ -8,7 +8,7 @@ from sympy import Rational
 from rsa_exact import Distribution, LimitError, Model, RSAError, Table, load
 from rsa_exact.distributions.labels import quoted
 from rsa_exact.query.answers import answer
-from rsa_exact.query.syntax import parse_claim
+from rsa_exact.query.claim_syntax import parse_claim
 from rsa_exact.render.answers import answer_document, answer_json
 from rsa_exact.support import quotas
 

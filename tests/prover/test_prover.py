@@ -122,9 +122,9 @@ def test_a_formula_without_a_value_at_an_edge_refutes_nothing():
 
 def test_two_parameters_at_depth_two():
     model, ranges = load("scope", p_inverse=symbol("p_inverse")), ["0.3 < p_inverse < 0.7", "1 < alpha < 3/2"]
-    assert (
-        prove(model, "S2(all-not | state=0) > S2(all-not | state=1)", ranges).method == "interval arithmetic"
-    )
+    assert prove(model, "S2(all-not | state=0) > S2(all-not | state=1)", ranges).method == "comparing powers"
+    bump = "exp(-alpha*p_inverse) + 1/(1 + exp(-alpha - p_inverse)) > 1.1"
+    assert prove(model, bump, "alpha < 1").method == "interval arithmetic"
 
 
 def test_zero_to_a_power_that_may_be_negative():

@@ -3,7 +3,7 @@ import math
 import pytest
 
 from rsa_exact import RSAError, load
-from rsa_exact.query.syntax import parse_claim, parse_hypotheses, written
+from rsa_exact.query.claim_syntax import parse_claim, parse_hypotheses, written
 
 SCALAR = load("scalar", alpha=1)
 

@@ -12,8 +12,8 @@ from rsa_exact.explain.proofs.reasons import explain
 from rsa_exact.explain.proofs.wording import count
 from rsa_exact.prover.argument import RELATIONS, kept_sum
 from rsa_exact.prover.theorems.steps import Scope, Step
+from rsa_exact.query.claim_syntax import TRENDS
 from rsa_exact.query.conditions import Inequality, Signs
-from rsa_exact.query.syntax import TRENDS
 from rsa_exact.render.choices import with_choices
 from rsa_exact.render.closed_forms import size
 from rsa_exact.render.composing import Composer

@@ -17,9 +17,9 @@ from rsa_exact.explain.proofs.reasons import explain
 from rsa_exact.explain.proofs.theorems import margin_in_words, stated, theorem
 from rsa_exact.prover.findings import Findings, Limit, Limits
 from rsa_exact.prover.theorems.steps import Theorem
+from rsa_exact.query.claim_syntax import TRENDS
 from rsa_exact.query.conditions import Inequality
 from rsa_exact.query.statement import Statement
-from rsa_exact.query.syntax import TRENDS
 from rsa_exact.render.document import Document, Inline
 from rsa_exact.render.notations.text import as_text
 from rsa_exact.render.typed import typed

@@ -48,7 +48,7 @@ class TheoremDecision:
             progress.report("looking for a proof")
             if is_thorough:
                 return self._prove(is_thorough)
-            with self.deadline.share(1 / 3):
+            with self.deadline.share(2 / 3):
                 self._prove(is_thorough)
             if self.entry:
                 return

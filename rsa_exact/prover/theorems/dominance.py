@@ -84,7 +84,9 @@ def by_dominance(
     step = _Dominance(region, show, atoms, goal, facts, 0 not in wanted).prove()
     if not step and region.is_thorough and not is_wide:
         for place, pivot in enumerate(varying, len(atoms.results) - len(varying)):
-            region.pivots[pivot] = doubt_after_split(State(goal, atoms.signs, []), atoms.numerator(place))
+            found = atoms.numerator(place)
+            length = sum(map(int, found.degrees())) / 10  # a long one settles one side, and leaves the other
+            region.pivots[pivot] = doubt_after_split(State(goal, atoms.signs, []), found) + length
     require(step and argument.rewrite(number, _upright(atoms.total(goal), wanted), atoms.whole), "no sign")
     assert step
     analytic = {atoms.total(found) for found, given in zip(polynomials, known) if given in gaps}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import islice, takewhile
+from itertools import islice, product, takewhile
 from typing import Any, NamedTuple
 
 from flint import fmpq
@@ -132,9 +132,12 @@ class Logic:
                 yield partial(self._split, [found, found._replace(wanted=ANY - found.wanted)], 0)
         elif self.is_thorough and self.splits < _MOST_SPLITS and self._is_plausible(part):
             pivots = sorted(self.region.pivots, key=self.region.pivots.__getitem__)
-            for pivot in pivots[:_MOST_PIVOTS]:
+            costs = range(
+                _MOST_SPLITS - self.splits, 0, -1
+            )  # each by itself, before any with a further split
+            for cost, pivot in product(costs, pivots[:_MOST_PIVOTS]):
                 cases = [Inequality(pivot, POSITIVE), Inequality(pivot, NEGATIVE | NOUGHT)]
-                yield partial(self._split, cases, 1)
+                yield partial(self._split, cases, cost)
 
     def _is_hypothesis(self, part: Junction) -> bool:
         """Whether its first option is that a hypothesis fails."""

@@ -20,7 +20,7 @@ class Region:
         self.samples: Sequence[Sample] = []
         self.known: list[Number] = []  # each form of each assumption
         self.sought: list[Number] = []  # the numbers whose signs are being looked for, outermost first
-        self.pivots: dict[Number, float] = {}  # signs on which a failed proof might split, and the doubt left
+        self.pivots: dict[Number, float] = {}  # signs on which a failed proof might split, the best lowest
 
     def seen(self, number: Number) -> Signs:
         """The signs that the samples show. It is NOUGHT if they show none."""

@@ -1,0 +1,169 @@
+"""The grammar of claims, on top of that of queries.
+
+claim      = either [("implies" | "iff") either]
+either     = both {"or" both}
+both       = comparison {"and" comparison}
+comparison = sum RELATION sum {RELATION sum} | TREND "(" sum "," NAME ")" | "(" claim ")"
+           | "argmax(" agent ")" (RELATION word | "in" set | "==" "argmax(" agent ")")
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
+
+from rsa_exact.query.syntax import (
+    AS_ON_PAPER,
+    NAME,
+    RELATION,
+    Agent,
+    Expression,
+    Parser,
+    Word,
+    agents_in,
+    likeliest_of,
+)
+from rsa_exact.support.errors import LimitError, RSAError
+
+TRENDS = ("increasing", "decreasing")
+
+
+class Comparison(NamedTuple):
+    """`left relation right`, or for "increasing" and "decreasing", `left` against the parameter `right`."""
+
+    relation: str
+    left: Expression
+    right: Expression
+    left_text: str
+    right_text: str
+
+
+class Likeliest(NamedTuple):
+    """One value is strictly the likeliest, and meets the condition, or is another agent's likeliest too."""
+
+    agent: Agent
+    condition: tuple[str, Word] | Agent
+
+
+class Connective(NamedTuple):
+    name: str  # "and", "or", or with two operands "implies" or "iff"
+    operands: tuple[Claim, ...]
+
+
+Claim: TypeAlias = Comparison | Likeliest | Connective
+
+
+def parse_claim(text: str) -> Claim:
+    parser = _ClaimParser(text, "claim")
+    claim = parser.claim()
+    parser.finish()
+    return claim
+
+
+def parse_hypotheses(text: str) -> list[Claim]:
+    """The parts of a text such as "0 < p < 1, c1 <= c2", all of which are to hold."""
+
+    def parts(claim: Claim) -> list[Claim]:
+        if isinstance(claim, Connective) and claim.name == "and":
+            return [part for operand in claim.operands for part in parts(operand)]
+        return [claim]
+
+    parser = _ClaimParser(text, "hypothesis")
+    claim = parser.joined("and", parser.claim, ",")
+    parser.finish()
+    return parts(claim)
+
+
+def written(claim: Claim) -> str:
+    """The claim as a text that says the same."""
+    if isinstance(claim, Connective):
+        parts = [f"({written(c)})" if isinstance(c, Connective) else written(c) for c in claim.operands]
+        return f" {claim.name} ".join(parts)
+    if isinstance(claim, Comparison):
+        relation, _, _, left, right = claim
+        return f"{relation}({left}, {right})" if relation in TRENDS else f"{left} {relation} {right}"
+    if isinstance(claim.condition, Agent):
+        return f"argmax({claim.agent.text}) == argmax({claim.condition.text})"
+    relation, (text, is_quoted) = claim.condition
+    return f"argmax({claim.agent.text}) {relation} {json.dumps(text) if is_quoted else text}"
+
+
+def comparisons_in(claim: Claim) -> list[Comparison]:
+    if isinstance(claim, Connective):
+        return [found for operand in claim.operands for found in comparisons_in(operand)]
+    return [claim] if isinstance(claim, Comparison) else []
+
+
+def agents_asked(claim: Claim) -> list[Agent]:
+    if isinstance(claim, Connective):
+        return [agent for operand in claim.operands for agent in agents_asked(operand)]
+    if isinstance(claim, Likeliest):
+        return [part for part in claim if isinstance(part, Agent)]
+    return [*agents_in(claim.left), *agents_in(claim.right)]
+
+
+class _ClaimParser(Parser):
+    def claim(self) -> Claim:
+        first = self.joined("or", lambda: self.joined("and", self.comparison))
+        if not (name := self.take(r"(?:implies|iff)\b")):
+            return first
+        second = self.joined("or", lambda: self.joined("and", self.comparison))
+        if self.sees(r"(?:implies|iff)\b"):
+            raise self.error("the end", "a second implies or iff needs brackets")
+        return Connective(name, (first, second))
+
+    def joined(self, name: str, operand: Callable[[], Claim], separator: str = "") -> Claim:
+        operands = [operand()]
+        while self.take(separator or rf"{name}\b"):
+            operands.append(operand())
+        return operands[0] if len(operands) == 1 else Connective(name, tuple(operands))
+
+    def comparison(self) -> Claim:
+        if trend := self.take(rf"(?:{'|'.join(TRENDS)})(?=\s*\()"):
+            self.need(r"\(", "(")
+            left, left_text = self.side()
+            self.need(",", "a comma and a parameter")
+            name = self.need(NAME, "a parameter")
+            self.need(r"\)", ")")
+            name = AS_ON_PAPER.get(name, name)
+            return Comparison(trend, left, name, left_text, name)
+        start = self.at
+        try:
+            return self.relations()
+        except LimitError:
+            raise
+        except RSAError as error:  # a bracket opens either a sum or a claim
+            reached, self.at = self.failed_at, start
+            if not self.take(r"\("):
+                raise
+            try:
+                with self.nested():
+                    claim = self.claim()
+                self.need(r"\)", ")")
+            except RSAError as second:
+                if self.failed_at > reached or isinstance(second, LimitError):
+                    raise
+                self.failed_at = reached
+                raise error from None
+            return claim
+
+    def relations(self) -> Claim:
+        left, left_text = self.side()
+        if agent := likeliest_of(left):
+            if self.take(r"==?(?=\s*argmax\s*\()") and (other := likeliest_of(self.atom())):
+                return Likeliest(agent, other)
+            if condition := self.condition():
+                return Likeliest(agent, condition)
+        chain: list[Claim] = []
+        while relation := self.symbol(RELATION):
+            right, right_text = self.side()
+            chain.append(Comparison(relation, left, right, left_text, right_text))
+            left, left_text = right, right_text
+        if not chain:
+            raise self.error("<, <=, >, >= or ==", 'a claim looks like "A > B" or "increasing(A, alpha)"')
+        return chain[0] if len(chain) == 1 else Connective("and", tuple(chain))
+
+    def side(self) -> tuple[Expression, str]:
+        start = self.at
+        return self.sum(), self.since(start)
