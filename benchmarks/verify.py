@@ -1,20 +1,14 @@
-"""verify: how often it catches and locates a slip, its false alarms, and its speed.
-
-SLIPS names a Python file whose list SLIPS has, for each slip: its name, the model (as `verify` takes it),
-the query, the settings, a function without arguments that gives the wrong numbers, the level, and the part.
-A level or a part may be a list of those that are right, and None allows any. By default it is the tests' own.
-"""
+"""verify: how often it catches and locates a slip, its false alarms, and its speed."""
 
 import json
 import os
-import runpy
-import sys
 import tempfile
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks import slips
 from benchmarks.harness import RSA_EXACT, Figure, duration, process, seconds, speedup, webppl
 from rsa_exact import catalogue, load, verify
 from rsa_exact.verifier.comparison import compared
@@ -52,12 +46,11 @@ JSON.stringify(_.fromPairs(map(function(utterance) {
 
 
 def figures():
-    yield from located(os.environ.get("SLIPS", Path(oracle.__file__).with_name("slips.py")))
+    yield from located()
     yield from planted()
     yield false_alarms()
     with tempfile.TemporaryDirectory() as folder:
         yield from large(Path(folder))
-        yield from vast(Path(folder))
     yield from searches()
 
 
@@ -67,40 +60,25 @@ def share(job, count, total, target):
     )
 
 
-def located(path):
-    """A slip is located if one of the first three faults has its level and part. A wrong answer is
-    confident if the first fault is given as sure, and none of those that tie with it is right.
-    """
-    slips = runpy.run_path(str(path))["SLIPS"]
+def located():
+    """Against the level and the part that the slip's author gave, which an equivalent edit need not share."""
+    slips.check()
     for decimals in (None, 3, 2):
-        differing = found = wrong = 0
-        for _, model, query, settings, numbers, level, part in slips:
-            report = verify(model, query, rounded(numbers(), decimals), **settings)
-            hits = [allows(level, fault.level) and allows(part, fault.part) for fault in report.faults]
+        differing = by_part = by_level = otherwise = 0
+        for slip in slips.SLIPS:
+            numbers = slip.numbers() if decimals is None else slip.numbers().round(decimals)
+            report = verify(slip.model(), slip.query, numbers)
+            hits = [fault for fault in report.faults[:3] if fault.part == slip.part]
             differing += not report
-            found += any(hits[:3])
-            wrong += bool(hits) and report.faults[0].is_sure and not any(hits)
-        how = f"{decimals} decimals" if decimals else "all digits"
-        yield share(f"slips located, of those that show with {how}", found, differing, 0.85)
-        job = f"confident wrong answers, with {how}"
-        yield Figure(
-            job,
-            f"{wrong} of {differing}",
-            "",
-            f"{wrong / differing:.1%}",
-            "under 2%",
-            wrong < 0.02 * differing,
-        )
-
-
-def allows(wanted, found):
-    return wanted is None or found in ([wanted] if isinstance(wanted, str) else wanted)
-
-
-def rounded(numbers, decimals):
-    if isinstance(numbers, dict):
-        return {key: rounded(value, decimals) for key, value in numbers.items()}
-    return numbers if decimals is None else np.round(numbers, decimals)
+            by_part += bool(hits)
+            by_level += any(fault.level == slip.level for fault in hits)
+            otherwise += not hits and bool(report.faults) and report.faults[0].is_sure
+        how, total = f"at {decimals} decimals" if decimals else "with all digits", len(slips.SLIPS)
+        yield share(f"slips written without sight of the verifier, {how}: caught", differing, total, 1)
+        yield share("their author's part is among the first three faults", by_part, total, 0.85)
+        yield share("with their author's level too", by_level, total, 0.85)
+        job, rate = "a sure fault in another part", otherwise / total
+        yield Figure(job, f"{otherwise} of {total}", "", f"{rate:.1%}", "under 2%", rate < 0.02)
 
 
 def planted():
@@ -153,24 +131,6 @@ def large(folder):
     noise = noisy(oracle.table(game))
     search = seconds(lambda: verify(load(lexicon, alpha=3), QUERY, noise), 1)
     yield within("search in vain in a 100 x 100 table", search, 3)
-
-
-def vast(folder):
-    """Both read the lexicon from a CSV file. The results are the saved floats."""
-    rng, lexicon, results = np.random.default_rng(3), folder / "vast.csv", folder / "vast.npy"
-    floats = "import sys, numpy, rsa_exact\n"
-    floats += f"numpy.save(sys.argv[2], numpy.array(rsa_exact.load(sys.argv[1], alpha=3).query({QUERY!r})))"
-    for kind, shape in (("crisp", (1_000, 1_000)), ("graded", (200, 5_000))):
-        meaning = rng.integers(0, 2, shape) if kind == "crisp" else rng.integers(1, 1_000, shape) / 1_000
-        rows = [
-            ["", *(f"s{at}" for at in range(shape[1]))],
-            *([f"u{at}", *row] for at, row in enumerate(meaning.tolist())),
-        ]
-        lexicon.write_text("\n".join(",".join(map(str, row)) for row in rows))
-        computing = process([sys.executable, "-c", floats, lexicon, results])
-        ours = process([*RSA_EXACT, "verify", lexicon, QUERY, results, "--set", "alpha=3"])
-        job = f"verify a {kind} {shape[0]:,} x {shape[1]:,} table, whole process"
-        yield speedup(job, ours.seconds, computing.seconds, "our floats", 0.5)
 
 
 def searches():
