@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from typing import NamedTuple
 
 import pytest
@@ -50,3 +51,25 @@ def cli(capsys, monkeypatch):
         return Outcome(status, *capsys.readouterr())
 
     return command
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not installed")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium, chromium_sandbox=os.geteuid() != 0)
+
+
+@pytest.fixture
+def tab(browser):
+    """What it opens may raise no error, and may load nothing else."""
+    page, complaints = browser.new_page(), []
+    page.set_default_timeout(120_000)
+    page.on("pageerror", complaints.append)
+    page.on("console", complaints.append)
+    page.on("request", lambda request: request.is_navigation_request() or complaints.append(request))
+    yield page
+    page.close()
+    assert not complaints

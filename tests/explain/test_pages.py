@@ -1,7 +1,5 @@
 """Pages in a real browser: each slider is moved, and what is shown is compared with certified values."""
 
-import os
-import shutil
 from pathlib import Path
 
 import pytest
@@ -28,32 +26,16 @@ BARS = """figures => figures.map(figure => ({
 }))"""
 
 
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not installed")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, chromium_sandbox=os.geteuid() != 0)
-
-
 @pytest.fixture
-def visit(browser, tmp_path):
-    """Opens a page as a file. It may raise no error, and may load nothing else."""
-    page, complaints = browser.new_page(), []
-    page.set_default_timeout(120_000)
-    page.on("pageerror", complaints.append)
-    page.on("console", complaints.append)
-    page.on("request", lambda request: request.is_navigation_request() or complaints.append(request))
+def visit(tab, tmp_path):
+    """Opens a page as a file."""
 
     def opened(made, name="page.html", link=""):
         (tmp_path / name).write_text(made.html(), encoding="utf-8")
-        page.goto((tmp_path / name).as_uri() + link)
-        return page
+        tab.goto((tmp_path / name).as_uri() + link)
+        return tab
 
-    yield opened
-    page.close()
-    assert not complaints
+    return opened
 
 
 def point_of(page):
