@@ -36,7 +36,7 @@ class Bounded(NamedTuple):
 Known: TypeAlias = dict[Any, dict[Quantity, Bounded]]  # by the kind of float
 
 
-class Program:
+class FloatProgram:
     """Quantities in log space, ready to run. What has no parameters is worked out once, into `known`."""
 
     known: dict[Quantity, Bounded]
@@ -48,7 +48,7 @@ class Program:
         self.parameters = [step for step in steps if step.op == "parameter"]
         self.plan = self._planned([step for step in steps if step.op != "parameter"], set(roots))
         if steps and kind is np.float64 and sum(quantity.size for quantity in inputs) < _FEW_CELLS:
-            wide = Program(
+            wide = FloatProgram(
                 list(inputs), np.longdouble, known
             )  # it costs little, and leaves less error to grow
             self.known = {

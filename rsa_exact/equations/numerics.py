@@ -17,7 +17,7 @@ from rsa_exact.algebra.floats import TOLERANCE, Floats, certain_float
 from rsa_exact.algebra.literals import read_float
 from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.equations.cellwise import InBalls
-from rsa_exact.equations.floats import DOUBLE, Bounded, Known, Program
+from rsa_exact.equations.floats import DOUBLE, Bounded, Known, FloatProgram
 from rsa_exact.equations.language import Leaf, Quantity, walk
 from rsa_exact.equations.logspace import Lowering
 from rsa_exact.equations.system import System
@@ -141,7 +141,7 @@ class Numerics:
     def _program(self, kind: Any) -> Callable[[Mapping[str, Floats]], Logs]:
         factor, log, *_ = self.workspace.lowering(self.system.answer)
         roots = [log or self.workspace.lowering.zero, *([factor] if factor else [])]
-        program = Program(roots, kind, self.workspace.known)
+        program = FloatProgram(roots, kind, self.workspace.known)
         places = [(root.size, self.system.places(root.axes)) for root in roots]
         shape = (-1, *[1] * max((axis.rank for step in self._steps for axis in step.axes), default=0))
 
