@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import reduce
 from typing import NamedTuple, cast
 
-from rsa_exact.algebra.arithmetic import add, from_factors, mul, product, scale
+from rsa_exact.algebra.arithmetic import add, div, from_factors, mul, product, scale
 from rsa_exact.algebra.nodes import (
     ONE,
     Factor,
@@ -16,6 +18,7 @@ from rsa_exact.algebra.nodes import (
     Sum,
     factors_of,
     is_constant,
+    nodes_of,
     split,
     walk,
     whole_bases,
@@ -25,13 +28,12 @@ from rsa_exact.distributions.context import Context
 from rsa_exact.query.statement import Case
 
 _MOST_PRODUCTS = 2_500
+_MOST_UNDER = 100  # terms under one line, and speaker terms among which equal ones are sought
 
 Terms = dict[Node | None, Number]  # the varying part of each term -> its constant coefficient
-
-
-class SpeakerTerm(NamedTuple):
-    probability: Number
-    meaning: str
+Weights = dict[
+    Number, Number
+]  # the same, but a speaker's probability is kept whole, and the constant's key is 1
 
 
 class Numerator(NamedTuple):
@@ -63,22 +65,72 @@ def separate(number: Number) -> tuple[Number, Node | None]:
     return scale(coefficient, from_factors(fixed)), cast(Node, from_factors(varying)) if fixed else node
 
 
-def speakers(context: Context) -> dict[Node | None, SpeakerTerm]:
+def speakers(context: Context) -> dict[Node | None, Number]:
     """The model's speaker terms, by their varying parts and in the model's order."""
-    found: dict[Node | None, SpeakerTerm] = {}
+    found: dict[Node | None, Number] = {}
     for node, term in list(context.terms.items()):
         if term.family == "s" and node.parameters:
-            found.setdefault(separate(node)[1], SpeakerTerm(scale(term.coefficient, node), term.meaning))
+            found.setdefault(separate(node)[1], scale(term.coefficient, node))
     return found
+
+
+def combined(sums: Iterable[tuple[Number, Weights]]) -> Weights:
+    """The total of constants times sums."""
+    found: dict[Number, list[Number]] = {}
+    for times, weights in sums:
+        for factor, weight in weights.items():
+            found.setdefault(factor, []).append(mul(times, weight))
+    return {factor: total for factor, weights in found.items() if (total := add(weights))}
+
+
+def multiplied(first: Weights, second: Weights) -> Weights:
+    products = ((mul(a, b), mul(x, y)) for x, a in first.items() for y, b in second.items())
+    return combined((weight, {factor: ONE}) for weight, factor in products)
+
+
+def under(factor: Number) -> Weights | None:
+    """If its sums are all below the line, as a speaker term's are: 1 over it, multiplied out."""
+    factors = [factor for node in nodes_of([factor]) for factor in factors_of(node)]
+    sums = [(b, e) for b, e in factors if isinstance(b, Sum) and b.parameters and isinstance(e, int)]
+    if not sums or any(e != -1 for _, e in sums):
+        return None
+
+    def terms(number: Number) -> Weights:
+        found = plain_terms(number).items()
+        return combined(
+            (c, terms(part) if isinstance(part, Sum) else {part or ONE: ONE}) for part, c in found
+        )
+
+    below = [terms(div(from_factors(sums), factor)), *(terms(total) for total, _ in sums)]
+    if math.prod(map(len, below)) > _MOST_UNDER:
+        return None
+    powers = ((weight, *separate(power)) for power, weight in reduce(multiplied, below).items())
+    return combined((weight, {part or ONE: c}) for weight, c, part in powers)
+
+
+def rival_odds(factor: Number) -> Number | None:
+    """The odds, if it is 1/(1 + odds) for a single term."""
+    below = under(factor) or {}
+    others = [mul(weight, power) for power, weight in below.items() if power != ONE]
+    return others[0] if len(others) == 1 and below.get(ONE) == ONE else None
+
+
+def identity(factor: Number) -> Hashable:
+    """The same for speaker terms that differ only in how they are written."""
+    return frozenset(below.items()) if (below := under(factor)) else factor
 
 
 class Expander:
     """Opens the sums that contain the claim's outermost speakers, and no others."""
 
-    def __init__(self, case: Case) -> None:
-        named = {base for part in speakers(case.context) if part for base in _divisors(part)}
+    def __init__(self, case: Case, roots: Sequence[Number] = ()) -> None:
+        """`roots` stand in for the claim's sides."""
+        self.speakers, roots = speakers(case.context), roots or case.sides
+        self.merged: set[Node] = set()  # the normalisers of terms that `weights` has found equal
+        self._alike: dict[Hashable, Number] = {}
+        self.normalisers = named = {base for part in self.speakers if part for base in _divisors(part)}
         nested: dict[Node, bool] = {}
-        for node in walk(case.sides):
+        for node in walk(roots):
             nested[node] = any(nested[child] for child in node.children) or bool(_divisors(node))
         self.kept: set[Node] = set()  # speakers' normalisers
 
@@ -86,7 +138,21 @@ class Expander:
             self.kept.update(base for base in _divisors(node) if base in named or not nested[base])
             return [child for child in _whole_parts(node) if child not in self.kept]
 
-        walk(case.sides, children=outer)
+        walk(roots, children=outer)
+
+    def weights(self, numerator: Numerator) -> Weights:
+        """Its terms: first the speakers', in the model's order."""
+        terms, known = numerator.terms, self.speakers
+        found = [(div(terms[part], separate(s)[0]), s) for part, s in known.items() if part in terms]
+        spoken = combined(
+            (c, {self._first_like(s) if len(found) <= _MOST_UNDER else s: ONE}) for c, s in found
+        )
+        return spoken | {part or ONE: c for part, c in terms.items() if part not in known}
+
+    def _first_like(self, term: Number) -> Number:
+        if (first := self._alike.setdefault(identity(term), term)) != term:
+            self.merged.update(base for node in nodes_of([first, term]) for base in _divisors(node))
+        return first
 
     def inner_sums(self, number: Number) -> frozenset[Node]:
         """What to leave whole so as to clear the outermost speakers, if two of them have a score in common.

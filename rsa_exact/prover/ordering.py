@@ -5,16 +5,17 @@ from __future__ import annotations
 from itertools import pairwise
 from typing import Any
 
-from rsa_exact.algebra.arithmetic import div, mul
+from rsa_exact.algebra.arithmetic import div, from_factors, mul, sub
 from rsa_exact.algebra.balls import as_fraction, enclose, precision
 from rsa_exact.algebra.derivatives import derivative
-from rsa_exact.algebra.nodes import ONE, ZERO
+from rsa_exact.algebra.nodes import ONE, ZERO, Number, factors_of, nodes_of, parameters_of
 from rsa_exact.checker.unproven import require
 from rsa_exact.prover.argument import Argument
-from rsa_exact.prover.numerator import Expander, speakers
+from rsa_exact.prover.numerator import Expander, rival_odds, under
 from rsa_exact.prover.points import grid
-from rsa_exact.prover.reasons import Ordering, Reason
-from rsa_exact.prover.termwise import Lemma
+from rsa_exact.prover.reasons import Ordering, Reason, SharedFactor
+from rsa_exact.prover.regrouping import Lemma
+from rsa_exact.query.conditions import NEGATIVE, POSITIVE
 
 _MOST_TERMS = 400
 
@@ -24,8 +25,9 @@ def by_ordering(argument: Argument, expander: Expander, sign: int, lemma: Lemma)
     above = expander.numerator(case.sides[0])
     below = expander.numerator(above.divisor)
     require(1 < len(below.terms) <= _MOST_TERMS and above.terms.keys() <= below.terms.keys(), "no mean")
-    values = {part: div(above.terms.get(part, ZERO), c) for part, c in below.terms.items()}
-    weights = {part: mul(c, part or ONE) for part, c in below.terms.items()}
+    fixed, top = expander.weights(below), expander.weights(above)
+    values = {factor: div(top.get(factor, ZERO), c) for factor, c in fixed.items()}
+    weights = {factor: mul(c, factor) for factor, c in fixed.items()}
     direction = sign * (1 if case.margin == derivative(case.sides[0], trend) else -1)
 
     # Guess the order at one point. The checker then establishes it on the whole box.
@@ -35,18 +37,43 @@ def by_ordering(argument: Argument, expander: Expander, sign: int, lemma: Lemma)
         require(all(ball.is_finite() and abs(ball) < 1e100 for ball in balls), "a weight is out of range")
         ranks = [(as_fraction(ball + 1) * 10**40 + ONE / 3).floor() for ball in balls]
     size, speed = dict(zip(values, ranks)), dict(zip(values, ranks[len(values) :]))
-    order = sorted(values, key=lambda part: (size[part], direction * speed[part]))
+    order = sorted(values, key=lambda factor: (size[factor], direction * speed[factor]))
     require(all(direction * (speed[b] - speed[a]) >= 0 for a, b in pairwise(order)), "out of order")
     for a, b in pairwise(order):
         lemma(shift := derivative(div(weights[b], weights[a]), trend))
         require(argument.signs(shift) <= {direction, 0}, "two terms change places")
 
     def data() -> Any:
-        terms = [[writer.number(values[part]), writer.number(weights[part])] for part in order]
-        return {"terms": terms, "whole": writer.indices(above.whole | below.whole)}
+        terms = [[writer.number(values[f]), writer.number(weights[f])] for f in order]
+        return {"terms": terms, "whole": writer.indices((above.whole | below.whole) - expander.merged)}
 
-    signs, known = frozenset([sign]), speakers(case.context)
-    if not argument.propose(case.margin, signs, "ordering", data):
+    if not argument.propose(case.margin, signs := frozenset([sign]), "ordering", data):
         return None
-    meanings = [known[part].meaning if part in known else None for part in order]
-    return Ordering(signs, [values[part] for part in order], meanings, trend, direction)
+    ordered, reasons = {f: values[f] for f in order}, (_drifts(argument, order), _shared(argument, order))
+    return Ordering(signs, case.first.labels[0], ordered, fixed, trend, direction, *reasons)
+
+
+def _drifts(argument: Argument, factors: list[Number]) -> list[int] | None:
+    """If it is evident whether each rises, stays or falls, and no two neighbours do the same."""
+    found = []
+    for factor in factors:
+        terms = [mul(w, power) for power, w in (under(factor) or {div(ONE, factor): ONE}).items()]
+        slopes = {s for term in terms for s in argument.signs(derivative(term, argument.trend or ""))}
+        if len(slopes - {0}) > 1 or (found and found[-1] == -sum(slopes)):
+            return None
+        found.append(-sum(slopes))
+    return found
+
+
+def _shared(argument: Argument, factors: list[Number]) -> SharedFactor | None:
+    """If t evidently moves one way, and the x are evidently in order."""
+    trend, odds = argument.trend or "", [found for factor in factors if (found := rival_odds(factor))]
+    if len(odds) < len(factors):
+        return None
+    moving = [f for f in factors_of(*nodes_of(odds[:1])) if trend in parameters_of([from_factors([f])])]
+    shared, ratios = from_factors(moving), [div(b, a) for a, b in pairwise(odds)]
+    steps = {argument.signs(sub(ratio, ONE)) for ratio in ratios}
+    signs = [*steps, argument.signs(derivative(shared, trend))]
+    is_plain = len(steps) == 1 and all(found in (POSITIVE, NEGATIVE) for found in signs)
+    is_shared = trend not in parameters_of([*ratios, div(odds[0], shared)])
+    return SharedFactor(shared, *map(min, signs)) if is_plain and is_shared else None

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from flint import fmpq
 
 from rsa_exact.algebra.nodes import Number, is_constant
+from rsa_exact.prover.numerator import Weights
 from rsa_exact.query.conditions import Signs
 
 
@@ -37,46 +39,80 @@ class Cancellation(Reason):
     method = "an identity"
 
 
-class Summand(NamedTuple):
-    """A constant weight times a factor, which is 1, a speaker's probability, or some other formula."""
-
-    weight: Number
-    sign: int  # of the weight
-    factor: Number
-    meaning: str | None  # which probability it is, if it is a speaker's
-
-
 @dataclass(frozen=True)
 class TermSigns(Reason):
     """The number is a positive multiple of a sum whose sign is evident."""
 
-    summands: list[Summand]
+    total: Number
     method = "term by term"
 
 
-class Bound(NamedTuple):
-    value: Number
-    side: int  # 1 if what it bounds lies above it, and -1 if below
+class Gap(NamedTuple):
+    """weight * (larger - smaller), which is positive. Either of the two may be a constant."""
+
+    weight: Number
+    larger: Number
+    smaller: Number
+    because: tuple[Gap, ...]  # they add up to 1/smaller - 1/larger; none if the ratio is plainly above 1
+
+
+class Side(NamedTuple):
+    label: str
+    weights: Weights
+    is_normalised: bool
 
 
 @dataclass(frozen=True)
-class TermBounds(Reason):
-    """The number is a positive multiple of a sum, which bounds on its speaker terms keep beyond `worst`."""
+class Gaps(Reason):
+    """The number's absolute value is a positive multiple of a sum, which the gaps add up to."""
 
-    summands: list[Summand]
-    bounds: dict[Number, Bound]  # for each speaker's probability
-    worst: Number
-    method = "bounds on the speaker terms"
+    weights: Weights
+    gaps: list[Gap]
+
+    @property
+    def method(self) -> str:
+        return "bounds on the speaker terms" if any(gap.smaller for gap in self.gaps) else "term by term"
+
+
+@dataclass(frozen=True)
+class Regrouping(Gaps):
+    """If the sides are listed, the sum is the gap between them times the normaliser."""
+
+    sides: Sequence[Side] = ()
+    normaliser: Weights = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Odds(Gaps):
+    """The odds against each side are (shared * rival / choice)**exponent. The sum is x1*y2 - x2*y1."""
+
+    labels: list[str]  # the likelier side first
+    choices: list[Weights]  # x1 and x2
+    rivals: list[Weights]  # y1 and y2
+    exponent: Number
+    method = "comparing likelihoods"
+
+
+class SharedFactor(NamedTuple):
+    """Each factor is 1/(1 + t*x), and only t depends on the parameter."""
+
+    t: Number
+    x_way: int  # 1 if x rises with the values, and -1 if it falls
+    t_way: int  # as the parameter grows
 
 
 @dataclass(frozen=True)
 class Ordering(Reason):
     """The quantity is a weighted mean, whose weight moves steadily as the parameter grows."""
 
-    values: list[Number]  # rising
-    meanings: list[str | None]  # the speaker's probability that each weight is a multiple of, if there is one
+    label: str
+    values: Weights  # that of each factor, in rising order
+    weights: Weights
     parameter: str
     direction: int  # 1 if weight moves to the larger values
+    # Why it moves, if that is plain:
+    drifts: list[int] | None  # whether each factor rises, stays or falls
+    shared: SharedFactor | None
     method = "monotone likelihood ratio"
 
 

@@ -14,10 +14,11 @@ from rsa_exact.prover.charts import SignChart
 from rsa_exact.prover.clearing import ClearedFactor, Clearing, by_partial_sums
 from rsa_exact.prover.enclosing import by_enclosures, reductions
 from rsa_exact.prover.numerator import Expander, Numerator
+from rsa_exact.prover.odds import by_odds
 from rsa_exact.prover.ordering import by_ordering
 from rsa_exact.prover.points import Point, Probe, grid
 from rsa_exact.prover.reasons import Cancellation, Evident, Reason
-from rsa_exact.prover.termwise import by_bounds, by_signs
+from rsa_exact.prover.termwise import by_regrouping, by_signs
 from rsa_exact.query.conditions import NEGATIVE, NOUGHT, POSITIVE
 from rsa_exact.support import progress
 
@@ -101,8 +102,9 @@ class Search:
         if self.is_claim and argument.trend:
             yield partial(by_ordering, argument, self.expander, sign, lemma)
         elif self.numerator:
+            yield partial(by_odds, argument, sign, lemma)
+            yield partial(by_regrouping, argument, self.expander, sign, lemma)
             yield partial(by_signs, argument, number, self.numerator)
-            yield partial(by_bounds, argument, number, self.numerator, sign, lemma)
         yield from [further] if further else []
         if self.clearing:
             yield partial(self.clearing.prove, self._factor_sign)

@@ -1,78 +1,69 @@
-"""The most readable proofs: by the signs of the speaker terms, and by bounds on them."""
+"""The most readable proofs: the claim as a sum of speaker terms, regrouped into positive gaps."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from itertools import permutations
 
 from flint import fmpq
 
-from rsa_exact.algebra.arithmetic import add, div, mul, scale, sub
-from rsa_exact.algebra.nodes import ONE, ZERO, Number, nodes_of, parameters_of
+from rsa_exact.algebra.arithmetic import mul, scale, sub
+from rsa_exact.algebra.nodes import MINUS_ONE, ONE, Number, Sum, factors_of, nodes_of, split
 from rsa_exact.checker.unproven import require
 from rsa_exact.prover.argument import Argument, kept_product, kept_sum
-from rsa_exact.prover.ends import limits_of
-from rsa_exact.prover.numerator import Numerator, separate, speakers
-from rsa_exact.prover.reasons import Bound, Cancellation, Reason, Summand, TermBounds, TermSigns
-from rsa_exact.query.conditions import NOUGHT, POSITIVE
-
-Lemma = Callable[[Number], object]  # tries to give a number its sign
-
-_MOST_BOUNDS = 100
+from rsa_exact.prover.numerator import Expander, Numerator, Weights, combined, under
+from rsa_exact.prover.reasons import Cancellation, Reason, Regrouping, Side, TermSigns
+from rsa_exact.prover.regrouping import Lemma, Regrouper
+from rsa_exact.query.conditions import NOUGHT
 
 
 def by_signs(argument: Argument, number: Number, numerator: Numerator) -> Reason | None:
     total = kept_sum(mul(c, part or ONE) for part, c in numerator.terms.items())
     signs = argument.rewrite(number, kept_product([(total, 1), (numerator.divisor, -1)]), numerator.whole)
-    if signs is None:
+    if signs is None or signs == NOUGHT:
+        return signs and Cancellation(signs)
+    return TermSigns(signs, scale(fmpq(argument.kernel.facts.sign(numerator.divisor)), numerator.total))
+
+
+def by_regrouping(argument: Argument, expander: Expander, sign: int, lemma: Lemma) -> Reason | None:
+    case, regrouper = argument.case, Regrouper(argument, lemma)
+    number, sides = case.margin, sides_in_order(argument)
+    is_apart = sides and not any(isinstance(split(side)[1], Sum) for side in sides)
+    numerator = expander.numerator(kept_sum([sides[0], scale(MINUS_ONE, sides[1])]) if is_apart else number)
+    turn = fmpq(sign * regrouper.sign(numerator.divisor))
+    weights = combined([(turn, expander.weights(numerator))])
+    require(all(map(_is_speaker_or_plain, weights)), "it is no sum of speaker terms")
+    if not (gaps := regrouper.gaps(weights)):
         return None
-    return Cancellation(signs) if signs == NOUGHT else TermSigns(signs, _summands(argument, numerator))
+    form = kept_product([(turn, 1), (regrouper.accepted(gaps), 1), (numerator.divisor, -1)])
+    opened = nodes_of(sub(gap.larger, gap.smaller) for gap in gaps if gap.smaller)
+    signs = argument.rewrite(number, form, numerator.whole - {*opened, *expander.merged})
+    shown = _over_one_normaliser(argument, expander, numerator) if sides and turn == sign else None
+    return Regrouping(signs, weights, gaps, *shown or ()) if signs else None
 
 
-def by_bounds(
-    argument: Argument, number: Number, numerator: Numerator, sign: int, lemma: Lemma
-) -> Reason | None:
-    """Put the worst case of each speaker term in its place. That is one of its limits."""
-    require(
-        len(numerator.terms) <= _MOST_BOUNDS and argument.signs(numerator.divisor) == POSITIVE, "too large"
-    )
-    sign_of, summands = argument.kernel.facts.sign, _summands(argument, numerator)
-    require(all(s.meaning or s.factor == ONE for s in summands), "it is no sum of speaker terms")
-    sides = {s.factor: s.sign * sign for s in summands if s.meaning}  # 1 for a lower bound
-
-    def worst(bounds: dict[Number, Number]) -> Number:
-        return add(mul(s.weight, bounds[s.factor]) if s.meaning else s.weight for s in summands)
-
-    bounds: dict[Number, Number] = {}
-    for probability, side in sides.items():
-        ends = limits_of(argument, probability) if len(parameters_of([probability])) == 1 else [ZERO, ONE]
-        first, second = (end if isinstance(end, Number) else edge for end, edge in zip(ends, (ZERO, ONE)))
-        bounds[probability] = first if sign_of(sub(second, first)) == side else second
-    require(sign_of(worst(bounds)) != -sign, "the bounds are too weak")
-    for probability, side in sides.items():  # prefer the plain bounds 0 and 1 wherever they will do
-        plain = bounds | {probability: ZERO if side > 0 else ONE}
-        bounds = plain if sign_of(worst(plain)) != -sign else bounds
-    gaps = {probability: sub(probability, bound) for probability, bound in bounds.items()}
-    for probability, gap in gaps.items():
-        lemma(gap)
-        require(argument.signs(gap) == {sides[probability]}, "a speaker term passes its limit")
-    excess = [kept_product([(s.weight, 1), (gaps[s.factor], 1)]) for s in summands if s.meaning]
-    form = kept_product([(kept_sum([worst(bounds), *excess]), 1), (numerator.divisor, -1)])
-    signs = argument.rewrite(number, form, numerator.whole - set(nodes_of(gaps.values())))
-    found = {probability: Bound(bound, sides[probability]) for probability, bound in bounds.items()}
-    return TermBounds(signs, summands, found, worst(bounds)) if signs and bounds else None
+def sides_in_order(argument: Argument) -> Sequence[Number]:
+    """The two sides, of which the margin is the first minus the second."""
+    case = argument.case
+    pairs = permutations(case.sides, 2)
+    return next(((a, b) for a, b in pairs if case.margin in (sub(a, b), scale(MINUS_ONE, sub(b, a)))), ())
 
 
-def _summands(argument: Argument, numerator: Numerator) -> list[Summand]:
-    """The terms over a positive divisor: first the speakers', in the model's order."""
-    facts, known = argument.kernel.facts, speakers(argument.case.context)
-    turn = fmpq(facts.sign(numerator.divisor))
-    terms = {part: scale(turn, c) for part, c in numerator.terms.items() if facts.sign(c)}
-    spoken = [
-        Summand(
-            weight := div(terms[part], separate(probability)[0]), facts.sign(weight), probability, meaning
-        )
-        for part, (probability, meaning) in known.items()
-        if part in terms
-    ]
-    others = [Summand(c, facts.sign(c), part or ONE, None) for part, c in terms.items() if part not in known]
-    return spoken + others
+def _is_speaker_or_plain(factor: Number) -> bool:
+    node = split(factor)[1]
+    return bool(under(factor)) or not (node and any(isinstance(b, Sum) for b, _ in factors_of(node)))
+
+
+def _over_one_normaliser(
+    argument: Argument, expander: Expander, numerator: Numerator
+) -> tuple[list[Side], Weights] | None:
+    """Each side as a sum of speaker terms, over the claim's one normaliser or over none."""
+    normaliser, sides = expander.numerator(numerator.divisor), []
+    for label, side in zip(argument.case.first.labels, argument.case.sides):
+        found = expander.numerator(side)
+        if found.divisor not in (ONE, numerator.divisor):
+            return None
+        sides.append(Side(label, expander.weights(found), found.divisor != ONE))
+    every = [expander.weights(normaliser), *(side.weights for side in sides)]
+    is_linear = all(_is_speaker_or_plain(factor) for weights in every for factor in weights)
+    return (sides, every[0]) if is_linear and sides and normaliser.divisor == ONE else None

@@ -2,173 +2,139 @@
 
 from __future__ import annotations
 
+import re
+from contextlib import suppress
 from functools import singledispatch
+from itertools import pairwise
 
-from rsa_exact.algebra.arithmetic import div, power, product
-from rsa_exact.algebra.nodes import ONE, ZERO, is_constant
-from rsa_exact.explain.proofs.speaker_sums import SpeakerSum
-from rsa_exact.explain.proofs.wording import MOST_LISTED, count, in_words, order, short, value
+from rsa_exact.algebra.arithmetic import power, product
+from rsa_exact.algebra.nodes import Number, is_constant
+from rsa_exact.explain.derivations.entries import TooLongError
+from rsa_exact.explain.proofs.means import moving_mean
+from rsa_exact.explain.proofs.regroupings import odds, regrouping
+from rsa_exact.explain.proofs.speaker_sums import Notation, summed
+from rsa_exact.explain.proofs.wording import count, in_words, short, value
 from rsa_exact.prover import reasons
 from rsa_exact.query.conditions import NOUGHT
-from rsa_exact.query.ranges import describe_interval
-from rsa_exact.render.document import Document, Inline
+from rsa_exact.query.statement import Statement
+from rsa_exact.render import formula
+from rsa_exact.render.closed_forms import closed_forms, size
+from rsa_exact.render.document import Document
 from rsa_exact.render.formula import EQUALS
-from rsa_exact.render.typed import typed
+from rsa_exact.render.notations.text import as_text
+from rsa_exact.render.typed import with_agents
+
+_SCREEN = 3_300  # characters
+_MOST_TERMS = 80  # of a formula with its definitions
+ONLY_THE_COMPUTER = "Only the computer can check this proof"
+
+
+def explain(reason: reasons.Reason, subject: str, statement: Statement) -> Document:
+    """Why a number has the reason's signs. `subject` is what to call that number."""
+    with suppress(TooLongError):
+        if len((document := _worded(reason, subject, statement)).text()) <= _SCREEN:
+            return document
+    outcome = f"{subject} is {in_words(reason.signs)} ({reason.method})"
+    return Document().paragraph(f"{ONLY_THE_COMPUTER}, which is too long to show: {outcome}.")
 
 
 @singledispatch
-def explain(reason: reasons.Reason, subject: str) -> Document:
-    """Why a number has the reason's signs. `subject` is what to call that number."""
+def _worded(reason: reasons.Reason, subject: str, statement: Statement) -> Document:
     raise NotImplementedError(type(reason).__name__)
 
 
-@explain.register
-def _evident(reason: reasons.Evident, subject: str) -> Document:
+_worded.register(regrouping)
+_worded.register(odds)
+_worded.register(moving_mean)
+
+
+@_worded.register
+def _evident(reason: reasons.Evident, subject: str, statement: Statement) -> Document:
     if reason.signs == NOUGHT:
         return Document().paragraph(f"Once like terms are collected, {subject} is exactly 0.")
     if is_constant(reason.number):
         return Document().paragraph(f"No parameter is left in {subject}: it is ", value(reason.number), ".")
     document = Document().paragraph(f"The sign of each factor of {subject} is plain from its form.")
-    return document.equation(shown) if (shown := short(reason.number)) else document
+    return document.extend(_in_full(reason.number, statement))
 
 
-@explain.register
-def _cancellation(reason: reasons.Cancellation, subject: str) -> Document:
+@_worded.register
+def _cancellation(reason: reasons.Cancellation, subject: str, statement: Statement) -> Document:
     return Document().paragraph(f"Over a common denominator, every term of {subject} cancels.")
 
 
-@explain.register
-def _term_signs(reason: reasons.TermSigns, subject: str) -> Document:
-    total, sign = SpeakerSum(reason.summands), in_words(reason.signs)
-    document = total.stated(subject)
-    if not total.is_linear or {summand.sign for summand in reason.summands} != reason.signs:
-        return document.paragraph(f"The sign of each term is plain, and the whole is {sign}.")
-    if total.meanings:
-        document.paragraph(
-            f"Each speaker term is a probability above 0, and every coefficient is {sign}. So the sum is too."
-        )
-    return document
+@_worded.register
+def _term_signs(reason: reasons.TermSigns, subject: str, statement: Statement) -> Document:
+    document = Document().paragraph(f"Apart from a positive factor, {subject} is")
+    document.extend(_in_full(reason.total, statement))
+    return document.paragraph(f"The sign of each term is plain, and the whole is {in_words(reason.signs)}.")
 
 
-@explain.register
-def _term_bounds(reason: reasons.TermBounds, subject: str) -> Document:
-    total, sign = SpeakerSum(reason.summands), sum(reason.signs)
-    document = total.stated(subject)
-    if not total.is_listable:
-        return document.paragraph(
-            "Each speaker term stays between 0 and 1, or between its limits at the ends of the range. With "
-            f"the less favourable bound in its place, the sum is at {'least' if sign > 0 else 'most'} 0."
-        )
-    document.paragraph("Throughout the range,")
-    values = {probability: value(bound.value) for probability, bound in reason.bounds.items()}
-    for probability, bound in reason.bounds.items():
-        document.equation(total.names[probability], order(bound.side), values[probability], note=_why(bound))
-    worst = value(div(reason.worst, total.unit))
-    return document.paragraph("and so").equation(
-        total.written(), order(sign), total.written(values), EQUALS, worst
-    )
-
-
-def _why(bound: reasons.Bound) -> str:
-    if bound.value == (ZERO if bound.side > 0 else ONE):
-        return "she sometimes says it" if bound.side > 0 else "she has something else to say"
-    return (
-        f"it stays {'above' if bound.side > 0 else 'below'} this limit, which it nears at an end of the range"
-    )
-
-
-@explain.register
-def _ordering(reason: reasons.Ordering, subject: str) -> Document:
-    side, verb = ("larger", "rises") if reason.direction > 0 else ("smaller", "falls")
-    opening = f"The quantity is a weighted mean of {len(reason.values)} fixed values."
-    if all(reason.meanings):
-        opening += (
-            " Each belongs to one of the speaker's situations, and its weight is a prior times her chance of "
-            "saying the utterance there."
-        )
-    document = Document().paragraph(opening)
-    if all(reason.meanings) and len(reason.values) <= MOST_LISTED:
-        rows: list[list[Inline]] = [[value(x), typed(str(m))] for x, m in zip(reason.values, reason.meanings)]
-        document.table(["value", "its weight is a multiple of"], rows)
-    return document.paragraph(
-        f"Take any two neighbours in the order of their values. As {reason.parameter} grows, the ratio of "
-        f"their weights moves only towards the {side} value; algebra shows this for each pair. So weight "
-        f"flows steadily to the {side} values, and the mean {verb}."
-    )
-
-
-@explain.register
-def _common_denominator(reason: reasons.CommonDenominator, subject: str) -> Document:
+@_worded.register
+def _common_denominator(reason: reasons.CommonDenominator, subject: str, statement: Statement) -> Document:
     factors = reason.factorisation.factors
     if not factors:
-        document = Document().paragraph(
-            f"Over one positive denominator, every term of {subject} is {in_words(reason.signs)}."
-        )
-        return document.equation(shown) if (shown := short(reason.form)) else document
-    document = _factorised(reason.factorisation, subject)
+        opening = f"Over one positive denominator, every term of {subject} is {in_words(reason.signs)}."
+        return Document().paragraph(opening).extend(_in_full(reason.form, statement))
+    document = _factorised(reason.factorisation, subject, statement)
     if not reason.reasons:
         return document.paragraph("This is positive throughout the range, as one sees by comparing terms.")
     for factor, inner in zip(factors, reason.reasons):
         if len(factors) > 1 or factor.exponent > 1:
-            if shown := short(factor.number):
-                document.paragraph("One factor is").equation(shown)
-            else:
-                document.paragraph(f"One factor is the sum of {count(factor.terms, 'term')}.")
-        document.extend(explain(inner, "this factor"))
+            document.paragraph("One factor is").extend(_in_full(factor.number, statement))
+        document.extend(_worded(inner, "this factor", statement))
     return document
 
 
-def _factorised(factorisation: reasons.Factorisation, subject: str) -> Document:
+def _factorised(factorisation: reasons.Factorisation, subject: str, statement: Statement) -> Document:
     factors, rest = factorisation
     kind = "positive" if rest > 0 else "negative"
-    opening = f"Over one denominator, and apart from a {kind} factor, {subject} is"
-    if shown := short(product(power(factor.number, factor.exponent) for factor in factors)):
-        return Document().paragraph(opening).equation(shown)
-    sums = [
-        f"a sum of {count(terms, 'term')}" + f" to the power {exponent}" * (exponent > 1)
-        for _, exponent, terms in factors
-    ]
-    return Document().paragraph(f"{opening} {' times '.join(sums)}.")
+    document = Document().paragraph(f"Over one denominator, and apart from a {kind} factor, {subject} is")
+    return document.extend(_in_full(product(power(f.number, f.exponent) for f in factors), statement))
 
 
-@explain.register
-def _partial_sums(reason: reasons.PartialSums, subject: str) -> Document:
+@_worded.register
+def _partial_sums(reason: reasons.PartialSums, subject: str, statement: Statement) -> Document:
+    notation = Notation([reason.powers], statement)
+    powers = list(map(notation.factor, reason.powers))
+    steps = [formula.brackets("()", formula.row(a, "-", b)) for a, b in pairwise(powers)]
+    terms = [(total, step) for total, step in zip(reason.totals, [*steps, powers[-1]]) if total]
+    document = Document().paragraph("With the largest bases first, it regroups as").equation(summed(terms))
+    return document.paragraph("Each bracket is positive, since the larger base has the larger power.")
+
+
+@_worded.register
+def _boxes(reason: reasons.Boxes, subject: str, statement: Statement) -> Document:
+    return _by_intervals(reason.parts, reason, subject)
+
+
+@_worded.register
+def _enclosures(reason: reasons.Enclosures, subject: str, statement: Statement) -> Document:
+    if reason.tails or reason.intervals:
+        return _by_intervals(len(reason.tails) + reason.intervals, reason, subject)
+    document = _factorised(reason.factorisation, subject, statement) if reason.factorisation else Document()
+    return document.paragraph("A square is never negative.") if reason.has_square else document
+
+
+def _by_intervals(pieces: int, reason: reasons.Reason, subject: str) -> Document:
     return Document().paragraph(
-        f"With like powers collected it has {len(reason.powers)} terms. Take them in the order of their "
-        "bases, the largest first, and add up their coefficients one by one. The running total never changes "
-        "sign. So each term of the other sign is outweighed by terms with larger bases, at every positive "
-        f"{reason.parameter}."
+        f"{ONLY_THE_COMPUTER}: it encloses {subject} on {count(pieces, 'piece')} of the range, and each "
+        f"enclosure is {in_words(reason.signs)}."
     )
 
 
-@explain.register
-def _boxes(reason: reasons.Boxes, subject: str) -> Document:
-    return Document().paragraph(
-        f"The ranges are cut into {count(reason.parts, 'part')}. On each, interval arithmetic "
-        f"encloses every value of {subject}, and the whole enclosure is {in_words(reason.signs)}."
-    )
-
-
-@explain.register
-def _enclosures(reason: reasons.Enclosures, subject: str) -> Document:
-    document = _factorised(reason.factorisation, subject) if reason.factorisation else Document()
-    if reason.has_square:
-        document.paragraph("A square is never negative.")
-    if not reason.tails and not reason.intervals:
-        return document
-    followed = "the rest" if reason.has_square else "it" if reason.factorisation else subject
-    parts: list[Inline] = [f"Exact expansions and interval arithmetic follow {followed} over the range."]
-    parts += [part for tail in reason.tails for part in _tail(tail, reason.parameter)]
-    if reason.intervals:
-        rest, intervals = "What is left" if reason.tails else "The range", count(reason.intervals, "interval")
-        parts.append(
-            f" {rest} is cut into {intervals}, and on each an enclosure of all its values stays on one "
-            "side of 0."
-        )
-    return document.paragraph(*parts).paragraph(f"So {subject} is {in_words(reason.signs)} inside the range.")
-
-
-def _tail(tail: reasons.Tail, name: str) -> list[Inline]:
-    lower, upper = (None if end is None else str(end) for end in (tail.lower, tail.upper))
-    place, approach = describe_interval(name, lower, upper, False, False), f"{name} -> {tail.near}"
-    return [" For ", typed(place), " it has the sign of its leading term as ", typed(approach), "."]
+def _in_full(number: Number, statement: Statement) -> Document:
+    """With the terms that it names."""
+    if shown := short(number):
+        return Document().equation(shown)
+    if size([number]) > _MOST_TERMS:
+        raise TooLongError
+    (form,), terms = closed_forms([number], statement.main.context, max_digits=12)
+    if not form or re.search(r"\d{13}", " ".join(map(as_text, [form, *(term.form for term in terms)]))):
+        raise TooLongError
+    document = Document().equation(form)
+    if terms:
+        document.paragraph("where")
+    for name, definition, meaning in terms:
+        document.equation(name, EQUALS, definition, note=with_agents(meaning))
+    return document

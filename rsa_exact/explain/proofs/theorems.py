@@ -7,13 +7,13 @@ from itertools import pairwise
 
 from rsa_exact.algebra.arithmetic import scale
 from rsa_exact.algebra.nodes import ONE, ZERO, Number, Sum, split
-from rsa_exact.distributions.context import Context
 from rsa_exact.explain.proofs.reasons import explain
 from rsa_exact.explain.proofs.wording import count
 from rsa_exact.prover.argument import RELATIONS, kept_sum
 from rsa_exact.prover.theorems.steps import Scope, Step
 from rsa_exact.query.claim_syntax import TRENDS
 from rsa_exact.query.conditions import Inequality, Signs
+from rsa_exact.query.statement import Statement
 from rsa_exact.render.choices import with_choices
 from rsa_exact.render.closed_forms import size
 from rsa_exact.render.composing import Composer
@@ -35,12 +35,12 @@ _MULTIPLIED_OUT = "is plain once it is multiplied out"
 _DIFFERENCES = ("the left side minus the right", "the right side minus the left")
 
 
-def theorem(scope: Scope, context: Context) -> Document:
+def theorem(scope: Scope, statement: Statement) -> Document:
     """It is worded twice: first to learn which numbers it shows, so that their terms are named once."""
-    draft = _Wording({})
+    draft = _Wording({}, statement)
     draft.scope(scope)
-    composer = Composer(*with_choices(list(draft.forms), context.terms))
-    wording = _Wording(dict(zip(draft.forms, composer.rows)))
+    composer = Composer(*with_choices(list(draft.forms), statement.main.context.terms))
+    wording = _Wording(dict(zip(draft.forms, composer.rows)), statement)
     if composer.definitions:
         wording.document.paragraph("Let")
     for name, form, meaning in composer.definitions:
@@ -72,8 +72,8 @@ def margin_in_words(inequality: Inequality) -> str:
 
 
 class _Wording:
-    def __init__(self, forms: dict[Number, Formula]) -> None:
-        self.forms, self.document = forms, Document()
+    def __init__(self, forms: dict[Number, Formula], statement: Statement) -> None:
+        self.forms, self.statement, self.document = forms, statement, Document()
         self.lines = 0
         self._told: set[Number] = set()
 
@@ -113,7 +113,11 @@ class _Wording:
                 document.paragraph("Why ", *subject, ":")
             is_mirrored = _sides(last.number, last.signs)[-1]
             document.extend(
-                explain(last.reason, margin if last is step and margin else _DIFFERENCES[is_mirrored])
+                explain(
+                    last.reason,
+                    margin if last is step and margin else _DIFFERENCES[is_mirrored],
+                    self.statement,
+                )
             )
         elif not ending:
             self._parts(opening, last)

@@ -43,9 +43,9 @@ class Account:
         document = Document().paragraph(*opening).equation(typed(statement.text))
         document.extend(wording.fixed(statement))
         if isinstance(reason, Theorem):
-            document.extend(theorem(reason.scope, case.context))
+            document.extend(theorem(reason.scope, statement))
         elif reason and (is_proved or not reason.signs & case.wanted):
-            document.extend(explain(reason, margin_in_words(case.first)))
+            document.extend(explain(reason, margin_in_words(case.first), statement))
         if is_proved and any(found.ends and found.inside for found in statement.ranges.values()):
             document.paragraph("The ends that belong to the range are derived and checked on their own.")
         if self.verdict == "refuted":

@@ -13,7 +13,7 @@ from rsa_exact.query.statement import Statement
 from rsa_exact.render.closed_forms import closed_forms, size
 from rsa_exact.render.composing import Composer
 from rsa_exact.render.document import Document, Inline
-from rsa_exact.render.formula import Formula, operator, rounded
+from rsa_exact.render.formula import Formula, rounded
 from rsa_exact.render.notations.text import as_text
 from rsa_exact.render.typed import typed
 
@@ -26,10 +26,6 @@ _WORDS = {(1,): "positive", (-1,): "negative", (0, 1): "never negative", (-1, 0)
 
 def in_words(signs: Signs) -> str:
     return _WORDS[tuple(sorted(signs))]
-
-
-def order(sign: int) -> Formula:
-    return operator(">" if sign > 0 else "<")
 
 
 def short(number: Number, longest: int = _LONGEST, digits: int = 20) -> Formula | None:
@@ -52,11 +48,18 @@ def in_full(number: Number) -> str | None:
 
 def value(constant: Number, digits: int = 6) -> Formula:
     """Exact if that is short, and otherwise a decimal that is marked as rounded."""
-    return short(constant, 24) or rounded(decimals([constant], digits)[0])
+    return short(constant, 24, digits=6) or rounded(decimals([constant], digits)[0])
 
 
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def prose(text: str, *formulas: Formula | str) -> list[Inline]:
+    """The text with a formula at each {}. One that is a str is typed."""
+    first, *rest = text.split("{}")
+    shown = (typed(found) if isinstance(found, str) else found for found in formulas)
+    return [first, *(part for pair in zip(shown, rest, strict=True) for part in pair)]
 
 
 def sentence(opening: str, formulas: Sequence[str], between: str) -> list[Inline]:
