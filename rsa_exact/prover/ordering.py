@@ -55,7 +55,7 @@ def by_ordering(argument: Argument, expander: Expander, sign: int, lemma: Lemma)
 
 def _drifts(argument: Argument, factors: list[Number]) -> list[int] | None:
     """If it is evident whether each rises, stays or falls, and no two neighbours do the same."""
-    found = []
+    found: list[int] = []
     for factor in factors:
         terms = [mul(w, power) for power, w in (under(factor) or {div(ONE, factor): ONE}).items()]
         slopes = {s for term in terms for s in argument.signs(derivative(term, argument.trend or ""))}

@@ -127,7 +127,9 @@ class Regrouper:
         self.argument.deadline.check()
         if not smaller:
             return ()
-        below = [{ONE: div(ONE, x)} if is_constant(x) else under(x) for x in (smaller, larger)]
+        below: list[Weights | None] = [
+            {ONE: div(ONE, x)} if is_constant(x) else under(x) for x in (smaller, larger)
+        ]
         is_bound = is_constant(larger) or is_constant(smaller)
         if not (is_bound and all(below)) and self.argument.signs(sub(div(larger, smaller), ONE)) == POSITIVE:
             return ()

@@ -21,7 +21,7 @@ def by_signs(argument: Argument, number: Number, numerator: Numerator) -> Reason
     total = kept_sum(mul(c, part or ONE) for part, c in numerator.terms.items())
     signs = argument.rewrite(number, kept_product([(total, 1), (numerator.divisor, -1)]), numerator.whole)
     if signs is None or signs == NOUGHT:
-        return signs and Cancellation(signs)
+        return Cancellation(signs) if signs else None
     return TermSigns(signs, scale(fmpq(argument.kernel.facts.sign(numerator.divisor)), numerator.total))
 
 

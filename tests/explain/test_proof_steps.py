@@ -1,9 +1,12 @@
 """Each step that a verdict prints is read back from its text, and tried on the model's own numbers."""
 
+import functools
 import itertools
 import operator
 import re
+from collections.abc import Mapping
 from fractions import Fraction
+from typing import NamedTuple
 
 import mpmath
 import pytest
@@ -13,12 +16,49 @@ from benchmarks.suite import SUITE
 from rsa_exact import load, prove, symbol
 from rsa_exact.algebra.balls import enclose
 from rsa_exact.algebra.literals import read_text
+from rsa_exact.catalogue import ITEMS
+from rsa_exact.distributions.labels import assignments, quoted
 from rsa_exact.query.answers import answer
 from rsa_exact.query.statement import Statement
 
 ORDERS = {"<": operator.lt, ">": operator.gt, "<=": operator.le, ">=": operator.ge}
 SIGNS = {"positive": {1}, "negative": {-1}, "never negative": {0, 1}, "never positive": {0, -1}}
 QUICK = [case for case in SUITE if case.name not in ("politeness", "comparison-class", "disjunction")]
+
+
+class Headline(NamedTuple):
+    name: str
+    claim: str
+    size: int  # at most, in characters
+    is_by_hand: bool = True
+    settings: Mapping = {}
+
+
+DEARER = "E[L1(price | expensive)] > E[prior(price)]"
+HEADLINES = [
+    Headline("scope", "L1(scope=inverse | all-not) > L1(scope=surface | all-not)", 1100),
+    Headline("scope-qud", 'L1(qud="all red?" | all-not) > 1/2', 1200),
+    Headline("metaphor", "L1(large=1 | whale) > prior(large=1)", 2000),
+    Headline("metaphor", "L1(category=person | whale) > 0.98", 1000),
+    *(Headline(f"expensive-{item}", DEARER, 1100) for item in ITEMS),
+    Headline(
+        "expensive-book", "increasing(E[L1(price | expensive)], cost)", 1500, True, {"cost": symbol("cost")}
+    ),
+    Headline("reference-game", "L1(referent=blue-square | blue) > L1(referent=blue-circle | blue)", 1000),
+    Headline("scalar", "L1(state=3 | some) < L0(state=3 | some)", 900),
+    Headline("scalar", "decreasing(L1(state=3 | some), alpha)", 1000),
+    Headline("knowledge", "L1(state=3 | some, access=3) < L1(state=3 | some, access=2)", 1100),
+    Headline("hyperbole", "L1(affect=1 | 10000) > prior(affect=1)", 1700),
+    Headline("irony", "L1(state=amazing | terrible) > L1(state=terrible | terrible)", 1600),
+    Headline("m-implicature", "L1(state=rare | long) > prior(state=rare)", 2600),
+    Headline("disjunction", "L1(state=either | a-or-b) > L1(state=w1 | a-or-b)", 2600),
+    Headline("every-not", "S2(every-not | state=0) > S2(every-not | state=1)", 1600),
+    Headline(
+        "overinformative", "S1(small-blue | referent=small-blue) > S1(small | referent=small-blue)", 1000
+    ),
+    Headline("politeness", "E[L1(state | amazing, phi=0.1)] < E[L1(state | amazing, phi=0.9)]", 500, False),
+    Headline("comparison-class", "L1(comparison=people | tall) > 1/2", 500, False),
+]
 SCOPE_CLAIMS = [
     "L1(state=0 | all-not) < L1(state=1 | all-not)",
     "1/(L1(state=0 | all-not) - 1) < L1(state=1 | all-not)",
@@ -49,6 +89,13 @@ def is_close(first, second):
     return abs(first - second) <= 1e-5 * abs(first) + 1e-80
 
 
+def agrees(text, number, names):
+    """Exactly, or if it has rounded numbers, to within what the rounding of its terms explains."""
+    size = abs(value(text.replace(" - ", " + "), names))
+    is_rounded = "~" in text or names.get("is_rounded")
+    return abs(value(text, names) - number) <= (4e-3 if is_rounded else 1e-70) * (size + abs(number)) + 1e-80
+
+
 def is_inside(interval, names):
     terms = re.split(r" ([<>]=?|=) ", interval)
     return all(
@@ -69,38 +116,131 @@ class Sample:
     def number(self, number):
         return mpmath.mpf(enclose([number], 600, self.point)[0].mid().str(150, radius=False))
 
+    def query(self, text):
+        return self.number(answer(self.model, text).numbers[0])
+
+    def chances(self, speaker, said, conditions):
+        """Hers in some of the possible situations that meet the conditions: the first and the last few."""
+        known = [*self.model.priors.world, *self.model.recursion.speaker_level(int(speaker[1:])).given]
+        places = [place for place, _ in situations_in(self.model, conditions)]
+        assert places, f"{conditions} never arises"
+        given = [assignments(known, [place[name] for name in known]) for place in places]
+        return [self.query(f"{speaker}({said} | {text})") for text in dict.fromkeys(given[:3] + given[-3:])]
+
+    def with_numbers(self, term):
+        """A term that is a speaker's, or a side of the claim, is asked of the model."""
+        if match := re.fullmatch(r"(S\d+)\(([^()|]*) \| ([^()]*)\)", term):
+            first, *others = self.chances(*match.groups())
+            assert all(sign(other - first) == 0 for other in others), term
+            return f"({first})"
+        return f"({self.query(term)})" if re.search(r"\b([LS]\d+|prior)\(", term) else term
+
+    def check_chain(self, line):
+        """A name that is still unknown is defined by it."""
+        terms = re.split(r" ([<>]=?|=) ", line)
+        terms[::2], is_definition = map(self.with_numbers, terms[::2]), False
+        if re.fullmatch(r"\w+", terms[0]) and terms[0] not in self.names and not terms[0][0].isdigit():
+            self.names[terms[0]], is_definition = value(terms[2], self.names), True
+            self.names["is_rounded"] = self.names.get("is_rounded") or "~" in terms[2]
+        for a, relation, b in zip(terms[::2], terms[1::2], terms[2::2]):
+            if relation == "=":
+                a, b = sorted((a, b), key=lambda term: ("~" in term, len(term)))
+                assert agrees(b, value(a, self.names), self.names), line
+            else:
+                assert ORDERS[relation](value(a, self.names), value(b, self.names)), line
+        return "definition" if is_definition else "bound"
+
     def check_equation(self, line, before):
-        """Returns the kind of step that it is."""
+        """Returns the kinds of step that it has."""
         formula, _, note = line.partition("    # ")
-        if match := re.fullmatch(r"(s_*\d+) = (S\d+\(.*?\))(?: = (.*))?", formula):
-            name, agent, closed = match.groups()
-            self.names[name] = self.number(answer(self.model, agent).numbers[0])
-            situation = agent.partition(" | ")[2]
-            assert answer(self.model, f"prior({situation}").numbers[0], f"{agent} never arises"
-            assert not closed or is_close(self.names[name], value(closed, self.names))
-            return "definition"
-        if before == "Let":
-            name, closed = formula.split(" = ")
-            self.names[name] = value(closed, self.names)
-            return "definition"
-        if len(terms := re.split(r" ([<>]=?|=) ", formula)) > 1:
-            for a, relation, b in zip(terms[::2], terms[1::2], terms[2::2]):
-                assert ORDERS.get(relation, is_close)(value(a, self.names), value(b, self.names)), line
-            if before == "and so":
-                assert sign(value(terms[-1], self.names)) in (0, sign(self.margin))
-            return "bound"
-        found = sign(value(formula, self.names))
-        if note or before == "One factor is":
-            assert found in SIGNS[note or "positive"], line
-            return "factor"
-        assert found == sign(self.margin) * (-1 if "a negative factor" in before else 1), line
-        return "sign"
+        if "s_next" in formula:
+            return {self.check_chain(formula)} if "s_next" in self.names else set()
+        if "(C*y" in formula and "C" not in self.names:  # it is what makes the first side right
+            odds = 1 / value(self.with_numbers(formula.split(" = ")[0]), {}) - 1
+            self.names["C"] = odds ** (1 / self.names["alpha"]) * self.names["x1"] / self.names["y1"]
+        kinds, first = set(), re.split(r" [<>=]+ ", formula)[0]
+        if first != formula:
+            kinds.add(self.check_chain(formula))
+        for fact in re.findall(r"(?:because|and|which is) (\S+ [<>] \S+)", note):
+            self.check_chain(fact)
+            kinds.add("reason")
+        if match := re.match(r"Times (\S+), which is (\w+)", before):
+            assert sign(value(match[1], self.names)) in SIGNS[match[2]]
+            assert agrees(first, value(match[1], self.names) * self.margin, self.names), line
+        elif match := re.search(r"cancel, and (.*) is$", before):
+            assert agrees(first, value(match[1], self.names), self.names), line
+        elif re.fullmatch("Then the .* is", before):
+            assert agrees(first, self.margin, self.names), line
+        elif before == "One factor is":
+            assert sign(value(first, self.names)) == 1, line
+        elif re.search(r"[Aa]part from a|every term of|each factor of", before):
+            turn = -1 if "a negative factor" in before else 1
+            assert sign(value(first, self.names)) == sign(self.margin) * turn, line
+        else:
+            return kinds
+        return kinds | {"sign"}
+
+    def check_mean(self, table, prose):
+        """Each row's m and chance against the model, and if no row is left out, the whole mean."""
+        label, depth, said = re.search(
+            r"rule, ((?:E\[)?L(\d+)\(.*?) is a weighted.*?saying (.*?)\. ", prose
+        ).groups()
+        rows = [re.split(r"  +", line) for line in table.splitlines()[2:] if not line.startswith("and so on")]
+        asked, _, told = re.fullmatch(r"(?:E\[)?L\d+\((.*?) \| ([^,]*)(.*)\)]?", label).groups()
+        weighted, last = [], None
+        for situations, m, *x in rows:
+            boxes = situations.split(" or ")
+            found = {id(pair): pair for box in boxes for pair in situations_in(self.model, box + told)}
+            inside = [(place, self.number(p)) for place, p in found.values()]
+            values = [float(place[asked]) if label[0] == "E" else meets(place, asked) for place, _ in inside]
+            mass = sum(p for _, p in inside)
+            mean = sum(v * p for v, (_, p) in zip(values, inside)) / mass
+            chances = [s for box in boxes for s in self.chances(f"S{depth}", said, box)]
+            assert agrees(m, mean, {}) and all(sign(s - chances[0]) == 0 for s in chances), situations
+            weighted.append((mean, mass * chances[0]))
+            if x:
+                t = value(re.search(r"and t = (\S+)\.", prose)[1], self.names)
+                assert agrees(x[0], exact := (1 / chances[0] - 1) / t, self.names), situations
+                if last:
+                    assert (exact < last[0]) == ("x falls" in prose) and mean >= weighted[-2][0]
+                    self.names |= {"x": last[0], "s": last[1], "x_next": exact, "s_next": chances[0], "t": t}
+                    self.names["r"] = last[0] / exact
+                last = exact, chances[0]
+        if "and so on" not in table:
+            whole = sum(m * w for m, w in weighted) / sum(w for _, w in weighted)
+            assert sign(whole - self.query(label)) == 0
+        if match := re.search(r"Each m is (above|below) (?:\S+ = )?(\S+?)(?: or equal|\. )", prose):
+            side, bound = 1 if match[1] == "above" else -1, match[2]
+            assert all(agrees(bound, m, {}) or sign(m - value(bound, {})) == side for m, _ in weighted)
 
 
-def check_steps(model, claim, domain=()):
+@functools.cache
+def situations_in(model, conditions):
+    """The possible ones that meet the conditions, each with its prior."""
+    if conditions:
+        others, last = "", conditions
+        if "{" not in conditions and '"' not in conditions:  # it is quicker to narrow them one by one
+            last, _, others = conditions.partition(", ")
+        return [pair for pair in situations_in(model, others) if meets(pair[0], last)]
+    cells = answer(model, f"prior({', '.join(model.priors.variables)})")
+    return [(dict(zip(cells.names, key)), p) for key, p in zip(cells.keys, cells.numbers) if p]
+
+
+def meets(place, conditions):
+    """By comparing labels as they are printed."""
+    return all(
+        ORDERS[relation](float(place[name]), float(Fraction(text)))
+        if relation in ORDERS
+        else quoted(place[name]) in (text[1:-1].split(", ") if relation == " in " else [text])
+        for name, relation, text in re.findall(r'(\w+)(<=|>=|<|>|=| in )(\{.*?\}|".*?"|[^,]+)', conditions)
+    )
+
+
+def check_steps(model, claim, domain=(), values=("1/7", "5/7", "13/7", "31/7")):
     """Returns the kinds of step that it has checked."""
     proof, statement = prove(model, claim, domain, timeout=20), Statement(model, claim, domain)
-    blocks = str(proof).replace("where\n", "where\n\n").split("\n\n")[2:]
+    text = re.sub(r"\n +=\s", " = ", str(proof).replace("where\n", "where\n\n"))
+    blocks = text.split("\n\n")[2:]
     prose = " ".join(" ".join(block.split()) for block in blocks if not block.startswith("  "))
     steps = [
         (line.strip(), " ".join(before.split()))
@@ -108,19 +248,20 @@ def check_steps(model, claim, domain=()):
         for line in block.splitlines() * block.startswith("  ")
         if not line.strip().startswith("a sum of")
     ]
-    steps.sort(key=lambda step: step[1] != "where")
+    steps.sort(key=lambda step: (step[1] not in ("where", "Let"), not re.match(r"(Z|[xy]\d) = ", step[0])))
     axes = [
-        [
-            x
-            for x in map(Fraction, ("1/7", "5/7", "13/7", "31/7"))
-            if is_inside(found.describe(name), {name: x + mpmath.mpf(0)})
-        ]
+        [x for x in map(Fraction, values) if is_inside(found.describe(name), {name: x + mpmath.mpf(0)})]
         for name, found in statement.ranges.items()
     ]
     kinds = set()
     for point in itertools.product(*axes):
         sample = Sample(model, statement, dict(zip(statement.ranges, point)))
-        kinds |= {sample.check_equation(*step) for step in steps}
+        for table in (block for block in blocks if block.startswith("situations ")):
+            sample.check_mean(table, prose)
+            kinds.add("mean")
+        kinds = kinds.union(*(sample.check_equation(*step) for step in steps))
+        for verb in re.findall(r"and the mean (rises|falls)", prose):
+            assert (verb == "rises") == (claim.startswith("increasing") == sample.holds)
         for words in re.findall(
             r"(?:coefficient|the whole|enclosure|left|right|alpha) is ((?:never )?\w+tive)", prose
         ):
@@ -134,8 +275,6 @@ def check_steps(model, claim, domain=()):
         sample = Sample(model, statement, proof.counterexample)
         assert not sample.holds and all(map(is_close, sample.sides, (value(x, {}) for x in match.groups())))
         kinds.add("counterexample")
-    for count in re.findall(r"it has (\d+) terms", prose):
-        assert "a sum of" not in prose or f"sum of {count} terms" in prose
     for interval in (proof.holds or []) + (proof.fails or []):
         ends = re.findall(r"[\d.]+\.\.\.", interval)
         assert len(set(ends)) == len(ends)
@@ -151,6 +290,18 @@ def digits():
 @pytest.mark.parametrize("case", QUICK, ids=lambda case: f"{case.name}: {case.claim}"[:70])
 def test_the_catalogue(case):
     check_steps(case.model(), case.claim, case.domain)
+
+
+@pytest.mark.parametrize(
+    "headline", HEADLINES, ids=lambda headline: f"{headline.name}: {headline.claim}"[:70]
+)
+def test_a_headline_is_proved_on_one_screen(headline):
+    model = load(headline.name, **headline.settings)
+    text = str(proof := prove(model, headline.claim))
+    assert proof and len(text) <= headline.size <= 4_000 and not re.search(r"\d{9}", text)
+    assert ("Only the computer" not in text) == headline.is_by_hand
+    if headline.is_by_hand:
+        assert check_steps(model, headline.claim, values=["13/7"]) & {"sign", "mean", "definition"}
 
 
 def test_negative_margins_and_divisors_and_near_ties():

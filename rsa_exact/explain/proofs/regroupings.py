@@ -35,25 +35,31 @@ def regrouping(reason: Regrouping, subject: str, statement: Statement) -> Docume
     notation, document, unit = Notation(sums, statement), Document(), unit_of(reason.weights)
     if mean := bounded_mean(reason, notation):
         return mean
+    total, scale = formula.name(formula.free_family("Z", statement.main.box)), unit_of(reason.normaliser)
+    for label, weights, is_over in reason.sides:
+        shown = (
+            formula.ratio(1, [notation.total(weights, scale)], [total])
+            if is_over
+            else notation.total(weights)
+        )
+        is_fixed = weights.keys() <= {ONE} and not is_over and re.fullmatch(r"L[1-9]\d*\([^()]*\)", label)
+        if re.search("[A-Za-z]", label) and as_text(shown) not in (
+            label,
+            *map(as_text, notation.names.values()),
+        ):
+            document.equation(typed(label), EQUALS, shown, note="no parameter changes it" * bool(is_fixed))
     opening: list[Inline] = [f"Apart from a {in_words(reason.signs)} factor, {subject} is"]
     if is_normalised := any(side.is_normalised for side in reason.sides):
-        total, scale = formula.name(formula.free_family("Z", statement.main.box)), unit_of(reason.normaliser)
-        document.paragraph(BAYES if notation.situations else "Written out,")
-        for label, weights, is_over in reason.sides:
-            shown = (
-                formula.ratio(1, [notation.total(weights, scale)], [total])
-                if is_over
-                else notation.total(weights)
-            )
-            if re.search("[A-Za-z]", label) and label != as_text(shown):
-                document.equation(typed(label), EQUALS, shown)
+        document = Document().paragraph(BAYES if notation.situations else "Written out,").extend(document)
         document.equation(total, EQUALS, notation.total(reason.normaliser, scale))
         unit = unit if _is_simple(div(scale, unit)) else scale
         times = summed([(div(scale, mul(unit, fmpq(min(reason.signs)))), total)])
         opening = [*prose(f"Times {{}}, which is {in_words(reason.signs)}, ", times), f"{subject} is"]
+    elif reason.sides and 1 in reason.signs and reason.normaliser == {ONE: ONE}:
+        unit, opening = ONE, [f"Then {subject} is"]
     if notation.names:
         has_constant = is_normalised and ONE in reason.normaliser
-        document.paragraph("where" if is_normalised else "Let").extend(notation.definitions(has_constant))
+        document.paragraph("where" if document.blocks else "Let").extend(notation.definitions(has_constant))
     return document.paragraph(*opening).extend(_regrouped(reason, notation, unit))
 
 
@@ -122,7 +128,10 @@ def _why(gap: Gap, notation: Notation) -> Sequence[Inline]:
         ratio = div(larger, smaller)
         if larger in notation.names and smaller in notation.names:
             shown = Notation([[ratio]], notation.statement).factor(ratio)
-            return ["because their ratio is ", row(shown, ">", formula.number(1))]
+            return [
+                "because the normaliser cancels in their ratio, which is ",
+                row(shown, ">", formula.number(1)),
+            ]
         is_end = is_constant(larger) or is_constant(smaller)
         return ["it is monotone, and this is its limit"] if is_end and ONE not in (larger, smaller) else []
     if not any(inner.smaller for inner in because):

@@ -14,7 +14,7 @@ from flint import fmpq
 from rsa_exact.algebra.arithmetic import add, div, scale
 from rsa_exact.algebra.decimals import decimals
 from rsa_exact.algebra.literals import as_python
-from rsa_exact.algebra.nodes import ONE, ZERO, E, Number, is_constant, parameters_of, split
+from rsa_exact.algebra.nodes import ONE, ZERO, Number, is_constant, parameters_of, split
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.algebra.signs import sign
 from rsa_exact.algebra.weights import all_rational
@@ -59,8 +59,8 @@ class Notation:
         if factor in self.names or is_constant(factor):
             return self.names.get(factor) or constant(factor, self.digits)
         shown, base = short(factor, 60, digits=_MOST_DIGITS), self.bases.get(factor)
-        if base and not (base is E and len(self.bases) == 1):
-            return formula.power(constant(base, self.digits), formula.name(*parameters_of([factor])))
+        if base and not (shown and as_text(shown).startswith("exp(") and len(self.bases) == 1):
+            return formula.power(constant(base, self.digits), formula.name(parameters_of([factor])[0]))
         if not shown:
             raise TooLongError
         return shown
@@ -151,8 +151,8 @@ def unit_of(weights: Weights) -> Number:
     """What to divide weights by: down to small integers, or to a total size of 1."""
     total = add(scale(fmpq(sign(weight) or 0), weight) for weight in weights.values())
     shares = [div(weight, total) for weight in weights.values()]
-    content = abs(reduce(fmpq.gcd, cast(list[fmpq], shares))) if all_rational(shares) else ZERO
-    return scale(content, total) if content and content.q < 100_000 else total
+    content = abs(reduce(fmpq.gcd, cast(list[fmpq], shares), ZERO)) if all_rational(shares) else ZERO
+    return scale(content, total) if content and content.q < 100_000 else total or ONE
 
 
 def _base(power: Number) -> Number | None:
