@@ -200,7 +200,8 @@ class Sample:
             weighted.append((mean, mass * chances[0]))
             if x:
                 t = value(re.search(r"and t = (\S+)\.", prose)[1], self.names)
-                assert agrees(x[0], exact := (1 / chances[0] - 1) / t, self.names), situations
+                exact = (1 / chances[0] - 1) / t
+                assert agrees(x[0], exact, self.names), situations
                 if last:
                     assert (exact < last[0]) == ("x falls" in prose) and mean >= weighted[-2][0]
                     self.names |= {"x": last[0], "s": last[1], "x_next": exact, "s_next": chances[0], "t": t}

@@ -11,8 +11,8 @@ from rsa_exact.algebra.nodes import Number, is_constant
 from rsa_exact.distributions.labels import label_number, label_text, quoted
 from rsa_exact.model.model import Model
 from rsa_exact.prover.numerator import identity, separate
+from rsa_exact.query.claim_syntax import agents_asked
 from rsa_exact.query.statement import Statement
-from rsa_exact.query.syntax import agents_in
 
 Box = dict[str, tuple[str, str]]  # variable -> a relation, and a value or a set of them
 T = TypeVar("T")
@@ -79,7 +79,7 @@ class Situations:
 
 def situations_of(factors: Collection[Number], statement: Statement) -> Situations | None:
     """If the factors are all chances of one utterance that the claim names, and its listener is plain."""
-    model, agents = statement.source, list(agents_in(statement.claim))
+    model, agents = statement.source, list(agents_asked(statement.claim))
     depths = {int(a.name[1:]) - (a.name[0] == "S") for a in agents if a.name[1:].isdigit()} - {0}
     if not isinstance(model, Model) or statement.points or not depths:
         return None
