@@ -50,13 +50,13 @@ HEADLINES = [
     Headline("knowledge", "L1(state=3 | some, access=3) < L1(state=3 | some, access=2)", 1100),
     Headline("hyperbole", "L1(affect=1 | 10000) > prior(affect=1)", 1700),
     Headline("irony", "L1(state=amazing | terrible) > L1(state=terrible | terrible)", 1600),
-    Headline("m-implicature", "L1(state=rare | long) > prior(state=rare)", 2600),
-    Headline("disjunction", "L1(state=either | a-or-b) > L1(state=w1 | a-or-b)", 2600),
+    Headline("m-implicature", "L1(state=rare | long) > prior(state=rare)", 500, False),
+    Headline("disjunction", "L1(state=either | a-or-b) > L1(state=w1 | a-or-b)", 1600),
     Headline("every-not", "S2(every-not | state=0) > S2(every-not | state=1)", 1600),
     Headline(
         "overinformative", "S1(small-blue | referent=small-blue) > S1(small | referent=small-blue)", 1000
     ),
-    Headline("politeness", "E[L1(state | amazing, phi=0.1)] < E[L1(state | amazing, phi=0.9)]", 500, False),
+    Headline("politeness", "S1(amazing | state=1, phi=0.1) > S1(terrible | state=1, phi=0.1)", 1000),
     Headline("comparison-class", "L1(comparison=people | tall) > 1/2", 500, False),
 ]
 SCOPE_CLAIMS = [
@@ -303,6 +303,21 @@ def test_a_headline_is_proved_on_one_screen(headline):
     assert ("Only the computer" not in text) == headline.is_by_hand
     if headline.is_by_hand:
         assert check_steps(model, headline.claim, values=["13/7"]) & {"sign", "mean", "definition"}
+
+
+def test_all_headlines_but_two_are_proved_by_hand():
+    assert (len(HEADLINES), sum(headline.is_by_hand for headline in HEADLINES)) == (23, 21)
+
+
+@pytest.mark.parametrize(
+    ("name", "claim"),
+    [
+        ("politeness", "E[L1(state | amazing, phi=0.1)] < E[L1(state | amazing, phi=0.9)]"),
+        ("disjunction", "L2(lexicon=exclusive | a-or-x) > L2(lexicon=synonym | a-or-x)"),
+    ],
+)
+def test_a_proof_by_intervals_says_so(name, claim):
+    assert "Only the computer can check this proof: it encloses" in str(prove(name, claim))
 
 
 def test_negative_margins_and_divisors_and_near_ties():
