@@ -17,6 +17,7 @@ GROUPS = (
     "large",
     "features",
     "export",
+    "fit",
 )
 
 compileall.compile_dir(rsa_exact.__path__[0], quiet=1)  # as pip does when it installs

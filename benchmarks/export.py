@@ -5,7 +5,7 @@ import timeit
 import numpy as np
 
 from benchmarks.harness import speedup
-from benchmarks.peers import yoon
+from benchmarks.peers import yoon, yoon_numpy
 from rsa_exact import export
 
 
@@ -13,13 +13,15 @@ def figures():
     model, module = yoon.model(), {}
     exported, table = export(model, yoon.QUERY), model.query(yoon.QUERY)
     exec(exported.code, module)
-    by_hand = one_call(yoon.by_hand)
+    by_hand = one_call(yoon_numpy.by_hand)
     for job, function, times in [
         ("its exported file", module["predict"], 2),
         ("`export` without a file", exported.predict, 2),
         ("a repeated `sweep`", table.sweep, 5),
     ]:
-        np.testing.assert_allclose(np.ravel(function(**yoon.POINT)), yoon.by_hand(**yoon.POINT), 1e-9)
+        np.testing.assert_allclose(
+            np.ravel(function(**yoon_numpy.POINT)), yoon_numpy.by_hand(**yoon_numpy.POINT), 1e-9
+        )
         ours = one_call(function)
         figure = speedup(
             f"the five-parameter polite speaker, {job}", ours, by_hand, "NumPy by hand", 1 / times
@@ -28,4 +30,4 @@ def figures():
 
 
 def one_call(function):
-    return min(timeit.repeat(lambda: function(**yoon.POINT), number=10, repeat=200)) / 10
+    return min(timeit.repeat(lambda: function(**yoon_numpy.POINT), number=10, repeat=200)) / 10

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from rsa_exact.distributions.distribution import Distribution
     from rsa_exact.distributions.table import Table
     from rsa_exact.exporter.export import export
+    from rsa_exact.fitting.fit import fit
+    from rsa_exact.fitting.result import Fit
     from rsa_exact.loading.load import load
     from rsa_exact.model.agents import Listener, Speaker
     from rsa_exact.model.model import Model
@@ -34,6 +36,8 @@ _HOMES = {
     "distributions.distribution": ("Distribution",),
     "support.errors": ("ImpossibleError", "LimitError", "RSAError"),
     "exporter.export": ("export",),
+    "fitting.fit": ("fit",),
+    "fitting.result": ("Fit",),
     "loading.load": ("load",),
     "model.agents": ("Listener", "Speaker"),
     "model.model": ("Model",),
@@ -52,6 +56,7 @@ __all__ = [
     "Answer",
     "Distribution",
     "Exact",
+    "Fit",
     "ImpossibleError",
     "LimitError",
     "Listener",
@@ -68,6 +73,7 @@ __all__ = [
     "exp",
     "explore",
     "export",
+    "fit",
     "load",
     "log",
     "plot",

@@ -18,7 +18,19 @@ from rsa_exact.cli.terminal import complain, results_only, showing_notes, showin
 from rsa_exact.support import files
 from rsa_exact.support.errors import LimitError, RSAError, shorten, unknown
 
-COMMANDS = ("models", "derive", "prove", "check", "verify", "games", "run", "plot", "export", "explore")
+COMMANDS = (
+    "models",
+    "derive",
+    "prove",
+    "check",
+    "verify",
+    "games",
+    "run",
+    "plot",
+    "export",
+    "fit",
+    "explore",
+)
 
 
 class _Commands(click.Group):

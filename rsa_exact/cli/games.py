@@ -8,7 +8,7 @@ from rsa_exact.cli import options
 from rsa_exact.cli.terminal import show
 from rsa_exact.cli.verify import tolerance_option
 from rsa_exact.verifier import folders
-from rsa_exact.verifier.games import LISTENER, GAMES
+from rsa_exact.verifier.games import GAMES, LISTENER
 
 query_option = click.option("--query", default=LISTENER, show_default=True, help="What your code computes.")
 

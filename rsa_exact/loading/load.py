@@ -37,7 +37,10 @@ def load(model: FilePath | Source, /, **settings: Any) -> Any:
     """
     if isinstance(settings.get("others"), Mapping):
         others = settings.pop("others")
-        return _together({"": model, **others}, settings) if others else load(model, **settings)
+        if not others:
+            return load(model, **settings)
+        models = {"": model, **others}
+        return Together({n: load(models[n], **own) for n, own in own_settings(models, settings).items()})
     if hasattr(model, "consult"):  # already loaded
         return cast(Source, model).subs(**settings) if settings else model
     if not isinstance(model, str | os.PathLike):
@@ -60,7 +63,18 @@ def load(model: FilePath | Source, /, **settings: Any) -> Any:
     raise UnknownNameError(error.message, f"{error.hint}; or a .py, .csv or .wppl file")
 
 
-def _together(models: Mapping[str, FilePath | Source], settings: Mapping[str, Any]) -> Together:
+def settable(model: FilePath | Source, /, **settings: Any) -> list[str]:
+    """The names of a model's keywords, or of a program's vars. A keyword need have no default."""
+    name = "" if hasattr(model, "consult") else str(model)
+    if name in catalogue.NAMES:
+        return list(keywords_of(catalogue.entry(name).model))
+    if name.lower().endswith(".py"):
+        with noting_reads():
+            return list(keywords_of(found)) if callable(found := _execute(Path(name))) else []
+    return load(model, **settings).settable() if is_program(name) else list(getattr(model, "keywords", ()))
+
+
+def own_settings(models: Mapping[str, FilePath | Source], settings: Mapping[str, Any]) -> dict[str, Any]:
     """A number or a symbol is set in each model that has its name. Any other setting is the first model's."""
     own: dict[str, dict[str, Any]] = {name: {} for name in models}
     for name in list(models)[1:]:
@@ -82,7 +96,7 @@ def _together(models: Mapping[str, FilePath | Source], settings: Mapping[str, An
             del own[""][key]
         for name in owners:
             own[name].setdefault(key, value)
-    return Together({name: load(model, **own[name]) for name, model in models.items()})
+    return own
 
 
 def _has(model: FilePath | Source, name: str, value: Any) -> bool:

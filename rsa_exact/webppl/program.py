@@ -130,7 +130,7 @@ class Program:
         if name in self.parameters and name not in self._numbers:
             return parameter(name)
         if not (variable := self._execution.variable(name)):
-            raise unknown("parameter or var", name, [*self.parameters, *self._settable()], f" of {self.name}")
+            raise unknown("parameter or var", name, [*self.parameters, *self.settable()], f" of {self.name}")
 
         def work() -> Number:
             if not is_finite(value := self._execution.values_of([variable])[variable]):
@@ -162,12 +162,12 @@ class Program:
 
         return self._execution.perform(work)
 
-    def _settable(self) -> list[str]:
+    def settable(self) -> list[str]:
         return [name for name, tree in self._declared.items() if tree.line and not _is_structure(tree)]
 
     def _setting(self, name: str, value: object) -> Value:
         if name not in self._declared:
-            raise unknown("top-level var", name, self._settable(), f" in {self.name}")
+            raise unknown("top-level var", name, self.settable(), f" in {self.name}")
         tree = self._declared[name]
         if _is_structure(tree):
             raise RSAError(

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import sympy
 
-from benchmarks.peers import yoon
+from benchmarks.peers import yoon, yoon_numpy
 from rsa_exact import Model, RSAError, Speaker, alpha, catalogue, export, load, symbol
 from rsa_exact.algebra.balls import enclose, precision
 from rsa_exact.algebra.reading import read
@@ -133,7 +133,7 @@ MAKERS = {
         "reference-game", "L40(referent | utterance) - L7(referent | utterance)", (0.0, 0.9)
     ),
     "yoon": lambda: case(
-        yoon.model(), yoon.QUERY, (0.0, 4.5), **{k: v for k, v in yoon.POINT.items() if k != "alpha"}
+        yoon.model(), yoon.QUERY, (0.0, 4.5), **{k: v for k, v in yoon_numpy.POINT.items() if k != "alpha"}
     ),
     "webppl": lambda: case(
         load(ROOT / "examples/scope.wppl", alpha=symbol("alpha")), "pragmaticListener(state | all-not)"

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from benchmarks.peers import yoon
+from benchmarks.peers import yoon, yoon_numpy
 from rsa_exact import LimitError, RSAError, catalogue, export, load, symbol
 from rsa_exact.exporter.language import LANGUAGES
 from rsa_exact.support import quotas
@@ -29,10 +29,12 @@ def test_the_rows_are_those_of_derive(cli):
 
 def test_the_function_agrees_with_numpy_by_hand_and_broadcasts():
     speaker = export(yoon.model(), yoon.QUERY, to="js")
-    np.testing.assert_allclose(speaker(**yoon.POINT), yoon.by_hand(**yoon.POINT), 1e-12)
-    grid = speaker.log_predict(**yoon.POINT | {"alpha": [[1], [2]], "negation": [1, 2, 3]})
+    np.testing.assert_allclose(speaker(**yoon_numpy.POINT), yoon_numpy.by_hand(**yoon_numpy.POINT), 1e-12)
+    grid = speaker.log_predict(**yoon_numpy.POINT | {"alpha": [[1], [2]], "negation": [1, 2, 3]})
     assert grid.shape == (2, 3, 32)
-    np.testing.assert_allclose(grid[1, 2], np.log(yoon.by_hand(**yoon.POINT | {"alpha": 2, "negation": 3})))
+    np.testing.assert_allclose(
+        grid[1, 2], np.log(yoon_numpy.by_hand(**yoon_numpy.POINT | {"alpha": 2, "negation": 3}))
+    )
 
 
 def test_a_prior_may_be_zero_on_the_edge_of_its_domain():

@@ -1,0 +1,136 @@
+"""In one parameter, every optimum by exact means.
+
+The prover charts the sign of the score over the whole range. Each fall from + to -, and each end towards
+which the likelihood rises, is a candidate. Balls rule out the lower ones, and algebra shows that others tie.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import pairwise
+from typing import NamedTuple
+
+from flint import arb
+
+from rsa_exact.algebra.arithmetic import add, div
+from rsa_exact.algebra.balls import enclose, precision
+from rsa_exact.algebra.derivatives import derivative
+from rsa_exact.algebra.guards import singularities
+from rsa_exact.algebra.nodes import Number, is_constant, parameters_of
+from rsa_exact.algebra.rationals import as_float
+from rsa_exact.algebra.rewriting import substitute
+from rsa_exact.algebra.signs import compare, sign
+from rsa_exact.checker.unproven import UnprovenError, require
+from rsa_exact.distributions.context import Context
+from rsa_exact.fitting.likelihood import Likelihood
+from rsa_exact.prover.argument import Argument, FormulaWriter
+from rsa_exact.prover.charts import Stretch
+from rsa_exact.prover.ends import limits_of
+from rsa_exact.prover.hints import HintSearch
+from rsa_exact.prover.roots import Root
+from rsa_exact.prover.search import Search, establish
+from rsa_exact.query.conditions import NOT_NOUGHT, Inequality, satisfies
+from rsa_exact.query.statement import Case
+from rsa_exact.support import progress
+from rsa_exact.support.deadline import Deadline
+from rsa_exact.support.errors import LimitError
+
+_MOST_COST = 100_000  # of a model whose exact numbers are worth deriving
+_DIGITS, _BITS = 40, 512
+
+
+class _Candidate(NamedTuple):
+    value: float
+    height: arb
+    exact: Number | None  # the height, where the value is a fraction or an end
+    root: Root | None
+
+
+def certified_optima(likelihood: Likelihood, deadline: Deadline) -> list[float] | None:
+    """All the values at which the likelihood has its supremum, or None if that was not proved."""
+    if len(likelihood.names) == 1 and likelihood.cost <= _MOST_COST:
+        progress.report("proving that no other value is as good")
+        with suppress(UnprovenError, LimitError, RecursionError):
+            return _Proof(likelihood, deadline).optima()
+    return None
+
+
+class _Proof:
+    def __init__(self, likelihood: Likelihood, deadline: Deadline) -> None:
+        self.likelihood, (self.parameter,) = likelihood, likelihood.parameters
+        self.name = self.parameter.name
+        self.predictions = {
+            index: prediction
+            for index, prediction in enumerate(likelihood.exact())
+            if likelihood.counts[index] and not is_constant(prediction)
+        }
+        self.height = self._height(list(self.predictions.values()))
+        self.score = derivative(self.height, self.name)
+        box = {self.name: self.parameter.range}
+        case = Case({}, box, Inequality(self.score, NOT_NOUGHT), [], [], Context(box))
+        self.argument = Argument(case, FormulaWriter(HintSearch(deadline)), deadline)
+
+    def optima(self) -> list[float]:
+        self._require_smooth()
+        candidates = list(self._candidates(self._stretches()))
+        best = [one for one in candidates if not any(other.height > one.height for other in candidates)]
+        require(
+            len(best) == 1 or self._tie_exactly(best) or self._tie_in_one_prediction(best), "no tie shows"
+        )
+        return [candidate.value for candidate in best]
+
+    def _height(self, predictions: Sequence[Number]) -> Number:
+        return add(map(self.likelihood.exact_term, self.predictions, predictions))
+
+    def _require_smooth(self) -> None:
+        assumed = [guard for item in self.likelihood.items for guard in item.source.context.guards.values()]
+        for guard in [*assumed, *singularities([self.height])]:
+            if parameters_of([guard.number]) == [self.name] and not satisfies(
+                self.argument.signs(guard.number), guard
+            ):
+                establish(self.argument, guard.number)
+                require(satisfies(self.argument.signs(guard.number), guard), "it may be undefined somewhere")
+
+    def _stretches(self) -> list[Stretch]:
+        reason, chart = Search(self.argument, self.score).run()
+        if reason and len(reason.signs) == 1:
+            require(0 not in reason.signs, "every value is as good")
+            return [Stretch(None, None, min(reason.signs))]
+        require(chart is not None and chart.is_complete, "the score's sign is not known everywhere")
+        assert chart
+        return chart.stretches
+
+    def _candidates(self, stretches: list[Stretch]) -> Iterator[_Candidate]:
+        if stretches[0].sign == -1:
+            yield self._at_end(0)
+        for (_, root, before), (_, _, after) in pairwise(stretches):
+            if root and (before, after) == (1, -1):
+                root.refine(_DIGITS)
+                exact = None if root.exact is None else substitute([self.height], {self.name: root.exact})[0]
+                yield _Candidate(as_float(root.lower), self._ball(self.height, root), exact, root)
+        if stretches[-1].sign == 1:
+            yield self._at_end(1)
+
+    def _at_end(self, side: int) -> _Candidate:
+        limits = [limits_of(self.argument, prediction)[side] for prediction in self.predictions.values()]
+        finite = [limit for limit in limits if limit is not None and not isinstance(limit, str)]
+        require(len(finite) == len(limits), "a limit was not found")
+        height = self._height(finite)
+        return _Candidate(self.parameter.ends[side], enclose([height], _BITS)[0], height, None)
+
+    def _ball(self, number: Number, root: Root) -> arb:
+        with precision(_BITS):
+            return enclose([number], _BITS, {self.name: arb(root.lower).union(arb(root.upper))})[0]
+
+    def _tie_exactly(self, best: Sequence[_Candidate]) -> bool:
+        heights = [candidate.exact for candidate in best if candidate.exact is not None]
+        return len(heights) == len(best) and all(compare(heights[0], other) == 0 for other in heights[1:])
+
+    def _tie_in_one_prediction(self, best: Sequence[_Candidate]) -> bool:
+        """Let all the predictions be linear in one, q. Then the height is strictly concave in q, so it is
+        the same at all the roots of the score that are not turning points of q."""
+        first, *others = (derivative(prediction, self.name) for prediction in self.predictions.values())
+        slopes = [self._ball(first, one.root) if one.root else arb(0) for one in best]
+        is_steep = all(slope > 0 or slope < 0 for slope in slopes)
+        return is_steep and all(sign(derivative(div(other, first), self.name)) == 0 for other in others)

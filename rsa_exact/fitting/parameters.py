@@ -1,0 +1,152 @@
+"""What is fitted: each parameter's range and prior."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from flint import fmpq
+
+from rsa_exact.algebra.derivatives import derivative
+from rsa_exact.algebra.floats import Floats, sweep
+from rsa_exact.algebra.guards import Guard
+from rsa_exact.algebra.literals import read_text
+from rsa_exact.algebra.nodes import ONE, ZERO, Sum, is_always_positive, parameters_of, split
+from rsa_exact.algebra.rationals import as_float
+from rsa_exact.algebra.rewriting import substitute
+from rsa_exact.distributions.context import Domain
+from rsa_exact.query.claim_syntax import Claim, parse_hypotheses, written
+from rsa_exact.query.ranges import Range, is_bound, narrowed
+from rsa_exact.support.errors import RSAError, unknown
+
+LAPSE = "lapse"
+_FAMILIES = {  # the names of a prior's arguments, and SciPy's distribution with its own
+    "uniform": (("lower", "upper"), lambda lower, upper: ("uniform", lower, upper - lower)),
+    "normal": (("mean", "sd"), lambda mean, sd: ("norm", mean, sd)),
+    "lognormal": (("mu", "sigma"), lambda mu, sigma: ("lognorm", sigma, 0, np.exp(mu))),
+    "cauchy": (("location", "scale"), lambda location, scale: ("cauchy", location, scale)),
+    "exponential": (("rate",), lambda rate: ("expon", 0, 1 / rate)),
+    "gamma": (("shape", "scale"), lambda shape, scale: ("gamma", shape, 0, scale)),
+    "beta": (("a", "b"), lambda a, b: ("beta", a, b)),
+}
+
+
+_SUPPORTS = {"normal": Domain(None, None), "cauchy": Domain(None, None), "beta": Domain(ZERO, ONE)}
+
+
+class Prior:
+    """A named distribution, such as gamma(2, 1)."""
+
+    def __init__(self, text: str) -> None:
+        from scipy import stats
+
+        match = re.fullmatch(r"\s*(\w+)\s*\((.*)\)\s*", str(text))
+        if not match:
+            raise RSAError(f"cannot read the prior {text}", "write one like normal(0, 1) or gamma(2, 1)")
+        if (family := match[1].lower()) not in _FAMILIES:
+            raise unknown("prior", match[1], _FAMILIES)
+        (names, in_scipy), texts = _FAMILIES[family], [part.strip() for part in match[2].split(",")]
+        values = [value for value in map(read_text, texts) if value is not None]
+        error = RSAError(f"{text} is not a distribution", f"write {family}({', '.join(names)}) with numbers")
+        if not len(values) == len(texts) == len(names):
+            raise error
+        with np.errstate(all="ignore"):
+            name, *arguments = in_scipy(*np.array(list(map(as_float, values))))  # type: ignore[operator]
+            self.distribution = getattr(stats, name)(*arguments)
+            if not np.isfinite(self.distribution.median()):
+                raise error
+        self.family, self.text = family, f"{family}({', '.join(map('{}={}'.format, names, texts))})"
+        self.support = Domain(*values) if family == "uniform" else _SUPPORTS.get(family, Domain(ZERO, None))
+
+
+class Parameter(NamedTuple):
+    name: str
+    range: Domain
+    prior: Prior | None  # None is uniform
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        lower, upper = self.range
+        return -math.inf if lower is None else as_float(lower), math.inf if upper is None else as_float(upper)
+
+    @property
+    def is_bounded(self) -> bool:
+        return None not in self.range
+
+    def describe(self) -> str:
+        return Range(*self.range).describe(self.name)
+
+    def log_prior(self, values: Floats) -> Any:
+        """Before it is cut to the range."""
+        return self.prior.distribution.logpdf(values) if self.prior else 0.0
+
+    def prior_mass(self) -> float:
+        lower, upper = self.ends
+        if not self.prior:
+            return upper - lower
+        whole = self.prior.distribution  # each difference is the more accurate in one tail
+        return float(
+            whole.sf(lower) - whole.sf(upper)
+            if lower > whole.median()
+            else whole.cdf(upper) - whole.cdf(lower)
+        )
+
+
+def bounds_in(domain: str | Iterable[str]) -> list[Claim]:
+    claims = [
+        claim
+        for text in ([domain] if isinstance(domain, str) else domain)
+        for claim in parse_hypotheses(text)
+    ]
+    for claim in claims:
+        if not is_bound(claim):
+            raise RSAError(f"{written(claim)} is not a range", 'a fit takes ranges such as "0 < alpha < 10"')
+    return claims
+
+
+def parameters_from(
+    domains: Mapping[str, Domain],
+    guards: Sequence[Guard],
+    bounds: Sequence[Claim],
+    priors: Mapping[str, Prior],
+) -> list[Parameter]:
+    """Each range is what the model's domain, the bounds, the prior and the model's weights all allow."""
+    ranges = narrowed(bounds, lambda name: domains.get(name, Domain(None, None)))
+    found = []
+    for name in sorted(domains, key=lambda name: (name != "alpha", name == LAPSE, name)):
+        allowed = [ranges.get(name, domains[name])[:2], *(_allowed(guard, name) for guard in guards)]
+        allowed += [priors[name].support] if name in priors else []
+        lower = max((end for end, _ in allowed if end is not None), default=None)
+        upper = min((end for _, end in allowed if end is not None), default=None)
+        if lower is not None and upper is not None and lower >= upper:
+            raise RSAError(f"{name} is left with no range", f"widen it, or fix it with --set {name}=VALUE")
+        found.append(Parameter(name, Domain(lower, upper), priors.get(name)))
+    return found
+
+
+def require_defined(guards: Sequence[Guard], points: Mapping[str, Floats]) -> None:
+    """Refuse ranges in which a weight turns negative."""
+    for guard in guards:
+        names = parameters_of([guard.number])
+        if guard.positive and not is_always_positive(guard.number) and names and points.keys() >= set(names):
+            values = sweep([guard.number], {name: points[name] for name in names}, len(points[names[0]]))
+            for point in np.flatnonzero(values < 0)[:1]:
+                place = ", ".join(f"{name} = {points[name][point]:.3g}" for name in names)
+                raise RSAError(
+                    f"{guard.what} is negative at {place}",
+                    "narrow the ranges with --for, or give each parameter a range of its own in the model",
+                )
+
+
+def _allowed(guard: Guard, name: str) -> Domain:
+    """Where a weight such as 1 - p is positive."""
+    number = guard.number
+    if guard.positive and isinstance(split(number)[1], Sum) and parameters_of([number]) == [name]:
+        if not isinstance(slope := derivative(number, name), fmpq) or not slope:
+            return Domain(None, None)
+        if isinstance(start := substitute([number], {name: ZERO})[0], fmpq):
+            return Domain(-start / slope, None) if slope > 0 else Domain(None, -start / slope)
+    return Domain(None, None)

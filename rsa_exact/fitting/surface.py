@@ -1,0 +1,115 @@
+"""The likelihood in coordinates that suit a search, and SciPy's way up it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import least_squares
+
+from rsa_exact.algebra.floats import Floats
+from rsa_exact.fitting.likelihood import Likelihood
+
+FAR = 1e6  # stands for infinity. Much further out, rounding would look like a better fit.
+_USUAL = 30  # how far the starts reach into a range that has no end
+
+
+class Spot(NamedTuple):
+    position: Floats
+    height: float  # the log-likelihood
+
+
+class Surface:
+    """A coordinate is linear near 0, or the end of its range nearest to that, and logarithmic far away."""
+
+    def __init__(self, likelihood: Likelihood) -> None:
+        self.likelihood, self.size = likelihood, len(likelihood.names)
+        self.ends = ends = np.array([each.ends for each in likelihood.parameters]).reshape(-1, 2).T
+        self._anchor, self._unit = np.clip(0, *ends), np.minimum(ends[1] - ends[0], 1) / 4
+        inwards = np.array([[1], [-1]])
+        self.box, self.usual = (
+            self.position(np.where(np.isinf(ends), self._anchor - inwards * reach, ends))
+            for reach in (FAR, _USUAL)
+        )
+        self.box += inwards * 1e-13 * np.maximum(abs(self._anchor) / self._unit, 1)  # a range is open
+
+    @property
+    def middle(self) -> Floats:
+        """Values of about 1, or well inside a range that is narrower."""
+        lower, upper = self.usual
+        return np.clip(2.0, 0.75 * lower + 0.25 * upper, 0.25 * lower + 0.75 * upper)
+
+    def point(self, position: Floats) -> Floats:
+        return self._anchor + self._unit * np.sinh(position)
+
+    def position(self, point: Floats) -> Floats:
+        return np.arcsinh((point - self._anchor) / self._unit)
+
+    def spread(self, count: int) -> Floats:
+        """Positions that fill the usual part of the ranges evenly, and are the same in every run."""
+        ratio = 2.0
+        for _ in range(30):  # the golden ratio's kin for this many dimensions
+            ratio = (1 + ratio) ** (1 / (self.size + 1)) if self.size else ratio
+        shares = (0.5 + np.arange(1, count + 1)[:, None] / ratio ** np.arange(1, self.size + 1)) % 1
+        return self.usual[0] + shares * (self.usual[1] - self.usual[0])
+
+    def heights(self, positions: Floats) -> Floats:
+        return self.likelihood.of_loss(self.likelihood.losses(self.point(positions)))
+
+    def spot(self, position: Floats) -> Spot:
+        return Spot(position, float(self.heights(position[None])[0]))
+
+    def slopes(self, position: Floats, free: list[int]) -> tuple[Floats, Floats]:
+        """The residuals, and their derivatives in these coordinates, from one call of the model."""
+        room = np.minimum(position - self.box[0], self.box[1] - position)
+        steps = np.diag(np.clip(room / 1000, 1e-9, 1e-5))[free]
+        above, below = np.minimum(position + steps, self.box[1]), np.maximum(position - steps, self.box[0])
+        found = self.likelihood.residuals(self.point(np.concatenate([position[None], above, below])))
+        return found[0], (found[1 : 1 + len(free)] - found[1 + len(free) :]).T / (above - below).sum(1)
+
+    def climb(self, start: Floats, held: Collection[int] = (), tolerance: float = 1e-15) -> Spot:
+        """The top of the hill, with some coordinates held."""
+        position, scale = np.clip(start, *self.box), self.likelihood.scale
+        if not (free := [index for index in range(self.size) if index not in held]):
+            return self.spot(position)
+        latest: list[Floats] = []
+
+        def residuals(moved: Floats) -> Floats:
+            position[free] = moved
+            latest[:] = self.slopes(position, free)
+            return latest[0] / scale
+
+        with np.errstate(all="ignore"):
+            found = least_squares(
+                residuals,
+                position[free],
+                lambda _: latest[1] / scale,  # it asks at the point that it has just tried
+                self.box[:, free],
+                ftol=tolerance,
+                xtol=tolerance,
+                gtol=max(tolerance**1.5, 1e-15),
+                max_nfev=300 if tolerance < 1e-9 else 50,
+            )
+        position[free] = found.x
+        return Spot(position, float(self.likelihood.of_loss(found.cost * scale**2)))
+
+    def moved(
+        self, spot: Spot, index: int, to: float, held: Collection[int] = (), tolerance: float = 1e-15
+    ) -> Spot:
+        """The best that the other parameters can do when this one is moved: a point of its profile."""
+        start = spot.position.copy()
+        start[index] = to
+        return self.climb(start, {index, *held}, tolerance)
+
+    def loose(self, position: Floats) -> Floats:
+        """An orthonormal basis of the directions in which the predictions do not change, to first order."""
+        slopes = self.slopes(position, list(range(self.size)))[1] / self.likelihood.scale
+        padded = np.vstack([slopes, np.zeros((self.size, self.size))])
+        _, sizes, directions = np.linalg.svd(padded, full_matrices=False)
+        return directions[sizes < 1e-7 * sizes.max(initial=1)]
+
+
+def ties(height: float, best: float) -> bool:
+    """Whether it is as high, as far as floats can tell."""
+    return height >= best - 1e-8 - 1e-13 * abs(best)

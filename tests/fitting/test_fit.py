@@ -1,0 +1,270 @@
+"""Fits against likelihoods that are written out here, and integrals by other rules."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from scipy import integrate, optimize, stats
+
+from benchmarks.peers import yoon, yoon_numpy
+from rsa_exact import Model, RSAError, fit, symbol
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+GAME = EXAMPLES / "qing_franke"
+BOTH = "L1(referent | utterance)", GAME / "heard.csv", "S1(utterance | referent)", GAME / "said.csv"
+HEARER, SCOPE = ("reference-game", "L1(referent | utterance)"), ("scope", "L1(scope | all-not)")
+
+
+def blue(square, circle, green=0):
+    referents = ["blue-square", "blue-circle", "green-square"]
+    return pd.DataFrame({"utterance": "blue", "referent": referents, "count": [square, circle, green]})
+
+
+def readings(inverse, surface):
+    return pd.DataFrame({"scope": ["inverse", "surface"], "count": [inverse, surface]})
+
+
+def square_of_blue(alpha):
+    return 0.5 / (0.5 + 1 / (1 + 2.0**alpha))
+
+
+def log_blue(alpha, square=115, circle=65):
+    return square * np.log(square_of_blue(alpha)) + circle * np.log1p(-square_of_blue(alpha))
+
+
+def log_game(alpha, c):
+    """Each speaker chooses between a colour and a shape."""
+    square, circle, green = (1 / (1 + np.exp(alpha * (c + k * math.log(2)))) for k in (0, 1, -1))
+    after_blue = 30 * square / (30 * square + 71 * circle)
+    after_square = 30 * (1 - square) / (30 * (1 - square) + 139 * (1 - green))
+    pairs = (
+        (square, 63, 81),
+        (circle, 9, 135),
+        (green, 119, 25),
+        (after_blue, 115, 65),
+        (after_square, 62, 117),
+    )
+    return sum(yes * np.log(p) + no * np.log1p(-p) for p, yes, no in pairs)
+
+
+def lengths(short, long, **options):
+    model = Model(
+        world={"state": [0]},
+        utterances=["short", "long"],
+        meaning=lambda state: True,
+        cost={"long": symbol("k")},
+    )
+    data = pd.DataFrame({"utterance": ["short", "long"], "count": [short, long]})
+    return fit(model, "S1(utterance | state=0)", data, **options)
+
+
+def test_one_parameter_has_its_closed_form_and_its_interval():
+    found = fit(*HEARER, blue(115, 65))
+    assert found.certified and found.best == approx({"alpha": math.log2(2 * 115 / 65 - 1)}, 1e-14)
+    assert found.log_likelihood == approx(log_blue(found.best["alpha"]), 1e-13)
+    (ends,) = found.intervals["alpha"]
+    assert 2 * (found.log_likelihood - log_blue(np.array(ends))) == approx(
+        [stats.chi2(1).ppf(0.95)] * 2, 1e-4
+    )
+    assert [found.aic, found.bic] == approx([k - 2 * found.log_likelihood for k in (2, math.log(180))])
+
+
+@pytest.mark.parametrize(
+    ("model", "data", "optima", "edges"),
+    [
+        (SCOPE, readings(80, 50), [1, 3], []),
+        (SCOPE, readings(61, 39), [1.2513612865, 2.5375976976], []),
+        (SCOPE, readings(80, 20), [0, math.inf], ["alpha"]),
+        (HEARER, blue(50, 50), [0], ["alpha"]),
+        (HEARER, blue(60, 0), [math.inf], ["alpha"]),
+        (HEARER, blue(10**12, 1), [math.log2(2e12 - 1)], []),
+    ],
+)
+def test_every_optimum_is_proved(model, data, optima, edges):
+    found = fit(*model, data)
+    assert found.certified and found.edges == edges
+    assert [point["alpha"] for point in found.optima] == approx(optima, 1e-9)
+
+
+def test_without_time_for_the_proof_it_is_not_claimed():
+    found = fit(*SCOPE, readings(80, 50), timeout=1e-9)
+    assert not found.certified and "not proved" in str(found)
+    assert [point["alpha"] for point in found.optima] == approx([1, 3], 1e-6)
+
+
+def test_what_the_data_do_not_fix():
+    product = lengths(70, 30)
+    assert (product.unidentified, product.edges) == (["alpha", "k"], [])
+    assert product.best["alpha"] * product.best["k"] == approx(math.log(7 / 3))
+    assert product.aic == approx(2 - 2 * product.log_likelihood)
+    assert lengths(99, 1, domain="0 < alpha < 1, 0 < k < 1").edges == ["alpha", "k"]
+    assert lengths(30, 0).best["alpha"] == math.inf
+    flat = fit(*HEARER, pd.DataFrame({"utterance": ["green"], "referent": ["green-square"]}))
+    assert flat.unidentified == ["alpha"] and not flat.certified
+    said = {
+        "referent": ["blue-circle"] * 2 + ["green-square"] * 2,
+        "utterance": ["blue", "circle", "green", "square"],
+    }
+    idle = fit(
+        GAME / "model.py", BOTH[2], pd.DataFrame(said | {"count": [60, 40, 40, 60]}), domain="-1 < c < 1"
+    )
+    assert (idle.edges, idle.unidentified) == (["alpha"], ["c"])
+
+
+@pytest.mark.parametrize(
+    ("times", "prior", "density"),
+    [
+        (1, "uniform(0, 10)", stats.uniform(0, 10).pdf),
+        (10_000, "uniform(0, 10)", stats.uniform(0, 10).pdf),
+        (1, "gamma(0.5, 2)", stats.gamma(0.5, scale=2).pdf),
+        (1, "normal(0, 2)", stats.halfnorm(0, 2).pdf),
+        (1, "lognormal(1, 0.5)", stats.lognorm(0.5, scale=math.e).pdf),
+        (1, "exponential(2)", stats.expon(scale=0.5).pdf),
+        (1, "beta(2, 3)", stats.beta(2, 3).pdf),
+    ],
+)
+def test_the_posterior_in_one_parameter(times, prior, density):
+    found = fit(*HEARER, blue(115 * times, 65 * times), priors={"alpha": prior})
+
+    def integral(power, upto=12):
+        def weight(x):
+            return x**power * density(x) * math.exp(times * log_blue(x) - found.log_likelihood)
+
+        cuts = [x for x in (1, 1.3, 1.344, 1.39) if x < upto]
+        return integrate.quad(weight, 0, upto, points=cuts or None, epsabs=1e-13, epsrel=1e-10)[0]
+
+    marginal, total = found.posterior["alpha"], integral(0)
+    assert found.log_evidence == approx(found.log_likelihood + math.log(total), abs=1e-8)
+    assert marginal.mean == approx(integral(1) / total, 1e-8)
+    assert [integral(0, end) / total for end in (marginal.lower, marginal.upper)] == approx(
+        [0.025, 0.975], 1e-5
+    )
+
+
+def test_both_of_two_needles_are_integrated():
+    found = fit(*SCOPE, readings(8_000_000, 5_000_000), domain="0 < alpha < 10")
+    (first, second), marginal = found.intervals["alpha"], found.posterior["alpha"]
+    widths = np.ptp([first, second], 1)
+    assert marginal.mean == approx(widths @ [1, 3] / widths.sum(), 1e-3)
+
+
+def test_a_thin_ridge_is_followed():
+    """Given the product, alpha has the density 1/alpha."""
+    found = lengths(7_000, 3_000, domain="0 < alpha < 10, 0 < k < 5")
+    products = np.linspace(0.6, 1.1, 2001)
+    weights = np.exp(-3_000 * products - 10_000 * np.log1p(np.exp(-products)) - found.log_likelihood)
+    total = integrate.simpson(weights * np.log(50 / products), x=products)
+    assert found.log_evidence == approx(found.log_likelihood + math.log(total / 50), abs=1e-7)
+    assert found.posterior["alpha"].mean == approx(
+        integrate.simpson(weights * (10 - products / 5), x=products) / total
+    )
+
+
+def test_qing_and_franke_against_numpy():
+    found = fit(GAME / "model.py", *BOTH, domain="0 < alpha < 10, -4 < c < 4")
+    best = optimize.minimize(lambda x: -log_game(*x), [2, 0], method="Nelder-Mead", tol=1e-10)
+    assert list(found.best.values()) == approx(best.x, 1e-6) and not found.certified
+    alpha, c = np.meshgrid(np.linspace(1, 4.5, 351), np.linspace(-0.3, 0.7, 201))
+    weights = np.exp(log_game(alpha, c) + best.fun)
+    assert found.log_evidence == approx(math.log(weights.sum() * 0.01 * 0.005 / 80) - best.fun, abs=1e-9)
+    assert [x.mean for x in found.posterior.values()] == approx(
+        [np.average(x, weights=weights) for x in (alpha, c)], 1e-9
+    )
+
+
+def test_five_parameters_are_recovered():
+    speaker = yoon_numpy.by_hand(**yoon_numpy.POINT).reshape(4, -1)
+    counts = np.random.default_rng(1).multinomial(10**6, speaker).ravel()
+    cells = pd.MultiIndex.from_product([range(4), yoon_numpy.PERCENT], names=["state", "utterance"])
+    found = fit(yoon.model(), yoon.QUERY, pd.DataFrame({"count": counts}, cells))
+    assert found.best == approx(yoon_numpy.POINT, 0.05)
+    assert found.log_likelihood == approx(counts @ np.log(yoon_numpy.by_hand(**found.best)), 1e-12)
+    assert found.posterior is None and "Stan" in str(found)
+
+
+def test_a_lapse_rate_is_fitted_or_fixed():
+    assert fit(*HEARER, blue(115, 65, 3), lapse=True).best["lapse"] == approx(3 * 3 / 183)
+    assert fit(*HEARER, blue(115, 65), lapse=True).edges == ["lapse"]
+    fixed = fit(*HEARER, blue(115, 65, 3), lapse=0.3)
+    assert fixed.certified and 0.7 * square_of_blue(fixed.best["alpha"]) + 0.1 == approx(0.9 * 115 / 180)
+
+
+def test_ratings_are_fitted_by_least_squares():
+    data = pd.DataFrame({"utterance": "blue", "referent": "blue-square", "slider": [60, 70, 74, None]})
+    found = fit("reference-game", "100 * L1(referent | utterance)", data, ratings="slider")
+    assert found.certified and square_of_blue(found.best["alpha"]) == approx(0.68)
+    assert found.log_likelihood == approx(stats.norm(68, np.std([60, 70, 74])).logpdf([60, 70, 74]).sum())
+    assert found.json()["left_out"]["empty"] == 1
+
+
+def test_a_column_sets_a_keyword(tmp_path):
+    (tmp_path / "m.py").write_text("from rsa_exact import load\ndef model(n): return load('scalar', n=n)")
+    data = pd.DataFrame({"n": [2, 2, 3, 3], "state": [1, 2, 1, 3], "count": [30, 10, 17, 4]})
+    found = fit(tmp_path / "m.py", "L1(state | some)", data)
+    apart = [
+        fit("scalar", "L1(state | some)", rows.drop(columns="n"), n=n, **found.best)
+        for n, rows in data.groupby("n")
+    ]
+    assert found.certified and found.log_likelihood == approx(sum(each.log_likelihood for each in apart))
+    with pytest.raises(RSAError, match="set already"):
+        fit("scalar", "L1(state | some)", data, n=3)
+
+
+def test_a_program_is_fitted_where_its_weights_are_positive():
+    query = 'pragmaticListener(scope | "all-not")'
+    found = fit(EXAMPLES / "scope.wppl", query, readings(80, 50), pInverse=symbol("p"))
+    assert found.certified and found.best == {"p": 0.5} and found.json()["ranges"] == {"p": ["0.0", "1.0"]}
+
+
+def test_fits_are_compared_only_on_the_same_data():
+    pragmatic = fit(*HEARER, blue(115, 65), domain="0 < alpha < 10")
+    both = pragmatic.against(literal=fit("reference-game", "L0(referent | utterance)", blue(115, 65)))
+    factor = both.json()["others"]["literal"]["log_bayes_factor"]
+    assert factor == approx(180 * math.log(0.5) - pragmatic.log_evidence)
+    assert list(both.to_pandas().model.unique()) == ["reference-game", "literal"]
+    with pytest.raises(RSAError, match="other data"):
+        pragmatic.against(other=fit(*HEARER, blue(115, 66)))
+
+
+def test_rows_that_are_empty_or_for_another_query_are_counted(cli, tmp_path):
+    rows = ["blue,blue-square"] * 3 + ["blue,blue-circle"] * 2 + ["blue,", "blue,NA", "square,green-square"]
+    (tmp_path / "d.csv").write_text("\n".join(["Utterance,choice", *rows]))
+    arguments = (
+        "fit",
+        "reference-game",
+        "L1(referent | blue)",
+        tmp_path / "d.csv",
+        "--column",
+        "referent=choice",
+    )
+    found = cli(*arguments, "--format", "json", "--plot", tmp_path / "fit.svg").json
+    assert (found["optima"], found["left_out"]) == ([{"alpha": "1.0"}], {"empty": 2, "unasked": 1})
+    assert "log-likelihood" in (tmp_path / "fit.svg").read_text()
+    wilson = stats.binomtest(3, 5).proportion_ci(method="wilson")
+    assert [found["predictions"][0][key] for key in ("lower", "upper")] == approx(list(wilson))
+
+
+@pytest.mark.parametrize(
+    ("row", "options", "words"),
+    [
+        ("blue,blue-sqare,1", [], ["line 3", "did you mean blue-square"]),
+        ("blue,blue-circle,-1", [], ["line 3", "negative"]),
+        ("blue,blue-circle,0.5", [], ["line 3", "--ratings"]),
+        ("blue,blue-circle,", [], ["line 3", "count"]),
+        (",blue-circle,1", [], ["line 3", "no utterance"]),
+        ("blue,green-square,1", [], ["line 3", "green-square", "lapse"]),
+        ("", ["--for", "0 < beta < 1"], ["beta"]),
+        ("", ["--for", "alpha < 2 * alpha"], ["not a range"]),
+        ("", ["--prior", "alpha=normal(0, -1)"], ["normal(mean, sd)"]),
+        ("", ["--lapse", "2"], ["lapse rate"]),
+        ("", ["--ratings", "slider"], ["no column slider"]),
+        ("", ["L0(referent | utterance)"], ["needs its data"]),
+    ],
+)
+def test_bad_input_is_named(cli, tmp_path, row, options, words):
+    (tmp_path / "d.csv").write_text(f"utterance,referent,count\nblue,blue-square,5\n{row}")
+    outcome = cli("fit", *HEARER, tmp_path / "d.csv", *options)
+    assert outcome.status == 2 and all(word in outcome.err for word in words), outcome.err
