@@ -62,25 +62,21 @@ def prove(
 
 def solved(proof: Proof, name: str, timeout: float) -> Proof:
     """With the condition on a parameter under which a refuted claim holds, if one is found and proved."""
-    statement, deadline = proof.statement, Deadline(timeout)
+    if proof.verdict != "refuted":
+        return proof
+    statement, deadline, document = proof.statement, Deadline(timeout), Document().extend(proof.document)
     with deadline.share(1):
-        for relation, bound in (
-            boundaries(statement.main, name, deadline) if proof.verdict == "refuted" else ()
-        ):
-            text = wording.in_full(bound)
-            claim = f"({statement.typed}) iff {name} {relation} {text}"
-            with suppress(RSAError):
-                if text and (
-                    exact := prove(statement.source, claim, statement.domain, timeout=max(deadline.left, 1))
-                ):
+        for relation, bound in boundaries(statement.main, name, deadline):
+            if (text := wording.in_full(bound)) is None:
+                continue
+            side = f"{name} {relation} {text}"
+            with suppress(RSAError):  # the bound may be undefined somewhere
+                equivalence = Statement(statement.source, f"({statement.typed}) iff {side}", statement.domain)
+                if solution := _decided(equivalence, Deadline(max(deadline.left, 1)), digits=6):
+                    document.paragraph("It is proved to hold exactly where").equation(typed(side))
                     condition = {"parameter": name, "relation": relation, "bound": text}
-                    document = Document().extend(proof.document).paragraph("It holds exactly where")
-                    document.equation(typed(f"{name} {relation} {text}")).paragraph(
-                        "That is proved, and checked."
-                    )
-                    return replace(proof, condition=condition, solution=exact, document=document)
-    note = f"No exact condition on {name} was found." if proof.verdict == "refuted" else ""
-    return replace(proof, document=Document().extend(proof.document).paragraph(note)) if note else proof
+                    return replace(proof, condition=condition, solution=solution, document=document)
+    return replace(proof, document=document.paragraph(f"No exact condition on {name} was found."))
 
 
 def _decided(statement: Statement, deadline: Deadline, digits: int) -> Proof:

@@ -39,59 +39,62 @@ Coefficients = dict[tuple[int, ...], fmpq_mpoly]
 def by_dominance(
     region: Region, show: Show, atoms: Atoms, polynomial: fmpq_mpoly, wanted: Signs, is_wide: bool
 ) -> Step | None:
-    """`is_wide` brings in further atoms: the values of the present ones at the edges of the region."""
+    """`is_wide` brings in further facts: the atoms' values at the edges of the region, and tangents."""
     argument, number = region.argument, atoms.total(polynomial)
     givens = list(region.givens(number))
     hints = guesses.bounds(atoms, polynomial, givens) if is_wide else guesses.logarithmic(atoms, polynomial)
-    guessed = [
-        _upright(hint, seen)
-        for hint in dict.fromkeys(hints)
-        if (seen := region.seen(hint)) in (POSITIVE, NEGATIVE)
-    ]
+    seen = {hint: region.seen(hint) for hint in dict.fromkeys(hints)}
+    guessed = [_upright(hint, signs) for hint, signs in seen.items() if signs in (POSITIVE, NEGATIVE)]
+    tangents = _tangents(region, atoms, polynomial) if is_wide and region.is_thorough else []
     used = [index for index, degree in enumerate(polynomial.degrees()) if degree]
-    gaps: list[Number] = []
     if is_wide:
-        tangents = [*dict.fromkeys(guesses.tangents(atoms, polynomial))][:_MOST_TANGENTS]
-        arguments = [
-            x
-            for node in walk(region.sought[:1])
-            if isinstance(node, Call) and node.parameters
-            for x in (node.argument, power(node.argument, -1))
-        ]
-        tangents += [(x, None) for x in arguments[: 2 * _MOST_TANGENTS]]
-        tangents *= region.is_thorough
-        gaps = [*filter(None, (argument.attempt(partial(_tangent, argument, *pair)) for pair in tangents))]
         require(guessed or tangents, "there is nothing further")
         atoms = Atoms(argument, [number, *guessed], atoms.whole)
         polynomial, used = atoms.numerator(0), list(range(atoms.size))
     ratios, varying = guesses.ratios(atoms, polynomial, used, region.samples)
-    known = [_upright(given, argument.signs(given)) for given in (*givens, *gaps)]
+    known = [_upright(given, argument.signs(given)) for given in (*givens, *tangents)]
     known = [given for given in known if argument.signs(given) <= NOT_NEGATIVE]
 
+    # Everything as polynomials in the same atoms.
     atoms = Atoms(argument, [_upright(number, wanted), *known, *ratios, *guessed, *varying], atoms.whole)
-    goal, *polynomials = map(atoms.numerator, range(len(atoms.results) - len(varying)))
+    goal, *others = map(atoms.numerator, range(len(atoms.results)))
+    facts = _facts(region, atoms, goal, others[: len(others) - len(varying)], known)
+    step = _Dominance(region, show, atoms, goal, facts, 0 not in wanted).prove()
+    if step and argument.rewrite(number, _upright(atoms.total(goal), wanted), atoms.whole):
+        analytic = {atoms.total(found) for found, given in zip(others, known) if given in tangents}
+        parts = [part._replace(kind="tangent") if part.number in analytic else part for part in step.parts]
+        return step._replace(number=number, parts=tuple(parts))
+    for pivot, found in zip(varying[::-1], others[::-1]) if region.is_thorough and not is_wide else ():
+        length = sum(map(int, found.degrees())) / 10  # a long one settles one side, and leaves the other
+        region.pivots[pivot] = doubt_after_split(State(goal, atoms.signs, []), found) + length
+    return None
+
+
+def _facts(
+    region: Region, atoms: Atoms, goal: fmpq_mpoly, polynomials: list[fmpq_mpoly], known: list[Number]
+) -> dict[int, Fact]:
+    """The first polynomials are the numerators of what is known. The rest are guesses."""
     facts, sought = {}, nodes_of([*region.sought, atoms.total(goal), atoms.total(-goal)])
     for place, found in enumerate(polynomials):
-        if found and found not in polynomials[:place]:
-            if place < len(known):
-                below = atoms.total(atoms.ratio(atoms.results[1 + place])[1])
-                argument.rewrite(
-                    atoms.total(found), kept_product([(known[place], 1), (below, 1)]), atoms.whole
-                )
-                facts[place] = Fact(place, found, argument.signs(atoms.total(found)))
-            elif set(nodes_of([atoms.total(found), atoms.total(-found)])).isdisjoint(sought):
-                facts[place] = Fact(place, found, POSITIVE)
-    step = _Dominance(region, show, atoms, goal, facts, 0 not in wanted).prove()
-    if not step and region.is_thorough and not is_wide:
-        for place, pivot in enumerate(varying, len(atoms.results) - len(varying)):
-            found = atoms.numerator(place)
-            length = sum(map(int, found.degrees())) / 10  # a long one settles one side, and leaves the other
-            region.pivots[pivot] = doubt_after_split(State(goal, atoms.signs, []), found) + length
-    require(step and argument.rewrite(number, _upright(atoms.total(goal), wanted), atoms.whole), "no sign")
-    assert step
-    analytic = {atoms.total(found) for found, given in zip(polynomials, known) if given in gaps}
-    parts = tuple(part._replace(kind="tangent") if part.number in analytic else part for part in step.parts)
-    return step._replace(number=number, parts=parts)
+        if not found or found in polynomials[:place]:
+            continue
+        number = atoms.total(found)
+        if place < len(known):
+            below = atoms.total(atoms.ratio(atoms.results[1 + place])[1])
+            region.argument.rewrite(number, kept_product([(known[place], 1), (below, 1)]), atoms.whole)
+            facts[place] = Fact(place, found, region.argument.signs(number))
+        elif set(nodes_of([number, atoms.total(-found)])).isdisjoint(sought):
+            facts[place] = Fact(place, found, POSITIVE)
+    return facts
+
+
+def _tangents(region: Region, atoms: Atoms, polynomial: fmpq_mpoly) -> list[Number]:
+    """At the odds in the normalisers, and at the arguments of the claim's own logarithms."""
+    points = [*dict.fromkeys(guesses.tangents(atoms, polynomial))][:_MOST_TANGENTS]
+    calls = [node for node in walk(region.sought[:1]) if isinstance(node, Call) and node.parameters]
+    points += [(power(call.argument, side), None) for call in calls[:_MOST_TANGENTS] for side in (1, -1)]
+    found = (region.argument.attempt(partial(_tangent, region.argument, *point)) for point in points)
+    return [gap for gap in found if gap]
 
 
 def _tangent(argument: Argument, x: Number, exponent: Number | None) -> Number | None:

@@ -90,7 +90,7 @@ class Logic:
         """What to show with no further assumption: the first part of an option that every sample meets."""
         if isinstance(part, Inequality):
             return [part] * self._is_plausible(part)
-        if self._is_hypothesis(part) and any(self._is_met(negated(o)) for o in part.parts[:1]):
+        if self._is_hypothesis(part) and self._is_met(negated(part.parts[0])):
             return []
         options = [
             found for found in map(_required, part.parts) if found and all(map(self._is_plausible, found))
@@ -132,9 +132,7 @@ class Logic:
                 yield partial(self._split, [found, found._replace(wanted=ANY - found.wanted)], 0)
         elif self.is_thorough and self.splits < _MOST_SPLITS and self._is_plausible(part):
             pivots = sorted(self.region.pivots, key=self.region.pivots.__getitem__)
-            costs = range(
-                _MOST_SPLITS - self.splits, 0, -1
-            )  # each by itself, before any with a further split
+            costs = range(_MOST_SPLITS - self.splits, 0, -1)  # first with no further split allowed
             for cost, pivot in product(costs, pivots[:_MOST_PIVOTS]):
                 cases = [Inequality(pivot, POSITIVE), Inequality(pivot, NEGATIVE | NOUGHT)]
                 yield partial(self._split, cases, cost)
