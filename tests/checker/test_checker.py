@@ -24,15 +24,16 @@ WINS = f"{INVERSE} > L1(scope=surface | all-not)"
 SCOPE = load("scope")
 TOUCHING = scope_variant(all_red=2, weight=Fraction(1, 8))
 ANY_PRIOR = load("scope", p_inverse=symbol("p_inverse"))
-BUMP = "exp(-alpha*p_inverse) + 1/(1 + exp(-alpha - p_inverse))"
+BOOK = load("expensive-book", alpha=1, cost=symbol("cost"))
+BUMP = "exp(alpha*p_inverse) + 1/(1 + alpha + p_inverse**2)"
 
 # A true (model, claim, domain), and a false neighbour that differs as little as it can.
 PAIRS = {
     "bounds": ((SCOPE, WINS, ()), (load("scope", p_inverse=0.39), WINS, ())),
     "pieces": ((SCOPE, f"{INVERSE} > 0.6", ()), (SCOPE, f"{INVERSE} > 0.606", ())),
     "depth 2": (
-        (SCOPE, "L2(state=0 | all-not) > 0.49", "alpha < 1"),
-        (SCOPE, "L2(state=0 | all-not) > 0.51", "alpha < 1"),
+        (SCOPE, "L2(state=0 | all-not) < 0.7", "alpha < 1"),
+        (SCOPE, "L2(state=0 | all-not) < 0.6", "alpha < 1"),
     ),
     "open end": ((SCOPE, f"{INVERSE} > 8/13", "alpha > 3"), (SCOPE, f"{INVERSE} > 8/13", "alpha > 2.999")),
     "closed end": ((SCOPE, f"{INVERSE} >= 8/13", "alpha >= 3"), (SCOPE, f"{INVERSE} > 8/13", "alpha >= 3")),
@@ -44,11 +45,11 @@ PAIRS = {
         (SCOPE, f"{INVERSE} == (2*3**alpha + 2)/(2**alpha + 3*3**alpha + 2) + 1e-60", ()),
     ),
     "ordering": (
-        (ANY_PRIOR, f"increasing({INVERSE}, p_inverse)", ()),
-        (ANY_PRIOR, f"decreasing({INVERSE}, p_inverse)", ()),
+        (BOOK, "increasing(E[L1(price | expensive)], cost)", ()),
+        (BOOK, "decreasing(E[L1(price | expensive)], cost)", ()),
     ),
     "substitution": ((ANY_PRIOR, WINS, "1/2 <= p_inverse"), (ANY_PRIOR, WINS, "0.39 <= p_inverse")),
-    "boxes": ((ANY_PRIOR, f"{BUMP} > 1.1", "alpha < 1"), (ANY_PRIOR, f"{BUMP} > 1.3", "alpha < 1")),
+    "boxes": ((ANY_PRIOR, f"{BUMP} > 1.4", "alpha < 1"), (ANY_PRIOR, f"{BUMP} > 1.6", "alpha < 1")),
 }
 CERTIFICATES = {name: prove(*true).certificate for name, (true, _) in PAIRS.items()}
 
@@ -138,8 +139,9 @@ def lemmas_hold(model, claim, domain, certificate):
 
 
 def test_every_rule_is_exercised():
-    rules = {lemma["by"] for c in CERTIFICATES.values() for case in c["cases"] for lemma in case["lemmas"]}
-    assert rules == {"rewriting", "pieces", "ordering", "boxes"}
+    """But for tangents and splits, which test_scopes.py has."""
+    rules = {value for path, value in places(list(CERTIFICATES.values())) if path[-1:] == ("by",)}
+    assert rules == {"rewriting", "pieces", "ordering", "boxes", "logarithm", "aside"}
 
 
 @pytest.mark.parametrize("name", PAIRS)

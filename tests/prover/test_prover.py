@@ -123,7 +123,7 @@ def test_a_formula_without_a_value_at_an_edge_refutes_nothing():
 def test_two_parameters_at_depth_two():
     model, ranges = load("scope", p_inverse=symbol("p_inverse")), ["0.3 < p_inverse < 0.7", "1 < alpha < 3/2"]
     assert prove(model, "S2(all-not | state=0) > S2(all-not | state=1)", ranges).method == "comparing powers"
-    bump = "exp(-alpha*p_inverse) + 1/(1 + exp(-alpha - p_inverse)) > 1.1"
+    bump = "exp(alpha*p_inverse) + 1/(1 + alpha + p_inverse**2) > 1.4"
     assert prove(model, bump, "alpha < 1").method == "interval arithmetic"
 
 
