@@ -28,21 +28,21 @@ def sign_within(number: Number, box: Box) -> int | None:
 def probes(box: Box) -> Iterator[dict[str, fmpq]]:
     """An unremarkable point of the box, and then points like it very near each face."""
     centre = {
-        name: _inside(ends, fmpq(1009 + 211 * place, 887)) for place, (name, ends) in enumerate(box.items())
+        name: inside(ends, fmpq(1009 + 211 * place, 887)) for place, (name, ends) in enumerate(box.items())
     }
     yield centre
     for name, ends in box.items():
-        yield from (centre | {name: _inside(ends, step)} for step in (1 / _FAR, _FAR))
+        yield from (centre | {name: inside(ends, step)} for step in (1 / _FAR, _FAR))
 
 
-def _inside(ends: Ends, step: fmpq) -> fmpq:
+def inside(ends: Ends, step: fmpq) -> fmpq:
+    """A point that runs through the interval as the step runs through the positive numbers."""
     point = _spanning(ends, step)
     assert isinstance(point, fmpq)
     return point
 
 
 def _spanning(ends: Ends, positive: Number) -> Number:
-    """What runs through the interval as the other number runs through the positive ones."""
     lower, upper = ends
     if lower is None:
         return sub(positive, div(ONE, positive)) if upper is None else sub(upper, positive)

@@ -41,20 +41,29 @@ class Scope(Protocol):
     def settle_sign(self, number: Number) -> int | None:
         """The sign, if the settings and the domains settle it. That is then recorded as a guard."""
 
+    def rounded(self, number: Number, computed: str | None, what: str) -> Number:
+        """A number that may come from a computed float: put on record, or moved if the model is nudged."""
+
     def require_alpha(self, alpha: Number, what: str) -> None:
         """Refuse an alpha that can be negative."""
 
 
 current_scope: ContextVar[Scope | None] = ContextVar("current_scope", default=None)
+# Whether the running function has made a sympy number or a decimal string, which `float` would take.
+has_converted: ContextVar[bool] = ContextVar("has_converted", default=False)
+
+
+def float_refusal(what: str) -> RSAError:
+    return RSAError(
+        f"{what} would become a float here, and the results would not be exact",
+        "use rsa_exact.log, rsa_exact.exp and rsa_exact.sqrt in place of those from math or NumPy",
+    )
 
 
 def refuse_floats(what: str) -> None:
     """Inside a user's function, what is exact stays so."""
     if current_scope.get() is not None:
-        raise RSAError(
-            f"{what} would become a float here, and the results would not be exact",
-            "use rsa_exact.log, rsa_exact.exp and rsa_exact.sqrt in place of those from math or NumPy",
-        )
+        raise float_refusal(what)
 
 
 def _operator(operation: Callable[[Number, Number], Number]) -> Callable[[Exact, object], Exact]:
@@ -62,7 +71,7 @@ def _operator(operation: Callable[[Number, Number], Number]) -> Callable[[Exact,
 
 
 def _comparison(*signs: int) -> Callable[[Exact, object], bool]:
-    return lambda self, other: _order(self.exact_number, other) in signs
+    return lambda self, other: _order(self, other) in signs
 
 
 class Exact:
@@ -105,10 +114,10 @@ class Exact:
 
     def __eq__(self, other: object) -> bool:
         try:
-            number = read(other)
+            read(other)
         except RSAError:
             return False
-        return not isinstance(other, str) and _order(self.exact_number, number) == 0
+        return not isinstance(other, str) and _order(self, other) == 0
 
     def __hash__(self) -> int:
         number = self.exact_number
@@ -129,6 +138,7 @@ class Exact:
     def _sympy_(self) -> Any:
         from rsa_exact.algebra.symbolic import Sympifier
 
+        has_converted.set(has_converted.get() or is_constant(self.exact_number))
         return Sympifier().convert(self.exact_number)
 
     def __repr__(self) -> str:
@@ -214,11 +224,16 @@ def _settled_sign(number: Number) -> int | None:
     return found if not found or is_always_positive(arithmetic.scale(fmpq(found), number)) else None
 
 
-def _order(left: Number, right: object) -> int:
+def _order(left: Exact, right: object) -> int:
     if isinstance(right, float) and math.isinf(right):
         return -1 if right > 0 else 1
-    difference = arithmetic.sub(left, read(right))
+    difference = arithmetic.sub(_compared(left), _compared(right))
     if (found := _settled_sign(difference)) is None:
         names = " and ".join(parameters_of([difference]))
         raise RSAError(f"a comparison depends on the value of {names}", f"set {names} to a number")
     return found
+
+
+def _compared(value: object) -> Number:
+    scope, number = current_scope.get(), read(value)
+    return scope.rounded(number, computed_in(value), "a comparison") if scope else number

@@ -81,11 +81,14 @@ def _meant(value: float) -> tuple[fmpq, bool]:
         return fmpq(near.numerator, near.denominator), False
     if _is_widened(value, spelling := f"{value:.5e}"):
         return _read_decimal(spelling), False
+    for short in (Fraction(f"{value:.9f}"), near.limit_denominator(1000)) if 0 < value < 0.1 else ():
+        if 1 - float(1 - short) == value:  # a remainder, as 1 - 0.9999, whose rounding is that of 1
+            return fmpq(short.numerator, short.denominator), False
     if digits > 15:  # a few roundings away from a short number, as 1 - 0.7
         near = near.limit_denominator(10_000)
-        for short in (_read_decimal(f"{value:.8e}"), fmpq(near.numerator, near.denominator)):
-            if abs(short - printed) * 10**14 <= abs(printed) and abs(short.p) < 10**9:
-                return short, False
+        for close in (_read_decimal(f"{value:.8e}"), fmpq(near.numerator, near.denominator)):
+            if abs(close - printed) * 10**14 <= abs(printed) and abs(close.p) < 10**9:
+                return close, False
     return printed, True
 
 

@@ -6,7 +6,7 @@ import math
 import numbers
 import operator
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
@@ -20,6 +20,7 @@ from rsa_exact.algebra.literals import as_python, read_float
 from rsa_exact.algebra.rationals import as_float
 from rsa_exact.algebra.reading import computed_in, is_truth, read, unrounded
 
+_MOST_BITS = 100_000  # of a result that stays exact; an iteration can double them at each step
 _UFUNCS: dict[str, Callable[..., Any]] = {
     "add": operator.add,
     "subtract": operator.sub,
@@ -96,13 +97,17 @@ def _operators(name: str, exact: Callable[[fmpq, fmpq], Any] | None = None) -> t
             number = (exact or usual)(a, b)
         except ZeroDivisionError:
             number = None
-        if not isinstance(number, fmpq):  # irrational, very long, or an error for Python to word
-            return usual(_plain(left), _plain(right))
-        computed = computed_in(left) or computed_in(right)
-        if isinstance(left, int) and isinstance(right, int):
-            return PaperInt(number.p) if name == "pow" and b >= 0 else _made(PaperFloat, number, None)
-        is_float = not all(isinstance(x, numbers.Rational | Decimal) for x in (left, right))
-        return _made(PaperFloat if is_float else PaperFraction, number, computed)
+        if not isinstance(number, fmpq) or number.height_bits() > _MOST_BITS:
+            return usual(_plain(left), _plain(right))  # irrational, very long, or an error for Python to word
+        is_whole = isinstance(left, int) and isinstance(right, int)
+        if is_whole and name == "pow" and b >= 0:
+            return PaperInt(number.p)
+        is_float = is_whole or not all(isinstance(x, numbers.Rational | Decimal) for x in (left, right))
+        made = _made(
+            PaperFloat if is_float else PaperFraction, number, computed_in(left) or computed_in(right)
+        )
+        made.spellings = getattr(left, "spellings", None) or getattr(right, "spellings", None)
+        return made
 
     def forward(self: Any, other: Any, *modulus: int) -> Any:
         return pow(_plain(self), _plain(other), *modulus) if modulus else operate(self, other, other)
@@ -115,7 +120,7 @@ def _operators(name: str, exact: Callable[[fmpq, fmpq], Any] | None = None) -> t
 
 
 def _power(base: fmpq, exponent: fmpq) -> Any:
-    if exponent.q == 1 and base.height_bits() * abs(exponent.p) < 100_000:
+    if exponent.q == 1 and base.height_bits() * abs(exponent.p) < _MOST_BITS:
         return base ** int(exponent.p)
     return power(base, exponent) if base > 0 else None
 
@@ -140,6 +145,8 @@ def _comparison(name: str) -> Any:
 class PaperNumber:
     """Its arithmetic and comparisons are exact, and take any float to mean what it prints as."""
 
+    spellings: Mapping[fmpq, Any] | None = None  # by value, the keys that it and its results should find
+
     @cached_property
     def exact_number(self) -> fmpq:
         """Set when it is made, unless a library has called its type."""
@@ -158,6 +165,10 @@ class PaperNumber:
     __mod__, __rmod__ = _operators("mod", lambda a, b: a - b * (a / b).floor())
     __pow__, __rpow__ = _operators("pow", _power)
     __lt__, __le__, __gt__, __ge__, __eq__, __ne__ = map(_comparison, ["lt", "le", "gt", "ge", "eq", "ne"])
+
+    def _hash(self, usual: Callable[[Any], int]) -> int:
+        key = self.spellings.get(self.exact_number) if self.spellings else None
+        return usual(self) if key is None else hash(key)
 
     def __neg__(self) -> Any:
         return self * -1
@@ -219,17 +230,20 @@ class PaperInt(PaperNumber, int):  # type: ignore[misc]
 
 
 class PaperFloat(PaperNumber, float):  # type: ignore[misc]
-    __hash__ = float.__hash__
     real = property(lambda self: self)  # a Fraction compares itself with this
     numerator = property(lambda self: int(self.exact_number.p))
     denominator = property(lambda self: int(self.exact_number.q))
+
+    def __hash__(self) -> int:
+        return self._hash(float.__hash__)
 
     def as_integer_ratio(self) -> tuple[int, int]:
         return self.numerator, self.denominator
 
 
 class PaperFraction(PaperNumber, Fraction):
-    __hash__ = Fraction.__hash__
+    def __hash__(self) -> int:  # type: ignore[override]
+        return self._hash(Fraction.__hash__)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return on_paper, (Fraction(self),)
@@ -244,20 +258,10 @@ class PaperFraction(PaperNumber, Fraction):
         return repr(Fraction(self))
 
 
-def keyed_like(key: Any) -> Any:
-    """The number that a key of a dict means, in a form that finds that key."""
-    paper = on_paper(key)
-    return paper if hash(paper) == hash(key) else _Alias(key)
-
-
-class _Alias(PaperFloat):
-    """0.3, which finds the key 0.30000000000000004."""
-
-    def __new__(cls, key: Any) -> _Alias:
-        paper = on_paper(key)
-        self = super().__new__(cls, paper)
-        vars(self).update(vars(paper), key=key)
-        return self
-
-    def __hash__(self) -> int:
-        return hash(vars(self)["key"])
+def keyed_like(number: Any, spellings: Mapping[fmpq, Any]) -> Any:
+    """The number on paper, in a form that finds these keys: as 0.3 finds 0.30000000000000004 or 3/10."""
+    paper = on_paper(number)
+    kind = PaperFloat if isinstance(spellings.get(paper.exact_number, paper), float) else PaperFraction
+    made = _made(kind, paper.exact_number, paper.computed)
+    made.spellings = spellings
+    return made

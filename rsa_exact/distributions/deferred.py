@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeAlias, TypeVar
 
 from rsa_exact.algebra.nodes import Number
@@ -18,14 +18,18 @@ T = TypeVar("T")
 class Deferred(Sequence[T]):
     def __init__(self, size: int, make: Callable[[], Sequence[T]]) -> None:
         self._size, self._make = size, make
+        self._made: Sequence[T] | None = None
 
-    @cached_property
+    @property
     def made(self) -> Sequence[T]:
-        return self._make()
+        """Not a cached_property: in Python 3.11 its lock and a model's can wait for each other."""
+        if self._made is None:
+            self._made = self._make()
+        return self._made
 
     @property
     def is_made(self) -> bool:
-        return "made" in vars(self)
+        return self._made is not None
 
     def __len__(self) -> int:
         return self._size
@@ -74,7 +78,7 @@ class Numbers(Deferred[Number]):
     @classmethod
     def at_hand(cls, numbers: Sequence[Number], numerics: Callable[[], Numerics | None]) -> Self:
         self = cls(len(numbers), lambda: numbers, numerics)
-        self.made = numbers
+        self._made = numbers
         return self
 
 

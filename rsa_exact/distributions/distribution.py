@@ -143,16 +143,18 @@ class Distribution(Table):
         """Each probability times exp(alpha * utility), normalised again. A utility of -inf rules out."""
         own = self.detached()
         scope = current_scope.get() or own.context
+        raw = own._apply(utility, "a utility")
         utilities = [
             None if not weight or read_utility(value, "a utility") is None else own._read(value, "a utility")
-            for weight, value in zip(self.weights, own._apply(utility, "a utility"))
+            for weight, value in zip(self.weights, raw)
         ]
         rationality = (
             scope.alpha if alpha is None else None if is_infinite(alpha) else own._read(alpha, "alpha")
         )
         if rationality is None:
-            best = max((Exact(value) for value in utilities if value is not None), default=None)
-            factors: list[Number] = [ONE if u is not None and Exact(u) == best else ZERO for u in utilities]
+            scores = [None if u is None else Exact(value) for u, value in zip(utilities, raw)]
+            best = max((score for score in scores if score is not None), default=None)
+            factors: list[Number] = [ONE if score is not None and score == best else ZERO for score in scores]
         else:
             scope.require_alpha(rationality, "the alpha of softmax")
             factors = [ZERO if value is None else exp(mul(rationality, value)) for value in utilities]

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import inspect
-import sysconfig
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextvars import Token
-from pathlib import Path
 from typing import Any
 
-from rsa_exact.algebra.exact import Scope, current_scope
-from rsa_exact.distributions.arguments import Arguments, with_paper_constants
+from rsa_exact.algebra.exact import Scope, current_scope, float_refusal, has_converted
+from rsa_exact.algebra.reading import computed_in
+from rsa_exact.distributions.arguments import Arguments
+from rsa_exact.distributions.constants import libraries, with_paper_constants
 from rsa_exact.distributions.context import Context, Domain
 from rsa_exact.distributions.labels import Label, assignments
 from rsa_exact.distributions.space import Space
@@ -50,15 +49,12 @@ class Function:
 
     def __call__(self, variables: Mapping[str, Any]) -> Any:
         values = [variables[name] for name in self.names]
-        entered = self._enter()
         try:
-            return self._call(*map(self._arguments.handed, values))
+            return self._results([[self._arguments.handed(value)] for value in values])[0]
         except Exception as error:
             shown = {name: v for name, v in zip(self.names, values) if name not in ("model", "listener")}
             where = f" for {assignments(list(shown), list(shown.values()))}" if shown else ""
             raise failure(error, f"{self.role}{where}") from error
-        finally:
-            current_scope.reset(entered)
 
     def column(
         self, columns: Mapping[str, Sequence[Label]], size: int, fixed: Mapping[str, Any]
@@ -70,19 +66,29 @@ class Function:
             [self._arguments.handed(fixed[n])] * size if n in fixed else self._arguments.column(columns[n])
             for n in self.names
         ]
-        entered = self._enter()
         try:
-            return list(map(self._call, *handed))
+            return self._results(handed)
         except Exception:  # find the cell, to name it
             return [self(dict(zip(self.names, values))) for values in zip(*handed)]
-        finally:
-            current_scope.reset(entered)
 
     def over(self, space: Space) -> list[Any]:
         return self.column({name: space.labels(name) for name in self.names}, space.size, {})
 
-    def _enter(self) -> Token[Scope | None]:
-        return current_scope.set(self._scope or current_scope.get() or _anywhere())
+    def _results(self, columns: Sequence[Sequence[Any]]) -> list[Any]:
+        entered = current_scope.set(self._scope or current_scope.get() or _anywhere())
+        watched = has_converted.set(False)
+        try:
+            results = list(map(self._call, *columns)) if columns else [self._call()]
+            if has_converted.get() and any(map(_is_rounded, results)):
+                raise float_refusal(f"an exact number in {self.role}")
+            return results
+        finally:
+            has_converted.reset(watched)
+            current_scope.reset(entered)
+
+
+def _is_rounded(result: object) -> bool:
+    return (isinstance(result, float) or getattr(result, "is_Float", False)) and bool(computed_in(result))
 
 
 def _anywhere() -> Context:
@@ -94,13 +100,8 @@ def failure(error: BaseException, what: str) -> RSAError:
     """An error in a user's code, with the innermost file and line that is theirs."""
     import traceback
 
-    libraries = (
-        str(Path(__file__).parents[1]),
-        *(sysconfig.get_path(name) for name in ("stdlib", "purelib")),
-        "<frozen",
-    )
     frames = traceback.extract_tb(error.__traceback__)
-    places = [(f.filename, f.lineno) for f in frames if not f.filename.startswith(libraries)]
+    places = [(f.filename, f.lineno) for f in frames if not f.filename.startswith(libraries())]
     if isinstance(error, SyntaxError) and error.filename:
         places.append((error.filename, error.lineno))
     place = f"{places[-1][0]}, line {places[-1][1]}: " if places else ""

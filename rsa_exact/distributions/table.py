@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
-from rsa_exact.algebra.exact import Exact, current_scope, refuse_floats
+from rsa_exact.algebra.exact import Exact, current_scope, has_converted, refuse_floats
 from rsa_exact.algebra.nodes import Number, parameters_of, walk
 from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.distributions.cells import Cells
@@ -82,6 +82,7 @@ class Table(Mapping[Label, "sympy.Expr"]):
 
     def decimals(self, digits: int = 6) -> dict[Label, str]:
         """Each number, correctly rounded to so many significant digits."""
+        has_converted.set(True)
         rounded = dict(zip(self, self.cells.decimals(digits)))
         if len(rounded) < len(self):
             raise RSAError(

@@ -45,13 +45,15 @@ class Reader:
     def settle_sign(self, number: Number) -> int | None:
         return self.context.settle_sign(self._set(number, "a comparison"))
 
+    def rounded(self, number: Number, computed: str | None, what: str) -> Number:
+        return self.context.rounded(number, computed, what)
+
     def require_alpha(self, alpha: Number, what: str) -> None:
         self.context.require_alpha(self._set(alpha, what), what)
 
     def utility(self, value: object, what: str) -> Number | None:
         """None stands for minus infinity."""
-        number = read_utility(value, what)
-        return None if number is None else self.number(number, what)
+        return None if read_utility(value, what) is None else self.number(value, what)
 
     def weight(self, value: object, what: Callable[[], str]) -> Number:
         """A checked weight. Equal weights are one object, so `id` tells them apart quickly."""

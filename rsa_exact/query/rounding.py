@@ -7,14 +7,15 @@ and the margins are compared at a few points. That can withhold a verdict, and n
 from __future__ import annotations
 
 import copy
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache, partial
 from typing import Any, cast
 
 from flint import arb, fmpq
 
 from rsa_exact.algebra.balls import enclose, precision
-from rsa_exact.algebra.boxes import probes
-from rsa_exact.algebra.nodes import Number
+from rsa_exact.algebra.boxes import Box, inside, probes
+from rsa_exact.algebra.nodes import Number, parameters_of
 from rsa_exact.query.conditions import (
     ANY,
     FALSE,
@@ -31,6 +32,7 @@ from rsa_exact.support.errors import RSAError
 
 _BITS = 700
 _MOST_NAMED = 3
+_PLACES = [step + 0.125 for step in range(-8, 9)]  # powers of 2 that span a range
 
 
 def rounding_doubt(statement: Statement, counterexample: Mapping[str, Number] | None = None) -> str:
@@ -82,9 +84,11 @@ def _hangs(
         return True
 
     centre, *near_faces = probes(case.box)
-    points: list[Mapping[str, fmpq | arb]] = [centre, *near_faces]
+    points: list[Mapping[str, fmpq | arb]]
     if point:
         points = [{**centre, **dict(zip(point, enclose(point.values(), _BITS)))}]
+    else:
+        points = [centre, *near_faces, *_narrows(margins[0], case.box, centre)]
     for at in points:
         with precision(_BITS):
             balls = zip(*(enclose(numbers, _BITS, at) for numbers in margins))
@@ -92,6 +96,25 @@ def _hangs(
         if remaining(goal, lambda margin: signs.get(margin, POSITIVE)) not in (TRUE, FALSE):  # noqa: B023
             return True
     return False
+
+
+def _narrows(margins: Sequence[Number], box: Box, centre: dict[str, fmpq]) -> Iterator[dict[str, fmpq]]:
+    """Along each parameter from the centre, the points at which the least margin has a local minimum."""
+
+    def at(name: str, place: float) -> dict[str, fmpq]:
+        return centre | {name: inside(box[name], fmpq(*(2.0**place).as_integer_ratio()))}
+
+    def least(name: str, place: float) -> float:
+        sizes = (float(ball.abs_lower()) for ball in enclose(margins, 128, at(name, place)))
+        return min((size for size in sizes if size > 0), default=0)
+
+    for name in parameters_of(margins):
+        size = cache(partial(least, name))
+        for place in _PLACES:
+            if size(place - 1) > size(place) < size(place + 1):
+                for halving in range(1, 28):
+                    place = min(place, place - 0.5**halving, place + 0.5**halving, key=size)
+                yield at(name, place)
 
 
 def _signs(balls: Sequence[arb], is_central: bool) -> Signs:

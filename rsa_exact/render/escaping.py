@@ -26,7 +26,16 @@ _MATHJAX = {
     **{"\\": r"\backslash ", "^": r"\hat{}", "~": r"\sim ", "`": r"\grave{}"},
     **{"|": r"\vert ", "<": r"{\lt}", ">": r"{\gt}"},  # which a table or a page would take for its own
 }
-_SYMBOLS = {"∀": "forall", "∃": "exists", "∧": "wedge", "∨": "vee", "≥": "geq", "≤": "leq", "∅": "emptyset"}
+_SYMBOLS = {
+    "∀": "forall",
+    "∃": "exists",
+    "∧": "wedge",
+    "∨": "vee",
+    "≥": "geq",
+    "≤": "leq",
+    "∅": "emptyset",
+    "≈": "approx",
+}
 
 
 def terminal(text: str) -> str:

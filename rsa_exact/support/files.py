@@ -10,7 +10,7 @@ import stat
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -22,8 +22,7 @@ FilePath = str | os.PathLike[str]
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_opened: list[set[str]] = []
+_listeners: list[object] = []
 _inputs: set[str] = set()
 _outputs: list[FilePath] = []
 
@@ -45,28 +44,19 @@ def read_bytes(path: FilePath, most: int = quotas.FILE_BYTES, *, ours: bool = Fa
     return data
 
 
-def read_decoded(path: FilePath) -> str:
-    """A table's text as spreadsheets save it: UTF-8, UTF-16 with its byte order mark, or Windows-1252."""
+def read_decoded(path: FilePath, most: int = quotas.FILE_BYTES) -> str:
+    """Text as people save it: Unicode, in the form that its first bytes show, or else Windows-1252."""
     from charset_normalizer import from_bytes
 
+    data = read_bytes(path, most)
+    encodings = [json.detect_encoding(data).removesuffix("-sig"), "cp1252"]
     # With no sample to judge by, the first encoding that fits is taken. Samples make Windows-1252 of "¬∃".
-    match = from_bytes(
-        read_bytes(path), steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
-    ).best()
+    match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=encodings, preemptive_behaviour=False).best()
     if match is None or "\0" in str(match):
-        raise RSAError(f"{path} is not a text file in a known encoding", "save it as CSV, in UTF-8")
+        raise RSAError(f"{path} is not a text file in a known encoding", "save it as text, in UTF-8")
     if match.encoding == "cp1252":
         remark(f"{path} was read as Windows-1252. If its labels are garbled, save it as UTF-8")
     return str(match)
-
-
-def read_unicode(path: FilePath, most: int = quotas.FILE_BYTES) -> str:
-    """A file that is Unicode by definition, as JSON and WebPPL programs are."""
-    data = read_bytes(path, most)
-    text = data.decode(json.detect_encoding(data), "replace")
-    if "\ufffd" in text:
-        remark(f"{path} has characters that are not UTF-8. If its labels are garbled, save it as UTF-8")
-    return text
 
 
 @contextmanager
@@ -74,20 +64,20 @@ def noting_reads() -> Iterator[None]:
     """Around a user's own code: whatever it opens or imports is an input too."""
     _listen()
     modules = set(sys.modules)
-    _opened.append(opened := set[str]())
+    _listeners.append(modules)
     try:
         yield
     finally:
-        _opened.remove(opened)
+        _listeners.pop()
     imported = (getattr(sys.modules[name], "__file__", None) for name in set(sys.modules) - modules)
-    note_input(*opened, *(path for path in imported if isinstance(path, str)))
+    note_input(*(path for path in imported if isinstance(path, str)))
 
 
 @cache
 def _listen() -> None:
     def hear(event: str, arguments: tuple[Any, ...]) -> None:
-        if _opened and event == "open" and isinstance(arguments[0], str | os.PathLike):
-            _opened[-1].add(os.fspath(arguments[0]))
+        if _listeners and event == "open" and isinstance(arguments[0], str | os.PathLike):
+            _inputs.add(os.path.abspath(arguments[0]))
 
     sys.addaudithook(hear)
 
@@ -107,12 +97,13 @@ def reserved(*paths: FilePath) -> Iterator[None]:
     """Around the work that ends in these files. They are checked first, and may not be read meanwhile."""
     for path in paths:
         check_output(path)
-    _outputs.extend(paths)
-    try:
-        yield
-    finally:
-        for path in paths:
-            _outputs.remove(path)
+    with noting_reads() if paths else nullcontext():  # a model's functions may open files as they run
+        _outputs.extend(paths)
+        try:
+            yield
+        finally:
+            for path in paths:
+                _outputs.remove(path)
 
 
 def note_input(*paths: FilePath) -> None:

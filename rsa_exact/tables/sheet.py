@@ -169,7 +169,7 @@ def _separator(lines: Iterable[str]) -> str:
     best, spaced = max("\t;|,", key=lambda mark: len(split(mark))), split(" ")
     if any(re.match(r'"[^"]*" +["0-9]', line) for line in first[:2]):
         return " "
-    has_numbers = all(any(map(is_number, cells)) for cells in spaced[-1:])
+    has_numbers = all(any(is_number(x) or x.lower() in ("true", "false") for x in row) for row in spaced[-1:])
     return " " if not split(best) and has_numbers and 2 * len(spaced) > len(first) else best
 
 

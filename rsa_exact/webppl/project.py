@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from rsa_exact.algebra.literals import DECIMAL
 from rsa_exact.support.errors import RSAError, remark, shorten
-from rsa_exact.support.files import FilePath, read_unicode
+from rsa_exact.support.files import FilePath, read_decoded
 from rsa_exact.webppl import quotas
 
 _BUILT_IN = ("webppl-json", "webppl-csv", "webppl-viz")
@@ -71,7 +71,7 @@ def read_project(
 
 
 def _source(path: FilePath) -> SourceFile:
-    text = read_unicode(path, quotas.PROGRAM_BYTES)
+    text = read_decoded(path, quotas.PROGRAM_BYTES)
     return SourceFile(str(path), text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
@@ -91,7 +91,7 @@ def _package_folder(package: FilePath, home: Path) -> Path | None:
 
 def _package_files(folder: Path, others: Sequence[Path]) -> list[SourceFile]:
     try:
-        entry = json.loads(read_unicode(manifest := folder / "package.json")).get("webppl", {})
+        entry = json.loads(read_decoded(manifest := folder / "package.json")).get("webppl", {})
         paths = [folder / name for name in entry.get("wppl", [])]
     except (AttributeError, TypeError, ValueError, RecursionError):
         example = '{"webppl": {"wppl": ["model.wppl"]}}'
@@ -111,7 +111,7 @@ def _as_json(name: str, source: Any) -> str:
         raise RSAError(f"{name!r} cannot be the name of a var", "write NAME=FILE, as in priors=priors.csv")
     is_path = isinstance(source, str | os.PathLike)
     if is_path and Path(source).suffix.lower() == ".json":
-        return read_unicode(source)
+        return read_decoded(source)
     if is_path or hasattr(source, "columns"):
         from rsa_exact.tables.sheet import read_sheet
 

@@ -53,8 +53,14 @@ def test_an_expectation_is_a_sum():
 
 @pytest.mark.parametrize("name", catalogue.NAMES)
 def test_every_catalogue_model_fits_a_screen(name):
-    text = str(derive(name, catalogue.entry(name).query))
-    assert len(text) <= 4_000 and not re.search(r"\d{17}", text)
+    document = derive(name, catalogue.entry(name).query).document
+    for text in (document.text(), document.latex(), document.markdown(), document.mathjax()):
+        assert len(text) <= 4_000 and not re.search(r"\d{17}", text)
+
+
+def test_a_variable_that_no_table_lists_has_its_values_stated():
+    text = " ".join(str(derive("politeness", "L1(state | good)")).split())
+    assert "; phi in {0.05, 0.1, ..., 0.9}." in text and "state in" not in text
 
 
 @pytest.mark.parametrize(

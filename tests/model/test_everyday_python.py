@@ -1,5 +1,6 @@
 """One model, written in many everyday ways, has one answer: that of plain Fractions, worked out here."""
 
+import functools
 import math
 import operator
 import pickle
@@ -255,3 +256,96 @@ def test_pandas_columns():
             Distribution("x", column)
     assert list(Distribution("x", frame.word)) == ["a", "b", "c"]
     assert Distribution("x", frame.set_index("price").n)[1000] == Fraction(1, 2)
+
+
+STEP, CUT = 0.1, 0.3
+
+
+def is_low(n, step=0.1):
+    return step * n <= 0.3
+
+
+@functools.cache
+def is_known_low(n):
+    return 0.1 * n <= 0.3
+
+
+def logged(function):
+    return functools.wraps(function)(lambda *values, **named: function(*values, **named))
+
+
+class Scale:
+    def __call__(self, n):
+        return 0.1 * n <= 0.3
+
+
+def possible(labels, meaning):
+    return [n for n, p in Model({"n": labels}, ["u"], meaning).L0("u").items() if p]
+
+
+@pytest.mark.parametrize(
+    "meaning",
+    [
+        lambda n: is_low(n),
+        lambda n: is_known_low(n),
+        lambda n: STEP * n <= CUT,
+        functools.partial(is_low, step=0.1),
+        logged(is_low),
+        is_known_low,
+        Scale(),
+        Scale().__call__,
+    ],
+)
+def test_a_float_left_of_a_whole_label_is_exact_in_helpers_too(meaning):
+    assert possible([2, 3, 4], meaning) == [2, 3]
+
+
+def test_a_helper_that_is_a_label_stays_itself():
+    assert possible([is_low, is_known_low], lambda n: n is is_low and is_low(1)) == [is_low]
+
+
+def test_arithmetic_on_a_label_finds_a_key_of_another_kind():
+    tenths, keys = [Fraction(6, 10), Fraction(7, 10)], {Fraction(4, 5)}
+    assert possible(tenths, lambda n: n + Fraction(1, 10) in {0.8, 0.9}) == tenths[1:]
+    assert possible([0.6, 0.7], lambda n: n + 0.1 in keys) == [0.7]
+
+
+def test_an_iteration_on_a_label_does_not_grow_without_bound():
+    def settled(n):
+        for _ in range(100):
+            n = 0.9 * n * n + 0.05
+        return n < 0.06
+
+    assert possible([0.3, 0.7], settled) == [0.3, 0.7]
+
+
+def test_a_remainder_is_the_number_that_was_meant():
+    for rest in [Fraction(1, 10**k) for k in range(10)] + [Fraction(1, q) for q in range(1, 1000)]:
+        assert Fraction(str(read(1 - float(1 - rest)))) == rest
+
+
+def test_zero_to_the_power_of_a_sympy_symbol_is_derived_afresh_at_zero():
+    alpha = rsa_exact.alpha
+    model = Model({"n": [0, 1]}, ["u"], lambda n: n**alpha)
+    assert (model.L0("u")[0], model.subs(alpha=0).L0("u")[0]) == (0, Fraction(1, 2))
+    assert rsa_exact.prove(model, "L0(n=0 | u) == 0", "alpha >= 0").verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    "utility",
+    [
+        lambda understood: math.log(sympy.Rational(1, 2) * understood),
+        lambda understood: sympy.log(understood).evalf(),
+        lambda listener: math.log(float(listener.decimals()[0])),
+    ],
+)
+def test_a_probability_does_not_become_a_float_by_a_detour(utility):
+    with pytest.raises(RSAError, match=r"rsa_exact\.log"):
+        Model({"n": [0, 1]}, ["u"], lambda: True, agents={"S1": Speaker(utility=utility)}).S1(n=0)
+
+
+def test_a_utility_keeps_what_it_assumes():
+    b = symbol("b")
+    model = Model({"n": [0]}, ["u", "v"], lambda: True, agents={"S1": Speaker(utility=0**b)})
+    with pytest.raises(RSAError, match="power of 0"):
+        model.S1(n=0).subs(b=0)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import sympy
 
-from rsa_exact import Distribution, Model, Speaker, check, exp, load, prove, symbol
+from rsa_exact import Distribution, Model, Speaker, check, exp, load, prove, sqrt, symbol
 
 ROOT = math.sqrt(2)  # 1.4142135623730951, a little too large
 
@@ -39,6 +39,12 @@ ODDS, SAID = "prior(s=1) / prior(s=0)", "S1(one | s=1) / S1(any | s=1)"
             with_prior([1], agents={"S1": Speaker(weight=lambda utterance: ROOT ** (utterance == "one"))}),
             SAID,
         ),
+        (
+            with_prior(
+                [1], alpha=1, agents={"S1": Speaker(utility=lambda utterance: ROOT * (utterance == "one"))}
+            ),
+            f"log({SAID})",
+        ),
         (with_prior([0, ROOT]), "2 * E[prior(s)]"),
         (with_prior([0, 1], alpha=ROOT), f"log({SAID}) / log(2)"),
     ],
@@ -61,6 +67,26 @@ def test_a_tie_at_the_end_of_a_range_is_undecided():
     assert prove(model, f"{ODDS} + alpha > sqrt(2)").verdict == "undecided"
     assert prove(model, f"{ODDS} - alpha < sqrt(2)").verdict == "undecided"
     assert prove(model, f"{ODDS} + alpha > sqrt(2)", "alpha > 0.001").verdict == "proved"
+
+
+@pytest.mark.parametrize("place", ["1", "1/30", "70"])
+def test_a_claim_that_touches_its_bound_inside_the_range_is_undecided(place):
+    model, claim = with_prior({0: 1, 1: ROOT}), f"(alpha - {place})**2 + {ODDS} > "
+    assert prove(model, claim + "sqrt(2)").verdict == "undecided"
+    assert prove(model, claim + "1.414").verdict == "proved"
+
+
+@pytest.mark.parametrize(("rival", "verdict"), [(ROOT, "undecided"), (math.sqrt(3), "proved")])
+def test_a_choice_that_hangs_on_a_computed_float(rival, verdict):
+    def maximiser(s):
+        utility = {"any": sqrt(2), "one": rival}
+        return Distribution("utterance", list(utility)).softmax(
+            lambda utterance: utility[utterance], math.inf
+        )
+
+    comparer = Speaker(weight=lambda utterance: utterance == "one" or sqrt(2) >= rival)
+    for speaker in (maximiser, comparer):
+        assert prove(with_prior([1], agents={"S1": speaker}), "S1(one | s=1) == 1").verdict == verdict
 
 
 def test_check_agrees_with_prove():

@@ -44,6 +44,15 @@ def test_what_a_python_model_reads_is_an_input(cli, name):
     sys.modules.pop("game_beside", None)
 
 
+def test_what_a_meaning_reads_as_it_runs_is_an_input(cli):
+    Path("model.py").write_text(
+        "import pathlib, rsa_exact\n"
+        "model = rsa_exact.Model({'s': ['a']}, ['u'], lambda s: s in pathlib.Path('game.csv').read_text())"
+    )
+    assert "it is an input" in cli("prove", "model.py", "L0(s=a | u) > 0", "--certificate", "game.csv").err
+    assert Path("game.csv").read_text() == GAME
+
+
 def test_a_certificate_is_replaced_and_keeps_its_mode(cli):
     Path("proof.json").touch(0o640)
     for _ in range(2):
@@ -96,7 +105,8 @@ def test_text_comes_back_as_it_was_saved(text, encoding):
     assert files.read_decoded("text.csv") == data.decode(encoding)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
-def test_a_program_in_any_unicode_encoding(encoding):
+@pytest.mark.filterwarnings("ignore:.*Windows-1252")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+def test_a_program_in_any_usual_encoding(encoding):
     Path("program.wppl").write_text("var word = 'très'", encoding)
-    assert files.read_unicode("program.wppl") == "var word = 'très'"
+    assert files.read_decoded("program.wppl") == "var word = 'très'"

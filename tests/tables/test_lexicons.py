@@ -29,6 +29,7 @@ SAVED = {
     "bom and crlf": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
     "old mac": CLEAN.replace("\n", "\r"),
     "utf-16 with tabs": joined(ROWS, "\t").encode("utf-16"),
+    "utf-16 with no mark": CLEAN.encode("utf-16-le"),
     "windows-1252": CLEAN.encode("cp1252"),
     "decimal commas": joined(ROWS, ";").replace(".", ","),
     "declared separator": "sep=;\n" + joined(ROWS, ";"),

@@ -309,7 +309,7 @@ def test_what_is_shown(run):
     assert all("MCMC" not in run(text, "--format", format).out for format in ("text", "markdown", "latex"))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_files_as_editors_save_them(run, encoding):
     assert run('// é\r\nvar word = "café"\r\nword\r\n'.encode(encoding)).out.strip() == "café"
 

@@ -7,14 +7,17 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
+from rsa_exact.distributions.labels import quoted
 from rsa_exact.equations.cellwise import Exactly
-from rsa_exact.equations.language import Leaf, Quantity, walk
+from rsa_exact.equations.language import Leaf, Quantity, ordered, walk
 from rsa_exact.explain.derivations.formulas import Formulator, Table, agents_under, free
 from rsa_exact.explain.derivations.matrices import MOST_CELLS, MOST_ENTRIES, Array
+from rsa_exact.explain.derivations.rules import value_set
 from rsa_exact.explain.derivations.tables import leaf_table, number_table, question_table
 from rsa_exact.query.syntax import agents_in, parse_query
+from rsa_exact.render.blocks import Grid
 from rsa_exact.render.document import Document, Inline
-from rsa_exact.render.formula import EQUALS, Formula, brackets, name, number, row, words
+from rsa_exact.render.formula import EQUALS, Formula, brackets, listing, name, number, row, words
 from rsa_exact.render.notations.text import as_text
 from rsa_exact.render.typed import typed
 
@@ -97,9 +100,24 @@ class Equations:
         remarks = [
             *(remark for sign, remark in _REMARKS.items() if re.search(sign, text)),
             *self.formulator.remarks.values(),
+            *self._ranges(parts, set(re.findall(r"\w+", text))),
         ]
         sentence = [piece for remark in remarks for piece in ("; ", *remark)]
         return Document().paragraph("Here ", *sentence[1:], ".") if sentence else Document()
+
+    def _ranges(self, parts: Sequence[Document], named: set[str]) -> list[Sequence[Inline]]:
+        """The values of the variables that are named, and that no table lists."""
+        grids = [block for part in parts for block in part.blocks if isinstance(block, Grid)]
+        headers = [set(map(as_text, grid.header)) for grid in grids]
+        columns = [list(map(as_text, column)) for grid in grids for column in zip(grid.header, *grid.rows)]
+        ranges: dict[Formula, list[Formula]] = {}
+        for axis in ordered(axis for quantity in self.quantities for axis in quantity.axes):
+            down = {
+                text for column in columns if column[0] == axis.name for text in ", ".join(column).split(", ")
+            }
+            if axis.name in named and not any(map(set(map(quoted, axis.labels)).issubset, [down, *headers])):
+                ranges.setdefault(value_set(axis), []).append(name(axis.name))
+        return [[row(listing(names), "in", values)] for values, names in ranges.items()]
 
     def constants(self, agent: Quantity) -> Document:
         """What a speaker reads off L0, such as his probability of her answer, where that is a few numbers."""

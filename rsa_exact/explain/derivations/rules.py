@@ -6,7 +6,7 @@ import math
 import operator
 from collections.abc import Iterator, Sequence
 from functools import reduce
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Any
 
 import numpy as np
@@ -21,11 +21,22 @@ from rsa_exact.explain.derivations.matrices import Array, is_ascending
 from rsa_exact.render.formula import Formula, brackets, listing, name, number, row, total, words
 
 _ORDERS = {"=": operator.eq, ">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
+_MOST_VALUES = 20  # that are listed
 
 
 def label(axis: Axis, position: int) -> Formula:
     text = quoted(axis.labels[position])
     return words(text) if label_number(axis.labels[position]) is None else number(text)
+
+
+def value_set(axis: Axis) -> Formula:
+    """Its values between braces. Of many, or of evenly spaced ones, only the first two and the last."""
+    numbers = [number for number in map(label_number, axis.labels) if number is not None]
+    is_even = len(numbers) == len(axis) > 4 and len({b - a for a, b in pairwise(numbers)}) == 1
+    if not is_even and len(axis) <= _MOST_VALUES:
+        return brackets("{}", listing([label(axis, position) for position in range(len(axis))]))
+    rest = words("..." if is_even else f"{len(axis) - 3} more")
+    return brackets("{}", listing([label(axis, 0), label(axis, 1), rest, label(axis, len(axis) - 1)]))
 
 
 def line_through(array: Array, numbers: Sequence[Number]) -> Number | None:

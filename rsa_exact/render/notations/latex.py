@@ -154,8 +154,8 @@ def _inline(parts: Sequence[Inline], room: float, style: str = "") -> str:
 
 def _math(formula: Formula, room: float, style: str) -> str:
     code = Latex(room).script(formula) if is_fraction(formula) else Latex(room)(formula)
-    if re.fullmatch(r"[\d./]+", code):
-        return code
+    if re.fullmatch(r"[\d./]+", plain := code.removeprefix(Latex.signs["about"])):
+        return "≈" * (plain != code) + plain
     ends = formula.parts if formula.kind == "row" and formula.parts else [formula]
     before, after = ("{}" * (end.kind == "operator") for end in (ends[0], ends[-1]))
     style *= bool(TALL.search(code))

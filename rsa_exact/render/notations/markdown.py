@@ -18,7 +18,7 @@ _FOLDS = 3
 
 
 class _MathJax(Latex):
-    signs = {**Latex.signs, "<": r" \lt ", ">": r" \gt ", "for": r" \quad\text{for }"}  # noqa: RUF012
+    signs = {**Latex.signs, "<": r" \lt ", ">": r" \gt ", "for": r" \quad\text{for }", "about": "{≈}"}  # noqa: RUF012
 
     def upright(self, text: str) -> str:
         return escaping.mathjax(text)

@@ -8,7 +8,7 @@ import os
 from itertools import pairwise
 
 from rsa_exact.support.errors import RSAError
-from rsa_exact.support.files import read_unicode
+from rsa_exact.support.files import read_decoded
 from rsa_exact.webppl.library import serialising
 from rsa_exact.webppl.library.javascript import parse_float
 from rsa_exact.webppl.library.members import get
@@ -22,7 +22,7 @@ def _text(name: Value) -> str:
     machine = running()
     if os.path.normpath(name := to_text(name)) in machine.unwritten:
         raise RSAError(f"the program reads {name} after writing it, and nothing is written", "use a var")
-    return read_unicode(machine.project.locate(name))
+    return read_decoded(machine.project.locate(name))
 
 
 def _read_json(name: Value) -> Value:
