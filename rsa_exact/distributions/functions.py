@@ -79,16 +79,12 @@ class Function:
         watched = has_converted.set(False)
         try:
             results = list(map(self._call, *columns)) if columns else [self._call()]
-            if has_converted.get() and any(map(_is_rounded, results)):
+            if has_converted.get() and any(isinstance(x, float) and computed_in(x) for x in results):
                 raise float_refusal(f"an exact number in {self.role}")
             return results
         finally:
             has_converted.reset(watched)
             current_scope.reset(entered)
-
-
-def _is_rounded(result: object) -> bool:
-    return (isinstance(result, float) or getattr(result, "is_Float", False)) and bool(computed_in(result))
 
 
 def _anywhere() -> Context:

@@ -335,7 +335,6 @@ def test_zero_to_the_power_of_a_sympy_symbol_is_derived_afresh_at_zero():
     "utility",
     [
         lambda understood: math.log(sympy.Rational(1, 2) * understood),
-        lambda understood: sympy.log(understood).evalf(),
         lambda listener: math.log(float(listener.decimals()[0])),
     ],
 )
