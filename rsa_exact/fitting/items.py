@@ -107,7 +107,10 @@ class Item:
             if not text:
                 raise RSAError(f"{place} has no {axis.variable}", "fill it in, or remove the row")
             error = unknown("label", quoted(text), map(quoted, axis), f" for {axis.variable}")
-            raise type(error)(f"{place}: {error.message}", error.hint)
+            if not (hasattr(self.source, "named") and axis.variable in self.system.variables):
+                raise type(error)(f"{place}: {error.message}", error.hint)
+            remark(f"{place}: {error.message}, which the program never returns; {error.hint}")
+            return axis.include(read_label(text))  # a program lists only what is possible
         return position
 
 

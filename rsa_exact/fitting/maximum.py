@@ -79,7 +79,7 @@ class Maximum:
         """A parameter that can move is unidentified, unless it only creeps towards an end of its range."""
         surface, edges = self.surface, dict[int, int]()  # the side of each: 0 or 1
         errors = standard_errors(surface, spot)
-        loose = [at for at in range(surface.size) if errors[at] > 10 and self._can_move(spot, at, edges)]
+        loose = [at for at in range(surface.size) if errors[at] > 10 and self._nudged(spot, at, edges)]
         for index in (index for index in range(surface.size) if index not in loose):
             side = int(np.argmin(gaps := abs(surface.box[:, index] - spot.position[index])))
             if gaps[side] < _NUDGE and (found := self._pushed(spot, index, side, edges)):
@@ -90,9 +90,11 @@ class Maximum:
                 edges[index] = side
                 before, after = (abs(surface.ends - surface.point(x.position)) for x in (spot, found))
                 for end, other in np.argwhere(after < before / 10).tolist():  # as a cost does, for alpha
-                    edges |= {} if self._can_move(found, other, edges) else {other: end}
+                    edges |= {} if self._nudged(found, other, edges) else {other: end}
                 spot = found
-        loose = [index for index in loose if index not in edges and self._can_move(spot, index, edges)]
+        nudged = filter(None, (self._nudged(spot, index, edges) for index in loose if index not in edges))
+        shifts = sum((abs(other.position - spot.position) for other in nudged), np.zeros(surface.size))
+        loose = np.flatnonzero((shifts > 1e-6) & (errors > 10)).tolist()  # with those that move along
         values = surface.point(spot.position)
         for index, side in edges.items():
             values[index] = surface.ends[side, index]
@@ -122,10 +124,12 @@ class Maximum:
             [] if has_edge else list(filter(leads, loose))[:1]
         )
 
-    def _can_move(self, spot: Spot, index: int, held: Collection[int]) -> bool:
+    def _nudged(self, spot: Spot, index: int, held: Collection[int]) -> Spot | None:
+        """Another spot that is as high, if this parameter can move."""
         lower, upper = self.surface.box[:, index]
         places = (to for to in spot.position[index] + [-_NUDGE, _NUDGE] if lower < to < upper)
-        return any(ties(self.surface.moved(spot, index, to, held).height, spot.height) for to in places)
+        others = (self.surface.moved(spot, index, to, held) for to in places)
+        return next((other for other in others if ties(other.height, spot.height)), None)
 
     def _pushed(self, spot: Spot, index: int, side: int, held: Collection[int]) -> Spot | None:
         """The spot moved to one end, or a long way towards it, if that loses nothing."""

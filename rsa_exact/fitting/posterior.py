@@ -51,15 +51,18 @@ def posterior_of(likelihood: Likelihood, tops: Sequence[Floats]) -> Posterior:
     if not likelihood.names:
         return Posterior(float(density.log(np.zeros((1, 0)))[0]), 0.0, {})
     modes, orders = density.modes(tops), []
-    tolerance = np.clip(1e-10 * abs(modes[0].height), 1e-9, 1e-5) * (10 if len(likelihood.names) > 2 else 1)
+    # Ten digits of the log evidence, by an estimate that is cautious. Ridges and volumes cost much more.
+    tolerance = np.clip(1e-10 * abs(modes[0].height), 1e-9, 1e-5 if modes[0].powers else 1e-8)
+    tolerance *= 10 if len(likelihood.names) > 2 else 1
+    rough = 1e-3 if len(likelihood.names) > 2 or modes[0].powers else 1e-5  # which is enough for quantiles
     for index, name in enumerate(likelihood.names):  # the first order gives the evidence and all the means
         progress.report(f"integrating the posterior of {name}")
-        orders.append([_Patch(density, modes, mode, index, 1e-3 if index else tolerance) for mode in modes])
+        orders.append([_Patch(density, modes, mode, index, rough if index else tolerance) for mode in modes])
     total, *others = (np.sum([patch.integral.estimate for patch in patches], 0) for patches in orders)
     discord = max((abs(other[0] / total[0] - 1) for other in others), default=0)
     errors = [
-        sum(patch.error for patch in orders[0]),
-        discord * (discord > 1e-3),
+        sum(patch.error for patch in orders[0]) / total[0],
+        discord * (discord > 10 * rough),
         1e-15 * abs(modes[0].height),
     ]
     means = (total[1 : 1 + len(orders)] / total[0] * density.sizes).tolist()
@@ -172,7 +175,9 @@ class _Patch:
         )
         errors = self.integral.error / np.maximum(abs(self.integral.estimate), 1e-300)
         has_lost_ridge = self.integral.status != "converged" and mode.powers
-        self.error = float(errors.max() if has_lost_ridge else self.integral.error[0])
+        self.error = float(
+            errors.max() * self.integral.estimate[0] if has_lost_ridge else self.integral.error[0]
+        )
         # Within a region the density is smooth, so its mass up to a value is a polynomial's integral.
         boxes = np.array([(region.a, region.b) for region in self.integral.regions])
         self._middles, self._halves = boxes[:, :, 0].mean(1), np.ptp(boxes[:, :, 0], 1) / 2

@@ -175,6 +175,24 @@ def test_qing_and_franke_against_numpy():
     )
 
 
+def test_three_parameters_against_numpy():
+    counts = {"blue": 4_000, "square": 5_600, "green": 100}, {"blue": 900, "circle": 9_000}
+    rows = [
+        (referent, *row)
+        for referent, said in zip(["blue-square", "blue-circle"], counts)
+        for row in said.items()
+    ]
+    data = pd.DataFrame(rows, columns=["referent", "utterance", "count"])
+    found = fit(GAME / "model.py", BOTH[2], data, domain="0 < alpha < 10, -4 < c < 4", lapse=True)
+    axes = np.linspace(2.3, 3.5, 61), np.linspace(0.04, 0.2, 61), np.linspace(0.002, 0.03, 61)
+    alpha, c, lapse = np.meshgrid(*axes)
+    square, circle = (1 / (1 + np.exp(alpha * (c + k * math.log(2)))) for k in (0, 1))
+    chances = square, 1 - square, 0, circle, 1 - circle
+    logs = sum(n * np.log((1 - lapse) * p + lapse / 4) for n, p in zip(data["count"], chances))
+    volume = np.exp(logs - logs.max()).sum() * math.prod(axis[1] - axis[0] for axis in axes)
+    assert found.log_evidence == approx(logs.max() + math.log(volume / 80), abs=1e-8)
+
+
 def test_five_parameters_are_recovered():
     speaker = yoon_numpy.by_hand(**yoon_numpy.POINT).reshape(4, -1)
     counts = np.random.default_rng(1).multinomial(10**6, speaker).ravel()
@@ -268,3 +286,20 @@ def test_bad_input_is_named(cli, tmp_path, row, options, words):
     (tmp_path / "d.csv").write_text(f"utterance,referent,count\nblue,blue-square,5\n{row}")
     outcome = cli("fit", *HEARER, tmp_path / "d.csv", *options)
     assert outcome.status == 2 and all(word in outcome.err for word in words), outcome.err
+
+
+def test_a_parameter_that_moves_only_a_little_along_a_ridge_is_unidentified():
+    found = fit(*SCOPE, readings(186, 14), p_inverse=symbol("p_inverse"))
+    assert found.unidentified == ["alpha", "p_inverse"] and len(found.optima) == 1
+
+
+def test_what_a_program_never_returns_needs_a_lapse():
+    arguments = (
+        EXAMPLES / "scope.wppl",
+        'pragmaticListener(state | "all-not")',
+        pd.DataFrame({"state": [0, 0, 1, 2]}),
+    )
+    with pytest.warns(UserWarning, match="row 3: .* never returns"):
+        with pytest.raises(RSAError, match="lapse"):
+            fit(*arguments)
+        assert fit(*arguments, lapse=0.3).to_pandas().predicted[2] == approx(0.1)
