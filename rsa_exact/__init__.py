@@ -11,58 +11,78 @@ if TYPE_CHECKING:
     import sympy
 
     from rsa_exact.algebra.exact import Exact, exp, log, sqrt, symbol
+    from rsa_exact.distributions.context import EdgeError
     from rsa_exact.distributions.distribution import Distribution
     from rsa_exact.distributions.table import Table
-    from rsa_exact.exporter.export import export
+    from rsa_exact.explain.pages.page import Exploration
+    from rsa_exact.exporter.export import Export, export
     from rsa_exact.fitting.fit import fit
     from rsa_exact.fitting.result import Fit
     from rsa_exact.loading.load import load
     from rsa_exact.model.agents import Listener, Speaker
     from rsa_exact.model.model import Model
+    from rsa_exact.render.document import Document
     from rsa_exact.support.errors import ImpossibleError, LimitError, RSAError
-    from rsa_exact.verdicts.check import check
+    from rsa_exact.verdicts.check import Check, check
     from rsa_exact.verdicts.derive import Answer, Sweep, derive
     from rsa_exact.verdicts.explore import explore
+    from rsa_exact.verdicts.likeliest import Argmax
     from rsa_exact.verdicts.plot import plot
     from rsa_exact.verdicts.proof import Proof
     from rsa_exact.verdicts.prove import prove
+    from rsa_exact.verifier.report import Report
     from rsa_exact.verifier.verify import verify
+    from rsa_exact.webppl.program import Program
     from rsa_exact.webppl.run import Run, run
 
     alpha: sympy.Symbol
 
 _HOMES = {
     "algebra.exact": ("Exact", "exp", "log", "sqrt", "symbol"),
+    "distributions.context": ("EdgeError",),
     "distributions.distribution": ("Distribution",),
-    "support.errors": ("ImpossibleError", "LimitError", "RSAError"),
-    "exporter.export": ("export",),
+    "distributions.table": ("Table",),
+    "explain.pages.page": ("Exploration",),
+    "exporter.export": ("Export", "export"),
     "fitting.fit": ("fit",),
     "fitting.result": ("Fit",),
     "loading.load": ("load",),
     "model.agents": ("Listener", "Speaker"),
     "model.model": ("Model",),
-    "distributions.table": ("Table",),
+    "render.document": ("Document",),
+    "support.errors": ("ImpossibleError", "LimitError", "RSAError"),
+    "verdicts.check": ("Check", "check"),
     "verdicts.derive": ("Answer", "Sweep", "derive"),
     "verdicts.explore": ("explore",),
+    "verdicts.likeliest": ("Argmax",),
     "verdicts.plot": ("plot",),
     "verdicts.proof": ("Proof",),
     "verdicts.prove": ("prove",),
-    "verdicts.check": ("check",),
+    "verifier.report": ("Report",),
     "verifier.verify": ("verify",),
+    "webppl.program": ("Program",),
     "webppl.run": ("Run", "run"),
 }
 
 __all__ = [
     "Answer",
+    "Argmax",
+    "Check",
     "Distribution",
+    "Document",
+    "EdgeError",
     "Exact",
+    "Exploration",
+    "Export",
     "Fit",
     "ImpossibleError",
     "LimitError",
     "Listener",
     "Model",
+    "Program",
     "Proof",
     "RSAError",
+    "Report",
     "Run",
     "Speaker",
     "Sweep",

@@ -17,7 +17,7 @@ from rsa_exact.algebra.floats import TOLERANCE, Floats, certain_float
 from rsa_exact.algebra.literals import read_float
 from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.equations.cellwise import InBalls
-from rsa_exact.equations.floats import DOUBLE, Bounded, Known, FloatProgram
+from rsa_exact.equations.floats import DOUBLE, Bounded, FloatProgram, Known
 from rsa_exact.equations.language import Leaf, Quantity, walk
 from rsa_exact.equations.logspace import Lowering
 from rsa_exact.equations.system import System

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from rsa_exact.render.blocks import Block, Grid, Inline, Line
 from rsa_exact.render.formula import row
@@ -86,3 +86,18 @@ def _merged(parts: Sequence[Inline]) -> list[Inline]:
     """Neighbouring formulas become one, and so do neighbouring texts."""
     groups = groupby(filter(None, parts), lambda part: isinstance(part, str))
     return ["".join(map(str, group)) if is_text else row(*group) for is_text, group in groups]
+
+
+class Result:
+    """What a command gives in Python. It prints as its document, which a notebook typesets."""
+
+    if TYPE_CHECKING:
+
+        @property
+        def document(self) -> Document: ...
+
+    def __repr__(self) -> str:
+        return self.document.text()
+
+    def _repr_markdown_(self) -> str:
+        return self.document._repr_markdown_()

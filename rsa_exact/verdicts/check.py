@@ -14,7 +14,7 @@ from rsa_exact.loading.load import load
 from rsa_exact.query.answers import Source
 from rsa_exact.query.rounding import rounding_doubt
 from rsa_exact.query.statement import Statement
-from rsa_exact.render.document import Document
+from rsa_exact.render.document import Document, Result
 from rsa_exact.support.deadline import Deadline
 from rsa_exact.support.files import FilePath
 from rsa_exact.verdicts.certificates import Certificate, parsed
@@ -23,7 +23,7 @@ TIMEOUT = 300
 
 
 @dataclass(frozen=True, repr=False)
-class Check:
+class Check(Result):
     """A verdict on a certificate. It is true only if the certificate is valid."""
 
     verdict: str  # "valid" or "invalid"
@@ -36,9 +36,6 @@ class Check:
 
     def json(self) -> dict[str, Any]:
         return {"verdict": self.verdict, "reason": self.reason, "fixed": self.fixed}
-
-    def __repr__(self) -> str:
-        return self.document.text()
 
 
 def check(

@@ -16,7 +16,7 @@ from rsa_exact.model.model import Model
 from rsa_exact.query.answers import Source, answer, deferred_answer, query
 from rsa_exact.query.syntax import Agent, likeliest_of, parse_query
 from rsa_exact.render import answers, sweeps
-from rsa_exact.render.document import Document
+from rsa_exact.render.document import Document, Result
 from rsa_exact.support.errors import RSAError
 from rsa_exact.support.files import FilePath
 
@@ -66,18 +66,8 @@ def load_swept(model: FilePath | Source, grid: Grid, settings: Mapping[str, Any]
     return load(model, **settings, **({} if hasattr(model, "consult") else {n: symbol(n) for n in grid}))
 
 
-class _Shown:
-    document: Any
-
-    def __repr__(self) -> str:
-        return str(self.document)
-
-    def _repr_markdown_(self) -> str:
-        return str(self.document.markdown(level=4))
-
-
 @dataclass(frozen=True, repr=False)
-class Answer(_Shown):
+class Answer(Result):
     """Each form is worked out when it is asked for."""
 
     source: Any
@@ -110,7 +100,7 @@ class Answer(_Shown):
 
 
 @dataclass(frozen=True, repr=False)
-class Sweep(_Shown):
+class Sweep(Result):
     cells: Cells
     points: Mapping[str, Floats]  # each parameter's value at each point
     floats: Floats  # a row for each point, and a column for each outcome; NaN where the query is undefined

@@ -14,7 +14,7 @@ from rsa_exact.query.claims import one_distribution
 from rsa_exact.query.ranges import describe_interval
 from rsa_exact.query.syntax import Agent
 from rsa_exact.render.answers import as_csv
-from rsa_exact.render.document import Document
+from rsa_exact.render.document import Document, Result
 from rsa_exact.render.escaping import spreadsheet
 from rsa_exact.render.typed import typed
 from rsa_exact.support.deadline import Deadline
@@ -28,7 +28,7 @@ class Winners(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Argmax:
+class Argmax(Result):
     query: str
     variable: str
     value: list[Winners]
@@ -69,6 +69,3 @@ class Argmax:
     def csv(self) -> str:
         rows = [(interval, spreadsheet(label_text(x))) for interval, values in self.value for x in values]
         return as_csv([("for", self.variable), *rows])
-
-    def __repr__(self) -> str:
-        return self.document.text()

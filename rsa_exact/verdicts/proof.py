@@ -14,7 +14,7 @@ from rsa_exact.query.claim_syntax import parse_claim
 from rsa_exact.query.claims import Interpretation
 from rsa_exact.query.conditions import TRUE
 from rsa_exact.query.statement import Statement
-from rsa_exact.render.document import Document
+from rsa_exact.render.document import Document, Result
 from rsa_exact.support import files
 from rsa_exact.support.deadline import Deadline
 from rsa_exact.support.errors import RSAError
@@ -22,7 +22,7 @@ from rsa_exact.verdicts.certificates import serialised
 
 
 @dataclass(frozen=True, repr=False)
-class Proof:
+class Proof(Result):
     """A verdict on a claim. It is true only if the claim is proved."""
 
     verdict: str  # "proved", "refuted" or "undecided"
@@ -131,9 +131,3 @@ class Proof:
             raise RSAError("a phase diagram is not swept", 'give its ranges with --for, as in "alpha < 5"')
         found = self.condition
         return plot_phases(title, self.phases(), f"{found['parameter']} = {found['bound']}" if found else "")
-
-    def __repr__(self) -> str:
-        return self.document.text()
-
-    def _repr_markdown_(self) -> str:
-        return self.document.markdown(level=4)

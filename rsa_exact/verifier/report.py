@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from rsa_exact.render.document import Document
+from rsa_exact.render.document import Document, Result
 
 
 class Cell(NamedTuple):
@@ -38,7 +38,7 @@ class Fault(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Report:
+class Report(Result):
     """True only if the results agree."""
 
     query: str
@@ -120,12 +120,6 @@ class Report:
         }
         facts = {part.name: getattr(self, part.name) for part in fields(self)}
         return {"verdict": self.verdict, "causes": self.causes, **facts, **records}
-
-    def __repr__(self) -> str:
-        return self.document.text()
-
-    def _repr_markdown_(self) -> str:
-        return self.document.markdown(level=4)
 
 
 def correct_digits(error: float, size: float, most: int = 15) -> int:
