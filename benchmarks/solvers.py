@@ -1,9 +1,10 @@
-"""sympy and z3 on one claim: python -m benchmarks.solvers PEER CORPUS INDEX
+"""sympy and z3 on one claim: python -m benchmarks.solvers PEER CORPUS INDEX SECONDS
 
 Each gets the claim's margins as rsa-exact derives them, for free, and has only to settle their signs.
 """
 
 import math
+import signal
 import subprocess
 import sys
 
@@ -25,15 +26,9 @@ def tally(verdicts):
 
 
 def verdict_within(seconds, peer, corpus, index):
-    """The clock starts once the formula is ready."""
-    command = [sys.executable, "-m", "benchmarks.solvers", peer, corpus, str(index)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as child:
-        child.stdout.readline()
-        try:
-            child.wait(seconds)
-        except subprocess.TimeoutExpired:
-            child.kill()
-        return child.stdout.read().strip()
+    """The seconds are the processor's, and start once the formula is ready."""
+    command = [sys.executable, "-m", "benchmarks.solvers", peer, corpus, str(index), str(seconds)]
+    return subprocess.run(command, capture_output=True, text=True).stdout.strip()
 
 
 def by_sympy(case, formulas):
@@ -104,5 +99,5 @@ if __name__ == "__main__":
     case = Statement(*posed_in(sys.argv[2], int(sys.argv[3]))).main
     margins = [found.margin for part in (case.premise, case.claim) for found in inequalities(part)]
     formulas = {margin: sympy.sympify(Exact(margin)) for margin in margins}
-    print("ready", flush=True)
+    signal.setitimer(signal.ITIMER_PROF, float(sys.argv[4]))  # its signal ends the process
     print(PEERS[sys.argv[1]](case, formulas))

@@ -15,7 +15,7 @@ from rsa_exact import RSAError, prove
 
 SECONDS = 10  # for each claim, for us and for z3
 GAMES = {1: (400, 0.98), 2: (160, 0.90)}
-PEER_GAMES = 40  # the first so many of each depth, since z3 mostly uses all its time
+PEER_GAMES = 20  # the first so many of each depth, since z3 mostly uses all its time
 FUZZED = 3_000
 
 
