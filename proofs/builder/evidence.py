@@ -19,7 +19,7 @@ from rsa_exact.render.document import Document, Inline
 from rsa_exact.render.typed import typed
 
 _AGENT = r"\b(?:\w+\.)?(?:[LS]\d|prior)\([^()]*\)"
-_LARGEST_DENOMINATOR = 20  # of a value that is shown as a fraction
+_SMALL = 5  # bits above and below a fraction's bar
 
 
 class Evidence:
@@ -80,7 +80,7 @@ class Evidence:
         if any(cells.keys != first.keys for cells in tables):
             raise LessonError("the queries of a table must have the same rows")
         header = [", ".join(first.names), *(",".join(map(shown_label, key)) for key in first.keys)]
-        rows = [[self.cell(title), *_numbers(cells)] for title, cells in zip(titles, tables)]
+        rows = [[self.cell(title), *numbers] for title, numbers in zip(titles, _printed(*tables))]
         return Document().table(header, rows)
 
     def prose(self, text: str) -> list[Inline]:
@@ -89,7 +89,7 @@ class Evidence:
         pieces = re.split(f"{CLAIM}|{VALUE}|{NOTATION}", text)
         for words, claim, query, notation in zip(*[iter(pieces)] * 4):
             if query:
-                parts += [words, *_numbers(self._cells(query))]
+                parts += [words, *_printed(self._cells(query))[0]]
             else:
                 parts += [words, self.chain(claim) if claim else typed(notation)]
         return [*parts, pieces[-1]]
@@ -115,13 +115,15 @@ class Evidence:
         return re.sub(rf"{_AGENT}|\b[A-Za-z]\w*", meaning, text)
 
 
-def _numbers(cells: Cells) -> list[Inline]:
-    def shown(exact: object, decimal: str) -> Inline:
-        if isinstance(exact, fmpq) and exact.q <= _LARGEST_DENOMINATOR:
-            return formula.number(exact)
-        if isinstance(exact, fmpq) and exact == fmpq(*Decimal(decimal).as_integer_ratio()):
-            return formula.number(f"{Decimal(decimal).normalize():f}")
-        return formula.rounded(f"{Decimal(decimal):f}")
+def _printed(*tables: Cells) -> list[list[Inline]]:
+    """All as fractions if each is a small one, and otherwise all as decimals."""
+    if all(isinstance(x, fmpq) and x.height_bits() <= _SMALL for cells in tables for x in cells.numbers):
+        return [list(map(formula.number, cells.numbers)) for cells in tables]
+    digits = 3 if all(Decimal(text) < 100 for cells in tables for text in cells.decimals(3)) else 4
+    return [list(map(_decimal, cells.numbers, map(Decimal, cells.decimals(digits)))) for cells in tables]
 
-    digits = 3 if max(map(Decimal, cells.decimals(1))) < 100 else 4
-    return list(map(shown, cells.numbers, cells.decimals(digits)))
+
+def _decimal(exact: object, decimal: Decimal) -> Inline:
+    if isinstance(exact, fmpq) and exact == fmpq(*decimal.as_integer_ratio()):
+        return formula.number(f"{decimal.normalize():f}")
+    return formula.rounded(f"{decimal:f}")

@@ -104,7 +104,9 @@ class Lesson:
                 self.parts.append(Theorem(name, evidence.run[-1][0], proof, way == "fold"))
         elif word == "derive" and way == "fold":
             self._document()
-            self.parts.append(Folded("The derivation in full", evidence.derivation(request)))
+            self.parts.append(
+                Folded("Each agent's table, as rsa-exact derives it", evidence.derivation(request))
+            )
         elif word == "derive":
             self._document().extend(evidence.derivation(request))
         elif word == "table":
