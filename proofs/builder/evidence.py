@@ -34,14 +34,14 @@ class Evidence:
         letter, _, meaning = definition.partition(" = ")
         self.letters[letter] = self._spelled_out(meaning)
 
-    def command(self, name: str, request: str) -> Command:
+    def command(self, name: str, request: str, *more: str) -> Command:
         text, _, options = request.partition(" ; ")
         flags = shlex.split(options)
         model, *flags = flags if flags and not flags[0].startswith("-") else [*self.model, *flags]
-        return Command(name, model, self._spelled_out(text.strip()), tuple(flags))
+        return Command(name, model, self._spelled_out(text.strip()), (*flags, *more))
 
-    def verdict(self, wanted: str, request: str) -> Proof:
-        command = self.command("prove", request)
+    def verdict(self, wanted: str, request: str, *flags: str) -> Proof:
+        command = self.command("prove", request, *flags)
         proof = decided(command)
         if proof.verdict != wanted:
             raise LessonError(f"{command}\nis not {wanted}, but {proof!r}")
@@ -50,7 +50,7 @@ class Evidence:
 
     def why(self, role: str, ingredients: str, request: str) -> Proof:
         """`role` is needs or survives."""
-        proof = self.verdict("proved", request + " ;" * (" ; " not in request) + " --why")
+        proof = self.verdict("proved", request, "--why")
         command, _ = self.run.pop()
         if missing := set(ingredients.split(",")) - set(getattr(proof, role)):
             raise LessonError(f"{command}\ndoes not say that it {role} {', '.join(missing)}:\n{proof!r}")
@@ -68,9 +68,9 @@ class Evidence:
         return typed(text)
 
     def derivation(self, request: str) -> Document:
-        command = self.command("derive", request)
+        command = self.command("derive", request, "--steps")
         self.run.append((command, "shown"))
-        return derive(command.source(), command.text, steps=command.options["steps"], digits=3).document
+        return derive(command.source(), command.text, steps=True).document
 
     def table(self, request: str) -> Document:
         """`TITLE: QUERY & TITLE: QUERY`, for queries with the same rows. The rows run across the page."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,7 +30,6 @@ class Theorem(NamedTuple):
     name: str
     command: Command
     proof: Proof
-    is_folded: bool
 
 
 def title_of(path: Path) -> str:
@@ -92,23 +90,19 @@ class Lesson:
 
     def _support(self, line: str) -> None:
         evidence = self._evidence
-        way, word, request = re.fullmatch(r"(?:(show|fold) )?(\S+) ?(.*)", line).groups()
+        word, _, request = line.removeprefix("fold ").partition(" ")
         if word in CHECKS:
             is_why = word in ("needs", "survives")
             proof = evidence.why(word, *request.split(" ", 1)) if is_why else evidence.verdict(word, request)
-            if way and self._key is not None:
-                self._document().extend(proof.document)
-            elif way:
+            if line.startswith("fold "):
                 self._document()
                 name = f"{self.name}-{len(self.theorems) + 1}"
-                self.parts.append(Theorem(name, evidence.run[-1][0], proof, way == "fold"))
-        elif word == "derive" and way == "fold":
+                self.parts.append(Theorem(name, evidence.run[-1][0], proof))
+        elif word == "derive":
             self._document()
             self.parts.append(
                 Folded("Each agent's table, as rsa-exact derives it", evidence.derivation(request))
             )
-        elif word == "derive":
-            self._document().extend(evidence.derivation(request))
         elif word == "table":
             self._document().extend(evidence.table(request))
         elif word == "row":

@@ -44,8 +44,9 @@ def _part(part: Document | Folded | Picture | Theorem) -> str:
     if isinstance(part, Picture):
         return f"![{escaping.markdown(part.command.text)}](figures/{part.name}.svg)"
     certificate = f"\n\n[The certificate](certificates/{part.name}.json)" * bool(part.proof)
-    shown = f"{_shell([str(part.command)])}\n\n{part.proof.document.markdown(level=4)}{certificate}"
-    return _folded(PRINTED, shown) if part.is_folded else shown
+    return _folded(
+        PRINTED, f"{_shell([str(part.command)])}\n\n{part.proof.document.markdown(4)}{certificate}"
+    )
 
 
 def _folded(title: str, body: str) -> str:

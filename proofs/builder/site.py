@@ -38,5 +38,5 @@ def _part(part: Document | Folded | Picture | Theorem) -> Document | Folded | Ex
         whole = explore(command.source(), command.text, options["ranges"], start=start)
         return replace(whole, document=Document(), asides=[Folded(PRINTED, whole.document), *whole.asides])
     if isinstance(part, Theorem):
-        return Folded(PRINTED, part.proof.document) if part.is_folded else part.proof.document
+        return Folded(PRINTED, part.proof.document)
     return part

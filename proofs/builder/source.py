@@ -16,7 +16,7 @@ _OPENINGS = {
     "~ ": "stipulation",
     "? ": "exercise",
 }
-_IS_EVIDENCE = re.compile(rf"(show |fold )?({'|'.join(CHECKS)}|derive|table) |.*({CLAIM}|{VALUE})")
+_IS_EVIDENCE = re.compile(rf"(fold )?({'|'.join(CHECKS)}|derive|table) |.*({CLAIM}|{VALUE})")
 _REASONING = re.compile(
     r"\b(because|since|so|thus|hence|therefore|always|never|raises|lowers|rises|falls|likelier)\b", re.I
 )

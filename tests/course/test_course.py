@@ -39,7 +39,7 @@ def test_it_has_a_model_a_theorem_and_exercises_with_keys(path):
 
 @each_lesson
 def test_its_stored_certificates_check(path):
-    for name, command, proof, _ in built(path).theorems:
+    for name, command, proof in built(path).theorems:
         file = FOLDER / "certificates" / f"{name}.json"
         assert not proof or check(command.source(), command.text, file, command.options["ranges"]), name
 
