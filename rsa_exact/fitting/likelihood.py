@@ -124,7 +124,7 @@ class Choices(Likelihood):
         return self._saturated - loss
 
     def predicted(self, point: Floats) -> Floats:
-        return np.exp(self.evaluated(point[None])[0])
+        return np.asarray(np.exp(self.evaluated(point[None])[0]))
 
     def exact_term(self, index: int, prediction: Number) -> Number:
         return arithmetic.scale(self.cells[index].tally.count, arithmetic.log(prediction))
@@ -133,10 +133,10 @@ class Choices(Likelihood):
         gap = evaluated - self._logs
         excess = np.expm1(gap)
         seen = np.copysign(np.sqrt(2 * self.counts * abs(excess - gap)), -gap)
-        return np.where(self._is_seen, seen, -np.sqrt(2 * self._trials) * np.exp(evaluated / 2))
+        return np.asarray(np.where(self._is_seen, seen, -np.sqrt(2 * self._trials) * np.exp(evaluated / 2)))
 
     def _lapsed(self, evaluated: Floats, rate: Any) -> Floats:
-        return np.logaddexp(np.log1p(-rate) + evaluated, np.log(rate / self._options))
+        return np.asarray(np.logaddexp(np.log1p(-rate) + evaluated, np.log(rate / self._options)))
 
 
 class Ratings(Likelihood):
@@ -169,7 +169,7 @@ class Ratings(Likelihood):
         return self._weights - self.size / 2 * (np.log(2 * math.pi * self.squares(loss) / self.size) + 1)
 
     def predicted(self, point: Floats) -> Floats:
-        return self.evaluated(point[None])[0]
+        return np.asarray(self.evaluated(point[None])[0])
 
     def exact_term(self, index: int, prediction: Number) -> Number:
         tally = self.cells[index].tally
@@ -178,4 +178,4 @@ class Ratings(Likelihood):
         )
 
     def _residuals(self, evaluated: Floats) -> Floats:
-        return np.sqrt(self.counts) * (self.observed - evaluated)
+        return np.asarray(np.sqrt(self.counts) * (self.observed - evaluated))

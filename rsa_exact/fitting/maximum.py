@@ -159,7 +159,7 @@ def standard_errors(surface: Surface, spot: Spot) -> Floats:
         np.vstack([slopes, np.zeros((surface.size,) * 2)]), full_matrices=False
     )
     sizes = np.where(sizes < 1e-7 * surface.likelihood.scale, 1e-6, sizes * math.sqrt(weight))
-    return np.sqrt(((directions / sizes[:, None]) ** 2).sum(0))
+    return np.asarray(np.sqrt(((directions / sizes[:, None]) ** 2).sum(0)))
 
 
 def _alike(first: Optimum, second: Optimum) -> bool:

@@ -114,7 +114,7 @@ class _Density:
         return points, priors, self.likelihood.of_loss(self.likelihood.losses(points.clip(-1e12, 1e12)))
 
     def log(self, stretched: Floats) -> Floats:
-        return np.add(*self.points(stretched)[1:])
+        return np.asarray(np.add(*self.points(stretched)[1:]))
 
     def modes(self, tops: Sequence[Floats]) -> list[_Mode]:
         """The heaviest first."""

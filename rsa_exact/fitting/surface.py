@@ -38,13 +38,13 @@ class Surface:
     def middle(self) -> Floats:
         """Values of about 1, or well inside a range that is narrower."""
         lower, upper = self.usual
-        return np.clip(2.0, 0.75 * lower + 0.25 * upper, 0.25 * lower + 0.75 * upper)
+        return np.asarray(np.clip(2.0, 0.75 * lower + 0.25 * upper, 0.25 * lower + 0.75 * upper))
 
     def point(self, position: Floats) -> Floats:
-        return self._anchor + self._unit * np.sinh(position)
+        return np.asarray(self._anchor + self._unit * np.sinh(position))
 
     def position(self, point: Floats) -> Floats:
-        return np.arcsinh((point - self._anchor) / self._unit)
+        return np.asarray(np.arcsinh((point - self._anchor) / self._unit))
 
     def spread(self, count: int) -> Floats:
         """Positions that fill the usual part of the ranges evenly, and are the same in every run."""
@@ -52,10 +52,10 @@ class Surface:
         for _ in range(30):  # the golden ratio's kin for this many dimensions
             ratio = (1 + ratio) ** (1 / (self.size + 1)) if self.size else ratio
         shares = (0.5 + np.arange(1, count + 1)[:, None] / ratio ** np.arange(1, self.size + 1)) % 1
-        return self.usual[0] + shares * (self.usual[1] - self.usual[0])
+        return np.asarray(self.usual[0] + shares * (self.usual[1] - self.usual[0]))
 
     def heights(self, positions: Floats) -> Floats:
-        return self.likelihood.of_loss(self.likelihood.losses(self.point(positions)))
+        return np.asarray(self.likelihood.of_loss(self.likelihood.losses(self.point(positions))))
 
     def spot(self, position: Floats) -> Spot:
         return Spot(position, float(self.heights(position[None])[0]))
@@ -107,7 +107,7 @@ class Surface:
         slopes = self.slopes(position, list(range(self.size)))[1] / self.likelihood.scale
         padded = np.vstack([slopes, np.zeros((self.size, self.size))])
         _, sizes, directions = np.linalg.svd(padded, full_matrices=False)
-        return directions[sizes < 1e-7 * sizes.max(initial=1)]
+        return np.asarray(directions[sizes < 1e-7 * sizes.max(initial=1)])
 
 
 def ties(height: float, best: float) -> bool:

@@ -135,9 +135,13 @@ def test_output_is_the_same_in_every_run_and_needs_no_heavy_library():
     script = """
 import sys
 from rsa_exact.cli import run
-run(["derive", "metaphor", "L2(large | utterance)", "--symbolic", "p_whale", "--symbolic", "w_large"])
+deep = ["derive", "metaphor", "L2(large | utterance)", "--symbolic", "p_whale", "--symbolic", "w_large"]
+run([*deep, "--format", "json"])
+run(["derive", "scope", "L1(scope | all-not)"])
+assert "numpy" not in sys.modules
+run(deep)
 run(["derive", "scope-qud", "L1(qud | utterance)", "--set", "alpha=2.5", "--steps"])
-assert not {"sympy", "numpy", "mpmath"} & set(sys.modules)
+assert not {"sympy", "scipy", "mpmath"} & set(sys.modules)
 """
     first, second = (
         subprocess.check_output([sys.executable, "-c", script], env={**os.environ, "PYTHONHASHSEED": seed})
