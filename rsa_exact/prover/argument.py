@@ -28,7 +28,7 @@ from rsa_exact.checker.certificate import SIGNS, FormulaReader
 from rsa_exact.checker.hints import Hints
 from rsa_exact.checker.rules import Kernel
 from rsa_exact.checker.unproven import UnprovenError
-from rsa_exact.query.conditions import Signs
+from rsa_exact.query.conditions import POSITIVE, Signs
 from rsa_exact.query.statement import Case
 from rsa_exact.support.deadline import Deadline
 
@@ -118,6 +118,10 @@ class Argument:
             return {"form": self.writer.number(form), "whole": self.writer.indices(whole)}
 
         return signs if self.propose(number, signs, "rewriting", data) else None
+
+    def by_logarithms(self, number: Number, x: Number, y: Number) -> None:
+        """One of x - y and log(x) - log(y) is positive, since the other is."""
+        self.propose(number, POSITIVE, "logarithm", lambda: [self.writer.number(x), self.writer.number(y)])
 
     def attempt(self, work: Callable[[], T | None]) -> T | None:
         """The work's result. If it has none, the lemmas that it added are taken back."""

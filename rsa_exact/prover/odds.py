@@ -10,16 +10,16 @@ from rsa_exact.checker.unproven import UnprovenError, require
 from rsa_exact.prover.argument import Argument, kept_product
 from rsa_exact.prover.numerator import Expander, Weights, combined, multiplied, rival_odds, separate, under
 from rsa_exact.prover.reasons import Odds, Reason
-from rsa_exact.prover.regrouping import Lemma, Regrouper
+from rsa_exact.prover.regrouping import Regrouper
 from rsa_exact.prover.termwise import sides_in_order
 from rsa_exact.query.conditions import POSITIVE
 
 _MOST_TERMS = 12  # of a likelihood
 
 
-def by_odds(argument: Argument, sign: int, lemma: Lemma) -> Reason | None:
+def by_odds(argument: Argument, sign: int) -> Reason | None:
     """Each side is 1/(1 + (shared * y/x)**alpha), where x and y are sums of shallower speaker terms."""
-    case, regrouper, sides = argument.case, Regrouper(argument, lemma), sides_in_order(argument)[::sign]
+    case, regrouper, sides = argument.case, Regrouper(argument), sides_in_order(argument)[::sign]
     odds = [found for side in sides if (found := rival_odds(side))]
     powers = [(b, e) for node in nodes_of(odds) for b, e in factors_of(node) if not isinstance(e, int)]
     exponent = next((e for b, e in powers if not is_constant(b) and argument.signs(e) == POSITIVE), None)
@@ -41,14 +41,11 @@ def by_odds(argument: Argument, sign: int, lemma: Lemma) -> Reason | None:
     if not (gaps := regrouper.gaps(weights)):
         return None
 
-    def by_logarithms(number: Number, *pair: Number) -> None:
-        argument.propose(number, POSITIVE, "logarithm", lambda: [*map(argument.writer.number, pair)])
-
     above, below = mul(x1, y2), mul(x2, y1)
     argument.rewrite(sub(above, below), regrouper.accepted(gaps))
-    by_logarithms(logarithm := sub(log(above), log(below)), above, below)
+    argument.by_logarithms(logarithm := sub(log(above), log(below)), above, below)
     argument.rewrite(sub(log(high), log(low)), kept_product([(exponent, 1), (logarithm, 1)]))
-    by_logarithms(sub(high, low), high, low)
+    argument.by_logarithms(sub(high, low), high, low)
     form = kept_product([(fmpq(sign), 1), *((side, 1) for side in sides), (sub(high, low), 1)])
     signs = argument.rewrite(case.margin, form)
     labels = [case.first.labels[case.sides.index(side)] for side in sides]

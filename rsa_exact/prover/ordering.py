@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
@@ -14,8 +15,9 @@ from rsa_exact.prover.argument import Argument
 from rsa_exact.prover.numerator import Expander, rival_odds, under
 from rsa_exact.prover.points import grid
 from rsa_exact.prover.reasons import Ordering, Reason, SharedFactor
-from rsa_exact.prover.regrouping import Lemma
 from rsa_exact.query.conditions import NEGATIVE, POSITIVE
+
+Lemma = Callable[[Number], object]  # tries to give a number its sign
 
 _MOST_TERMS = 400
 

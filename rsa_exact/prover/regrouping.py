@@ -5,12 +5,12 @@ A speaker term is 1 over a sum of powers. Two of them compare as those sums do, 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from functools import cache, cmp_to_key
 
-from rsa_exact.algebra.arithmetic import add, div, mul, scale, sub
+from rsa_exact.algebra.arithmetic import add, div, log, mul, scale, sub
 from rsa_exact.algebra.derivatives import derivative
-from rsa_exact.algebra.nodes import MINUS_ONE, ONE, ZERO, Number, is_constant, parameters_of, walk
+from rsa_exact.algebra.nodes import MINUS_ONE, ONE, ZERO, Number, is_constant, parameter, parameters_of, walk
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.checker.unproven import require
 from rsa_exact.prover.argument import Argument, kept_product, kept_sum
@@ -19,7 +19,6 @@ from rsa_exact.prover.reasons import Gap
 from rsa_exact.query.conditions import NEGATIVE, POSITIVE
 from rsa_exact.support.errors import RSAError
 
-Lemma = Callable[[Number], object]  # tries to give a number its sign
 Bounds = dict[Number, tuple[Number, Number | None]]  # of each factor; None stands for infinity
 Flows = dict[
     tuple[Number, Number], Number
@@ -30,8 +29,8 @@ _MOST_NODES = 12  # of a power whose bounds are read off the ends of the ranges
 
 
 class Regrouper:
-    def __init__(self, argument: Argument, lemma: Lemma) -> None:
-        self.argument, self.lemma, self.sign = argument, lemma, argument.kernel.facts.sign
+    def __init__(self, argument: Argument) -> None:
+        self.argument, self.sign = argument, argument.kernel.facts.sign
         self.by_size = cmp_to_key(lambda a, b: self.sign(sub(a, b)))  # type: ignore[arg-type]
         self.bounds, self.because = cache(self._bounds), cache(self._because)
 
@@ -60,10 +59,19 @@ class Regrouper:
                 form = (
                     kept_product([(smaller, 1), (sub(div(larger, smaller), ONE), 1)]) if smaller else larger
                 )
-            if argument.rewrite(gap := sub(larger, smaller), form) != POSITIVE:
-                require(not because and self.lemma(gap), "a gap has another reason")
+            if argument.rewrite(gap := sub(larger, smaller), form) != POSITIVE and not because:
+                self._by_an_end(larger, smaller)
             require(argument.signs(gap) == POSITIVE, "a gap is not positive")
         return kept_sum(kept_product([(gap.weight, 1), (sub(gap.larger, gap.smaller), 1)]) for gap in gaps)
+
+    def _by_an_end(self, larger: Number, smaller: Number) -> None:
+        """A power against its value at an end of the range: the logarithm of their ratio is linear."""
+        logarithm = sub(log(larger), log(smaller))
+        for name in parameters_of([logarithm]):
+            for end in (end for end in self.argument.case.box[name] if end is not None):
+                form = kept_product([(derivative(logarithm, name), 1), (sub(parameter(name), end), 1)])
+                if self.argument.signs(form) == POSITIVE and self.argument.rewrite(logarithm, form):
+                    return self.argument.by_logarithms(sub(larger, smaller), larger, smaller)
 
     def _planned(self, weights: Weights, bounds: Bounds, plain: Bounds) -> list[Gap] | None:
         """Terms are paired until bounds suffice for the rest. Plain bounds stand wherever they will do."""

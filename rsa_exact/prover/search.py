@@ -102,8 +102,8 @@ class Search:
         if self.is_claim and argument.trend:
             yield partial(by_ordering, argument, self.expander, sign, lemma)
         elif self.numerator:
-            yield partial(by_odds, argument, sign, lemma)
-            yield partial(by_regrouping, argument, self.expander, sign, lemma)
+            yield partial(by_odds, argument, sign)
+            yield partial(by_regrouping, argument, self.expander, sign)
             yield partial(by_signs, argument, number, self.numerator)
         yield from [further] if further else []
         if self.clearing:

@@ -13,7 +13,7 @@ from rsa_exact.checker.unproven import require
 from rsa_exact.prover.argument import Argument, kept_product, kept_sum
 from rsa_exact.prover.numerator import Expander, Numerator, Weights, combined, under
 from rsa_exact.prover.reasons import Cancellation, Reason, Regrouping, Side, TermSigns
-from rsa_exact.prover.regrouping import Lemma, Regrouper
+from rsa_exact.prover.regrouping import Regrouper
 from rsa_exact.query.conditions import NOUGHT
 
 
@@ -25,8 +25,8 @@ def by_signs(argument: Argument, number: Number, numerator: Numerator) -> Reason
     return TermSigns(signs, scale(fmpq(argument.kernel.facts.sign(numerator.divisor)), numerator.total))
 
 
-def by_regrouping(argument: Argument, expander: Expander, sign: int, lemma: Lemma) -> Reason | None:
-    case, regrouper = argument.case, Regrouper(argument, lemma)
+def by_regrouping(argument: Argument, expander: Expander, sign: int) -> Reason | None:
+    case, regrouper = argument.case, Regrouper(argument)
     number, sides = case.margin, sides_in_order(argument)
     is_apart = sides and not any(isinstance(split(side)[1], Sum) for side in sides)
     numerator = expander.numerator(kept_sum([sides[0], scale(MINUS_ONE, sides[1])]) if is_apart else number)

@@ -111,6 +111,7 @@ class Sample:
         self.model, self.point = model, {name: read_text(str(x)) for name, x in point.items()}
         self.names = {name: value(str(x), {}) for name, x in point.items()}
         self.margin, *self.sides = map(self.number, [statement.main.margin, *statement.main.sides])
+        self.is_within = False
         self.holds = sign(self.margin) in statement.main.wanted
 
     def number(self, number):
@@ -161,18 +162,24 @@ class Sample:
         kinds, first = set(), re.split(r" [<>=]+ ", formula)[0]
         if first != formula:
             kinds.add(self.check_chain(formula))
-        for fact in re.findall(r"(?:because|and|which is) (\S+ [<>] \S+)", note):
+        for fact in re.findall(r"(?:because|and|which is) (\S+ [<>] [^\s,]+)", note):
             self.check_chain(fact)
             kinds.add("reason")
+        if "it regroups as" not in before and first == formula:
+            self.last = value(first, self.names)
+        if self.is_within:  # the sides that it speaks of are those of another line
+            return kinds
         if match := re.match(r"Times (\S+), which is (\w+)", before):
             assert sign(value(match[1], self.names)) in SIGNS[match[2]]
             assert agrees(first, value(match[1], self.names) * self.margin, self.names), line
         elif match := re.search(r"cancel, and (.*) is$", before):
             assert agrees(first, value(match[1], self.names), self.names), line
-        elif re.fullmatch("Then the .* is", before):
+        elif re.fullmatch(r"The (left|right) side minus the \\w+ is", before):
             assert agrees(first, self.margin, self.names), line
         elif before == "One factor is":
             assert sign(value(first, self.names)) == 1, line
+        elif "it regroups as" in before:
+            assert agrees(first, self.last, self.names), line
         elif re.search(r"[Aa]part from a|every term of|each factor of", before):
             turn = -1 if "a negative factor" in before else 1
             assert sign(value(first, self.names)) == sign(self.margin) * turn, line
@@ -257,6 +264,7 @@ def check_steps(model, claim, domain=(), values=("1/7", "5/7", "13/7", "31/7")):
     kinds = set()
     for point in itertools.product(*axes):
         sample = Sample(model, statement, dict(zip(statement.ranges, point)))
+        sample.is_within = bool(re.search("comes down to|follows from", prose))
         for table in (block for block in blocks if block.startswith("situations ")):
             sample.check_mean(table, prose)
             kinds.add("mean")

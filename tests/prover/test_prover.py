@@ -36,7 +36,7 @@ def test_known_claims(case):
 
 def test_the_reason_is_in_the_models_words():
     text = str(prove(load("scope"), WINS))
-    for line in ("proved for every alpha > 0", "S1(all-not | state=0, scope=inverse)", "s1 < 1", "s2 > 1/2"):
+    for line in ("proved for every alpha > 0", "S1(all-not | state<=1, scope=inverse)", "s1 < 1", "s2 > 1/2"):
         assert line in text
 
 

@@ -13,12 +13,14 @@ from rsa_exact.explain.derivations.entries import TooLongError
 from rsa_exact.explain.proofs.means import moving_mean
 from rsa_exact.explain.proofs.regroupings import odds, regrouping
 from rsa_exact.explain.proofs.speaker_sums import Notation, summed
-from rsa_exact.explain.proofs.wording import count, in_words, short, value
+from rsa_exact.explain.proofs.wording import MOST_LISTED, count, in_words, short, value
 from rsa_exact.prover import reasons
 from rsa_exact.query.conditions import NOUGHT
 from rsa_exact.query.statement import Statement
 from rsa_exact.render import formula
-from rsa_exact.render.closed_forms import closed_forms, size
+from rsa_exact.render.choices import with_choices
+from rsa_exact.render.closed_forms import size
+from rsa_exact.render.composing import Composer
 from rsa_exact.render.document import Document
 from rsa_exact.render.formula import EQUALS
 from rsa_exact.render.notations.text import as_text
@@ -32,7 +34,8 @@ ONLY_THE_COMPUTER = "Only the computer can check this proof"
 def explain(reason: reasons.Reason, subject: str, statement: Statement) -> Document:
     """Why a number has the reason's signs. `subject` is what to call that number."""
     with suppress(TooLongError):
-        if len((document := _worded(reason, subject, statement)).text()) <= _SCREEN:
+        text = (document := _worded(reason, subject, statement)).text()
+        if len(text) <= _SCREEN and not re.search(r"\d{13}", text):
             return document
     outcome = f"{subject} is {in_words(reason.signs)} ({reason.method})"
     return Document().paragraph(f"{ONLY_THE_COMPUTER}, which is too long to show: {outcome}.")
@@ -55,7 +58,7 @@ def _evident(reason: reasons.Evident, subject: str, statement: Statement) -> Doc
     if is_constant(reason.number):
         return Document().paragraph(f"No parameter is left in {subject}: it is ", value(reason.number), ".")
     document = Document().paragraph(f"The sign of each factor of {subject} is plain from its form.")
-    return document.extend(_in_full(reason.number, statement))
+    return document.extend(_in_full(reason.number, statement, is_plain=True))
 
 
 @_worded.register
@@ -66,7 +69,7 @@ def _cancellation(reason: reasons.Cancellation, subject: str, statement: Stateme
 @_worded.register
 def _term_signs(reason: reasons.TermSigns, subject: str, statement: Statement) -> Document:
     document = Document().paragraph(f"Apart from a positive factor, {subject} is")
-    document.extend(_in_full(reason.total, statement))
+    document.extend(_in_full(reason.total, statement, is_plain=True))
     return document.paragraph(f"The sign of each term is plain, and the whole is {in_words(reason.signs)}.")
 
 
@@ -75,7 +78,7 @@ def _common_denominator(reason: reasons.CommonDenominator, subject: str, stateme
     factors = reason.factorisation.factors
     if not factors:
         opening = f"Over one positive denominator, every term of {subject} is {in_words(reason.signs)}."
-        return Document().paragraph(opening).extend(_in_full(reason.form, statement))
+        return Document().paragraph(opening).extend(_in_full(reason.form, statement, is_plain=True))
     document = _factorised(reason.factorisation, subject, statement)
     if not reason.reasons:
         return document.paragraph("This is positive throughout the range, as one sees by comparing terms.")
@@ -95,11 +98,17 @@ def _factorised(factorisation: reasons.Factorisation, subject: str, statement: S
 
 @_worded.register
 def _partial_sums(reason: reasons.PartialSums, subject: str, statement: Statement) -> Document:
+    if len(reason.powers) > MOST_LISTED:
+        raise TooLongError
     notation = Notation([reason.powers], statement)
     powers = list(map(notation.factor, reason.powers))
     steps = [formula.brackets("()", formula.row(a, "-", b)) for a, b in pairwise(powers)]
     terms = [(total, step) for total, step in zip(reason.totals, [*steps, powers[-1]]) if total]
-    document = Document().paragraph("With the largest bases first, it regroups as").equation(summed(terms))
+    document = (
+        Document()
+        .paragraph("Multiplied out, and with the largest bases first, it regroups as")
+        .equation(summed(terms))
+    )
     return document.paragraph("Each bracket is positive, since the larger base has the larger power.")
 
 
@@ -123,18 +132,16 @@ def _by_intervals(pieces: int, reason: reasons.Reason, subject: str) -> Document
     )
 
 
-def _in_full(number: Number, statement: Statement) -> Document:
-    """With the terms that it names."""
-    if shown := short(number):
+def _in_full(number: Number, statement: Statement, is_plain: bool = False) -> Document:
+    """With the terms that it names. If its sign `is_plain`, tidying must not bring in a difference."""
+    if (shown := short(number)) and not (is_plain and " - " in as_text(shown)):
         return Document().equation(shown)
     if size([number]) > _MOST_TERMS:
         raise TooLongError
-    (form,), terms = closed_forms([number], statement.main.context, max_digits=12)
-    if not form or re.search(r"\d{13}", " ".join(map(as_text, [form, *(term.form for term in terms)]))):
-        raise TooLongError
-    document = Document().equation(form)
-    if terms:
+    composer = Composer(*with_choices([number], statement.main.context.terms))
+    document = Document().equation(composer.rows[0])
+    if composer.definitions:
         document.paragraph("where")
-    for name, definition, meaning in terms:
+    for name, definition, meaning in composer.definitions:
         document.equation(name, EQUALS, definition, note=with_agents(meaning))
     return document

@@ -10,11 +10,12 @@ from flint import fmpq
 from rsa_exact.algebra.arithmetic import div, mul, product
 from rsa_exact.algebra.nodes import ONE, Number, is_constant
 from rsa_exact.explain.proofs.means import bounded_mean
-from rsa_exact.explain.proofs.speaker_sums import BAYES, Notation, one_over, summed, unit_of
+from rsa_exact.explain.proofs.speaker_sums import BAYES, Notation, approximately, one_over, summed, unit_of
 from rsa_exact.explain.proofs.wording import in_words, prose
 from rsa_exact.prover.numerator import combined
 from rsa_exact.prover.reasons import Gap, Gaps, Odds, Regrouping
 from rsa_exact.query.statement import Statement
+from rsa_exact.query.syntax import agents_in, parse_query
 from rsa_exact.render import formula
 from rsa_exact.render.document import Document, Inline
 from rsa_exact.render.formula import EQUALS, Formula, row
@@ -43,10 +44,8 @@ def regrouping(reason: Regrouping, subject: str, statement: Statement) -> Docume
             else notation.total(weights)
         )
         is_fixed = weights.keys() <= {ONE} and not is_over and re.fullmatch(r"L[1-9]\d*\([^()]*\)", label)
-        if re.search("[A-Za-z]", label) and as_text(shown) not in (
-            label,
-            *map(as_text, notation.names.values()),
-        ):
+        is_named = as_text(shown) in map(as_text, notation.names.values())
+        if any(agents_in(parse_query(label))) and not is_named:
             document.equation(typed(label), EQUALS, shown, note="no parameter changes it" * bool(is_fixed))
     opening: list[Inline] = [f"Apart from a {in_words(reason.signs)} factor, {subject} is"]
     if is_normalised := any(side.is_normalised for side in reason.sides):
@@ -56,7 +55,7 @@ def regrouping(reason: Regrouping, subject: str, statement: Statement) -> Docume
         times = summed([(div(scale, mul(unit, fmpq(min(reason.signs)))), total)])
         opening = [*prose(f"Times {{}}, which is {in_words(reason.signs)}, ", times), f"{subject} is"]
     elif reason.sides and 1 in reason.signs and reason.normaliser == {ONE: ONE}:
-        unit, opening = ONE, [f"Then {subject} is"]
+        unit, opening = ONE, [f"{subject[0].upper()}{subject[1:]} is"]
     if notation.names:
         has_constant = is_normalised and ONE in reason.normaliser
         document.paragraph("where" if document.blocks else "Let").extend(notation.definitions(has_constant))
@@ -132,8 +131,12 @@ def _why(gap: Gap, notation: Notation) -> Sequence[Inline]:
                 "because the normaliser cancels in their ratio, which is ",
                 row(shown, ">", formula.number(1)),
             ]
-        is_end = is_constant(larger) or is_constant(smaller)
-        return ["it is monotone, and this is its limit"] if is_end and ONE not in (larger, smaller) else []
+        if is_constant(larger) or is_constant(smaller):
+            return [] if ONE in (larger, smaller) else ["that is its value at the end of the range"]
+        bases = [
+            approximately(notation.bases[power]) for power in (larger, smaller) if power in notation.bases
+        ]
+        return ["because its base is the larger"] * (len(bases) == 2 and bases[0] > bases[1])
     if not any(inner.smaller for inner in because):
         is_plain = larger == ONE and notation.situations
         return ["because she has something else to say" if is_plain else "because every power is positive"]
@@ -141,7 +144,9 @@ def _why(gap: Gap, notation: Notation) -> Sequence[Inline]:
     if len(pairs) > _MOST_REASONS and is_constant(smaller) and all(inner.larger == ONE for inner in pairs):
         return ["because each power under it is below 1"]
     if len(pairs) <= _MOST_REASONS or is_constant(larger) or is_constant(smaller):
-        return ["because ", *[part for inner in pairs for part in (" and ", _stated(inner, notation))][1:]]
+        facts = [part for inner in pairs for part in (" and ", _stated(inner, notation))][1:]
+        is_at_an_end = any(is_constant(x) and x != ONE for inner in pairs for x in inner[1:3])
+        return ["because ", *facts, ", its value at the end of the range" * is_at_an_end]
     first, second = notation.factor(larger), notation.factor(smaller)
     return ["because each term under ", first, " has a match under ", second, " that is at least as large"]
 
