@@ -25,7 +25,7 @@ Flows = dict[
 ]  # how much of a positive term is set against a smaller negative one
 
 _MOST_BOUNDS, _MOST_PAIRED = 100, 24  # terms
-_MOST_NODES = 12  # of a power whose bounds are read off the ends of the ranges
+_MOST_NODES = 12  # that vary, in a power that is compared or bounded
 
 
 class Regrouper:
@@ -143,6 +143,8 @@ class Regrouper:
             return ()
         if not (below[0] and below[1]) or (is_constant(larger) and is_constant(smaller)):
             return None
+        if larger != ONE and not all(map(_is_simple, (*below[0], *below[1]))):
+            return None
         gaps = self.gaps(combined([(ONE, below[0]), (MINUS_ONE, below[1])]))
         return tuple(gaps) if gaps else None
 
@@ -169,7 +171,11 @@ class Regrouper:
                     yield name, end
 
         try:
-            (value,) = substitute([power], dict(ends())) if len(walk([power])) <= _MOST_NODES else [power]
+            (value,) = substitute([power], dict(ends())) if _is_simple(power) else [power]
         except RSAError:
             return None
         return value if is_constant(value) else None
+
+
+def _is_simple(power: Number) -> bool:
+    return sum(bool(node.parameters) for node in walk([power])) <= _MOST_NODES

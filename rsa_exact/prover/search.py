@@ -104,12 +104,11 @@ class Search:
         elif self.numerator:
             yield partial(by_odds, argument, sign)
             yield partial(by_regrouping, argument, self.expander, sign)
+        if self.numerator:
             yield partial(by_signs, argument, number, self.numerator)
         yield from [further] if further else []
         if self.clearing:
             yield partial(self.clearing.prove, self._factor_sign)
-        if self.is_claim and argument.trend and self.numerator:
-            yield partial(by_signs, argument, number, self.numerator)
 
     def _factor_sign(self, factor: ClearedFactor) -> Reason | None:
         if len(parameters_of([factor.number])) > 1:

@@ -68,7 +68,7 @@ class _Gathering(Substitution):
         return node in self.values
 
     def node(self, node: Node) -> Number:
-        if not (choices := self.found.get(node)):
+        if not (choices := self.found.pop(node, None)):  # once: what is left of it may lead back to it
             return super().node(node)
         rest: Number = node
         for choice in choices:

@@ -53,7 +53,9 @@ class Mean(NamedTuple):
         header: list[Inline] = ["situations", *map(typed, "mx" if xs else "m")]
         if is_cut and len(rows) > MOST_LISTED:
             rows[4:-2] = [[f"and so on: {len(rows)} rows", *[""] * len(header[1:])]]
-        document = Document().paragraph(*prose(_MEAN, self.label, self.said)).table(header, rows)
+        document = (
+            Document().paragraph(*prose(_MEAN, self.label, formula.words(self.said))).table(header, rows)
+        )
         return document.paragraph(*prose(_TAILS, self.variable)) if self.variable else document
 
 
@@ -61,7 +63,7 @@ def _mean(label: str, values: Weights, notation: Notation) -> Mean | None:
     """If the quantity is a listener's, and each factor is the chance in one kind of situation."""
     quantity, found = parse_query(label), notation.situations
     agent = quantity.operands[0] if isinstance(quantity, Operation) and quantity.name == "E" else quantity
-    if not (found and isinstance(agent, Agent) and agent.name == f"L{found.depth}"):
+    if not (found and isinstance(agent, Agent) and agent.name == found.listener):
         return None
     if len(found.constants) != (ONE in values) or not values.keys() <= {ONE, *notation.names}:
         return None

@@ -28,7 +28,8 @@ from rsa_exact.render.typed import with_agents
 
 _SCREEN = 3_300  # characters
 _MOST_TERMS = 80  # of a formula with its definitions
-ONLY_THE_COMPUTER = "Only the computer can check this proof"
+_SQUARE = r"\([^()]*\)\*\*2\b"
+_ONLY_THE_COMPUTER = "Only the computer can check this proof"
 
 
 def explain(reason: reasons.Reason, subject: str, statement: Statement) -> Document:
@@ -38,7 +39,7 @@ def explain(reason: reasons.Reason, subject: str, statement: Statement) -> Docum
         if len(text) <= _SCREEN and not re.search(r"\d{13}", text):
             return document
     outcome = f"{subject} is {in_words(reason.signs)} ({reason.method})"
-    return Document().paragraph(f"{ONLY_THE_COMPUTER}, which is too long to show: {outcome}.")
+    return Document().paragraph(f"{_ONLY_THE_COMPUTER}, which is too long to show: {outcome}.")
 
 
 @singledispatch
@@ -127,14 +128,14 @@ def _enclosures(reason: reasons.Enclosures, subject: str, statement: Statement) 
 
 def _by_intervals(pieces: int, reason: reasons.Reason, subject: str) -> Document:
     return Document().paragraph(
-        f"{ONLY_THE_COMPUTER}: it encloses {subject} on {count(pieces, 'piece')} of the range, and each "
+        f"{_ONLY_THE_COMPUTER}: it encloses {subject} on {count(pieces, 'piece')} of the range, and each "
         f"enclosure is {in_words(reason.signs)}."
     )
 
 
 def _in_full(number: Number, statement: Statement, is_plain: bool = False) -> Document:
     """With the terms that it names. If its sign `is_plain`, tidying must not bring in a difference."""
-    if (shown := short(number)) and not (is_plain and " - " in as_text(shown)):
+    if (shown := short(number)) and not (is_plain and " - " in re.sub(_SQUARE, "", as_text(shown))):
         return Document().equation(shown)
     if size([number]) > _MOST_TERMS:
         raise TooLongError

@@ -10,7 +10,15 @@ from flint import fmpq
 from rsa_exact.algebra.arithmetic import div, mul, product
 from rsa_exact.algebra.nodes import ONE, Number, is_constant
 from rsa_exact.explain.proofs.means import bounded_mean
-from rsa_exact.explain.proofs.speaker_sums import BAYES, Notation, approximately, one_over, summed, unit_of
+from rsa_exact.explain.proofs.speaker_sums import (
+    BAYES,
+    Notation,
+    approximately,
+    constant,
+    one_over,
+    summed,
+    unit_of,
+)
 from rsa_exact.explain.proofs.wording import in_words, prose
 from rsa_exact.prover.numerator import combined
 from rsa_exact.prover.reasons import Gap, Gaps, Odds, Regrouping
@@ -51,7 +59,7 @@ def regrouping(reason: Regrouping, subject: str, statement: Statement) -> Docume
     if is_normalised := any(side.is_normalised for side in reason.sides):
         document = Document().paragraph(BAYES if notation.situations else "Written out,").extend(document)
         document.equation(total, EQUALS, notation.total(reason.normaliser, scale))
-        unit = unit if _is_simple(div(scale, unit)) else scale
+        unit = scale if constant(div(scale, unit)).kind == "rounded" else unit
         times = summed([(div(scale, mul(unit, fmpq(min(reason.signs)))), total)])
         opening = [*prose(f"Times {{}}, which is {in_words(reason.signs)}, ", times), f"{subject} is"]
     elif reason.sides and 1 in reason.signs and reason.normaliser == {ONE: ONE}:
@@ -149,7 +157,3 @@ def _why(gap: Gap, notation: Notation) -> Sequence[Inline]:
         return ["because ", *facts, ", its value at the end of the range" * is_at_an_end]
     first, second = notation.factor(larger), notation.factor(smaller)
     return ["because each term under ", first, " has a match under ", second, " that is at least as large"]
-
-
-def _is_simple(number: Number) -> bool:
-    return isinstance(number, fmpq) and number.height_bits() < 12

@@ -13,6 +13,7 @@ from rsa_exact.model.model import Model
 from rsa_exact.prover.numerator import identity, separate
 from rsa_exact.query.claim_syntax import agents_asked
 from rsa_exact.query.statement import Statement
+from rsa_exact.query.together import Together
 
 Box = dict[str, tuple[str, str]]  # variable -> a relation, and a value or a set of them
 T = TypeVar("T")
@@ -21,9 +22,10 @@ T = TypeVar("T")
 class Situations:
     """Those that a listener weighs on hearing an utterance. A set of them is the bits of an integer."""
 
-    def __init__(self, model: Model, depth: int, said: int) -> None:
+    def __init__(self, model: Model, prefix: str, depth: int, said: int) -> None:
         hypotheses, self.values = model.recursion.hypotheses(depth, ()), model.priors.values
-        self.depth, self.said = depth, quoted(self.values["utterance"][said])
+        self.speaker, self.listener = f"{prefix}S{depth}", f"{prefix}L{depth}"
+        self.said = quoted(self.values["utterance"][said])
         self._world = model.priors.world
         self.priors = model.recursion.listener_level(depth).all_priors
         possible = [cell for cell, weight in enumerate(hypotheses.prior) if weight]
@@ -79,9 +81,12 @@ class Situations:
 
 def situations_of(factors: Collection[Number], statement: Statement) -> Situations | None:
     """If the factors are all chances of one utterance that the claim names, and its listener is plain."""
-    model, agents = statement.source, list(agents_asked(statement.claim))
-    depths = {int(a.name[1:]) - (a.name[0] == "S") for a in agents if a.name[1:].isdigit()} - {0}
-    if not isinstance(model, Model) or statement.points or not depths:
+    source, agents = statement.source, agents_asked(statement.claim)
+    owners, _, names = zip(*(agent.name.rpartition(".") for agent in agents)) if agents else ((), (), ())
+    depths = {int(name[1:]) - (name[0] == "S") for name in names if name[1:].isdecimal()} - {0}
+    if len(set(owners)) != 1 or statement.points or not depths:
+        return None
+    if not isinstance(model := source.sources[owners[0]] if isinstance(source, Together) else source, Model):
         return None
     listener, speaker = (
         model.recursion.listener_level(max(depths)),
@@ -92,7 +97,7 @@ def situations_of(factors: Collection[Number], statement: Statement) -> Situatio
     words = {(item.value or item.word).text for agent in agents for item in (*agent.asked, *agent.given)}
     for said, utterance in enumerate(model.priors.values["utterance"]):
         if label_text(utterance) in words:
-            found = Situations(model, max(depths), said)
+            found = Situations(model, f"{owners[0]}.".lstrip("."), max(depths), said)
             if found.is_distinct and all(map(found.has, factors)):
                 return found
     return None

@@ -94,7 +94,7 @@ class Notation:
         boxes = list(islice(found.boxes(chance), _MOST_BOXES + 1)) if found else []
         if not found or len(boxes) > _MOST_BOXES or not all(boxes):
             return []
-        return [typed(f"S{found.depth}({found.said} | {described(box)})") for box in boxes]
+        return [typed(f"{found.speaker}({found.said} | {described(box)})") for box in boxes]
 
     def _meaning(self, factor: Number) -> list[Formula]:
         coefficient, node = split(factor)
