@@ -18,11 +18,15 @@ from rsa_exact.algebra.balls import enclose
 from rsa_exact.algebra.literals import read_text
 from rsa_exact.catalogue import ITEMS
 from rsa_exact.distributions.labels import assignments, quoted
+from rsa_exact.prover.numerator import Expander
 from rsa_exact.query.answers import answer
 from rsa_exact.query.statement import Statement
+from rsa_exact.render.choices import with_choices
+from rsa_exact.render.composing import Composer
 
 ORDERS = {"<": operator.lt, ">": operator.gt, "<=": operator.le, ">=": operator.ge}
 SIGNS = {"positive": {1}, "negative": {-1}, "never negative": {0, 1}, "never positive": {0, -1}}
+VALUES = ("1/7", "5/7", "13/7", "31/7")
 QUICK = [case for case in SUITE if case.name not in ("politeness", "comparison-class", "disjunction")]
 
 
@@ -36,27 +40,27 @@ class Headline(NamedTuple):
 
 DEARER = "E[L1(price | expensive)] > E[prior(price)]"
 HEADLINES = [
-    Headline("scope", "L1(scope=inverse | all-not) > L1(scope=surface | all-not)", 1100),
+    Headline("scope", "L1(scope=inverse | all-not) > L1(scope=surface | all-not)", 1200),
     Headline("scope-qud", 'L1(qud="all red?" | all-not) > 1/2', 1200),
-    Headline("metaphor", "L1(large=1 | whale) > prior(large=1)", 2000),
-    Headline("metaphor", "L1(category=person | whale) > 0.98", 1000),
+    Headline("metaphor", "L1(large=1 | whale) > prior(large=1)", 2100),
+    Headline("metaphor", "L1(category=person | whale) > 0.98", 1100),
     *(Headline(f"expensive-{item}", DEARER, 1100) for item in ITEMS),
     Headline(
-        "expensive-book", "increasing(E[L1(price | expensive)], cost)", 1500, True, {"cost": symbol("cost")}
+        "expensive-book", "increasing(E[L1(price | expensive)], cost)", 1600, True, {"cost": symbol("cost")}
     ),
-    Headline("reference-game", "L1(referent=blue-square | blue) > L1(referent=blue-circle | blue)", 1000),
-    Headline("scalar", "L1(state=3 | some) < L0(state=3 | some)", 900),
-    Headline("scalar", "decreasing(L1(state=3 | some), alpha)", 1000),
-    Headline("knowledge", "L1(state=3 | some, access=3) < L1(state=3 | some, access=2)", 1100),
-    Headline("hyperbole", "L1(affect=1 | 10000) > prior(affect=1)", 1700),
-    Headline("irony", "L1(state=amazing | terrible) > L1(state=terrible | terrible)", 1600),
+    Headline("reference-game", "L1(referent=blue-square | blue) > L1(referent=blue-circle | blue)", 1100),
+    Headline("scalar", "L1(state=3 | some) < L0(state=3 | some)", 1000),
+    Headline("scalar", "decreasing(L1(state=3 | some), alpha)", 1100),
+    Headline("knowledge", "L1(state=3 | some, access=3) < L1(state=3 | some, access=2)", 1200),
+    Headline("hyperbole", "L1(affect=1 | 10000) > prior(affect=1)", 1800),
+    Headline("irony", "L1(state=amazing | terrible) > L1(state=terrible | terrible)", 1700),
     Headline("m-implicature", "L1(state=rare | long) > prior(state=rare)", 500, False),
-    Headline("disjunction", "L1(state=either | a-or-b) > L1(state=w1 | a-or-b)", 1600),
-    Headline("every-not", "S2(every-not | state=0) > S2(every-not | state=1)", 1600),
+    Headline("disjunction", "L1(state=either | a-or-b) > L1(state=w1 | a-or-b)", 1700),
+    Headline("every-not", "S2(every-not | state=0) > S2(every-not | state=1)", 1700),
     Headline(
         "overinformative", "S1(small-blue | referent=small-blue) > S1(small | referent=small-blue)", 1000
     ),
-    Headline("politeness", "S1(amazing | state=1, phi=0.1) > S1(terrible | state=1, phi=0.1)", 1000),
+    Headline("politeness", "S1(amazing | state=1, phi=0.1) > S1(terrible | state=1, phi=0.1)", 1100),
     Headline("comparison-class", "L1(comparison=people | tall) > 1/2", 500, False),
 ]
 SCOPE_CLAIMS = [
@@ -111,7 +115,7 @@ class Sample:
         self.model, self.point = model, {name: read_text(str(x)) for name, x in point.items()}
         self.names = {name: value(str(x), {}) for name, x in point.items()}
         self.margin, *self.sides = map(self.number, [statement.main.margin, *statement.main.sides])
-        self.is_within = False
+        self.is_within, self.denominators = False, {}
         self.holds = sign(self.margin) in statement.main.wanted
 
     def number(self, number):
@@ -162,6 +166,12 @@ class Sample:
         kinds, first = set(), re.split(r" [<>=]+ ", formula)[0]
         if first != formula:
             kinds.add(self.check_chain(formula))
+        if match := re.search(r"denominator of (\w+) has a match in that of (\w+)", note):
+            below = [sorted(value(term, self.names) for term in self.denominators[s]) for s in match.groups()]
+            assert len(below[0]) <= len(below[1]) and all(map(operator.le, below[0][::-1], below[1][::-1]))
+        if match := re.fullmatch(r"(s\d+) = .* = 1/\((.*)\)", formula):
+            terms = [re.fullmatch(r"(?:(\d+)(?:\*(?!\*)|$))?(.*)", term) for term in match[2].split(" + ")]
+            self.denominators[match[1]] = [t[2] or "1" for t in terms for _ in range(int(t[1] or 1))]
         for fact in re.findall(r"(?:because|and|which is) (\S+ [<>] [^\s,]+)", note):
             self.check_chain(fact)
             kinds.add("reason")
@@ -244,7 +254,7 @@ def meets(place, conditions):
     )
 
 
-def check_steps(model, claim, domain=(), values=("1/7", "5/7", "13/7", "31/7")):
+def check_steps(model, claim, domain=(), values=VALUES):
     """Returns the kinds of step that it has checked."""
     proof, statement = prove(model, claim, domain, timeout=20), Statement(model, claim, domain)
     text = re.sub(r"\n +=\s", " = ", str(proof).replace("where\n", "where\n\n"))
@@ -298,7 +308,8 @@ def digits():
 
 @pytest.mark.parametrize("case", QUICK, ids=lambda case: f"{case.name}: {case.claim}"[:70])
 def test_the_catalogue(case):
-    check_steps(case.model(), case.claim, case.domain)
+    values = VALUES[2:3] if "sweater" in case.name else VALUES  # it has 6,400 situations
+    check_steps(case.model(), case.claim, case.domain, values)
 
 
 @pytest.mark.parametrize(
@@ -326,6 +337,24 @@ def test_all_headlines_but_two_are_proved_by_hand():
 )
 def test_a_proof_by_intervals_says_so(name, claim):
     assert "Only the computer can check this proof: it encloses" in str(prove(name, claim))
+
+
+def test_bounds_from_the_end_of_a_range():
+    assert check_steps(load("scope"), "L1(scope=inverse | all-not) > 0.6", "alpha > 4") >= {"sign", "reason"}
+
+
+def test_a_second_model_has_its_situations_too():
+    both = load("scope", others={"other": load("scope", p_inverse=0.6)})
+    assert "other.S1(all-not | state<=1, scope=inverse)" in str(
+        prove(both, "other.L1(scope=inverse | all-not) > 1/2")
+    )
+
+
+def test_a_slope_at_depth_two_is_shown_with_its_choices():
+    model = load("every-not", alpha=1, p_success=symbol("p_success"))
+    case = Statement(model, "increasing(S2(every-not | state=1), p_success)").main
+    total = Expander(case).numerator(case.margin).total
+    assert Composer(*with_choices([total], case.context.terms)).definitions
 
 
 def test_negative_margins_and_divisors_and_near_ties():

@@ -150,10 +150,10 @@ def _why(gap: Gap, notation: Notation) -> Sequence[Inline]:
         return ["because she has something else to say" if is_plain else "because every power is positive"]
     pairs = [inner for inner in because if inner.smaller]
     if len(pairs) > _MOST_REASONS and is_constant(smaller) and all(inner.larger == ONE for inner in pairs):
-        return ["because each power under it is below 1"]
+        return ["because each power in its denominator is below 1"]
     if len(pairs) <= _MOST_REASONS or is_constant(larger) or is_constant(smaller):
         facts = [part for inner in pairs for part in (" and ", _stated(inner, notation))][1:]
         is_at_an_end = any(is_constant(x) and x != ONE for inner in pairs for x in inner[1:3])
         return ["because ", *facts, ", its value at the end of the range" * is_at_an_end]
-    first, second = notation.factor(larger), notation.factor(smaller)
-    return ["because each term under ", first, " has a match under ", second, " that is at least as large"]
+    matched = "because each term in the denominator of {} has a match in that of {} that is at least as large"
+    return prose(matched, notation.factor(larger), notation.factor(smaller))

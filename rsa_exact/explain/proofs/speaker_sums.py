@@ -38,7 +38,10 @@ BAYES = (
     "By Bayes' rule, the listener weighs each situation by its prior times the speaker's chance of the "
     "utterance there. With equal chances collected, and the weights scaled alike,"
 )
-_SCORES = "A denominator has the score of each thing that she could say, over the score of what she says."
+_SCORES = (
+    "A denominator has each utterance's score over that of the one she says. In plain RSA, a score is the "
+    "chance that her listener understands her, to the power alpha."
+)
 
 
 class Notation:
