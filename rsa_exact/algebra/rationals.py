@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from flint import fmpq, fmpz
 
@@ -44,12 +44,13 @@ def as_float(value: fmpq | int) -> float:
 def sum_in_pairs(terms: list[fmpq]) -> fmpq:
     """The sum, in an order in which long denominators meet only at the end."""
     while len(terms) > 4:
-        terms = _paired(terms)
+        terms = list(_paired(terms))
     return sum(terms, ZERO)
 
 
-def _paired(terms: list[fmpq]) -> list[fmpq]:
-    return [*map(operator.add, terms[::2], terms[1::2]), *terms[len(terms) & ~1 :]]
+def _paired(terms: list[fmpq]) -> Iterator[fmpq]:
+    yield from map(operator.add, terms[::2], terms[1::2])
+    yield from terms[len(terms) & ~1 :]
 
 
 class Rationals(Evaluator[fmpq]):
@@ -79,8 +80,10 @@ class Rationals(Evaluator[fmpq]):
 
     def sum(self, terms: list[fmpq]) -> fmpq:
         while len(terms) > 1:
-            terms = _paired(terms)
-            self._require(max(term.height_bits() for term in terms))
+            pairs, terms = _paired(terms), []
+            for pair in pairs:  # each may take long, so the first that is too large ends it
+                self._require(pair.height_bits())
+                terms.append(pair)
         return terms[0]
 
     def product(self, factors: list[fmpq]) -> fmpq:

@@ -17,6 +17,7 @@ from rsa_exact.algebra.floats import TOLERANCE
 from rsa_exact.algebra.nodes import ZERO
 from rsa_exact.algebra.reading import read_number
 from rsa_exact.algebra.signs import compare
+from rsa_exact.equations.language import Mask
 from rsa_exact.query.answers import Source
 from rsa_exact.support import progress
 from rsa_exact.support.errors import RSAError, shorten
@@ -96,7 +97,7 @@ class Comparison:
         self.slack = np.where(np.isfinite(self.values), rounding + self.precision.drift(self.values), 0)
         self._allowed = self.slack if self.tolerance is None else np.full(frame.shape, rounding)
         if self.samples:
-            self._allowed = self._allowed + sampling_error(self.expected, self.samples)
+            self._allowed = self._allowed + sampling_error(self.expected, self.samples) * self._are_shares()
         self.is_wrong = self.errors > self._allowed
         self._settle()
         self._require_cells(reading.place)
@@ -154,6 +155,11 @@ class Comparison:
         if written is None or written.value != value:
             written = parse(f"{value:.15g}")
         return written.exact if written else ZERO
+
+    def _are_shares(self) -> Mask:
+        """For each row. However few the draws of a distribution are, their shares sum to 1."""
+        excess, room = abs(self.values.sum(1, keepdims=True) - 1), self._allowed.sum(1, keepdims=True)
+        return np.asarray((excess <= room) | (not self.frame.is_distribution))
 
     def _are_percentages(self) -> bool:
         finite = self.values[np.isfinite(self.values)]

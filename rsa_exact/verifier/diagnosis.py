@@ -107,7 +107,8 @@ def _fault(finding: Finding, implied: tuple[str, ...] = ()) -> Fault:
     story = ", with ".join(CAUSES[name].story for name in known)
     detail = ", ".join(filter(None, [*details, reading.detail]))
     predicted = finding.predicted
-    size, is_sure = abs(np.nan_to_num(predicted)).max(), finding.spare >= SURE
+    size = abs(np.nan_to_num(predicted)).max()
+    is_sure = not finding.slips or min(finding.spare, reading.sharpness - finding.bits + reading.bits) >= SURE
     digits = correct_digits(reading.error(predicted), size) if reading.samples is None else 0
     sentences = [clause[0].upper() + clause[1:] + "." * (clause[-1] != "?") for clause in clauses]
     if known:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
@@ -12,7 +13,6 @@ from rsa_exact.algebra.decimals import decimals
 from rsa_exact.distributions.context import Domain
 from rsa_exact.distributions.labels import number_text
 from rsa_exact.query.answers import Source, answer
-from rsa_exact.query.syntax import parse_query
 from rsa_exact.support.errors import RSAError
 from rsa_exact.verdicts.prove import prove
 from rsa_exact.verifier.comparison import Allowing, Comparison, compared
@@ -26,20 +26,20 @@ _DIGITS = 20
 
 
 def formula_report(source: Source, query: str, formula: str, is_thorough: bool) -> Report:
-    parse_query(formula)  # so that its errors are its own
-    cells = answer(source, query)
-    if cells.names:
-        raise RSAError(
-            f"a formula is one number, and {cells.title} is a table",
-            f"give {' and '.join(cells.names)} a value in the query, as in L1(state=2 | some)",
-        )
+    cells, claimed = answer(source, query), answer(source, formula)
+    for side in (cells, claimed):
+        if side.names:
+            raise RSAError(
+                f"a formula is one number, and {side.title} is a table",
+                f"give {' and '.join(side.names)} a value, as in L1(state=2 | some)",
+            )
     proof = prove(source, f"({query}) == ({formula})")
     report = Report(
         cells.title, 1, int(proof.verdict == "refuted"), "0", 15, "nothing", [], proof=proof.verdict
     )
     if proof:
         return report
-    names = {*cells.parameters, *answer(source, formula).parameters}
+    names = {*cells.parameters, *claimed.parameters}
     box = {name: source.context.domain(name) for name in sorted(names)}
     points = [*_points(box), *filter(None, [proof.counterexample])]
     tried = dict(pair for point in points for pair in _compared(source, query, formula, point))
@@ -82,5 +82,6 @@ def _compared(
     with suppress(RSAError):  # the formula or the model is undefined there
         model = source.subs(**point)
         (value,) = decimals(answer(model, formula).numbers, _DIGITS)
-        where = ", ".join(map(" = ".join, point.items()))
-        yield where, compared(model, query, [value], Allowing(is_rounded=False))
+        if math.isfinite(float(value)):
+            where = ", ".join(map(" = ".join, point.items()))
+            yield where, compared(model, query, [value], Allowing(is_rounded=False))

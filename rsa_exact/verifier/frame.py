@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from numbers import Real
+from typing import Any
 
 import numpy as np
 from flint import arb, fmpq
@@ -13,6 +15,7 @@ from flint import arb, fmpq
 from rsa_exact.algebra.floats import Floats, certain_float
 from rsa_exact.algebra.literals import as_python
 from rsa_exact.algebra.nodes import ZERO, Number
+from rsa_exact.algebra.reading import is_infinite
 from rsa_exact.algebra.signs import undefined
 from rsa_exact.distributions.labels import Label, label_key, read_label
 from rsa_exact.distributions.space import Positions
@@ -21,12 +24,15 @@ from rsa_exact.equations.cellwise import Exactly
 from rsa_exact.equations.language import Indices, Mask, Quantity, dimensions, shape_of, walk
 from rsa_exact.equations.numerics import Numerics
 from rsa_exact.equations.system import System
+from rsa_exact.model.agents import Speaker
 from rsa_exact.model.model import Model
 from rsa_exact.query.answers import Source
 from rsa_exact.query.syntax import Agent, agents_in, parse_query
 from rsa_exact.support import quotas
 from rsa_exact.support.errors import RSAError
 from rsa_exact.tables.grid import Axis, Grid
+
+HUGE_ALPHA = 10**7
 
 
 class Frame(Grid):
@@ -146,6 +152,15 @@ class Frame(Grid):
 def has_equations(system: System) -> bool:
     """Otherwise it is one leaf of exact numbers."""
     return all(axis.name for axis in system.axes)
+
+
+def softened(model: Model) -> Model:
+    """A speaker who maximises has no equation to edit, so she gets a huge alpha in place of infinity."""
+    changes: dict[str, Any] = {"alpha": HUGE_ALPHA} if is_infinite(model.alpha) else {}
+    for name, agent in model.agents.items():
+        if isinstance(agent, Speaker) and is_infinite(agent.alpha):
+            changes.setdefault("agents", dict(model.agents))[name] = replace(agent, alpha=HUGE_ALPHA)
+    return model.replace(**changes) if changes else model
 
 
 def _listed(system: System) -> Mask:

@@ -12,7 +12,9 @@ import numpy as np
 
 from rsa_exact.algebra.floats import Floats
 from rsa_exact.equations.language import Mask
+from rsa_exact.model.model import Model
 from rsa_exact.verifier.comparison import Comparison
+from rsa_exact.verifier.frame import HUGE_ALPHA, softened
 from rsa_exact.verifier.sampling import STICKINESS, deviance, sample_sizes, usual_deviance
 
 
@@ -38,6 +40,8 @@ class Observed:
         gross = np.max(comparison.errors / slack, where=np.isfinite(values), initial=0)
         drift = comparison.precision.drift(np.nan_to_num(values, posinf=0, neginf=0))
         slack = slack + drift * min(gross * 1e-4, 100)
+        if isinstance(source := comparison.frame.source, Model) and softened(source) is not source:
+            slack = slack + HUGE_ALPHA * 1e-14  # the search's own floats split a tie by that much
         return cls(
             comparison, values, slack, np.full(values.shape, samples / STICKINESS) if samples else None
         )
@@ -113,6 +117,14 @@ class Observed:
             is_bound = self._is_whole and self.is_normalised and len(shown) > 1
             found[tuple(np.round(shown, 3))] = shown[is_bound:]
         return [bits for shown in found.values() for bits in shown]
+
+    @property
+    def sharpness(self) -> float:
+        """The bits in which samples single out one wrong table. Far fewer show that they are wrong."""
+        if self.samples is None:
+            return math.inf
+        errors = abs(self.values - self.comparison.expected).ravel() * np.sqrt(self.samples.ravel())
+        return float(np.log2(1 + errors).sum())
 
     def _aligned(self, predicted: Floats) -> Floats:
         return np.sort(predicted) if "permuted" in self.undone else predicted

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property, partial, wraps
 from typing import Any
 
-from rsa_exact.algebra.exact import Exact, symbol
+from rsa_exact.algebra.exact import Exact, exp, symbol
 from rsa_exact.algebra.floats import sweep
 from rsa_exact.algebra.nodes import parameter
 from rsa_exact.equations.language import Leaf, NoEquationsError
@@ -18,12 +18,12 @@ from rsa_exact.query.syntax import Agent, Expression, Operation
 from rsa_exact.support.errors import RSAError
 from rsa_exact.verifier.arrays import Array
 from rsa_exact.verifier.editable import Alteration, Editable
-from rsa_exact.verifier.edits.edit import ALPHA, KNOWN, Edit
+from rsa_exact.verifier.edits.edit import ALPHA, EPSILON, KNOWN, Edit
 from rsa_exact.verifier.edits.level import Clues
-from rsa_exact.verifier.frame import Frame
+from rsa_exact.verifier.frame import Frame, softened
 from rsa_exact.verifier.slips import Slip, Slips
 
-_FITTED = "fitted_alpha"
+_FITTED = "fitted_number"
 
 
 class Rival:
@@ -42,7 +42,7 @@ class Rival:
 
 def equations_of(frame: Frame, source: Any, expression: Expression) -> Editable:
     if isinstance(source, Model) and any(step.op == "named" for step in frame.steps):
-        return Editable.of(frame, source, expression)
+        return Editable.of(frame, softened(source), expression)
     is_own = source is frame.source and expression is frame.expression
     return Editable(frame, frame.system if is_own else System.of(evaluate(source, expression)))
 
@@ -56,11 +56,8 @@ def rivals_of(frame: Frame, own: Editable, clues: Clues) -> Iterator[Rival]:
     for edit, make, expression in questions:
         with suppress(RSAError, NoEquationsError):  # the model cannot be changed in that way
             equations = equations_of(frame, make(), expression)
-            edits = (
-                _with_alpha(equations, edit)
-                if edit.fitted
-                else {"L0" if "L0" in edit.cause else "model": edit}
-            )
+            level = "L0" if edit.part in ("prior", "meaning") else "model"
+            edits = _with_fitted(equations, edit) if edit.fitted else {level: edit}
             if edits and equations.system.given + equations.system.variables == frame.names:
                 yield Rival(equations, clues, Slip(edits))
 
@@ -92,7 +89,13 @@ def _other_arguments(source: Any) -> Iterator[tuple[Edit, Callable[[], Any]]]:
     def even(priors: Mapping[Any, Any]) -> dict[Any, Any]:
         return {name: list(prior) if isinstance(prior, Mapping) else prior for name, prior in priors.items()}
 
+    def meaning(change: Callable[[Exact], Any]) -> dict[str, Any]:
+        return {"meaning": wraps(source.meaning)(lambda *xs, **ys: change(Exact(source.meaning(*xs, **ys))))}
+
+    epsilon = Edit("meaning", KNOWN, "in place of false", {}, "epsilon", EPSILON)
+    yield epsilon, partial(source.replace, **meaning(lambda truth: truth or symbol(_FITTED)))
     changes: list[tuple[str, str, dict[str, Any]]] = [
+        ("meaning", "exp-meaning", meaning(exp)),
         ("prior", "no-prior-in-L0", {"literal_prior": even({**source.world, **source.literal_prior})}),
         ("latent-prior", "latent-prior-ignored", {"latents": even(source.latents)}),
         ("utterance-prior", "utterance-prior-ignored", even({"utterances": source.utterances})),
@@ -104,15 +107,17 @@ def _other_arguments(source: Any) -> Iterator[tuple[Edit, Callable[[], Any]]]:
         yield Edit(part, KNOWN - 0.5, "", {}, cause), partial(source.replace, **arguments)
 
 
-def _with_alpha(equations: Editable, edit: Edit) -> dict[str, Edit]:
-    """The edit, as it gives a value to the leaves in which alpha is symbolic."""
+def _with_fitted(equations: Editable, edit: Edit) -> dict[str, Edit]:
+    """The edit, as it gives a value to the leaves in which its number is symbolic."""
 
-    def numbers(leaf: Leaf, table: Array, alphas: Array) -> Array:
-        found = sweep(leaf.numbers, {_FITTED: alphas.ravel()}, alphas.size)
+    def numbers(leaf: Leaf, table: Array, values: Array) -> Array:
+        found = sweep(leaf.numbers, {_FITTED: values.ravel()}, values.size)
         return found[:, leaf.index].reshape(-1, *table.shape[1:])
 
     changes = {
-        x: Alteration(partial(numbers, x), [ALPHA]) for x in equations.tables if x.parameters == {_FITTED}
+        x: Alteration(partial(numbers, x), [edit.fitted])
+        for x in equations.tables
+        if x.parameters == {_FITTED}
     }
     return {
         name: edit._replace(changes={step: changes[step] for step in steps if step in changes})

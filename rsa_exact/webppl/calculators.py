@@ -48,7 +48,7 @@ class FormulaCalculator:
         return list(map(self._count, weights.add_groups(terms, groups, count)))
 
     def power(self, base: Amount, exponent: Amount | int) -> Amount:
-        if type(exponent) is int and type(base) is fmpq:
+        if type(exponent) is int and type(base) is fmpq and abs(exponent) < 64:
             return self._count(arithmetic.power(base, exponent))
         return self._once(("power", key(base), key(exponent)), arithmetic.power, base, exponent)
 

@@ -6,18 +6,22 @@ whole number whose float has drifted stays an fmpq. An unknown float, as of a pr
 
 from __future__ import annotations
 
+import math
 import operator
 import sys
 from collections.abc import Callable, Sequence
 from functools import reduce
+from typing import TypeVar
 
 from flint import fmpq
 
+from rsa_exact.algebra.literals import read_text
 from rsa_exact.algebra.rationals import as_float
 from rsa_exact.webppl import numbers
 from rsa_exact.webppl.machine import Value, current_line, running
 from rsa_exact.webppl.numbers import NAN, Real, Score
-from rsa_exact.webppl.values import to_number
+
+T = TypeVar("T")
 
 _HAIR = fmpq(1, 10**30)
 _CERTAIN = "WebPPL's floats take another branch here than the exact numbers do, so its answer may differ"
@@ -62,15 +66,30 @@ def compared(holds: Callable[[float, float], Value], a: Real, b: Real, verdict: 
 
 
 def rounded(rounding: Callable[[Real], Real], x: Real) -> Real:
-    """rounding(x), after a note if the float would round otherwise."""
+    """rounding(x), or any other step function, after a note if the float would fall on another step."""
     result = rounding(x)
     if type(x) is fmpq:
         if (value := float_of(x)) != value:
             if rounding(x - _HAIR) != rounding(x + _HAIR):
                 _note(_POSSIBLE)
-        elif value != as_float(x) and rounding(to_number(repr(value))) != result:
+        elif value != as_float(x) and math.isfinite(value) and rounding(read_text(repr(value))) != result:
             _note(_CERTAIN)
     return result
+
+
+def written(write: Callable[[Real], T], x: Real) -> T:
+    """write(x), after a note if the float, which is not quite 1.005, has other digits."""
+    text = write(x)
+    if type(x) is fmpq and math.isfinite(value := float_of(x)):
+        if write(fmpq(*value.as_integer_ratio())) != text:
+            _note("WebPPL's floats give other digits here than the exact numbers do")
+    return text
+
+
+def merged(a: Value, b: Value) -> None:
+    """Two equal values count as one, where their floats may be two."""
+    if a is not b and fmpq in (type(a), type(b)) and abs(float_of(a) - float_of(b)) > 0:
+        _note(_CERTAIN)
 
 
 def used_as_key(x: fmpq) -> None:

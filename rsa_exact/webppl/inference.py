@@ -11,7 +11,7 @@ from flint import fmpq
 from rsa_exact.algebra.nodes import ONE
 from rsa_exact.support import progress
 from rsa_exact.support.errors import ImpossibleError, LimitError, RSAError
-from rsa_exact.webppl import quotas
+from rsa_exact.webppl import drift, quotas
 from rsa_exact.webppl.calculators import Amount
 from rsa_exact.webppl.distributions import FiniteDistribution, in_table_order
 from rsa_exact.webppl.keys import key_of
@@ -106,6 +106,8 @@ class _Enumeration:
                 if (place := places.get(key)) is None:
                     place = places[key] = len(outcomes)
                     outcomes.append(value)
+                elif type(value) is fmpq:
+                    drift.merged(value, outcomes[place])
                 groups.append(place)
                 weights.append(weight)
             else:

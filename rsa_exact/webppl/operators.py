@@ -87,7 +87,10 @@ def order(a: Value, b: Value) -> int | None:
     if _is_textual(a) and _is_textual(b):
         left, right = to_text(a), to_text(b)
         return (left > right) - (left < right)
-    return numbers.compare(to_number(a), to_number(b))
+    a, b = to_number(a), to_number(b)
+    if (sign := numbers.compare(a, b)) == 0 and not (type(a) is type(b) is int):
+        drift.compared(operator.eq, a, b, verdict=True, is_tie=True)
+    return sign
 
 
 def _is_textual(value: Value) -> bool:

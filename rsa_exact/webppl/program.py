@@ -202,9 +202,12 @@ def load_program(
     """`data` maps names to files or values. Anything else by that name sets a var, as others do."""
     data = settings.pop("data") if isinstance(settings.get("data"), Mapping) else {}
     packages = [require] if isinstance(require, str | os.PathLike) else require
-    return Program(
-        read_project(path, data, packages, argv.split() if isinstance(argv, str) else argv), settings
-    )
+    words = argv.split() if isinstance(argv, str) else argv
+    if not isinstance(packages, Sequence) or not all(isinstance(x, str | os.PathLike) for x in packages):
+        raise RSAError("require must be a list of folders", 'as in require=["packages/priors"]')
+    if not isinstance(words, Sequence):
+        raise RSAError("argv must be a list of words", 'as in argv=["--bias", "0.25"]')
+    return Program(read_project(path, data, packages, words), settings)
 
 
 def _number_in(tree: Tree) -> Value:

@@ -16,7 +16,7 @@ from flint import fmpq
 from rsa_exact.algebra.literals import DECIMAL, read_text
 from rsa_exact.algebra.nodes import parameters_of
 from rsa_exact.support.errors import RSAError, shorten
-from rsa_exact.webppl import numbers
+from rsa_exact.webppl import drift, numbers
 from rsa_exact.webppl.machine import Value, running
 from rsa_exact.webppl.numbers import INFINITY, NAN, Real, Score
 
@@ -78,8 +78,10 @@ def truthy(value: Value) -> bool:
     if value is True or value is False:
         return value
     kind = type(value)
-    if kind is str or kind is int or kind is fmpq:
+    if kind is str or kind is int:
         return bool(value)
+    if kind is fmpq:
+        return bool(value or drift.rounded(bool, value))
     if kind in NUMBERS:
         return bool(numbers.compare(value, 0))
     return value is not None and value is not NULL
@@ -115,7 +117,7 @@ def to_integer(value: Value, default: int = 0) -> int:
     """As an index or a count: rounded towards zero."""
     if type(value) is int or value is None:
         return default if value is None else value
-    whole = numbers.truncate(to_number(value))
+    whole = drift.rounded(numbers.truncate, to_number(value))
     return whole if type(whole) is int else 0 if whole != whole else 2**53 if whole > 0 else -(2**53)
 
 

@@ -1,9 +1,11 @@
 import json
+import math
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
-from rsa_exact import RSAError, catalogue, load, verify
+from rsa_exact import Model, RSAError, Speaker, catalogue, load, verify
 from rsa_exact.verifier import comparison, search
 from rsa_exact.verifier.fitting import trial_of
 from rsa_exact.verifier.inquiry import Inquiry
@@ -137,6 +139,45 @@ def test_samples_from_a_chain():
             verify(SCALE, L1, shares, samples=samples)
 
 
+def test_samples_excuse_no_row_that_does_not_sum_to_one():
+    right = np.array(load("scope", alpha=2).query(L1))
+    assert verify("scope", L1, right, samples=50, alpha=2)
+    assert verify("scope", L1, right * 0.8, samples=1000, alpha=2).causes[0] == "unnormalised"
+    assert not verify("scope", L1, right * 0, samples=50, alpha=2)
+
+
+def test_few_samples_leave_the_slip_in_doubt():
+    report = verify("scope", L1, [[1 / 3] * 3, [0.5, 0.5, 0]], samples=1000, alpha=2)
+    assert not report
+    assert not any(fault.is_sure for fault in report.faults)
+
+
+@pytest.mark.parametrize("maximising", [{"alpha": math.inf}, {"agents": {"S1": Speaker(alpha=math.inf)}}])
+def test_edits_reach_through_a_speaker_who_maximises(maximising):
+    yours = np.array(AT_LEAST.model().subs(alpha=2).replace(**maximising).query(L1))
+    assert ">= for >?" in verify(SCALE.replace(**maximising), L1, yours).faults[0].text
+    assert verify(SCALE.replace(**maximising), L1, Threshold().numbers()).causes == ["other-alpha"]
+
+
+@pytest.mark.parametrize(
+    ("cause", "change"), [("exp-meaning", math.exp), ("epsilon", lambda truth: truth or 0.001)]
+)
+def test_a_meaning_below_a_speaker_of_one_s_own(cause, change):
+    def model(read):
+        def speaker(state, model):
+            return {word: model.L0(word).p(state=state) ** 2 for word in truths}
+
+        truths = {"a": [1, 1, 0], "b": [0, 1, 1], "c": [1, 1, 1]}
+        return Model(
+            {"state": {0: 1, 1: 2, 2: 4}},
+            list(truths),
+            lambda utterance, state: read(truths[utterance][state]),
+            agents={"S1": speaker},
+        )
+
+    assert verify(model(bool), L1, np.array(model(change).query(L1))).causes[0] == cause
+
+
 @pytest.mark.parametrize(
     ("formula", "verdict", "causes"),
     [
@@ -145,6 +186,7 @@ def test_samples_from_a_chain():
         ("1/(1 + 2/(1 + exp(alpha/2)))", "differs", ["missing-log"]),
         ("3/5", "differs", ["other-alpha"]),
         ("(1 + 2^alpha)/(3 + 2^alpha) + 10^-40", "differs", []),
+        ("10^400", "differs", []),
     ],
 )
 def test_a_formula(formula, verdict, causes):
@@ -153,7 +195,19 @@ def test_a_formula(formula, verdict, causes):
     assert json.loads(json.dumps(report.json()))["verdict"] == repr(report).partition(":")[0]
 
 
+def test_a_formula_without_a_proof_is_undecided(cli, monkeypatch):
+    monkeypatch.setattr(
+        "rsa_exact.verifier.formula.prove",
+        lambda *_: Mock(verdict="undecided", counterexample=None, __bool__=lambda _: False),
+    )
+    query, right = "L1(referent=blue-square | blue)", "(1 + 2^alpha)/(3 + 2^alpha)"
+    result = cli("verify", "reference-game", query, "--formula", right)
+    assert (result.status, result.out.partition(":")[0]) == (3, "undecided")
+    assert cli("verify", "reference-game", query, "--formula", "3/5").status == 1
+
+
 def test_what_the_command_refuses(cli):
+    assert "is a table" in cli("verify", "scope", "L1(state=0 | null)", "--formula", "L1(state | null)").err
     query = ["verify", "scope", "L1(scope | all-not)"]
     assert "needs its results" in cli(*query).err
     assert "is a table" in cli(*query, "--formula", "1/2").err

@@ -116,6 +116,18 @@ def test_a_run_that_outgrows_its_formulas_gives_the_same_digits(run, monkeypatch
     assert "correctly rounded" in run(THRESHOLD).out
 
 
+def test_a_sum_of_many_huge_powers_has_decimals(run):
+    text = """Infer(function() {
+      var a = randomInteger(60), b = randomInteger(60)
+      factor(10000 * Math.log((a + 1) / (a + b + 2)))
+      return a % 3 == 2
+    })"""
+    weights = {(a, b): ((a + 1) / (a + b + 2) * 61 / 60) ** 10000 for a in range(60) for b in range(60)}
+    chance = sum(w for (a, _), w in weights.items() if a % 3 != 2) / sum(weights.values())
+    (output,) = run(text, "--format", "json").json["outputs"]
+    assert min(float(row["decimal"]) for row in output["rows"]) == pytest.approx(chance, 1e-5)
+
+
 def test_fractions_stay_exact_beside_balls(run, monkeypatch):
     monkeypatch.setattr(quotas, "TERMS", 0)
     text = f"var e = Math.exp(2), p = 1 / {3**600}; Discrete({{ps: [p, 1 - p, {5**600}]}})"

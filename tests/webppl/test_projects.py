@@ -185,3 +185,15 @@ def test_what_would_be_written_is_shown(folder):
     assert (Path("old.json").read_text(), Path("new.csv").exists()) == ("0", False)
     with pytest.raises(RSAError, match="after writing it"):
         rsa_exact.run("q.wppl")
+
+
+@pytest.mark.parametrize("options", [{"require": None}, {"require": [3]}, {"argv": 3}, {"argv": {"a": 1}}])
+def test_packages_and_arguments_are_lists(folder, options):
+    folder({"p.wppl": "1"})
+    with pytest.raises(RSAError, match="must be a list"):
+        rsa_exact.run("p.wppl", **options)
+
+
+def test_a_column_that_no_table_has_is_not_ignored(folder, cli):
+    folder({"p.wppl": "1"})
+    assert "word" in cli("run", "p.wppl", "--column", "utterance=word").err

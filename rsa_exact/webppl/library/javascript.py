@@ -26,7 +26,7 @@ from rsa_exact.webppl.library.natives import (
 )
 from rsa_exact.webppl.machine import Value, running
 from rsa_exact.webppl.numbers import HALF, INFINITY, NAN, Real, Score
-from rsa_exact.webppl.operators import UNARY, equal, identical, plus
+from rsa_exact.webppl.operators import UNARY, equal, identical, order, plus
 from rsa_exact.webppl.outcomes import readable
 from rsa_exact.webppl.values import (
     NUMBERS,
@@ -151,8 +151,12 @@ def parse_float(text: Value) -> Real:
 def parse_int(text: Value, base: Value) -> Real:
     base = to_integer(base) % 2**32 or 10
     digits = "0123456789abcdefghijklmnopqrstuvwxyz"[:base]
-    match = 2 <= base <= 36 and re.match(rf"\s*[-+]?[{digits}]{{1,400}}", to_text(text).lower())
-    return int(match[0], base) if match else NAN
+
+    def leading(value: Value) -> Real:
+        match = 2 <= base <= 36 and re.match(rf"\s*[-+]?[{digits}]{{1,400}}", to_text(value).lower())
+        return int(match[0], base) if match else NAN
+
+    return drift.rounded(leading, text)
 
 
 def _array(*values: Value) -> list[Value]:
@@ -197,7 +201,7 @@ _MATH = Module(
         "sqrt": _numeric(lambda x: NAN if type(x) is float and x < 0 else _power(x, HALF)),
         "pow": _power,
         "abs": _numeric(lambda x: UNARY["-"](x) if numbers.compare(x, 0) == -1 else x),
-        "sign": _numeric(lambda x: NAN if is_nan(x) else numbers.compare(x, 0)),
+        "sign": _numeric(lambda x: NAN if is_nan(x) else order(x, 0)),
         "floor": _numeric(partial(drift.rounded, numbers.floor)),
         "ceil": _numeric(partial(drift.rounded, numbers.ceiling)),
         "round": _numeric(partial(drift.rounded, numbers.rounded)),

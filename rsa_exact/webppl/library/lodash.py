@@ -123,7 +123,7 @@ class _Set:
     """Values up to ===, where numbers that are not plain must be compared one by one."""
 
     def __init__(self, values: Value = None) -> None:
-        self.identities: set[Hashable] = set()
+        self.identities: dict[Hashable, Value] = {}
         self.numbers: list[Real] = []
         self.is_plain = True
         for value in _array(values):
@@ -132,13 +132,15 @@ class _Set:
     def __contains__(self, value: Value) -> bool:
         if type(value) in NUMBERS and not (self.is_plain and type(value) in (int, fmpq)):
             return place_of(self.numbers, value, same) >= 0
-        return self._identity(value) in self.identities
+        identity = self._identity(value)
+        drift.merged(value, self.identities.get(identity, value))
+        return identity in self.identities
 
     def add(self, value: Value) -> bool:
         """Whether it was new."""
         if value in self:
             return False
-        self.identities.add(self._identity(value))
+        self.identities[self._identity(value)] = value
         if type(value) in NUMBERS:
             self.numbers.append(value)
             self.is_plain &= type(value) in (int, fmpq, float)

@@ -6,7 +6,7 @@ import math
 from decimal import Decimal
 
 from rsa_exact.support.errors import RSAError
-from rsa_exact.webppl import numbers
+from rsa_exact.webppl import drift, numbers
 from rsa_exact.webppl.machine import Value
 from rsa_exact.webppl.numbers import Real
 from rsa_exact.webppl.operators import identical
@@ -20,7 +20,8 @@ def _count(given: Value, least: int) -> int:
 
 
 def _rounded(x: Real, places: int) -> Decimal:
-    whole = numbers.rounded(numbers.multiply(numbers.absolute(x), numbers.power(10, places)))
+    unit = numbers.power(10, places)
+    whole = drift.written(lambda y: numbers.rounded(numbers.multiply(numbers.absolute(y), unit)), x)
     return Decimal(f"{'-' * (numbers.sign(x) < 0)}{whole}e{-places}")
 
 
@@ -28,7 +29,7 @@ def _significant(x: Real, digits: int) -> Decimal:
     if not numbers.sign(x):
         return _rounded(x, digits - 1)
     size = float(abs(numbers.ball(numbers.exact(x))).log()) / math.log(10)
-    places = digits - round(size)  # one too many at most, before rounding carries
+    places = digits - 1 - math.floor(size - 1e-9)  # one too many at most, before rounding carries
     while len((figures := _rounded(x, places)).as_tuple().digits) > digits:
         places -= 1
     return figures
