@@ -11,7 +11,7 @@ import numpy as np
 
 from rsa_exact.render.document import Document
 from rsa_exact.support.errors import RSAError, optional, shorten
-from rsa_exact.verifier.comparison import Allowing, Comparison, compared
+from rsa_exact.verifier.comparison import Allowing, CellComparison, compared
 from rsa_exact.verifier.frame import Frame
 from rsa_exact.verifier.games import GAMES, LISTENER, Game
 from rsa_exact.verifier.report import Report
@@ -107,7 +107,7 @@ class _Check(NamedTuple):
     query: str
     allowing: Allowing
 
-    def outcome(self, game: Game) -> Comparison | str:
+    def outcome(self, game: Game) -> CellComparison | str:
         """The function's results against the exact ones, or else what went wrong."""
         model = game.model()
         try:

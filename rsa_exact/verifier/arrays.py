@@ -9,10 +9,10 @@ import numpy as np
 
 from rsa_exact.equations.language import Axis, Quantity, dimensions, pool
 
-Array: TypeAlias = Any
+Tensor: TypeAlias = Any
 
 
-def spread(array: Array, axes: Iterable[Axis]) -> Array:
+def spread(array: Tensor, axes: Iterable[Axis]) -> Tensor:
     """At full length along these axes."""
     shape = list(array.shape)
     for axis in axes:
@@ -20,25 +20,25 @@ def spread(array: Array, axes: Iterable[Axis]) -> Array:
     return array if tuple(shape) == array.shape else np.broadcast_to(array, shape)
 
 
-def raised(logs: Array, exponent: Array) -> Array:
+def raised(logs: Tensor, exponent: Tensor) -> Tensor:
     """0 stays 0 under any power."""
     return logs * exponent if np.min(exponent) > 0 else np.where(logs == -np.inf, logs, logs * exponent)
 
 
-def log_total(logs: Array, over: Iterable[Axis]) -> Array:
+def log_total(logs: Tensor, over: Iterable[Axis]) -> Tensor:
     along = dimensions(over)
     top = logs.max(along, keepdims=True, initial=-1e300)
     return np.log(np.exp(logs - top).sum(along, keepdims=True)) + top
 
 
-def log_ratio(logs: Array, totals: Array) -> Array:
+def log_ratio(logs: Tensor, totals: Tensor) -> Tensor:
     """0/0 is 0."""
     return logs - np.where(totals == -np.inf, 0, totals)
 
 
-def log_normalised(logs: Array, over: Iterable[Axis]) -> Array:
+def log_normalised(logs: Tensor, over: Iterable[Axis]) -> Tensor:
     return log_ratio(logs, log_total(logs, over))
 
 
-def log_pooled(logs: Array, step: Quantity, join: Any = np.logaddexp) -> Array:
+def log_pooled(logs: Tensor, step: Quantity, join: Any = np.logaddexp) -> Tensor:
     return pool(step, logs, lambda runs, starts: join.reduceat(runs, starts, -1))

@@ -59,19 +59,19 @@ class Allowing(NamedTuple):
 
 def compared(
     source: Source, query: str, results: Any, allowing: Allowing | None = None, columns: Columns | None = None
-) -> Comparison:
+) -> CellComparison:
     allowing = allowing or Allowing()
     frame, is_file = Frame(source, query), isinstance(results, str | os.PathLike)
     if allowing.samples and not frame.is_probability:
         raise RSAError(f"samples are shares, and {frame.title} is no probability", "give a tolerance instead")
     reading = Reading(frame, str(results) if is_file else "the result", columns or Columns())
     progress.report("comparing")
-    return Comparison(
+    return CellComparison(
         frame, reading, read_results(reading, results), allowing, str(getattr(results, "dtype", ""))
     )
 
 
-class Comparison:
+class CellComparison:
     """Its arrays are [given, outcome]. `expected` is within `radii` of the truth, as `errors` is."""
 
     @np.errstate(all="ignore")

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from rsa_exact.verifier.causes import CAUSES
-from rsa_exact.verifier.comparison import Comparison
+from rsa_exact.verifier.comparison import CellComparison
 from rsa_exact.verifier.editable import OUTPUT
 from rsa_exact.verifier.edits.edit import NUMBER
 from rsa_exact.verifier.fitting import trial_of
@@ -27,9 +27,9 @@ _LITTLE = 30  # bits
 @np.errstate(all="ignore")
 def located(
     report: Report,
-    comparison: Comparison,
-    binding: Sequence[Comparison] = (),
-    higher: Sequence[Comparison] = (),
+    comparison: CellComparison,
+    binding: Sequence[CellComparison] = (),
+    higher: Sequence[CellComparison] = (),
     is_thorough: bool = False,
 ) -> Report:
     """The report on results that differ, with the faults that give them and the `binding` results too."""
@@ -67,7 +67,7 @@ def _hints(report: Report, search: SlipSearch) -> Iterator[str]:
 
 
 @np.errstate(all="ignore")
-def hidden(comparison: Comparison) -> list[str]:
+def hidden(comparison: CellComparison) -> list[str]:
     """The known causes that would have given these same results, which are right."""
     table, usual, found = Inquiry(comparison), set[str](), list[str]()
     for rival in [*table.rivals, Rival(table.own.equations, table.own.clues, only_known=True)]:

@@ -26,7 +26,7 @@ from rsa_exact.equations.system import System
 from rsa_exact.model.queries import Subject
 from rsa_exact.query.syntax import Expression
 from rsa_exact.support.errors import RSAError
-from rsa_exact.verifier.arrays import Array, log_normalised, log_pooled, log_total, raised, spread
+from rsa_exact.verifier.arrays import Tensor, log_normalised, log_pooled, log_total, raised, spread
 from rsa_exact.verifier.frame import Frame
 
 OUTPUT = "output"
@@ -55,13 +55,15 @@ class Fitted(NamedTuple):
 class Alteration(NamedTuple):
     """To function(value, *arguments). There a Quantity stands for its value, a Fitted for its number."""
 
-    function: Callable[..., Array]
+    function: Callable[..., Tensor]
     arguments: Sequence[Any]
     where: Mask | None = None
     start: Quantity | None = None  # whose value it takes in place of the site's own
 
-    def made(self, array: Array, values: Mapping[Quantity, Array], trials: Indices, fitted: Floats) -> Array:
-        def chosen(array: Array) -> Array:
+    def made(
+        self, array: Tensor, values: Mapping[Quantity, Tensor], trials: Indices, fitted: Floats
+    ) -> Tensor:
+        def chosen(array: Tensor) -> Tensor:
             return array if len(array) == 1 else array[trials]
 
         def resolved(x: Any) -> Any:
@@ -143,13 +145,13 @@ class Editable:
     def predict(self, trials: Sequence[EditTrial]) -> Floats:
         return np.concatenate(list(self.predictions(trials)))
 
-    def run(self, trials: Sequence[EditTrial]) -> tuple[Floats, dict[Quantity, Array]]:
+    def run(self, trials: Sequence[EditTrial]) -> tuple[Floats, dict[Quantity, Tensor]]:
         """The predictions, and the value of each step."""
-        count, values, made = len(trials), dict[Quantity, Array](), _by_site(trials)
+        count, values, made = len(trials), dict[Quantity, Tensor](), _by_site(trials)
         self.work += count * self.cost + _CALL * sum(map(len, made.values()))
         self.work += 10 * _CALL * len(self.stages)
 
-        def changed(level: str, site: Site, array: Array) -> Array:
+        def changed(level: str, site: Site, array: Tensor) -> Tensor:
             result = array
             for is_first, change, rows, fitted in made.get((level, site), ()):
                 new = change.made(array if is_first else result, values, rows, fitted)
@@ -170,10 +172,10 @@ class Editable:
                     values[step] = changed(name, step, self._step(step, operands))
         return changed(OUTPUT, None, self._read(values[self.answer], count)).reshape(count, -1), values
 
-    def _step(self, step: Quantity, operands: list[Array]) -> Array:
+    def _step(self, step: Quantity, operands: list[Tensor]) -> Tensor:
         in_logs = self.in_logs[step]
 
-        def get(at: int, as_log: bool) -> Array:
+        def get(at: int, as_log: bool) -> Tensor:
             if self.in_logs[step.operands[at]] == as_log:
                 return operands[at]
             return np.log(operands[at]) if as_log else np.exp(operands[at])
@@ -206,7 +208,7 @@ class Editable:
                 )
         return language.moved(step, operands[0])
 
-    def _read(self, answer: Array, count: int) -> Array:
+    def _read(self, answer: Tensor, count: int) -> Tensor:
         answer = np.exp(answer) if self.in_logs[self.answer] else answer
         others = tuple(set(range(-self.rank, 0)) - set(dimensions(self.answer.axes)))
         if any(answer.shape[dimension] > 1 for dimension in others):  # an edit brought in another axis
@@ -214,7 +216,7 @@ class Editable:
         cells = spread(answer, self.answer.axes).reshape(len(answer), -1)[:, self._places] * self._is_listed
         return np.broadcast_to(cells, (count, cells.shape[1])).reshape(count, *self.frame.shape)
 
-    def _table(self, leaf: Leaf, full_meaning: Leaf | None) -> Array:
+    def _table(self, leaf: Leaf, full_meaning: Leaf | None) -> Tensor:
         leaf = full_meaning if full_meaning and leaf.part == "meaning" else leaf
         if isinstance(leaf, FloatLeaf):
             return leaf.floats[None]

@@ -9,7 +9,7 @@ from fractions import Fraction
 import numpy as np
 
 from rsa_exact.algebra.floats import Floats
-from rsa_exact.verifier.arrays import Array
+from rsa_exact.verifier.arrays import Tensor
 from rsa_exact.verifier.editable import Editable, EditTrial
 from rsa_exact.verifier.observed import Observed
 from rsa_exact.verifier.slips import Slip
@@ -51,7 +51,7 @@ class _Fit:
         self.linear: tuple[Floats, Floats] | None = None  # the slopes and the residuals at the best point
         self.centre: Floats | None = None  # where it may fit
 
-    def numbers(self, points: Floats) -> Array:
+    def numbers(self, points: Floats) -> Tensor:
         return np.minimum(np.where(self.is_log, np.exp(points), points), self.most)
 
     def start(self, residuals: Floats, weights: Floats) -> bool:
@@ -110,7 +110,7 @@ def fits(
         )
 
 
-def _solved(slopes: Floats, residuals: Floats, weights: Floats, damping: float = 0) -> Array:
+def _solved(slopes: Floats, residuals: Floats, weights: Floats, damping: float = 0) -> Tensor:
     """The step that makes the weighted squares least, if the residuals are linear in it."""
     weighed = slopes * weights[:, None]
     normal = weighed.T @ weighed
@@ -119,7 +119,7 @@ def _solved(slopes: Floats, residuals: Floats, weights: Floats, damping: float =
     return pull / normal[0] if len(pull) == 1 else np.linalg.solve(normal, pull)
 
 
-def _minimax(slopes: Floats, residuals: Floats, weights: Floats) -> Array:
+def _minimax(slopes: Floats, residuals: Floats, weights: Floats) -> Tensor:
     """The step that makes the largest weighted residual least, by Lawson's reweighting."""
     shares = np.ones(len(weights))
     for _ in range(30):

@@ -15,7 +15,7 @@ from rsa_exact.distributions.labels import number_text
 from rsa_exact.query.answers import Source, answer
 from rsa_exact.support.errors import RSAError
 from rsa_exact.verdicts.prove import prove
-from rsa_exact.verifier.comparison import Allowing, Comparison, compared
+from rsa_exact.verifier.comparison import Allowing, CellComparison, compared
 from rsa_exact.verifier.diagnosis import located
 from rsa_exact.verifier.measuring import measured
 from rsa_exact.verifier.report import Report
@@ -78,7 +78,7 @@ def _points(box: Mapping[str, Domain]) -> Iterator[dict[str, str]]:
 
 def _compared(
     source: Source, query: str, formula: str, point: Mapping[str, str]
-) -> Iterator[tuple[str, Comparison]]:
+) -> Iterator[tuple[str, CellComparison]]:
     with suppress(RSAError):  # the formula or the model is undefined there
         model = source.subs(**point)
         (value,) = decimals(answer(model, formula).numbers, _DIGITS)

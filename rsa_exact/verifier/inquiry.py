@@ -10,7 +10,7 @@ import numpy as np
 
 from rsa_exact.algebra.floats import Floats
 from rsa_exact.verifier.causes import CAUSES
-from rsa_exact.verifier.comparison import Comparison
+from rsa_exact.verifier.comparison import CellComparison
 from rsa_exact.verifier.editable import OUTPUT, EditTrial
 from rsa_exact.verifier.fitting import trial_of
 from rsa_exact.verifier.observed import Observed, readings
@@ -62,7 +62,7 @@ class Inquiry:
     """One table of results, with all that may have gone wrong in it."""
 
     def __init__(
-        self, comparison: Comparison, lead: Inquiry | None = None, is_thorough: bool = False
+        self, comparison: CellComparison, lead: Inquiry | None = None, is_thorough: bool = False
     ) -> None:
         self.comparison, self.frame, self.plain = comparison, comparison.frame, Observed.of(comparison)
         equations = equations_of(self.frame, self.frame.source, self.frame.expression)

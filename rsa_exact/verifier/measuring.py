@@ -10,14 +10,14 @@ from flint import arb
 from rsa_exact.algebra.balls import as_fraction, precision
 from rsa_exact.algebra.decimals import decimals, round_ball, spell
 from rsa_exact.support.errors import shorten
-from rsa_exact.verifier.comparison import Comparison
-from rsa_exact.verifier.report import Cell, Report, correct_digits
+from rsa_exact.verifier.comparison import CellComparison
+from rsa_exact.verifier.report import Discrepancy, Report, correct_digits
 from rsa_exact.verifier.sampling import STICKINESS
 
 _WORST = 5
 
 
-def measured(comparison: Comparison) -> Report:
+def measured(comparison: CellComparison) -> Report:
     frame, errors, notes = comparison.frame, comparison.errors.ravel().copy(), list(comparison.notes)
     for cell in comparison.balls:
         errors[cell] = float(comparison.error(cell))
@@ -31,13 +31,13 @@ def measured(comparison: Comparison) -> Report:
     for cell in np.flatnonzero(comparison.is_wrong & comparison.is_omitted)[:1].tolist():
         notes.append(f"What is missing, such as {frame.describe(cell)}, was read as 0.")
     ranks = errors if comparison else np.where(comparison.is_wrong.ravel(), errors, -1)
-    worst = list[Cell]()
+    worst = list[Discrepancy]()
     while len(worst) < _WORST and ranks[cell := int(ranks.argmax())] >= 0:
         ranks[cell] = -1
         where = shorten(frame.describe(cell) or frame.title, 100)
         result = "omitted" if comparison.is_omitted.flat[cell] else shorten(comparison.results.text(cell), 30)
         worst.append(
-            Cell(
+            Discrepancy(
                 where,
                 result,
                 _exact(comparison, cell, min(max(digits + 3, 6), 18)),
@@ -65,7 +65,7 @@ def measured(comparison: Comparison) -> Report:
     )
 
 
-def _exact(comparison: Comparison, cell: int, digits: int) -> str:
+def _exact(comparison: CellComparison, cell: int, digits: int) -> str:
     """Correctly rounded. A large table has only as many digits as its floats certify."""
     with precision(128):
         for count in range(digits, digits - 1 if cell in comparison.balls else 3, -1):

@@ -13,7 +13,7 @@ import numpy as np
 from rsa_exact.algebra.floats import Floats
 from rsa_exact.equations.language import Mask
 from rsa_exact.model.model import Model
-from rsa_exact.verifier.comparison import Comparison
+from rsa_exact.verifier.comparison import CellComparison
 from rsa_exact.verifier.frame import HUGE_ALPHA, softened
 from rsa_exact.verifier.sampling import STICKINESS, deviance, sample_sizes, usual_deviance
 
@@ -25,7 +25,7 @@ class Observed:
     Its methods take predictions as [trial, cell].
     """
 
-    comparison: Comparison
+    comparison: CellComparison
     values: Floats
     slack: Floats  # infinite in a cell that says nothing
     samples: Floats | None = None  # how many independent draws lie behind each cell
@@ -34,7 +34,7 @@ class Observed:
     bits: float = 0  # to state those causes, and all that they leave unexplained
 
     @classmethod
-    def of(cls, comparison: Comparison) -> Observed:
+    def of(cls, comparison: CellComparison) -> Observed:
         """Wrong code may amplify its rounding more than the model does, so a gross error widens the slack."""
         values, slack, samples = comparison.values, comparison.slack, comparison.samples
         gross = np.max(comparison.errors / slack, where=np.isfinite(values), initial=0)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from rsa_exact.render.document import Document, Result
 
 
-class Cell(NamedTuple):
+class Discrepancy(NamedTuple):
     where: str
     result: str
     exact: str  # correctly rounded
@@ -47,7 +47,7 @@ class Report(Result):
     max_error: str
     digits: int  # correct in every cell: decimals, for numbers up to 1
     tolerance: str  # what was allowed for
-    worst: list[Cell]
+    worst: list[Discrepancy]
     faults: list[Fault] = field(default_factory=list)  # simplest first; several are a tie
     telling_apart: str = ""
     hidden: dict[str, str] = field(default_factory=dict)  # known causes that could not have shown, and why

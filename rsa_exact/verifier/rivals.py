@@ -16,7 +16,7 @@ from rsa_exact.model.model import Model
 from rsa_exact.query.answers import evaluate
 from rsa_exact.query.syntax import Agent, Expression, Operation
 from rsa_exact.support.errors import RSAError
-from rsa_exact.verifier.arrays import Array
+from rsa_exact.verifier.arrays import Tensor
 from rsa_exact.verifier.editable import Alteration, Editable
 from rsa_exact.verifier.edits.edit import ALPHA, EPSILON, KNOWN, Edit
 from rsa_exact.verifier.edits.level import Clues
@@ -110,7 +110,7 @@ def _other_arguments(source: Any) -> Iterator[tuple[Edit, Callable[[], Any]]]:
 def _with_fitted(equations: Editable, edit: Edit) -> dict[str, Edit]:
     """The edit, as it gives a value to the leaves in which its number is symbolic."""
 
-    def numbers(leaf: Leaf, table: Array, values: Array) -> Array:
+    def numbers(leaf: Leaf, table: Tensor, values: Tensor) -> Tensor:
         found = sweep(leaf.numbers, {_FITTED: values.ravel()}, values.size)
         return found[:, leaf.index].reshape(-1, *table.shape[1:])
 

@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from rsa_exact.equations.language import shape_of
-from rsa_exact.verifier.comparison import Comparison
+from rsa_exact.verifier.comparison import CellComparison
 from rsa_exact.verifier.editable import OUTPUT, Alteration, Editable, Site
 from rsa_exact.verifier.edits.agents import agent_edits
 from rsa_exact.verifier.edits.edit import KNOWN, Edit
@@ -97,7 +97,7 @@ class Slips:
         return [Slip(found) for found in ([edits] * slip.is_everywhere + [same]) if found]
 
 
-def clues_of(comparison: Comparison, equations: Editable, most: int) -> Clues:
+def clues_of(comparison: CellComparison, equations: Editable, most: int) -> Clues:
     """The results' cells, laid along the axes of the query."""
     system, values, right = equations.system, np.nan_to_num(comparison.values), comparison.expected
     shape = (1, *(shape_of(system.axes) or [1] * equations.rank))

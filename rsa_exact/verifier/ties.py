@@ -10,7 +10,7 @@ import numpy as np
 from rsa_exact.equations.language import Quantity
 from rsa_exact.model.model import Model
 from rsa_exact.model.queries import Subject
-from rsa_exact.verifier.arrays import Array
+from rsa_exact.verifier.arrays import Tensor
 from rsa_exact.verifier.edits.level import Clues
 from rsa_exact.verifier.frame import Frame
 from rsa_exact.verifier.games import GAMES, LISTENER
@@ -102,5 +102,5 @@ def _games(*findings: Finding) -> Iterator[str]:
             yield f'your code on the game "{name}" of `rsa-exact games write`'
 
 
-def _differ(by: float, *pair: Array) -> bool:
+def _differ(by: float, *pair: Tensor) -> bool:
     return bool((abs(pair[0] - pair[1]) > by).any())

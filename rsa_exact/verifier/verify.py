@@ -14,7 +14,7 @@ from rsa_exact.support.errors import RSAError, shorten
 from rsa_exact.support.files import FilePath
 from rsa_exact.tables.columns import using
 from rsa_exact.verifier.causes import hidden_by_form
-from rsa_exact.verifier.comparison import Allowing, Comparison, compared
+from rsa_exact.verifier.comparison import Allowing, CellComparison, compared
 from rsa_exact.verifier.measuring import measured
 from rsa_exact.verifier.report import Report
 
@@ -67,7 +67,7 @@ def verify(
     return diagnosed(comparisons, thorough)
 
 
-def diagnosed(comparisons: Sequence[Comparison], is_thorough: bool = False) -> Report:
+def diagnosed(comparisons: Sequence[CellComparison], is_thorough: bool = False) -> Report:
     """The report on the lowest level that differs, or else on the first."""
     rising = sorted(comparisons, key=lambda comparison: _level(comparison)[0])
     wrong = [comparison for comparison in rising if not comparison]
@@ -98,7 +98,7 @@ def diagnosed(comparisons: Sequence[Comparison], is_thorough: bool = False) -> R
     return diagnosis.located(report, comparison, rising[:at], rising[at + 1 :], is_thorough)
 
 
-def _level(comparison: Comparison) -> tuple[int, str]:
+def _level(comparison: CellComparison) -> tuple[int, str]:
     """The rank and the name of the query's highest agent. A program's agents stay in the order given."""
     names = [agent.name for agent in agents_in(comparison.frame.expression)]
     ranks = [2 * int(name[1:]) - (name[0] == "S") if name[1:].isdecimal() else -1 for name in names]

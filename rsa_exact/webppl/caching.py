@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from typing import Any
 
 from flint import fmpq
@@ -10,14 +10,13 @@ from flint import fmpq
 from rsa_exact.support.errors import RSAError
 from rsa_exact.webppl.distributions import FiniteDistribution
 from rsa_exact.webppl.keys import doubt_in, keys_of
-from rsa_exact.webppl.machine import Choice, Value, after, current_line, running, stray_draw
+from rsa_exact.webppl.machine import Choice, Procedure, Value, after, current_line, running, stray_draw
 from rsa_exact.webppl.values import describe, is_object
 
-Function = Callable[..., Value]
 _ONE_DRAW = "a cached function makes a random choice, and keeps one value for all paths"
 
 
-def cache(function: Value = None, *_: Value) -> Function:
+def cache(function: Value = None, *_: Value) -> Procedure:
     """As in WebPPL, one result serves all paths, even if the function draws or reads the store."""
     results: dict[Hashable, Value] = {}
     name, function = getattr(checked(function, "cache"), "unmemoised", ("", function))
@@ -48,7 +47,7 @@ def cache(function: Value = None, *_: Value) -> Function:
     return cached
 
 
-def mem(function: Value = None, *_: Value) -> Function:
+def mem(function: Value = None, *_: Value) -> Procedure:
     """One result on each path."""
     checked(function, "mem")
 
@@ -70,7 +69,7 @@ def mem(function: Value = None, *_: Value) -> Function:
     return remembering
 
 
-def memoised(name: str, function: Function) -> Function:
+def memoised(name: str, function: Procedure) -> Procedure:
     """A function with an Infer in it. Calls are skipped only where the program cannot tell.
 
     Objects differ by identity. So a result with objects in it is worked out twice, which shows the ones
@@ -104,7 +103,7 @@ def checked(function: Value, user: str) -> Value:
     return function
 
 
-def _undrawn(function: Function, arguments: tuple[Value, ...]) -> Value:
+def _undrawn(function: Procedure, arguments: tuple[Value, ...]) -> Value:
     """A result to be kept, which therefore must not be a stand-in."""
     draws = (machine := running()).draws
     result = function(*arguments)

@@ -10,6 +10,7 @@ After a call that may draw, the rest of the function is a nested function, which
 from __future__ import annotations
 
 import ast
+import warnings
 from collections.abc import Mapping, Sequence
 from types import CodeType
 from typing import NamedTuple
@@ -41,14 +42,14 @@ class Variable:
         self.set_at = 0  # how many names had been read before it was first set
 
 
-class Scope:
-    def __init__(self, outer: Scope | None, body: list[ast.stmt] | None) -> None:
+class LexicalScope:
+    def __init__(self, outer: LexicalScope | None, body: list[ast.stmt] | None) -> None:
         self.outer = outer
         self.body = body  # of the Python function that holds its variables; None at the top level
         self.variables: dict[str, Variable] = {}
 
-    def holder(self, name: str) -> Scope | None:
-        scope: Scope | None = self
+    def holder(self, name: str) -> LexicalScope | None:
+        scope: LexicalScope | None = self
         while scope and name not in scope.variables:
             scope = scope.outer
         return scope
@@ -62,7 +63,7 @@ class CompiledStatement(NamedTuple):
 class Compiled(NamedTuple):
     statements: list[CompiledStatement]
     constants: dict[str, Value]  # the globals that the code starts with
-    scope: Scope  # at the program's end
+    scope: LexicalScope  # at the program's end
     undefined: dict[str, str]  # the program's name for each symbol that nothing sets
 
 
@@ -85,11 +86,11 @@ class Compiler(Emitter):
     def __init__(self, analysis: Analysis) -> None:
         super().__init__()
         self.analysis = analysis
-        self.reads: list[tuple[ast.Name, str, Scope, int, bool]] = []
+        self.reads: list[tuple[ast.Name, str, LexicalScope, int, bool]] = []
         self.depths: dict[int, int] = {}  # of the nested functions that resume after a draw, by body
         self.worked_out: dict[Tree, str] = {}
         self.titles: dict[Tree | None, str] = {}
-        self.first_scope = self.scope = Scope(None, None)
+        self.first_scope = self.scope = LexicalScope(None, None)
         self.statement = 0
 
     def program(self, program: Tree, settings: Mapping[str, Value]) -> Compiled:
@@ -99,7 +100,7 @@ class Compiler(Emitter):
             bodies.append(self.out)
             if tree.kind == "var" and tree.value in settings:
                 if tree.parts[0].has_joint:
-                    self.scope = Scope(self.scope, None)
+                    self.scope = LexicalScope(self.scope, None)
                 self.assign(self.declare(tree.value), self.literal(settings[tree.value]))
             elif tree is program.parts[-1] and tree.kind != "var":
                 self.branch(tree, _Target(RESULT))
@@ -107,7 +108,8 @@ class Compiler(Emitter):
                 self.step(tree)
         needs: list[set[int]] = [set() for _ in bodies]
         undefined = self.resolve(needs)
-        codes = [compile(ast.Module(body, []), FILE, "exec", dont_inherit=True) for body in bodies]
+        with warnings.catch_warnings(action="ignore", category=SyntaxWarning):  # as on a call of a number
+            codes = [compile(ast.Module(body, []), FILE, "exec", dont_inherit=True) for body in bodies]
         return Compiled(list(map(CompiledStatement, codes, needs)), self.constants, self.scope, undefined)
 
     # Names
@@ -182,10 +184,10 @@ class Compiler(Emitter):
                 raise ProgramError(LimitError(cause, "use map over an array of data"), tree.line)
             self.define(rest, [symbol], body)
             self.deliver(tree, _Target(rest=rest))
-            self.out, self.scope = body, Scope(outer, body)
+            self.out, self.scope = body, LexicalScope(outer, body)
         else:
             self.deliver(tree, _Target(symbol))
-            self.scope = Scope(outer, outer.body)
+            self.scope = LexicalScope(outer, outer.body)
         if name:
             self.scope.variables[name] = Variable(symbol)
             self.declare(name)
@@ -233,7 +235,7 @@ class Compiler(Emitter):
 
     def branch(self, tree: Tree, target: _Target) -> None:
         outer = self.scope
-        self.scope = Scope(outer, outer.body)
+        self.scope = LexicalScope(outer, outer.body)
         if tree.kind == "block" and len(tree.parts) > 1:
             first = tree.parts[0]
             self.step(first, is_joint=first.kind == "var" and not first.has_joint)
@@ -322,7 +324,7 @@ class Compiler(Emitter):
         self.locate(call)
         values, symbol, outer = self.call(lists.mappable, values), self.fresh(), self.scope
         loop = ast.comprehension(ast.Name(symbol, STORE, **self.at), values, [], 0)
-        self.scope = Scope(outer, [])
+        self.scope = LexicalScope(outer, [])
         self.scope.variables[parameter] = Variable(symbol)
         element, self.scope = self.atom(body), outer
         return ast.ListComp(element, [loop], **self.at)
@@ -334,10 +336,10 @@ class Compiler(Emitter):
         parameters, own_name = tree.value
         names = {part.value for part in tree.walk(into_functions=False) if part.kind == "name"}
         symbol, body, outer, out = self.fresh(), list[ast.stmt](), self.scope, self.out
-        self.scope = Scope(outer, outer.body)
+        self.scope = LexicalScope(outer, outer.body)
         if own_name:
             self.scope.variables[own_name] = Variable(symbol)
-        self.scope = Scope(self.scope, body)
+        self.scope = LexicalScope(self.scope, body)
         symbols = [self.fresh() for _ in parameters]
         self.scope.variables.update(zip(parameters, map(Variable, symbols)))
         extra = self.fresh()

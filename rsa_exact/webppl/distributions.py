@@ -18,7 +18,7 @@ from rsa_exact.webppl import drift, numbers
 from rsa_exact.webppl.calculators import Amount
 from rsa_exact.webppl.keys import Key, doubt_in, key_of
 from rsa_exact.webppl.machine import Value, choose, running, stand_in
-from rsa_exact.webppl.numbers import INFINITY, Real, Score
+from rsa_exact.webppl.numbers import INFINITY, LogSum, Real
 from rsa_exact.webppl.operators import identical
 from rsa_exact.webppl.outcomes import readable
 from rsa_exact.webppl.values import Native, is_object
@@ -182,7 +182,7 @@ class FiniteDistribution(Native):
             return numbers.score_of(probability)
         if type(probability) is not arb and self.origin:
             running().scored[nodes.split(probability)[1]] = probability, self, place
-        return Score(((1, probability),), 0, probability)
+        return LogSum(((1, probability),), 0, probability)
 
 
 class Delta(FiniteDistribution):

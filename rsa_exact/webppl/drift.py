@@ -19,7 +19,7 @@ from rsa_exact.algebra.literals import read_text
 from rsa_exact.algebra.rationals import as_float
 from rsa_exact.webppl import numbers
 from rsa_exact.webppl.machine import Value, current_line, running
-from rsa_exact.webppl.numbers import NAN, Real, Score
+from rsa_exact.webppl.numbers import NAN, LogSum, Real
 
 T = TypeVar("T")
 
@@ -80,9 +80,9 @@ def rounded(rounding: Callable[[Real], Real], x: Real) -> Real:
 def written(write: Callable[[Real], T], x: Real) -> T:
     """write(x), after a note if the float, which is not quite 1.005, has other digits."""
     text = write(x)
-    if type(x) is fmpq and math.isfinite(value := float_of(x)):
-        if write(fmpq(*value.as_integer_ratio())) != text:
-            _note("WebPPL's floats give other digits here than the exact numbers do")
+    value = float_of(x) if type(x) is fmpq else NAN
+    if math.isfinite(value) and write(fmpq(*value.as_integer_ratio())) != text:
+        _note("WebPPL's floats give other digits here than the exact numbers do")
     return text
 
 
@@ -98,8 +98,8 @@ def used_as_key(x: fmpq) -> None:
 
 
 def _are_close(a: Real, b: Real, is_tie: bool) -> bool:
-    if is_tie or type(a) is Score or type(b) is Score:
-        return is_tie and (type(a) is Score or not numbers.is_symbolic(a))
+    if is_tie or type(a) is LogSum or type(b) is LogSum:
+        return is_tie and (type(a) is LogSum or not numbers.is_symbolic(a))
     return _nearest(a) == _nearest(b)
 
 

@@ -16,7 +16,7 @@ from rsa_exact.webppl.calculators import Amount
 from rsa_exact.webppl.distributions import FiniteDistribution, in_table_order
 from rsa_exact.webppl.keys import key_of
 from rsa_exact.webppl.machine import Choice, ImpossiblePath, Machine, OutsideInferError, Value, running
-from rsa_exact.webppl.numbers import Score, times, weight_of
+from rsa_exact.webppl.numbers import LogSum, times, weight_of
 from rsa_exact.webppl.values import NUMBERS, describe, truthy
 
 _LOOK_AHEAD = 1 << 17  # paths between two estimates of how many there are
@@ -36,8 +36,8 @@ def factor(score: Value = None, *_: Value) -> None:
             f"the score given to factor is {describe(score)}",
             "a score is a number or -Infinity; NaN comes of undefined, or of 0 * -Infinity as at alpha = 0",
         )
-    if kind is Score or score:
-        weight = score.weight if kind is Score and score.weight is not None else weight_of(score)
+    if kind is LogSum or score:
+        weight = score.weight if kind is LogSum and score.weight is not None else weight_of(score)
         machine.weight = weight if machine.weight is ONE else times(machine.weight, weight)
 
 

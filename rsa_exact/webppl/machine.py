@@ -24,6 +24,7 @@ from rsa_exact.webppl.calculators import Amount, FormulaCalculator
 from rsa_exact.webppl.project import Project
 
 Value: TypeAlias = Any  # see values.py
+Procedure = Callable[..., Value]
 T = TypeVar("T")
 
 FILE = "<webppl>"  # of compiled code

@@ -1,7 +1,7 @@
 """JavaScript's numbers, exactly.
 
 A whole number is an `int`, and a `float` is only ever infinite or NaN. Any other number is one of the
-algebra's, a ball (see calculators.py) or a `Score`.
+algebra's, a ball (see calculators.py) or a `LogSum`.
 Whatever is assumed of a symbolic number's sign becomes a guard.
 """
 
@@ -43,7 +43,7 @@ _MOST_LOGS = 32
 _BALL_BITS = 128
 
 
-class Score:
+class LogSum:
     """rest + the sum of times * log(base). Most are only exponentiated again, and never become nodes."""
 
     __slots__ = ("chance", "logs", "rest", "weight")
@@ -57,7 +57,7 @@ def exact(x: Real) -> Amount:
     """A finite number as the calculator has it."""
     if type(x) is int:
         return fmpq(x)
-    if type(x) is Score:
+    if type(x) is LogSum:
         calculator = running().calculator
         terms = [times(exact(multiple), calculator.call("log", base)) for multiple, base in x.logs]
         return calculator.add([*terms, exact(x.rest)])
@@ -105,13 +105,13 @@ def add(a: Real, b: Real) -> Real:
         return a + b
     if left is float or right is float:
         return (a if left is float else 0) + (b if right is float else 0)
-    if left is Score:
-        if right is not Score:
-            return Score(a.logs, add(a.rest, b))
+    if left is LogSum:
+        if right is not LogSum:
+            return LogSum(a.logs, add(a.rest, b))
         if len(a.logs) + len(b.logs) <= _MOST_LOGS:
-            return Score(a.logs + b.logs, add(a.rest, b.rest))
-    elif right is Score:
-        return Score(b.logs, add(a, b.rest))
+            return LogSum(a.logs + b.logs, add(a.rest, b.rest))
+    elif right is LogSum:
+        return LogSum(b.logs, add(a, b.rest))
     elif (left is fmpq or left is int) and (right is fmpq or right is int):
         if (total := a + b).height_bits() <= PLAIN_BITS:
             return real(total)
@@ -148,16 +148,16 @@ def multiply(a: Real, b: Real) -> Real:
         return (a if left is float else assume_sign(a, what)) * (
             b if right is float else assume_sign(b, what)
         )
-    elif left is Score and right is not Score:
+    elif left is LogSum and right is not LogSum:
         return multiply(b, a)
-    elif right is Score and left is not Score:
+    elif right is LogSum and left is not LogSum:
         if left is int and not a:
             return 0
         if len(b.logs) == 1 and type(n := b.logs[0][0]) is int and n == 1:  # alpha times a score
             logs: tuple[tuple[Real, Amount], ...] = ((a, b.logs[0][1]),)
         else:
             logs = tuple([(multiply(a, n), base) for n, base in b.logs])
-        return Score(logs, b.rest and multiply(a, b.rest))
+        return LogSum(logs, b.rest and multiply(a, b.rest))
     return real(times(exact(a), exact(b)))
 
 
@@ -190,7 +190,7 @@ def exp(x: Real) -> Real:
 
 def weight_of(score: Real) -> Amount:
     """exp of a finite number."""
-    if type(score) is not Score:
+    if type(score) is not LogSum:
         return running().calculator.call("exp", exact(score)) if score else ONE
     if score.weight is None:
         weight = weight_of(score.rest) if score.rest else ONE
@@ -210,7 +210,7 @@ def log(x: Real) -> Real:
 
 def score_of(weight: Amount) -> Real:
     """log of a number that is known to be positive."""
-    return 0 if type(weight) is fmpq and weight == ONE else Score(((1, weight),), 0, weight)
+    return 0 if type(weight) is fmpq and weight == ONE else LogSum(((1, weight),), 0, weight)
 
 
 def power(base: Real, exponent: Real) -> Real:
@@ -368,6 +368,6 @@ def _constant(x: Real, what: str) -> Amount:
 
 
 def _is_plain_log(x: Real) -> bool:
-    if type(x) is Score:
+    if type(x) is LogSum:
         return not x.rest and all(type(multiple) is int and abs(multiple) < 9 for multiple, _ in x.logs)
     return not x

@@ -10,7 +10,7 @@ from flint import fmpq
 
 from rsa_exact.webppl import drift, numbers
 from rsa_exact.webppl.machine import Value, running
-from rsa_exact.webppl.numbers import NAN, Score
+from rsa_exact.webppl.numbers import NAN, LogSum
 from rsa_exact.webppl.values import (
     NUMBERS,
     Caption,
@@ -46,7 +46,7 @@ def plus(a: Value, b: Value) -> Value:
 
 
 def product(a: Value, b: Value) -> Value:
-    if type(b) is Score and type(a) in NUMBERS:  # alpha times a score, on most paths
+    if type(b) is LogSum and type(a) in NUMBERS:  # alpha times a score, on most paths
         return b if type(a) is int and a == 1 else numbers.multiply(a, b)
     return b if type(b) is float and type(a) is int and a > 0 else _times(a, b)
 
@@ -102,7 +102,7 @@ def _arithmetic(operation: Binary, in_floats: Binary) -> Binary:
         if type(a) not in NUMBERS or type(b) not in NUMBERS:
             a, b = to_number(a), to_number(b)
         result = operation(a, b)
-        is_plain = type(result) is Score or (type(result) is int and type(a) is int and type(b) is int)
+        is_plain = type(result) is LogSum or (type(result) is int and type(a) is int and type(b) is int)
         return result if is_plain else drift.followed(result, in_floats, a, b)
 
     return operate

@@ -98,7 +98,7 @@ def parse(text: str, first_line: int = 1) -> list[Tree]:
     root = tree_sitter.Parser(_LANGUAGE).parse(source).root_node
     if root.has_error:
         raise _syntax_error(root)
-    return _Reader(source).statements(root)
+    return _TreeReader(source).statements(root)
 
 
 def _syntax_error(node: tree_sitter.Node) -> ProgramError:
@@ -112,7 +112,7 @@ def _syntax_error(node: tree_sitter.Node) -> ProgramError:
     return ProgramError(error, node.start_point[0] + 1)
 
 
-class _Reader:
+class _TreeReader:
     def __init__(self, source: bytes) -> None:
         self.source, self.depth = source, 0
 

@@ -18,9 +18,9 @@ from rsa_exact.algebra.nodes import parameters_of
 from rsa_exact.support.errors import RSAError, shorten
 from rsa_exact.webppl import drift, numbers
 from rsa_exact.webppl.machine import Value, running
-from rsa_exact.webppl.numbers import INFINITY, NAN, Real, Score
+from rsa_exact.webppl.numbers import INFINITY, NAN, LogSum, Real
 
-NUMBERS = numbers.ALGEBRAIC | {float, Score}
+NUMBERS = numbers.ALGEBRAIC | {float, LogSum}
 _DECIMAL = re.compile(rf"[-+]?{DECIMAL}")
 _WORDS = {"": 0, "Infinity": INFINITY, "+Infinity": INFINITY, "-Infinity": -INFINITY}
 

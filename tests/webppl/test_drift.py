@@ -61,7 +61,7 @@ def test_there_is_a_note_exactly_where_floats_disagree(term, relation):
     ],
 )
 def test_the_note_has_the_line(line, wording):
-    (note,) = notes(f"var first = 1\n{line}")
+    (note,) = notes(f"var first = 1;\n{line}")
     assert note.startswith(f"program, line 2: WebPPL's floats {wording} ")
 
 

@@ -196,4 +196,4 @@ def test_packages_and_arguments_are_lists(folder, options):
 
 def test_a_column_that_no_table_has_is_not_ignored(folder, cli):
     folder({"p.wppl": "1"})
-    assert "word" in cli("run", "p.wppl", "--column", "utterance=word").err
+    assert "none is read" in cli("run", "p.wppl", "--column", "utterance=word").err

@@ -10,7 +10,7 @@ from rsa_exact.algebra.exact import symbol
 from rsa_exact.support.errors import LimitError, RSAError
 from rsa_exact.webppl import library, quotas
 from rsa_exact.webppl.library import methods
-from rsa_exact.webppl.library.natives import Module
+from rsa_exact.webppl.library.natives import Namespace
 from rsa_exact.webppl.operators import BINARY
 from rsa_exact.webppl.program import Program
 from rsa_exact.webppl.run import run
@@ -140,7 +140,7 @@ FUNCTIONS = [
     *(
         f"{name}.{m}"
         for name, value in library.NAMES.items()
-        if isinstance(value, Module)
+        if isinstance(value, Namespace)
         for m in value.members
     ),
 ]
@@ -223,3 +223,8 @@ TOKENS = (
 @given(st.lists(st.sampled_from(TOKENS.split(" ")), max_size=12).map(" ".join) | st.text(max_size=20))
 def test_random_text(text):
     survives(text)
+
+
+@pytest.mark.filterwarnings("error")
+def test_python_says_nothing_about_a_call_of_a_number(run):
+    assert "not a function" in run("var x = 1\n(2)").err

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rsa_exact.equations.language import Quantity, dimensions, factors_of
-from rsa_exact.verifier.arrays import Array, log_normalised, log_total, raised, spread
+from rsa_exact.verifier.arrays import Tensor, log_normalised, log_total, raised, spread
 from rsa_exact.verifier.editable import Input
 from rsa_exact.verifier.edits.cells import all_and_each, names, reorderings, said, taken
 from rsa_exact.verifier.edits.edit import EPSILON, FACTOR, NUMBER, Edit, Editor, replaced
@@ -38,7 +38,7 @@ def _factors(at: LevelView, step: Quantity) -> Iterator[Edit]:
         return
 
     def joined(
-        bits: float, story: str, join: Callable[..., Array], *others: Quantity, by: Editor = edit
+        bits: float, story: str, join: Callable[..., Tensor], *others: Quantity, by: Editor = edit
     ) -> Edit:
         count = len(priors)
         return by(
@@ -73,13 +73,13 @@ def _passed_on(at: LevelView) -> Iterator[Edit]:
     """Changes to the agent's probabilities, which are then normalised again."""
     over, editor = at.agent.over, Editor("", at.agent)
 
-    def edit(part: str, bits: float, story: str, change: Callable[..., Array], *arguments: Any) -> Edit:
+    def edit(part: str, bits: float, story: str, change: Callable[..., Tensor], *arguments: Any) -> Edit:
         return editor(bits, story, lambda *xs: log_normalised(change(*xs), over), *arguments, part=part)
 
-    def lapsing(logs: Array, share: Array) -> Array:
+    def lapsing(logs: Tensor, share: Tensor) -> Tensor:
         return np.logaddexp(logs + np.log1p(-share), np.log(share / math.prod(map(len, over))))
 
-    def best(logs: Array) -> Array:
+    def best(logs: Tensor) -> Tensor:
         return np.where(logs >= logs.max(dimensions(over), keepdims=True) - 1e-12, logs, -np.inf)
 
     if not at.is_speaker:

@@ -10,29 +10,29 @@ import numpy as np
 from rsa_exact.distributions.labels import label_text
 from rsa_exact.equations.language import Axes, Axis, Mask, shape_of
 from rsa_exact.support.errors import shorten
-from rsa_exact.verifier.arrays import Array, spread
+from rsa_exact.verifier.arrays import Tensor, spread
 
-Spot = Mapping[Axis, int]
+Coordinates = Mapping[Axis, int]
 
 
-def mask_of(cell: Spot) -> Mask:
+def mask_of(cell: Coordinates) -> Mask:
     mask = np.array(True)
     for axis, position in cell.items():
         mask = mask & (np.arange(len(axis)) == position).reshape(shape_of([axis]))
     return mask
 
 
-def taken(array: Array, axis: Axis, positions: Sequence[int]) -> Array:
+def taken(array: Tensor, axis: Axis, positions: Sequence[int]) -> Tensor:
     return spread(array, [axis]).take(positions, axis.dimension)
 
 
-def recycled(vector: Array, own: Axis, other: Axis) -> Array:
+def recycled(vector: Tensor, own: Axis, other: Axis) -> Tensor:
     """A vector as R lays it down a matrix that has the other axis down. In a square one, so does NumPy."""
     down, across = (np.arange(len(axis)).reshape(1, *shape_of([axis])) for axis in (other, own))
     return np.take_along_axis(spread(vector, [own]), (down + len(other) * across) % len(own), own.dimension)
 
 
-def refillings(shape: Sequence[int]) -> Iterator[tuple[str, Array]]:
+def refillings(shape: Sequence[int]) -> Iterator[tuple[str, Tensor]]:
     """A matrix that is listed one way and filled the other: in words, and the cell that each cell shows."""
     cells, story = np.arange(math.prod(shape)), "filled {}, from numbers that are listed the other way"
     yield story.format("column by column"), cells.reshape(shape, order="F")
@@ -62,7 +62,7 @@ def all_and_each(axes: Sequence[Axis]) -> list[Axes]:
     return list(dict.fromkeys([tuple(axes), *((axis,) for axis in axes)])) if axes else []
 
 
-def said(cell: Spot) -> str:
+def said(cell: Coordinates) -> str:
     """As in 'tall' at height=3."""
     words = {axis.name: shorten(label_text(axis.labels[at]), 40) for axis, at in cell.items()}
     utterance = [f"'{words.pop('utterance')}'"] if "utterance" in words else []

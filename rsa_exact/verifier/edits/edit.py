@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from rsa_exact.equations.language import Mask, Quantity
-from rsa_exact.verifier.arrays import Array
+from rsa_exact.verifier.arrays import Tensor
 from rsa_exact.verifier.editable import Alteration, Fitted, Site
 
 KNOWN = 4
@@ -34,7 +34,7 @@ class Edit(NamedTuple):
     place: int = 0  # among those, the most suspect first
     settings: tuple[tuple[str, str], ...] = ()  # the values that it amounts to
 
-    def also(self, site: Site, function: Callable[..., Array], *arguments: Any) -> Edit:
+    def also(self, site: Site, function: Callable[..., Tensor], *arguments: Any) -> Edit:
         return self._replace(changes={**self.changes, site: Alteration(function, arguments)})
 
 
@@ -48,7 +48,7 @@ class Editor:
         self,
         bits: float,
         story: str,
-        function: Callable[..., Array],
+        function: Callable[..., Tensor],
         *arguments: Any,
         where: Mask | None = None,
         cause: str = "",
@@ -60,5 +60,5 @@ class Editor:
         return Edit(part or self.part, bits, story, changes, cause, fitted)
 
 
-def replaced(_: Array, other: Array) -> Array:
+def replaced(_: Tensor, other: Tensor) -> Tensor:
     return other

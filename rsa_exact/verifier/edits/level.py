@@ -9,16 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from rsa_exact.equations.language import Axis, Leaf, Mask, dimensions, ordered, shape_of
-from rsa_exact.verifier.arrays import Array, spread
+from rsa_exact.verifier.arrays import Tensor, spread
 from rsa_exact.verifier.editable import Editable
-from rsa_exact.verifier.edits.cells import Spot
+from rsa_exact.verifier.edits.cells import Coordinates
 from rsa_exact.verifier.edits.edit import Edit
 
 
 class Clues(NamedTuple):
     """What the results show, along the model's axes."""
 
-    suspicion: Array  # how wrong they are
+    suspicion: Tensor  # how wrong they are
     is_positive: Mask
     most: int  # siblings that are worth trying
 
@@ -44,7 +44,7 @@ class LevelView:
     def is_uneven(self, leaf: Leaf) -> bool:
         return bool(np.ptp(self.tables[leaf]))
 
-    def log_prior(self, axes: Iterable[Axis]) -> Array:
+    def log_prior(self, axes: Iterable[Axis]) -> Tensor:
         """Of latents, as far as it does not depend on other variables."""
         axes = ordered(axes)
         weights = np.ones((1, *shape_of(axes)))
@@ -52,7 +52,7 @@ class LevelView:
             weights = weights * (self.tables[leaf] if set(leaf.axes) <= set(axes) else 1)
         return np.log(weights / weights.sum())
 
-    def suspects(self, axes: Sequence[Axis]) -> Iterator[Spot]:
+    def suspects(self, axes: Sequence[Axis]) -> Iterator[Coordinates]:
         """Cells of these axes, starting where the results are most wrong."""
         others = tuple(set(range(-self.equations.rank, 0)) - set(dimensions(axes)))
         scores = spread(self.clues.suspicion.mean(others, keepdims=True), axes).ravel()

@@ -10,9 +10,9 @@ import numpy as np
 
 from rsa_exact.distributions.labels import label_number
 from rsa_exact.equations.language import Axis, Leaf, Mask, dimensions, shape_of
-from rsa_exact.verifier.arrays import Array
+from rsa_exact.verifier.arrays import Tensor
 from rsa_exact.verifier.editable import Fitted
-from rsa_exact.verifier.edits.cells import Spot, all_and_each, mask_of, names, said, taken
+from rsa_exact.verifier.edits.cells import Coordinates, all_and_each, mask_of, names, said, taken
 from rsa_exact.verifier.edits.edit import EPSILON, KNOWN, NUMBER, Edit, Editor, replaced
 from rsa_exact.verifier.edits.level import LevelView
 
@@ -75,7 +75,7 @@ class _Meaning:
     def latents(self) -> Iterator[Edit]:
         """A lifted variable that the literal listener resolves for himself."""
 
-        def joined(table: Array, join: np.ufunc, axes: tuple[Axis, ...], weights: Array = 1) -> Array:
+        def joined(table: Tensor, join: np.ufunc, axes: tuple[Axis, ...], weights: Tensor = 1) -> Tensor:
             return join.reduce(table * weights, dimensions(axes), keepdims=True)
 
         for axes in all_and_each(self.lifted):
@@ -90,7 +90,7 @@ class _Meaning:
         at, axis = self.at, self.utterance
         words = list(at.suspects([axis]))
 
-        def edit(word: Spot, story: str, *change: Array) -> Edit:
+        def edit(word: Coordinates, story: str, *change: Tensor) -> Edit:
             return self.edit(7, f"your {said(word)} {story}", *change, where=mask_of(word))
 
         yield from at.among((edit(x, "is negated", lambda t: np.maximum(1 - t, 0)) for x in words), len(axis))
@@ -123,7 +123,7 @@ class _Meaning:
             cells = "; ".join(said(dict(zip(self.leaf.axes, place))) for place in places.tolist())
             yield self.edit(5 + 2 * len(places), f"true and false are mixed up for {cells}", replaced, shown)
 
-    def _cell(self, cell: Spot, value: int | None) -> Edit | None:
+    def _cell(self, cell: Coordinates, value: int | None) -> Edit | None:
         mask, (word, _, world) = mask_of(cell), said(cell).partition(" at ")
         own = self.table[np.broadcast_to(mask, self.table.shape)]
         if value is None:
@@ -148,6 +148,6 @@ class _Meaning:
             yield f"your {listed} are", varies.reshape(shape_of([self.utterance]))
 
 
-def _numbers(axis: Axis) -> Array | None:
+def _numbers(axis: Axis) -> Tensor | None:
     numbers = list(itertools.takewhile(lambda x: x is not None, map(label_number, axis.labels)))
     return np.array(numbers, float).reshape(shape_of([axis])) if len(numbers) == len(axis) > 1 else None

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rsa_exact.equations.language import Axes, Leaf, Quantity, dimensions, factors_of
-from rsa_exact.verifier.arrays import Array, log_normalised, log_ratio, log_total, raised, spread
+from rsa_exact.verifier.arrays import Tensor, log_normalised, log_ratio, log_total, raised, spread
 from rsa_exact.verifier.edits.cells import all_and_each, names, recycled
 from rsa_exact.verifier.edits.edit import EPSILON, KNOWN, Edit, Editor, replaced
 from rsa_exact.verifier.edits.level import LevelView
@@ -38,7 +38,7 @@ def _other_axes(at: LevelView, step: Quantity, edit: Editor) -> Iterator[Edit]:
     across = tuple(axis for axis in given if axis not in at.latents)  # the utterance, or the world
     inferred = [axis for axis in over if axis in at.latents]
 
-    def twice(logs: Array, first: Axes, weights: Array = 0) -> Array:
+    def twice(logs: Tensor, first: Axes, weights: Tensor = 0) -> Tensor:
         return log_normalised(log_normalised(logs, first) + weights, over)
 
     for axes in dict.fromkeys([across, given]) if across else ():
@@ -82,14 +82,14 @@ def _other_axes(at: LevelView, step: Quantity, edit: Editor) -> Iterator[Edit]:
 def _other_divisors(at: LevelView, step: Quantity, edit: Editor) -> Iterator[Edit]:
     over, factors = step.over, factors_of(step.operands[0])
 
-    def divided(logs: Array, *terms: Array) -> Array:
+    def divided(logs: Tensor, *terms: Tensor) -> Tensor:
         return log_ratio(logs, log_total(spread(sum(terms), over), over))
 
-    def guarded(logs: Array, scale: float, epsilon: Array) -> Array:
+    def guarded(logs: Tensor, scale: float, epsilon: Tensor) -> Tensor:
         return logs - np.logaddexp(log_total(logs, over), np.log(epsilon / scale))
 
     def after(
-        bits: float, story: str, change: Callable[..., Array], *arguments: Any, cause: str = ""
+        bits: float, story: str, change: Callable[..., Tensor], *arguments: Any, cause: str = ""
     ) -> Edit:
         return edit(bits, story, lambda *xs: log_normalised(change(*xs), over), *arguments, cause=cause)
 
@@ -126,14 +126,14 @@ def _sums(at: LevelView, step: Quantity) -> Iterator[Edit]:
     kept = [axis for axis in step.axes if axis in (terms.over if terms.op == "named" else at.agent.over)]
     edit = Editor("sum", step, start=terms)
 
-    def either_way(bits: float, story: str, join: Callable[..., Array], *arguments: Any) -> Iterator[Edit]:
+    def either_way(bits: float, story: str, join: Callable[..., Tensor], *arguments: Any) -> Iterator[Edit]:
         yield edit(bits, story, lambda *xs: log_normalised(join(*xs), kept), *arguments)
         yield edit(bits + 1, f"{story}, and nothing is normalised after it", join, *arguments)
 
-    def largest(logs: Array, axes: Axes) -> Array:
+    def largest(logs: Tensor, axes: Axes) -> Tensor:
         return log_total(logs.max(dimensions(axes), keepdims=True), set(step.over) - set(axes))
 
-    def likeliest(logs: Array) -> Array:
+    def likeliest(logs: Tensor) -> Tensor:
         marginal = log_total(logs, kept)
         return log_total(np.where(marginal == marginal.max(along, keepdims=True), logs, -np.inf), step.over)
 

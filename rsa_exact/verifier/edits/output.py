@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rsa_exact.verifier.arrays import Array
+from rsa_exact.verifier.arrays import Tensor
 from rsa_exact.verifier.edits.cells import refillings
 from rsa_exact.verifier.edits.edit import EPSILON, FACTOR, NUMBER, Edit, Editor
 from rsa_exact.verifier.edits.level import LevelView
@@ -52,12 +52,12 @@ def output_edits(at: LevelView) -> Iterator[Edit]:
             )
 
 
-def _either_way(bits: float, story: str, change: Callable[..., Array], *arguments: Any) -> Iterator[Edit]:
+def _either_way(bits: float, story: str, change: Callable[..., Tensor], *arguments: Any) -> Iterator[Edit]:
     yield _edit(
         bits, f"{story}, and each row is normalised again", lambda *xs: _normalised(change(*xs)), *arguments
     )
     yield _edit(bits + 1, story, change, *arguments)
 
 
-def _normalised(weights: Array, along: int = -1) -> Array:
+def _normalised(weights: Tensor, along: int = -1) -> Tensor:
     return np.nan_to_num(weights / weights.sum(along, keepdims=True))

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from rsa_exact.equations.language import Leaf, Quantity, Question, dimensions, shape_of, walk
-from rsa_exact.verifier.arrays import Array, log_normalised, log_pooled, log_total, raised
+from rsa_exact.verifier.arrays import Tensor, log_normalised, log_pooled, log_total, raised
 from rsa_exact.verifier.editable import Fitted, Input
-from rsa_exact.verifier.edits.cells import Spot, mask_of, names, reorderings, said, taken
+from rsa_exact.verifier.edits.cells import Coordinates, mask_of, names, reorderings, said, taken
 from rsa_exact.verifier.edits.edit import ALPHA, EPSILON, FACTOR, KNOWN, NUMBER, Edit, Editor, replaced
 from rsa_exact.verifier.edits.level import LevelView
 
@@ -58,10 +58,10 @@ def _informativity(at: LevelView, power: Quantity, alpha: Leaf) -> Iterator[Edit
     base = power.operands[0]
     edit = Editor("informativity", Input(base if base.op == "geometric_mean" else power))
 
-    def if_true(logs: Array, link: Callable[[Array], Array]) -> Array:
+    def if_true(logs: Tensor, link: Callable[[Tensor], Tensor]) -> Tensor:
         return np.where(logs > -np.inf, link(logs), logs)
 
-    def guarded(bits: float, story: str, join: Callable[[Array, Array], Array]) -> Edit:
+    def guarded(bits: float, story: str, join: Callable[[Tensor, Tensor], Tensor]) -> Edit:
         return edit(bits, story, lambda x, epsilon: join(x, np.log(epsilon)), EPSILON, cause="epsilon")
 
     yield edit(KNOWN, "", np.exp, cause="missing-log")
@@ -72,7 +72,8 @@ def _informativity(at: LevelView, power: Quantity, alpha: Leaf) -> Iterator[Edit
     yield guarded(6, "as a floor under L", np.maximum)
     yield edit(6, "log L is taken to base 2, where it should be natural", np.divide, math.log(2))
     yield edit(6, "log L is taken to base 10, where it should be natural", np.divide, math.log(10))
-    yield edit(6, "log 0 counts as 0, so that a false utterance scores best", _without_infinities)
+    story = "log 0 counts as 0, where it should rule the utterance out"
+    yield edit(6, story, lambda x: np.where(x > -np.inf, x, 0))
     yield edit(7, "log L has the wrong sign: surprisal for informativity?", if_true, np.negative)
     yield edit(8, "log L is left out, so that only truth and cost count", if_true, np.zeros_like)
     yield edit(10, "log L is left out, and false utterances are said too", np.zeros_like)
@@ -94,7 +95,7 @@ def _trade_off(at: LevelView, weight: Leaf) -> Iterator[Edit]:
     phi, utilities = at.tables[weight], [leaf for leaf in at.leaves("utility") if leaf.name != "value"]
     edit, along = Editor("informativity", *utilities), dimensions(weight.axes)
 
-    def weighed(utility: Array, share: Array) -> Array:
+    def weighed(utility: Tensor, share: Tensor) -> Tensor:
         return np.where(phi < 1, utility / (1 - phi), -np.inf).max(along, keepdims=True) * share
 
     if utilities and phi.min() < 1:
@@ -115,11 +116,11 @@ def _question(at: LevelView, step: Quantity) -> Iterator[Edit]:
     edit, afresh = Editor("qud", step), Editor("qud", step, start=step.operands[0])
     goals, answers = [axis for axis in question.axes if axis not in step.over], question.answers
 
-    def asking(logs: Array, other: Array) -> Array:
+    def asking(logs: Tensor, other: Tensor) -> Tensor:
         changed = question._replace(answers=np.broadcast_to(other, answers.shape))
         return log_pooled(logs, Quantity("pooled", step.operands, step.over, changed))
 
-    def for_goal(bits: float, goal: Spot, story: str, *change: Any, editor: Editor = afresh) -> Edit:
+    def for_goal(bits: float, goal: Coordinates, story: str, *change: Any, editor: Editor = afresh) -> Edit:
         return editor(
             bits, f"the QUD{f' for {said(goal)}' * bool(goal)} {story}", *change, where=mask_of(goal)
         )
@@ -181,16 +182,14 @@ def _expectation(at: LevelView, step: Quantity, alpha: Leaf) -> Iterator[Edit]:
     (values, weights), along = step.operands, dimensions(step.over)
     afresh, weighing = Editor("sum", step, start=values), Editor("sum", weights)
 
-    def mean(logs: Array, chances: Array, power: Array = 1.0) -> Array:
+    def mean(logs: Tensor, chances: Tensor, power: Tensor = 1.0) -> Tensor:
         return log_total(raised(logs, power) + chances, step.over) / power
 
-    def evenly(chosen: Array) -> Array:
+    def evenly(chosen: Tensor) -> Tensor:
         return chosen / np.maximum(chosen.sum(along, keepdims=True), 1)
 
     yield afresh(6, "the log of the expected L stands for the expected log L", mean, weights)
     yield afresh(8, "L**alpha is averaged, where log L should be", mean, weights, alpha)
-    story = "the expectation skips the terms where L is 0, which should rule the utterance out"
-    yield Editor("sum", Input(step))(7, story, _without_infinities)
     yield weighing(8, "the expectation is a plain sum, without its weights", np.sign)
     yield weighing(8, "the expectation is a plain mean, without its weights", lambda x: evenly(x > 0))
     story = "only the likeliest case counts in the expectation"
@@ -199,7 +198,3 @@ def _expectation(at: LevelView, step: Quantity, alpha: Leaf) -> Iterator[Edit]:
     yield afresh(6, story, replaced, values.operands[0], part="informativity")
     story = "the speaker draws one case and speaks as if she knew it, where she should average log L"
     yield afresh(6, story, np.positive).also(at.agent, mean, weights)
-
-
-def _without_infinities(logs: Array) -> Array:
-    return np.where(logs > -np.inf, logs, 0)

@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from rsa_exact.equations.language import Leaf, dimensions
-from rsa_exact.verifier.arrays import Array
+from rsa_exact.verifier.arrays import Tensor
 from rsa_exact.verifier.editable import Fitted
 from rsa_exact.verifier.edits.cells import (
-    Spot,
+    Coordinates,
     mask_of,
     names,
     recycled,
@@ -36,7 +36,7 @@ _OTHERS = {  # for each kind of leaf, its part in a report and what it is called
     "labels": ("labels", "the list of values"),
 }
 _IGNORED = {"latent-prior": "latent-prior-ignored", "utterance-prior": "utterance-prior-ignored"}
-_COSTS: dict[str, Callable[[Array], Array]] = {
+_COSTS: dict[str, Callable[[Tensor], Tensor]] = {
     "exp(-cost) is added to the utility": lambda x: -np.exp(-x),
     "exp(-cost) is subtracted from the utility": lambda x: np.exp(-x),
     "exp(cost) is subtracted from the utility": np.exp,
@@ -57,12 +57,9 @@ def table_edits(at: LevelView) -> Iterator[Edit]:
             yield from _term(at, leaf, edit, name)
         elif leaf.part == "labels":
             positions = np.arange(leaf.size).reshape(at.tables[leaf].shape)
-            yield edit(
-                8, f"{leaf.name} counts as its position from 0, and not its value", replaced, positions
-            )
-            yield edit(
-                8, f"{leaf.name} counts as its position from 1, and not its value", replaced, positions + 1
-            )
+            for first in (0, 1):
+                story = f"{leaf.name} counts as its position from {first}, and not its value"
+                yield edit(8, story, replaced, positions + first)
         elif at.is_uneven(leaf) or leaf.part == "informativity":
             yield from _factor(at, leaf, edit, name)
         yield from _misplaced(at, leaf, edit, name)
@@ -80,7 +77,7 @@ def called(leaf: Leaf) -> tuple[str, str]:
 def _ignored_priors(at: LevelView, part: str) -> Iterator[Edit]:
     """The uneven ones: together, and then one at a time. What a parent rules out usually stays out."""
 
-    def evened(table: Array, prior: Leaf, is_usual: bool) -> Array:
+    def evened(table: Tensor, prior: Leaf, is_usual: bool) -> Tensor:
         even = (table > 0) | (is_usual == (set(prior.axes) == set(prior.over)))
         return even / np.maximum(even.sum(dimensions(prior.over), keepdims=True), 1)
 
@@ -123,7 +120,7 @@ def _factor(at: LevelView, leaf: Leaf, edit: Editor, name: str) -> Iterator[Edit
 def _term(at: LevelView, leaf: Leaf, edit: Editor, name: str) -> Iterator[Edit]:
     is_cost = leaf.part == "cost"
 
-    def known(cause: str, story: str, function: Callable[..., Array], *arguments: Leaf) -> Edit:
+    def known(cause: str, story: str, function: Callable[..., Tensor], *arguments: Leaf) -> Edit:
         return (
             edit(KNOWN, "", function, *arguments, cause=cause)
             if is_cost
@@ -135,7 +132,6 @@ def _term(at: LevelView, leaf: Leaf, edit: Editor, name: str) -> Iterator[Edit]:
         yield known("cost-sign", f"{name} has the wrong sign", np.negative)
         yield known("cost-outside-alpha", f"{name} stands outside alpha", np.divide, alpha)
         yield edit(8, f"{name} is multiplied by alpha twice", np.multiply, alpha)
-        yield edit(7, f"{name} counts twice", np.multiply, 2)
         yield edit(8, f"{name} counts twice: inside alpha, and outside it", lambda x, a: x + x / a, alpha)
         yield edit(6, f"{name} is {NUMBER} times what the model has", np.multiply, FACTOR)
         yield edit(10, f"{name} loses its fractions: an array of integers?", np.trunc)
@@ -193,7 +189,7 @@ def _mistyped(at: LevelView, leaf: Leaf, edit: Editor, name: str) -> Iterator[Ed
                 (edit(7, said(x) + story, np.multiply, mask_of(x)) for x in ends + others), len(axis)
             )
 
-    def one_cell(cell: Spot) -> Edit:
+    def one_cell(cell: Coordinates) -> Edit:
         own = float(table[0][mask_of(cell)][0])
         starts = np.array([0.2, 0.8, 4]) * (own or table.max()) if is_weight else own + np.array([-0.7, 0.7])
         story = f"{name} has {NUMBER} for {said(cell)}, where the model has {own:.4g}"
@@ -205,7 +201,7 @@ def _mistyped(at: LevelView, leaf: Leaf, edit: Editor, name: str) -> Iterator[Ed
     free = np.flatnonzero(table if is_weight else np.ones(table.size))
     free = np.delete(free, np.argmax(table.flat[free]) if is_weight else np.argmin(abs(table.flat[free])))
 
-    def filled(_: object, numbers: Array) -> Array:
+    def filled(_: object, numbers: Tensor) -> Tensor:
         tables = np.repeat(table.reshape(1, -1), len(numbers), 0)
         tables[:, free] = numbers
         return tables.reshape(-1, *table.shape[1:])

@@ -12,7 +12,7 @@ from rsa_exact.support.files import read_decoded
 from rsa_exact.webppl.library import serialising
 from rsa_exact.webppl.library.javascript import parse_float
 from rsa_exact.webppl.library.members import get
-from rsa_exact.webppl.library.natives import Module, natives
+from rsa_exact.webppl.library.natives import Namespace, natives
 from rsa_exact.webppl.library.showing import show
 from rsa_exact.webppl.machine import Value, running
 from rsa_exact.webppl.values import elements, in_key_order, to_text
@@ -83,13 +83,13 @@ _OPEN, _CLOSE = lambda name: _write(name), lambda: None
 WRITING = {"write", "open", *_CSV}
 NAMES = natives(
     {
-        "json": Module("json", _JSON),
-        "csv": Module("csv", _CSV | {"read": _read_csv, "write": _save, "open": _OPEN, "close": _CLOSE}),
+        "json": Namespace("json", _JSON),
+        "csv": Namespace("csv", _CSV | {"read": _read_csv, "write": _save, "open": _OPEN, "close": _CLOSE}),
         "dataFrame": _data_frame,
         "removeExtraRow": lambda rows: elements(rows)[:-1],
         # The JavaScript of the two packages, for their own .wppl files.
-        "webpplJson": Module("webpplJson", _JSON),
-        "webpplCsv": Module(
+        "webpplJson": Namespace("webpplJson", _JSON),
+        "webpplCsv": Namespace(
             "webpplCsv",
             _CSV
             | {

@@ -17,15 +17,14 @@ from rsa_exact.webppl.library import serialising
 from rsa_exact.webppl.library.members import get, store
 from rsa_exact.webppl.library.methods import changing
 from rsa_exact.webppl.library.natives import (
-    Function,
     JavaScriptFunction,
-    Module,
+    Namespace,
     javascript_functions,
     natives,
     refused,
 )
-from rsa_exact.webppl.machine import Value, running
-from rsa_exact.webppl.numbers import HALF, INFINITY, NAN, Real, Score
+from rsa_exact.webppl.machine import Procedure, Value, running
+from rsa_exact.webppl.numbers import HALF, INFINITY, NAN, LogSum, Real
 from rsa_exact.webppl.operators import UNARY, equal, identical, order, plus
 from rsa_exact.webppl.outcomes import readable
 from rsa_exact.webppl.values import (
@@ -104,11 +103,11 @@ def fail(message: Value) -> None:
     raise RSAError(f"the program stops with an error: {shorten(text, 300)}")
 
 
-def _numeric(function: Callable[[Real], Real]) -> Function:
+def _numeric(function: Callable[[Real], Real]) -> Procedure:
     return lambda x=None, *_: function(x if type(x) in NUMBERS else to_number(x))
 
 
-def _extreme(wanted: int) -> Function:
+def _extreme(wanted: int) -> Procedure:
     def extreme(a: Value, b: Value) -> Real:
         a, b = to_number(a), to_number(b)
         found = numbers.compare(a, b)
@@ -122,7 +121,7 @@ def _exp(x: Value = None, *_: Value) -> Real:
         if (found := running().known.get((_exp, x))) is None:
             running().know((_exp, x), found := numbers.exp(x))
         return found
-    if type(x) is not Score:
+    if type(x) is not LogSum:
         return numbers.exp(to_number(x))
     if x.chance is None:
         x.chance = drift.unfollowed(numbers.exp(x))
@@ -175,7 +174,7 @@ def _log_sum_exp(scores: Value) -> Real:
     return numbers.log(total([numbers.exp(to_number(score)) for score in scalars(scores)]))
 
 
-def _cellwise(operation: Callable[[Real, Real], Real]) -> Function:
+def _cellwise(operation: Callable[[Real, Real], Real]) -> Procedure:
     def operate(vector: Value, other: Value) -> Vector:
         values = scalars(vector)
         others = other.values if type(other) is Vector else [to_number(other)] * len(values)
@@ -184,7 +183,7 @@ def _cellwise(operation: Callable[[Real, Real], Real]) -> Function:
     return operate
 
 
-_MATH = Module(
+_MATH = Namespace(
     "Math",
     {
         "E": arithmetic.exp(ONE),
@@ -213,7 +212,7 @@ _MATH = Module(
         "random": refused("Math.random has infinitely many outcomes", "use flip or uniformDraw inside Infer"),
     },
 )
-_TENSOR = Module(
+_TENSOR = Namespace(
     "T",
     {
         "toScalars": scalars,
@@ -273,8 +272,8 @@ NAMES = javascript_functions(
         "String": to_caption,
         "Boolean": truthy,
         "Array": JavaScriptFunction("Array", _array, {"isArray": lambda value: type(value) is list}),
-        "Object": Module("Object", _OBJECT),
-        "JSON": Module(
+        "Object": Namespace("Object", _OBJECT),
+        "JSON": Namespace(
             "JSON",
             {
                 "stringify": serialising.stringify,
@@ -286,11 +285,13 @@ NAMES = javascript_functions(
         "parseFloat": parse_float,
         "parseInt": parse_int,
         "assert": JavaScriptFunction("assert", _assert, _ASSERT),
-        "util": Module("util", _UTIL),
-        "numeric": Module("numeric", {"sum": total, "logsumexp": _log_sum_exp, "_logsumexp": _log_sum_exp}),
+        "util": Namespace("util", _UTIL),
+        "numeric": Namespace(
+            "numeric", {"sum": total, "logsumexp": _log_sum_exp, "_logsumexp": _log_sum_exp}
+        ),
         "T": _TENSOR,
-        "ad": Module("ad", {"tensor": _TENSOR, "scalar": _MATH, "value": lambda value: value}),
+        "ad": Namespace("ad", {"tensor": _TENSOR, "scalar": _MATH, "value": lambda value: value}),
     }
 )
-NAMES["_top"] = Module("_top", NAMES)  # how WebPPL reaches these functions of JavaScript's
+NAMES["_top"] = Namespace("_top", NAMES)  # how WebPPL reaches these functions of JavaScript's
 NAMES |= natives({"error": fail, "Vector": lambda values: Vector(values)})

@@ -10,8 +10,8 @@ from rsa_exact.webppl import drift, numbers
 from rsa_exact.webppl.caching import cache, checked, mem
 from rsa_exact.webppl.library.javascript import extended
 from rsa_exact.webppl.library.members import get, invoke
-from rsa_exact.webppl.library.natives import Function, Module, natives
-from rsa_exact.webppl.machine import Choice, Value, after, running, settled
+from rsa_exact.webppl.library.natives import Namespace, natives
+from rsa_exact.webppl.machine import Choice, Procedure, Value, after, running, settled
 from rsa_exact.webppl.numbers import HALF, INFINITY
 from rsa_exact.webppl.operators import BINARY, equal, identical, plus
 from rsa_exact.webppl.values import describe, elements, fields, to_number, truthy
@@ -19,7 +19,7 @@ from rsa_exact.webppl.values import describe, elements, fields, to_number, truth
 _less, _greater, _minus, _times, _over = (BINARY[symbol] for symbol in "<>-*/")
 
 
-def mapped(function: Function, values: Sequence[Value], done: Sequence[Value] = ()) -> Value:
+def mapped(function: Procedure, values: Sequence[Value], done: Sequence[Value] = ()) -> Value:
     results = [*done]
     for value in values[len(done) :] if done else values:
         result = function(value)
@@ -31,7 +31,7 @@ def mapped(function: Function, values: Sequence[Value], done: Sequence[Value] = 
     return results
 
 
-def folded(function: Function, state: Value, values: Sequence[Value], left: int) -> Value:
+def folded(function: Procedure, state: Value, values: Sequence[Value], left: int) -> Value:
     """From the right, over the first `left` values."""
     while left:
         left -= 1
@@ -134,7 +134,7 @@ def _normalize(values: Value) -> Value:
     return [_over(value, total) for value in values]
 
 
-def _best(is_better: Function, worst: float) -> Function:
+def _best(is_better: Procedure, worst: float) -> Procedure:
     def choose(values: Value, sizes: list[Value]) -> Value:
         pairs = map(list, zip(values, sizes))
         return reduce(lambda best, pair: pair if is_better(pair[1], best[1]) else best, pairs, [worst, worst])
@@ -241,7 +241,7 @@ NAMES = natives(
         "falseF": lambda: False,
         "compose": lambda outer, inner: lambda value=None, *_: after(inner(value), outer),
         "cache": cache,
-        "dp": Module("dp", {"cache": cache}),
+        "dp": Namespace("dp", {"cache": cache}),
         "mem": mem,
     }
 )

@@ -16,8 +16,8 @@ from rsa_exact.webppl.library import methods
 from rsa_exact.webppl.library.javascript import assign, is_finite, is_integer, parse_int
 from rsa_exact.webppl.library.members import get, invoke
 from rsa_exact.webppl.library.methods import concat, flattened, place_of
-from rsa_exact.webppl.library.natives import Function, Module, callback, iteratee, refused
-from rsa_exact.webppl.machine import Value, running
+from rsa_exact.webppl.library.natives import Namespace, callback, iteratee, refused
+from rsa_exact.webppl.machine import Procedure, Value, running
 from rsa_exact.webppl.numbers import INFINITY, Real
 from rsa_exact.webppl.operators import divided, minus, order, plus, same
 from rsa_exact.webppl.values import (
@@ -91,7 +91,7 @@ def _matches(value: Value, pattern: Value) -> bool:
     return same(value, pattern)
 
 
-def _criterion(criterion: Value) -> Function:
+def _criterion(criterion: Value) -> Procedure:
     if callable(criterion):
         return iteratee(criterion)
     if type(criterion) is dict:
@@ -192,7 +192,7 @@ def _finite(value: Value) -> Real:
     return to_integer(number) if type(number) is float else number
 
 
-def _to_places(rounding: Callable[[Real], Real]) -> Function:
+def _to_places(rounding: Callable[[Real], Real]) -> Procedure:
     def round_to(value: Value, places: Value) -> Real:
         unit = numbers.power(10, max(-292, min(to_integer(places), 292)))
         return drift.rounded(
@@ -202,7 +202,7 @@ def _to_places(rounding: Callable[[Real], Real]) -> Function:
     return round_to
 
 
-def _extreme(wanted: int) -> Function:
+def _extreme(wanted: int) -> Procedure:
     def extreme(values: Value, criterion: Value) -> Value:
         pairs = zip(_array(values), _map(_array(values), criterion))
         known = [(value, size) for value, size in pairs if not is_missing(size) and not is_nan(size)]
@@ -345,7 +345,7 @@ def _pairs(owner: Value) -> list[Value]:
 
 _RANDOM = "is random in a way that Infer cannot follow", "use uniformDraw"
 MUTATING = {"assign", "assignIn", "extend", "merge", "defaults", "pull"}
-LODASH = Module(
+LODASH = Namespace(
     "_",
     {
         # Arrays

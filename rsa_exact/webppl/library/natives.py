@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from rsa_exact.support.errors import RSAError, unknown
-from rsa_exact.webppl.machine import Value, running
+from rsa_exact.webppl.machine import Procedure, Value, running
 from rsa_exact.webppl.values import Native
 
-Function = Callable[..., Value]
 _TAKES_ANY_NUMBER = 0x04  # inspect.CO_VARARGS
 
 
@@ -37,14 +36,14 @@ def natives(functions: Mapping[str, Any]) -> dict[str, Value]:
     return {name: native(function) for name, function in functions.items()}
 
 
-def refused(what: str, hint: str) -> Function:
+def refused(what: str, hint: str) -> Procedure:
     def refuse(*_: Value) -> Value:
         raise RSAError(what, hint)
 
     return refuse
 
 
-class Module(Native):
+class Namespace(Native):
     """An object such as Math. A member that we lack is an error, since WebPPL may well have it."""
 
     def __init__(self, name: str, members: Mapping[str, Any]) -> None:
@@ -58,7 +57,7 @@ class Module(Native):
         return self.members[name]
 
 
-class JavaScriptFunction(Module):
+class JavaScriptFunction(Namespace):
     """WebPPL hands a plain call its store, continuation and address first, so only a method call works."""
 
     def __init__(self, name: str, function: Any, members: Mapping[str, Any] | None = None) -> None:
@@ -80,18 +79,18 @@ def javascript_functions(members: Mapping[str, Any], prefix: str = "") -> dict[s
     }
 
 
-def callback(function: Value) -> Function:
+def callback(function: Value) -> Procedure:
     """A function for lodash or a method to call."""
     if not isinstance(function, JavaScriptFunction):
         raise RSAError(
             "WebPPL does not run its own functions when they are given to lodash or to a method",
             "use WebPPL's map, filter, find, any, all, reduce or sort",
         )
-    run: Function = function.run
+    run: Procedure = function.run
     return run
 
 
-def iteratee(function: Value) -> Function:
+def iteratee(function: Value) -> Procedure:
     """A callback that is given an element. JavaScript would give it the element's place too."""
     run, code = callback(function), getattr(function.function, "__code__", None)
     if (

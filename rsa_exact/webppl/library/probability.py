@@ -14,9 +14,9 @@ from rsa_exact.webppl.inference import condition, enumerate_paths, factor
 from rsa_exact.webppl.library import densities, families
 from rsa_exact.webppl.library.lists import mapped, sum_of
 from rsa_exact.webppl.library.members import get
-from rsa_exact.webppl.library.natives import Function, Module, natives
+from rsa_exact.webppl.library.natives import Namespace, natives
 from rsa_exact.webppl.library.serialising import deserialize, serialize
-from rsa_exact.webppl.machine import Value, after, choose, running
+from rsa_exact.webppl.machine import Procedure, Value, after, choose, running
 from rsa_exact.webppl.values import describe, elements, to_number, to_text
 
 _SAMPLERS = ("MCMC", "SMC", "rejection")
@@ -76,7 +76,7 @@ def _uniform_draw(values: Value = None, *_: Value) -> Value:
     return choose(tuple(values)) if values else None
 
 
-def _make(family: Function, params: Value = None, *others: Value) -> Value:
+def _make(family: Procedure, params: Value = None, *others: Value) -> Value:
     if others:
         raise RSAError(
             "a distribution takes one argument", "give it an object, as in Binomial({p: 0.5, n: 3})"
@@ -84,7 +84,7 @@ def _make(family: Function, params: Value = None, *others: Value) -> Value:
     return family(params)
 
 
-def _drawing(family: Function, parameters: Sequence[str]) -> Function:
+def _drawing(family: Procedure, parameters: Sequence[str]) -> Procedure:
     def draw(*arguments: Value) -> Value:
         is_named = arguments and type(arguments[0]) is dict
         return family(arguments[0] if is_named else dict(zip(parameters, arguments))).draw()
@@ -139,7 +139,7 @@ def _deserialize(text: Value) -> Value:
     )
 
 
-_MAKERS: dict[str, tuple[Function, Sequence[str]]] = {
+_MAKERS: dict[str, tuple[Procedure, Sequence[str]]] = {
     **families.FAMILIES,
     **{
         name: (partial(family.member, name), family.parameters) for name, family in densities.FAMILIES.items()
@@ -185,6 +185,8 @@ NAMES = natives(
         "entropy": lambda distribution: _finite(distribution, "entropy").entropy(),
         "serializeDist": serialize,
         "deserializeDist": _deserialize,
-        "dists": Module("dists", {"isDist": lambda value: isinstance(value, FiniteDistribution | Density)}),
+        "dists": Namespace(
+            "dists", {"isDist": lambda value: isinstance(value, FiniteDistribution | Density)}
+        ),
     }
 )

@@ -15,8 +15,8 @@ from rsa_exact.webppl import numbers, quotas
 from rsa_exact.webppl.distributions import FiniteDistribution
 from rsa_exact.webppl.exporting import exported
 from rsa_exact.webppl.library.javascript import is_finite
-from rsa_exact.webppl.library.natives import Function, JavaScriptFunction, Module
-from rsa_exact.webppl.machine import Value, running, stray_draw
+from rsa_exact.webppl.library.natives import JavaScriptFunction, Namespace
+from rsa_exact.webppl.machine import Procedure, Value, running, stray_draw
 from rsa_exact.webppl.outcomes import readable
 
 
@@ -74,10 +74,10 @@ def _table(first: Value = None, second: Value = None, *_: Value) -> list[list[st
     return []
 
 
-class _Output(Module):
+class _Output(Namespace):
     """viz or console, all of whose methods show what they are given."""
 
-    def __init__(self, name: str, method: Function) -> None:
+    def __init__(self, name: str, method: Procedure) -> None:
         self.name, self.members, self.method = name, {}, method
 
     def member(self, name: str) -> Value:
