@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from rsa_exact.equations.language import Leaf, walk
-from rsa_exact.verifier.frame import Frame, has_equations
+from rsa_exact.verifier.frame import Frame, has_equations, softened
 
 
 class Cause(NamedTuple):
@@ -100,10 +100,11 @@ def hidden_by_form(frame: Frame) -> dict[str, str]:
     agents = {step for step in frame.steps if step.op == "named"}
     if not has_equations(frame.system) or not agents:
         return {}
-    uneven, alphas = (
-        set[tuple[str, str]](),
-        set[str](),
-    )  # by part and agent, and the speakers whose alpha is not 1
+    if any(isinstance(step, Leaf) and step.part == "agent" for step in frame.steps):  # its form is unknown
+        soft = softened(frame.source)
+        return {} if soft is frame.source else hidden_by_form(Frame(soft, frame.title))
+    uneven = set[tuple[str, str]]()  # by part and agent
+    alphas = set[str]()  # the speakers whose alpha is not 1
     for agent in agents:
         for leaf in walk(agent.operands, agents.__contains__):
             if isinstance(leaf, Leaf) and leaf.part == "alpha":

@@ -154,8 +154,10 @@ def has_equations(system: System) -> bool:
     return all(axis.name for axis in system.axes)
 
 
-def softened(model: Model) -> Model:
+def softened(model: Source) -> Source:
     """A speaker who maximises has no equation to edit, so she gets a huge alpha in place of infinity."""
+    if not isinstance(model, Model):
+        return model
     changes: dict[str, Any] = {"alpha": HUGE_ALPHA} if is_infinite(model.alpha) else {}
     for name, agent in model.agents.items():
         if isinstance(agent, Speaker) and is_infinite(agent.alpha):

@@ -12,7 +12,6 @@ import numpy as np
 
 from rsa_exact.algebra.floats import Floats
 from rsa_exact.equations.language import Mask
-from rsa_exact.model.model import Model
 from rsa_exact.verifier.comparison import CellComparison
 from rsa_exact.verifier.frame import HUGE_ALPHA, softened
 from rsa_exact.verifier.sampling import STICKINESS, deviance, sample_sizes, usual_deviance
@@ -40,7 +39,7 @@ class Observed:
         gross = np.max(comparison.errors / slack, where=np.isfinite(values), initial=0)
         drift = comparison.precision.drift(np.nan_to_num(values, posinf=0, neginf=0))
         slack = slack + drift * min(gross * 1e-4, 100)
-        if isinstance(source := comparison.frame.source, Model) and softened(source) is not source:
+        if softened(source := comparison.frame.source) is not source:
             slack = slack + HUGE_ALPHA * 1e-14  # the search's own floats split a tie by that much
         return cls(
             comparison, values, slack, np.full(values.shape, samples / STICKINESS) if samples else None

@@ -157,6 +157,9 @@ def test_edits_reach_through_a_speaker_who_maximises(maximising):
     yours = np.array(AT_LEAST.model().subs(alpha=2).replace(**maximising).query(L1))
     assert ">= for >?" in verify(SCALE.replace(**maximising), L1, yours).faults[0].text
     assert verify(SCALE.replace(**maximising), L1, Threshold().numbers()).causes == ["other-alpha"]
+    hidden = verify(AT_LEAST.model().subs(alpha=2).replace(**maximising), L1, yours).hidden
+    assert "other-alpha" not in hidden
+    assert hidden.get("cost-ignored") != "no costs"
 
 
 @pytest.mark.parametrize(
@@ -176,6 +179,7 @@ def test_a_meaning_below_a_speaker_of_one_s_own(cause, change):
         )
 
     assert verify(model(bool), L1, np.array(model(change).query(L1))).causes[0] == cause
+    assert "no-prior-in-L0" not in verify(model(bool), L1, model(bool).query(L1)).hidden
 
 
 @pytest.mark.parametrize(
