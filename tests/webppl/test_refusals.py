@@ -226,5 +226,6 @@ def test_random_text(text):
 
 
 @pytest.mark.filterwarnings("error")
-def test_python_says_nothing_about_a_call_of_a_number(run):
-    assert "not a function" in run("var x = 1\n(2)").err
+def test_python_says_nothing_about_a_call_of_a_number():
+    with pytest.raises(RSAError, match="not a function"):
+        Program("var x = 1\n(2)").run()
