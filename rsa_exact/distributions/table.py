@@ -70,6 +70,8 @@ class Table(Mapping[Label, "sympy.Expr"]):
             {name: context.setting(name, value) for name, value in parameters.items()}
         )
         result = context.substituted(substitution)
+        for name, value in parameters.items():
+            result.absorb(value, f"the setting of {name}")
 
         def exactly(numbers: Sequence[Number]) -> Sequence[Number]:
             values = substitution(numbers)

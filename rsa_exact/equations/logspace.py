@@ -37,15 +37,11 @@ class LogForm(NamedTuple):
     may_vanish: bool  # it can be 0, with its parameters inside their domains or on an edge
 
 
-def lowered(root: Quantity, signed: Collection[str] = ()) -> LogForm:
-    """`signed` are the parameters that may be negative."""
-    return Lowering(signed)(root)
-
-
 class Lowering:
     """It keeps what it has rewritten, so that like parts of later quantities are shared."""
 
     def __init__(self, signed: Collection[str]) -> None:
+        """`signed` are the parameters that may be negative."""
         self.done: dict[Quantity, LogForm] = {}
         self._shared: dict[tuple[Any, ...], Quantity] = {}
         self.formulas = _Formulas(self, signed)

@@ -27,12 +27,8 @@ class ClosedForms(NamedTuple):
 
 
 def closed_forms(
-    numbers: Sequence[Number],
-    context: Context,
-    max_digits: int = quotas.PRINTED_DIGITS,
-    one_style: bool = True,
+    numbers: Sequence[Number], context: Context, max_digits: int = quotas.PRINTED_DIGITS
 ) -> ClosedForms:
-    """Unless `one_style`, each short number stands alone even where others need named terms."""
     rows: list[Formula | None] = [None] * len(numbers)
     rationals, bits = Rationals(max(4 * max_digits, 40_000)), max_digits * 10 // 3
     pending, hopeless = [], False
@@ -45,14 +41,7 @@ def closed_forms(
                 rows[index] = number(fraction) if fraction.height_bits() <= bits else None
             except TooLargeError:
                 hopeless = True
-    if one_style:
-        named = _in_one_style([numbers[index] for index in pending], context)
-    else:
-        for index in pending:
-            if (alone := _standing_alone([numbers[index]])) and _length(alone[0]) <= _SHORT * 3 // 4:
-                rows[index] = alone[0]
-        pending = [index for index in pending if rows[index] is None]
-        named = _named([numbers[index] for index in pending], context)
+    named = _in_one_style([numbers[index] for index in pending], context)
     for index, form in zip(pending, named.rows):
         rows[index] = form
     return ClosedForms(rows, named.terms)

@@ -34,6 +34,7 @@ ODDS, SAID = "prior(s=1) / prior(s=0)", "S1(one | s=1) / S1(any | s=1)"
         (with_prior({0: sympy.pi, 1: sympy.pi * ROOT}), ODDS),
         (with_prior(Distribution("s", {0: 1, 1: ROOT})), ODDS),
         (with_prior({0: 1, 1: symbol("w")}).subs(w=ROOT), ODDS),
+        (with_prior(Distribution("s", {0: 1, 1: symbol("w")}).subs(w=ROOT)), ODDS),
         (with_prior([0, 1], agents={"S1": own_speaker}), SAID),
         (
             with_prior([1], agents={"S1": Speaker(weight=lambda utterance: ROOT ** (utterance == "one"))}),

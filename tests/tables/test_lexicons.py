@@ -71,6 +71,11 @@ def test_a_lexicon_as_people_save_it(tmp_path, content):
     assert load(lexicon(tmp_path, content), alpha=1).L1("some") == SOME
 
 
+def test_truth_values_between_spaces(tmp_path):
+    model = load(lexicon(tmp_path, "a b\nsome TRUE TRUE\nall FALSE TRUE\n"))
+    assert model.L0("all") == {"a": 0, "b": 1}
+
+
 def test_a_state_may_be_called_state(tmp_path):
     assert load(lexicon(tmp_path, ",city,state\nplace,1,1\ntown,1,0")).L0("town") == {"city": 1, "state": 0}
 
