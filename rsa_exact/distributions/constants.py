@@ -37,15 +37,15 @@ class Usage(NamedTuple):
 @functools.lru_cache(maxsize=1024)
 def usage(code: CodeType) -> Usage:
     steps = list(dis.get_instructions(code))
-    loads = [step for step in steps if step.opname == "LOAD_GLOBAL"]
+
+    def is_called(place: int) -> bool:
+        has_null = "NULL" in steps[place].argrepr.split() or steps[place + _NULL].opname == "PUSH_NULL"
+        return has_null and steps[place + 1].opname not in ("LOAD_ATTR", "LOAD_METHOD")
+
+    loads = {place: step for place, step in enumerate(steps) if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF")}
     own = Usage(
-        frozenset(step.argval for step in loads),
-        frozenset(step.argval for step in loads if "NULL" not in step.argrepr)
-        | {
-            step.argval
-            for place, step in enumerate(steps)
-            if step.opname == "LOAD_DEREF" and steps[place + _NULL].opname != "PUSH_NULL"
-        },
+        frozenset(step.argval for step in loads.values() if step.opname == "LOAD_GLOBAL"),
+        frozenset(step.argval for place, step in loads.items() if not is_called(place)),
         frozenset(word for step in steps for word in (step.opname, *step.argrepr.split()[:3])),
     )
     inner = [usage(part) for part in code.co_consts if isinstance(part, CodeType)]
