@@ -23,7 +23,7 @@ def test_the_tutorial_runs_and_is_stored_with_its_results(tmp_path):
     assert proof["text/markdown"].startswith("proved") and checked["text/plain"] == "'valid'"
     assert "'alpha'" in why["text/plain"]
     assert "1.81856" in trend["text/markdown"] and "image/png" in figure
-    assert "holds exactly where" in solved["text/plain"] and "[0.385, 0.615]" in floats["text/plain"]
+    assert "p > (2**alpha + 3**alpha)/" in solved["text/plain"] and "[0.385, 0.615]" in floats["text/plain"]
     assert "missing-log" in wrong["text/markdown"] and right["text/markdown"].startswith("agrees")
     assert [data.keys() for data in stored] == [data.keys() for data in shown], REFRESH
     for before, now in zip(stored, shown):  # but for those whose last bits depend on the machine
