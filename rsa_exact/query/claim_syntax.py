@@ -78,8 +78,7 @@ def parse_hypotheses(text: str) -> list[Claim]:
 def written(claim: Claim) -> str:
     """The claim as a text that says the same."""
     if isinstance(claim, Connective):
-        parts = [f"({written(c)})" if isinstance(c, Connective) else written(c) for c in claim.operands]
-        return f" {claim.name} ".join(parts)
+        return f" {claim.name} ".join(map(written_as_part, claim.operands))
     if isinstance(claim, Comparison):
         relation, _, _, left, right = claim
         return f"{relation}({left}, {right})" if relation in TRENDS else f"{left} {relation} {right}"
@@ -87,6 +86,10 @@ def written(claim: Claim) -> str:
         return f"argmax({claim.agent.text}) == argmax({claim.condition.text})"
     relation, (text, is_quoted) = claim.condition
     return f"argmax({claim.agent.text}) {relation} {json.dumps(text) if is_quoted else text}"
+
+
+def written_as_part(claim: Claim) -> str:
+    return f"({written(claim)})" if isinstance(claim, Connective) else written(claim)
 
 
 def comparisons_in(claim: Claim) -> list[Comparison]:

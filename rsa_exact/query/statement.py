@@ -18,7 +18,7 @@ from rsa_exact.query.claim_syntax import (
     comparisons_in,
     parse_claim,
     parse_hypotheses,
-    written,
+    written_as_part,
 )
 from rsa_exact.query.claims import Interpretation
 from rsa_exact.query.conditions import Condition, Inequality, Signs, all_of, any_of, inequalities, negated
@@ -107,7 +107,7 @@ class Statement:
         """And after them, the hypotheses."""
         return [
             *(found.describe(name) for name, found in self.ranges.items()),
-            *map(written, self.hypotheses),
+            *map(written_as_part, self.hypotheses),
         ]
 
     def cases(self) -> Iterator[Case]:
