@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Collection, Hashable, Iterable
+from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple, cast
 
@@ -22,10 +23,13 @@ from rsa_exact.algebra.nodes import (
     walk,
     whole_bases,
 )
+from rsa_exact.algebra.rewriting import expand
 from rsa_exact.checker.unproven import UnprovenError, require
 from rsa_exact.support.deadline import Deadline
+from rsa_exact.support.errors import LimitError
 
 _BUDGET = 3_000_000  # products of terms
+_MOST_EXPONENTS = 200  # terms of one
 _MOST_BITS = 50_000  # of a coefficient
 
 Exponent = int | Fraction
@@ -106,11 +110,19 @@ class Ring:
         if isinstance(exponent, int):
             return self.value(base), exponent
         powers: dict[int, Exponent] = {}
-        for monomial, times in self._multiplied_out(self.value(exponent)).items():
+        for monomial, times in self._terms(exponent):
             for atom, k in self._split(base):
                 raised = self._raised(atom, monomial)
                 powers[raised] = _exact(powers.get(raised, 0) + times * k)
         return Value(Fraction(1), powers), 1
+
+    def _terms(self, exponent: Number) -> Iterable[tuple[Monomial, Fraction]]:
+        """Unless bases are opened, a/Y + b/Z stays two terms, so that its power is a product of theirs."""
+        parts, powers = [exponent], self.value(exponent).powers
+        if not self.opens_bases and any(powers[atom] < 0 for atom in powers if atom in self.polynomials):
+            with suppress(LimitError):
+                parts = expand(exponent, _MOST_EXPONENTS)
+        return [term for part in parts for term in self._multiplied_out(self.value(part)).items()]
 
     def _raised(self, atom: int, monomial: Monomial) -> int:
         """The atom atom**monomial. A polynomial under a fractional exponent becomes an atom of its own."""
