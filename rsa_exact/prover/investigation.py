@@ -19,7 +19,7 @@ from rsa_exact.prover.ends import limits_of
 from rsa_exact.prover.findings import Counterexample, Findings, Limits, Place, Segment
 from rsa_exact.prover.hints import HintSearch
 from rsa_exact.prover.roots import Root
-from rsa_exact.prover.theorems.decision import TheoremDecision
+from rsa_exact.prover.theorems.decision import TheoremDecision, settle
 from rsa_exact.prover.theorems.samples import Sample
 from rsa_exact.query.claim_syntax import TRENDS
 from rsa_exact.query.conditions import NOUGHT, Condition, Inequality, negated
@@ -57,11 +57,11 @@ def investigate(statement: Statement, deadline: Deadline, digits: int) -> Findin
 
 
 def _theorem(statement: Statement, writer: FormulaWriter, deadline: Deadline) -> Findings:
-    decisions: list[TheoremDecision] = []
-    for case in list(statement.cases()):
-        decisions.append(decision := TheoremDecision(case, writer, deadline))
+    decisions = [TheoremDecision(case, writer, deadline) for case in statement.cases()]
+    settle(decisions)
+    for decision in decisions:
         if decision.witness:
-            return Findings(is_refuted=True, counterexample=_counterexample(case, decision.witness))
+            return Findings(is_refuted=True, counterexample=_counterexample(decision.case, decision.witness))
     is_met = not statement.hypotheses or any(decision.refuter.example for decision in decisions)
     if not is_met and all(decision.is_empty() for decision in decisions):
         raise RSAError(
@@ -77,7 +77,7 @@ def _theorem(statement: Statement, writer: FormulaWriter, deadline: Deadline) ->
         reason,
         crossovers=[] if reason and 0 not in reason.signs and len(decisions) == 1 else None,
         doubt=next((decision.doubt for decision in decisions if decision.doubt), None),
-        is_out_of_time=any(decision.is_out_of_time for decision in decisions),
+        is_out_of_time=deadline.left < 0,
         is_unmet=not is_met,
     )
 

@@ -4,9 +4,9 @@ from fractions import Fraction
 import pytest
 
 from benchmarks.random_theorems import any_claim, contradiction, posed, true_claim
-from rsa_exact import Model, RSAError, derive, load, plot, prove, symbol
+from rsa_exact import Model, RSAError, Speaker, derive, load, plot, prove, symbol
 
-p, q, cost = symbol("p"), symbol("q"), symbol("cost")
+p, q, phi, cost = map(symbol, ["p", "q", "phi", "cost"])
 SOME = Model(
     world={"state": {"part": 1 - p, "whole": p}},
     utterances=["some", "all"],
@@ -15,6 +15,16 @@ SOME = Model(
     domains={"p": (0, 1)},
 )
 THREE = SOME.replace(world={"state": {"part": 1 - p - q, "half": q, "whole": p}})
+NOISY = Model(
+    world={"state": {0: 1 - p, 1: p}},
+    utterances=["bad", "good"],
+    meaning=lambda utterance, state: 1 - q if state == (utterance == "good") else q,
+    domains={"p": (0, 1), "q": (0, Fraction(1, 2))},
+)
+KIND = NOISY.replace(
+    agents={"S1": Speaker(informativity=phi, utility=lambda listener: (1 - phi) * listener.mean("state"))},
+    domains={"p": (0, 1), "q": (0, Fraction(1, 2)), "phi": (0, 1)},
+)
 INVERSE = "L1(scope=inverse | all-not)"
 WINS = f"{INVERSE} > L1(scope=surface | all-not)"
 
@@ -36,6 +46,9 @@ WINS = f"{INVERSE} > L1(scope=surface | all-not)"
         (SOME, "KL(L1(state | some), L0(state | some)) >= 0", ()),
         (SOME, "p > 2 implies 1 > 2", ()),
         (THREE, "L1(state=whole | some) < p", "p + q < 1"),
+        (NOISY, "L1(state=1 | good) > L0(state=1 | good) iff alpha > 1", "p = 1/2"),
+        (KIND, "S1(good | state=1) > S1(good | state=0)", ()),
+        (KIND, "S1(good | state=1) > 1/2", "p <= 1/2"),
         ("scope", f"{INVERSE} > 8/13 iff (alpha < 1 or alpha > 3)", ()),
         ("scope", f"{INVERSE} > 0.62 or alpha > 0.7", ()),
         ("scope", f"{INVERSE} > 0.62 or 2**alpha > 3/2", ()),
@@ -81,6 +94,20 @@ def test_a_counterexample_is_short_and_can_be_tried(claim, hypotheses):
 def test_bad_input(model, claim, hypotheses, complaint):
     with pytest.raises(RSAError, match=complaint):
         prove(model, claim, hypotheses)
+
+
+def test_running_out_of_time_is_no_error():
+    claim = "L1(state=whole | some) < p"
+    assert prove(SOME, claim, ["p <= 1/2", "cost >= 1"], timeout=1e-9).verdict == "undecided"
+
+
+def test_each_end_is_tried_before_any_proof(monkeypatch):
+    monkeypatch.delattr("rsa_exact.prover.theorems.decision.Logic")
+    assert prove(SOME, "cost * p < cost / 2", "p <= 1/2").counterexample["p"] == "1/2"
+
+
+def test_a_hypothesis_with_a_connective_is_printed_in_brackets():
+    assert "and (cost < p or cost > 1)" in str(prove(SOME, "cost != p", "cost < p or cost > 1"))
 
 
 def test_a_pause_refutes_no_trend():

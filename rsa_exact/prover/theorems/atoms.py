@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple, cast
 
 from flint import fmpq, fmpq_mpoly
 
-from rsa_exact.algebra.arithmetic import add, from_factors, log, mul, scale
+from rsa_exact.algebra.arithmetic import add, from_factors, log, mul, scale, sub
 from rsa_exact.algebra.cleared import Cleared, bases_of
 from rsa_exact.algebra.nodes import (
     MINUS_ONE,
@@ -30,14 +31,12 @@ from rsa_exact.support.errors import LimitError
 
 _BUDGET = 200_000  # products of terms, which the checker has to repeat
 _MOST_FACTORED = 2_000  # terms
+_MOST_PEELED = 12  # terms of a coefficient
 _MOST_DEGREE = 200
 
 Degrees = Sequence[int]
-
-
-Factors = list[
-    tuple[Number, int, fmpq_mpoly | None]
-]  # each with its exponent, and as a polynomial if it is one
+Monomial = tuple[int, ...]  # a degree for each atom
+Factors = list[tuple[Number, int, fmpq_mpoly | None]]  # with exponents, and as polynomials where they are
 
 
 class Peeling(NamedTuple):
@@ -116,17 +115,35 @@ class Atoms(Cleared):
         return [(coefficient, 1, None), *found]
 
     def peeled(self, polynomial: fmpq_mpoly) -> Peeling | None:
-        """For a difference of two products of powers, which is x - y."""
-        terms = sorted(polynomial.terms(), key=lambda term: -term[1])
-        if len(terms) != 2 or not terms[0][1] > 0 > terms[1][1]:
+        """For x - y, where each is a product of powers and of a coefficient that is evidently positive."""
+        groups = grouped(polynomial, set(range(self.size)) - set(self.powers))
+        if len(groups) != 2:
             return None
-        used = [i for i, degree in enumerate(polynomial.degrees()) if degree]
-        if set(used).isdisjoint(self.powers) or any(self.signs[i] != POSITIVE for i in used):
+        (a, first), (b, second) = sorted(
+            (self._positive_factors(degrees, coefficient) for degrees, coefficient in groups.items()),
+            key=lambda side: -side[0],
+        )
+        if not a > 0 > b:
             return None
-        x, y = (scale(abs(c), self.term(degrees)) for degrees, c in terms)
-        ratio = [int(a - b) for a, b in zip(terms[0][0], terms[1][0])]
-        logarithms = [_logarithm(*factor) for factor in self.factors(ratio)]
-        return Peeling(x, y, add([log(-terms[0][1] / terms[1][1]), *logarithms]))
+        x, y = scale(a, from_factors(first)), scale(-b, from_factors(second))
+        above, below = (add(_logarithm(*factor) for factor in side) for side in (first, second))
+        return Peeling(x, y, add([log(-a / b), sub(above, below)]))
+
+    def _positive_factors(self, degrees: Degrees, coefficient: fmpq_mpoly) -> tuple[fmpq, list[Factor]]:
+        """Of a term and its coefficient, with the constant that is left. That is 0 if a sign is in doubt."""
+        if len(coefficient) > _MOST_PEELED or coefficient.total_degree() > _MOST_DEGREE:
+            return ZERO, []
+        (constant, parts), factors = coefficient.factor(), self.factors(degrees)
+        for part, times in parts:
+            number = self.number(part)
+            if self.argument.signs(number) == NEGATIVE:
+                number, constant = self.number(-part), constant * (-1) ** int(times)
+            multiple, node = split(number)
+            if node is None or multiple < 0 or self.argument.signs(number) != POSITIVE:
+                return ZERO, []
+            constant *= multiple ** int(times)
+            factors.append((node, int(times)))
+        return constant, factors
 
     def exponentiated(self, polynomial: fmpq_mpoly) -> Peeling | None:
         """For a linear form in logarithms, which is a positive multiple of log(x) - log(y)."""
@@ -151,6 +168,10 @@ class Atoms(Cleared):
         x, y = _product(sides[True]), _product(sides[False])
         return Peeling(x, y, kept_sum([x, scale(MINUS_ONE, y)]), scale(1 / unit, self.total(polynomial)))
 
+    def has_bare_logarithm(self, polynomial: fmpq_mpoly) -> bool:
+        """As one of its terms. If not, exponentiating gives only powers, which would just peel back."""
+        return any(sum(d) == 1 and any(d[i] for i in self.logarithms) for d in polynomial.monoms())
+
     def irreducible(self, polynomial: fmpq_mpoly) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:
         """Factoring would only spoil a polynomial of one sign, or one with two terms."""
         is_small = len(polynomial) <= _MOST_FACTORED and polynomial.total_degree() <= _MOST_DEGREE
@@ -164,6 +185,15 @@ class Atoms(Cleared):
         """Whether its terms may differ in sign."""
         is_signed = any(degree and signs == ANY for degree, signs in zip(polynomial.degrees(), self.signs))
         return is_signed or min(polynomial.coeffs()) < 0 < max(polynomial.coeffs())
+
+
+def grouped(polynomial: fmpq_mpoly, inner: Collection[int]) -> dict[Monomial, fmpq_mpoly]:
+    """For each product of the other variables, its coefficient, which has only the inner ones."""
+    groups: dict[Monomial, dict[Monomial, fmpq]] = {}
+    for degrees, c in polynomial.terms():
+        outer = tuple(0 if i in inner else int(d) for i, d in enumerate(degrees))
+        groups.setdefault(outer, {})[tuple(map(operator.sub, degrees, outer))] = c
+    return {outer: polynomial.context().from_dict(terms) for outer, terms in groups.items()}
 
 
 def _logarithm(base: Number, exponent: int | Number) -> Number:

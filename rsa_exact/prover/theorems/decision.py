@@ -1,7 +1,9 @@
-"""Deciding one case of any claim: a quick look for a counterexample, a proof, and then both at length."""
+"""Deciding the cases of any claim: a quick look for a counterexample, a proof, and then both at length."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 from rsa_exact.algebra.guards import Guard
@@ -14,9 +16,20 @@ from rsa_exact.prover.theorems.steps import Theorem
 from rsa_exact.query.conditions import ANY, negated
 from rsa_exact.query.statement import Case
 from rsa_exact.support import progress
-from rsa_exact.support.deadline import Deadline, OutOfTimeError
+from rsa_exact.support.deadline import Deadline
 
 _QUICK_WORK, _LONG_WORK = 10_000, 1_500_000  # nodes times samples
+
+
+def settle(decisions: Sequence[TheoremDecision]) -> None:
+    """Until one is refuted. All take each stage before any goes on, as a claim may fail at an end."""
+    for is_thorough, stage in product((False, True), (TheoremDecision.refute, TheoremDecision.prove)):
+        for decision in decisions:
+            if not decision.entry:
+                with decision.deadline.share(1):
+                    stage(decision, is_thorough)
+            if decision.witness:
+                return
 
 
 class TheoremDecision:
@@ -27,31 +40,22 @@ class TheoremDecision:
         self.reason: Theorem | None = None
         self.witness: Sample | None = None  # a point at which the claim fails
         self.doubt: Guard | None = None  # a guard that was not shown to hold
-        self.is_out_of_time = False
-        try:
-            self._decide()
-        except OutOfTimeError:
-            self.is_out_of_time = True
 
-    def _decide(self) -> None:
-        self.refuter.require_defined_hypotheses()
-        for work, is_thorough in ((_QUICK_WORK, False), (_LONG_WORK, True)):
-            progress.report("looking for a counterexample")
+    def refute(self, is_thorough: bool) -> None:
+        progress.report("looking for a counterexample")
+        if not is_thorough:
+            self.refuter.require_defined_hypotheses()
+        with self.deadline.share(1 / 4):
+            self.witness = self.refuter.hunt(_LONG_WORK if is_thorough else _QUICK_WORK)
+        if is_thorough and not self.witness:
             with self.deadline.share(1 / 4):
-                self.witness = self.refuter.hunt(work)
-            if is_thorough and not self.witness:
-                with self.deadline.share(1 / 4):
-                    self.witness = self.refuter.from_charts()
-            if self.witness:
-                self.witness = self.refuter.simplified(self.witness)
-                return
-            progress.report("looking for a proof")
-            if is_thorough:
-                return self._prove(is_thorough)
-            with self.deadline.share(2 / 3):
-                self._prove(is_thorough)
-            if self.entry:
-                return
+                self.witness = self.refuter.from_charts()
+        self.witness = self.witness and self.refuter.simplified(self.witness)
+
+    def prove(self, is_thorough: bool) -> None:
+        progress.report("looking for a proof")
+        with self.deadline.share(1 if is_thorough else 2 / 3):
+            self._prove(is_thorough)
 
     def _prove(self, is_thorough: bool) -> None:
         argument = Argument(self.case, self.writer, self.deadline)

@@ -12,7 +12,7 @@ from rsa_exact.algebra.nodes import ONE, Call, Number, is_constant, nodes_of, pa
 from rsa_exact.checker.unproven import require
 from rsa_exact.prover.argument import Argument, kept_product, kept_sum
 from rsa_exact.prover.theorems import guesses
-from rsa_exact.prover.theorems.atoms import Atoms
+from rsa_exact.prover.theorems.atoms import Atoms, grouped
 from rsa_exact.prover.theorems.region import Region
 from rsa_exact.prover.theorems.steps import Step
 from rsa_exact.prover.theorems.substitution import (
@@ -184,7 +184,7 @@ class _Dominance:
         ]
         if all(state.signs[index] != ANY for index in outer) and (outer or state.moves):
             groups, replaced = (
-                guesses.grouped(state.polynomial, inner),
+                grouped(state.polynomial, inner),
                 variables(self.atoms, state.moves)[-1],
             )
             doubtful = sorted((c for c in groups.values() if doubt(c, state.signs)), key=len)

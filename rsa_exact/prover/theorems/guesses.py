@@ -14,7 +14,7 @@ from rsa_exact.algebra import arithmetic
 from rsa_exact.algebra.derivatives import derivative
 from rsa_exact.algebra.nodes import MINUS_ONE, ZERO, E, Number, parameters_of, split
 from rsa_exact.algebra.rewriting import substitute
-from rsa_exact.prover.theorems.atoms import Atoms
+from rsa_exact.prover.theorems.atoms import Atoms, grouped
 from rsa_exact.prover.theorems.samples import Sample
 from rsa_exact.query.conditions import POSITIVE
 from rsa_exact.support.errors import RSAError
@@ -94,15 +94,6 @@ def additive(atoms: Atoms) -> set[int]:
     names = set(parameters_of(exponent for _, exponent in atoms.generators))
     plain = (i for i in range(atoms.size) if i not in atoms.powers)
     return {*atoms.logarithms, *(i for i in plain if set(parameters_of([atoms.atoms[i]])) <= names)}
-
-
-def grouped(polynomial: fmpq_mpoly, inner: Collection[int]) -> dict[Ratio, fmpq_mpoly]:
-    """For each product of the other variables, its coefficient, which has only the inner ones."""
-    groups: dict[Ratio, dict[Ratio, fmpq]] = {}
-    for degrees, c in polynomial.terms():
-        outer = tuple(0 if i in inner else int(d) for i, d in enumerate(degrees))
-        groups.setdefault(outer, {})[tuple(map(sub, degrees, outer))] = c
-    return {outer: polynomial.context().from_dict(terms) for outer, terms in groups.items()}
 
 
 def _candidates(atoms: Atoms, polynomial: fmpq_mpoly, used: Sequence[int]) -> Iterator[Ratio]:

@@ -167,7 +167,9 @@ class Reasoner:
         return self._first(number, wanted, methods)
 
     def _by_peeling(self, atoms: Atoms, polynomial: fmpq_mpoly, wanted: Signs) -> Step | None:
-        number, peeling = atoms.total(polynomial), atoms.peeled(polynomial) or atoms.exponentiated(polynomial)
+        number, peeling = atoms.total(polynomial), atoms.peeled(polynomial)
+        if not peeling and atoms.has_bare_logarithm(polynomial):
+            peeling = atoms.exponentiated(polynomial)
         if (
             peeling
             and (step := self.show(peeling.counterpart, wanted))

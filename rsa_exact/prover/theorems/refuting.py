@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import random
 from collections.abc import Mapping
+from functools import cached_property
 from itertools import islice, pairwise
 
 from flint import fmpq
@@ -47,15 +48,22 @@ _MOST_STEPS, _WALK_WORK = 800, 300_000
 class Refuter:
     def __init__(self, case: Case, deadline: Deadline) -> None:
         self.case, self.deadline = case, deadline
-        facts = Facts(case.box, deadline, HintSearch(deadline))
-        self.guards = [guard for guard in case.guards if not satisfies(facts.possible(guard.number), guard)]
-        self.meaningful = all_of([case.premise, *map(Inequality.of, self.guards)])
         self.failure = negated(case.claim)
         self._slopes = {found.margin: found.trend for found in inequalities(case.claim) if found.trend}
         self.size = 1 + len(walk(found.margin for found in inequalities(case.goal)))
         compared = [] if case.is_plain else list(inequalities(case.claim))[:20]
         self.edges = [found for found in inequalities(case.premise) if not found.guard] + compared
         self.example: Sample | None = None  # it meets the hypotheses
+
+    @cached_property
+    def guards(self) -> list[Guard]:
+        """Those that are not evident."""
+        facts = Facts(self.case.box, self.deadline, HintSearch(self.deadline))
+        return [guard for guard in self.case.guards if not satisfies(facts.possible(guard.number), guard)]
+
+    @cached_property
+    def meaningful(self) -> Condition:
+        return all_of([self.case.premise, *map(Inequality.of, self.guards)])
 
     def hunt(self, work: int) -> Sample | None:
         """Go on looking, for so many nodes times samples. A point that breaks a guard makes it bad input."""

@@ -15,8 +15,7 @@ from rsa_exact.algebra.nodes import MINUS_ONE, ONE, ZERO, Number, parameter, par
 from rsa_exact.checker.unproven import UnprovenError
 from rsa_exact.prover.argument import Argument, FormulaWriter
 from rsa_exact.prover.hints import HintSearch
-from rsa_exact.prover.theorems.atoms import Atoms
-from rsa_exact.prover.theorems.guesses import grouped
+from rsa_exact.prover.theorems.atoms import Atoms, grouped
 from rsa_exact.prover.theorems.samples import Sample, samples_where
 from rsa_exact.query.conditions import inequalities
 from rsa_exact.query.statement import Case
