@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 from rsa_exact.algebra.decimals import check_digits, decimals
 from rsa_exact.algebra.nodes import Number, parameters_of
 from rsa_exact.distributions.context import Context
-from rsa_exact.distributions.deferred import Numbers, Numerics
+from rsa_exact.distributions.deferred import Approximations, Numbers
 from rsa_exact.distributions.labels import Label, label_key
 from rsa_exact.support import quotas
 from rsa_exact.support.errors import RSAError
@@ -76,7 +76,7 @@ class Cells(NamedTuple):
             table[unsettled] = sweep(self.numbers, {n: at[n][unsettled] for n in at}, int(unsettled.sum()))
         return table
 
-    def _shortcut(self) -> Numerics | None:
+    def _shortcut(self) -> Approximations | None:
         """The equations, if they spare deriving the exact numbers."""
         is_deferred = isinstance(self.numbers, Numbers) and not self.numbers.is_made
         return cast(Numbers, self.numbers).numerics() if is_deferred else None

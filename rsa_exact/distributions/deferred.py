@@ -44,7 +44,7 @@ class Deferred(Sequence[T]):
         return list, (list(self.made),)
 
 
-class Numerics(Protocol):
+class Approximations(Protocol):
     """Certified floats and decimals of the same numbers, from the model's equations."""
 
     @property
@@ -70,13 +70,13 @@ class Numbers(Deferred[Number]):
     """`numerics()` gives None where there are no equations."""
 
     def __init__(
-        self, size: int, make: Callable[[], Sequence[Number]], numerics: Callable[[], Numerics | None]
+        self, size: int, make: Callable[[], Sequence[Number]], numerics: Callable[[], Approximations | None]
     ) -> None:
         super().__init__(size, make)
         self.numerics = cache(numerics)
 
     @classmethod
-    def at_hand(cls, numbers: Sequence[Number], numerics: Callable[[], Numerics | None]) -> Self:
+    def at_hand(cls, numbers: Sequence[Number], numerics: Callable[[], Approximations | None]) -> Self:
         self = cls(len(numbers), lambda: numbers, numerics)
         self._made = numbers
         return self
@@ -89,13 +89,13 @@ def changed(
     numbers: Sequence[Number],
     size: int,
     exactly: Change,
-    numerically: Callable[[Numerics], Numerics] = lambda same: same,
+    numerically: Callable[[Approximations], Approximations] = lambda same: same,
 ) -> Sequence[Number]:
     """One change, to the exact numbers and to their equations. Deferred numbers stay deferred."""
     if not isinstance(numbers, Numbers):
         return exactly(numbers)
 
-    def numerics() -> Numerics | None:
+    def numerics() -> Approximations | None:
         return numerically(found) if (found := numbers.numerics()) else None
 
     if numbers.is_made:

@@ -28,7 +28,7 @@ from rsa_exact.equations.language import (
     total,
 )
 from rsa_exact.equations.leaves import Cell, Leaves, all_positive, cells_of
-from rsa_exact.equations.recursion import Channel, Score
+from rsa_exact.equations.recursion import Noise, Score
 from rsa_exact.equations.tracing import Tracer
 from rsa_exact.model.levels import Level, ListenerLevel, SpeakerLevel, SpeakerPart
 from rsa_exact.model.priors import normalised as normalised_weights
@@ -189,7 +189,7 @@ class Agents:
         found = [entry for cell in cells_of(needed, axes) for entry in entries(cell)]
         return self.leaves.table("belief", "belief", axes + twins, found, twins)
 
-    def _channel(self, level: Level) -> Channel | None:
+    def _channel(self, level: Level) -> Noise | None:
         if not level.channel.is_noisy:
             return None
         said = self.leaves.utterance
@@ -199,9 +199,7 @@ class Agents:
             for u, chances in enumerate(level.channel.heard)
             for heard, chance in chances.items()
         ]
-        return Channel(
-            said, self.leaves.table("channel", "channel", (said, said.twin), entries, (said.twin,))
-        )
+        return Noise(said, self.leaves.table("channel", "channel", (said, said.twin), entries, (said.twin,)))
 
     def _computed_speaker(self, level: SpeakerLevel, situations: Mask, choices: Axes) -> Quantity:
         self.engine.climb(level.depth)

@@ -19,7 +19,7 @@ T = TypeVar("T")
 _FEW = 64  # cells among which it does not pay to look for the same operands
 
 
-class Values(NamedTuple):
+class Tabulated(NamedTuple):
     """The cell `i` holds `distinct[cells[i]]`. The first is 0, and cells that are 0 by structure hold it."""
 
     cells: Indices
@@ -39,9 +39,9 @@ class Cellwise(Generic[T]):
     one: T
 
     def __init__(self) -> None:
-        self.factors: dict[Quantity, list[Values]] = {}
+        self.factors: dict[Quantity, list[Tabulated]] = {}
 
-    def __call__(self, quantity: Quantity) -> Values:
+    def __call__(self, quantity: Quantity) -> Tabulated:
         for step in walk([quantity], self.factors.__contains__):
             self.factors[step] = self._merged(self._step(step, [self.factors[x] for x in step.operands]))
         return self._whole(self.factors[quantity])
@@ -66,10 +66,10 @@ class Cellwise(Generic[T]):
     def call(self, function: str, argument: Any) -> T:
         raise NotImplementedError
 
-    def _step(self, step: Quantity, operands: list[list[Values]]) -> list[Values]:
+    def _step(self, step: Quantity, operands: list[list[Tabulated]]) -> list[Tabulated]:
         """Factors are kept apart, so that a prior cancels from a speaker and like worlds stay alike."""
         if isinstance(step, Leaf):
-            return [Values(step.index, [self.zero, *self.numbers(step.numbers[1:])])]
+            return [Tabulated(step.index, [self.zero, *self.numbers(step.numbers[1:])])]
         zero, factors = self.zero, operands[0]
         match step.op:
             case "product":
@@ -86,13 +86,13 @@ class Cellwise(Generic[T]):
                 totals = self._folded(self._add, self._whole(inside), step.over)
                 if step.op == "total":
                     return [*outside, totals]
-                supports = [Values(np.sign(x.cells), [zero, self.one]) for x in outside]
+                supports = [Tabulated(np.sign(x.cells), [zero, self.one]) for x in outside]
                 return [*inside, *supports, self._mapped("1/", totals)]
             case "named" | "at" | "primed":
                 return [x._replace(cells=moved(step, x.cells)) for x in factors]
         return [self._of_wholes(step, *map(self._whole, operands))]
 
-    def _of_wholes(self, step: Quantity, first: Values, *others: Values) -> Values:
+    def _of_wholes(self, step: Quantity, first: Tabulated, *others: Tabulated) -> Tabulated:
         zero = self.zero
         match step.op:
             case "sum":
@@ -110,20 +110,20 @@ class Cellwise(Generic[T]):
                 return self._collected(cells.ravel().tolist(), cells.shape)
         return self._mapped(step.op, first)
 
-    def _merged(self, factors: list[Values]) -> list[Values]:
+    def _merged(self, factors: list[Tabulated]) -> list[Tabulated]:
         """One factor of each shape."""
-        by_shape: dict[tuple[int, ...], Values] = {}
+        by_shape: dict[tuple[int, ...], Tabulated] = {}
         for x in factors:
             shape = x.cells.shape
             by_shape[shape] = self._paired(self._multiply, by_shape[shape], x) if shape in by_shape else x
         return list(by_shape.values())
 
-    def _whole(self, factors: list[Values]) -> Values:
+    def _whole(self, factors: list[Tabulated]) -> Tabulated:
         by_size = sorted(factors, key=lambda x: x.cells.size)
         return (
             reduce(partial(self._paired, self._multiply), by_size)
             if factors
-            else Values(np.array(1), [self.zero, self.one])
+            else Tabulated(np.array(1), [self.zero, self.one])
         )
 
     def _add(self, left: T, right: T) -> T:
@@ -137,12 +137,12 @@ class Cellwise(Generic[T]):
     def _power(self, base: T, exponent: T) -> T:
         return base if base is self.zero or base is self.one else self.power(base, exponent)
 
-    def _mapped(self, function: str, x: Values) -> Values:
+    def _mapped(self, function: str, x: Tabulated) -> Tabulated:
         first = self.one if function == "exp" else self.zero
         places, distinct = self._collected([first, *(self.call(function, value) for value in x.distinct[1:])])
-        return Values(np.asarray(places[x.cells]), distinct)
+        return Tabulated(np.asarray(places[x.cells]), distinct)
 
-    def _paired(self, function: Callable[[T, T], T], left: Values, right: Values) -> Values:
+    def _paired(self, function: Callable[[T, T], T], left: Tabulated, right: Tabulated) -> Tabulated:
         if (cells := np.broadcast(left.cells, right.cells)).size <= _FEW:
             return self._collected(
                 [function(left.distinct[a], right.distinct[b]) for a, b in cells], cells.shape
@@ -158,9 +158,9 @@ class Cellwise(Generic[T]):
             map(x.distinct.__getitem__, at.tolist()) for x, at in zip((left, right), np.divmod(found, width))
         )
         places, distinct = self._collected(list(map(function, lefts, rights)))
-        return Values(places[index].reshape(pairs.shape), distinct)
+        return Tabulated(places[index].reshape(pairs.shape), distinct)
 
-    def _folded(self, function: Callable[[T, T], T], x: Values, over: Axes) -> Values:
+    def _folded(self, function: Callable[[T, T], T], x: Tabulated, over: Axes) -> Tabulated:
         """Neighbours are joined in pairs, so that rows which are partly alike share that work."""
         for dimension in [axis.dimension for axis in over if x.varies_with(axis)]:
             if x.cells.size <= _FEW:
@@ -171,21 +171,21 @@ class Cellwise(Generic[T]):
                     x.cells.take(np.arange(start, count - count % 2, 2), dimension) for start in (0, 1)
                 )
                 cells, distinct = self._paired(
-                    function, Values(firsts, x.distinct), Values(seconds, x.distinct)
+                    function, Tabulated(firsts, x.distinct), Tabulated(seconds, x.distinct)
                 )
                 if count % 2:  # the last waits for the next round
                     last = x.cells.take([-1], dimension)
                     cells = np.concatenate([cells, np.sign(last) * (last + len(distinct))], dimension)
                     distinct = [*distinct, *x.distinct]
-                x = Values(cells, distinct)
+                x = Tabulated(cells, distinct)
         return x
 
-    def _collected(self, results: list[T], shape: tuple[int, ...] = (-1,)) -> Values:
+    def _collected(self, results: list[T], shape: tuple[int, ...] = (-1,)) -> Tabulated:
         """Results that are one object, as many zeros are, get one place."""
         places: dict[int, int] = {id(self.zero): 0}
         cells = [places.setdefault(id(x), len(places)) for x in results]
         distinct = {0: self.zero} | dict(zip(cells, results))
-        return Values(np.array(cells).reshape(shape), list(distinct.values()))
+        return Tabulated(np.array(cells).reshape(shape), list(distinct.values()))
 
 
 class Exactly(Cellwise[Number]):

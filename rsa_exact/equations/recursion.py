@@ -18,7 +18,7 @@ from rsa_exact.equations.language import (
 )
 
 
-class Channel(NamedTuple):
+class Noise(NamedTuple):
     utterance: Axis
     noise: Quantity  # P(u' is heard | u is said)
 
@@ -33,7 +33,7 @@ class Score(NamedTuple):
     cost: Quantity
 
 
-def listener(prior: Quantity, likelihood: Quantity, channel: Channel | None, inferred: Axes) -> Quantity:
+def listener(prior: Quantity, likelihood: Quantity, channel: Noise | None, inferred: Axes) -> Quantity:
     """L(w, l | u) ∝ P(w, l) · likelihood(u | w, l): the meaning for L0, and above him the speaker."""
     if channel:
         u, noise = channel
@@ -41,9 +41,7 @@ def listener(prior: Quantity, likelihood: Quantity, channel: Channel | None, inf
     return normalised(prior * likelihood, inferred)
 
 
-def understood(
-    listener: Quantity, world: Axes, question: Question | None, channel: Channel | None
-) -> Quantity:
+def understood(listener: Quantity, world: Axes, question: Question | None, channel: Noise | None) -> Quantity:
     """L(q | u), the listener's probability of her answer to the question."""
     chance = total(listener, set(listener.over) - set(world))
     if question:

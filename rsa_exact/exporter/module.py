@@ -9,7 +9,7 @@ from rsa_exact.distributions.labels import label_json
 from rsa_exact.equations.logspace import Lowering
 from rsa_exact.equations.system import System
 from rsa_exact.exporter.language import Language, Names
-from rsa_exact.exporter.printer import Printer
+from rsa_exact.exporter.printer import CodePrinter
 from rsa_exact.support import quotas
 from rsa_exact.support.errors import RSAError, shorten
 
@@ -31,7 +31,7 @@ class Module:
         form = lowering(system.answer)
         self.is_log = form.is_weight and bool(form.log)
         root = lowering.logarithm(form) if self.is_log else lowering.linear(form)
-        self.printer = Printer(system, root, language, Names({*language.reserved, *self.own.values()}))
+        self.printer = CodePrinter(system, root, language, Names({*language.reserved, *self.own.values()}))
 
     def functions(self) -> str:
         """The code itself, which has none of the model's text."""

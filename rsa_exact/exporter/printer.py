@@ -27,7 +27,7 @@ _MOST_OPERANDS = 40  # of one sum or product: compilers recurse on them
 _REDUCTIONS = ("total", "logsumexp", "log_normalised", "log_pooled")
 
 
-class Printer:
+class CodePrinter:
     """`constants` are the statements that need no parameter, `body` the others, and `answer` the rows.
 
     Users' text reaches these only as identifiers made by `Names`.

@@ -16,7 +16,7 @@ from rsa_exact.loading.load import load, settable
 from rsa_exact.query.syntax import Agent, agents_in, parse_query
 from rsa_exact.support import progress
 from rsa_exact.support.errors import RSAError, remark, unknown
-from rsa_exact.tables.grid import Axis
+from rsa_exact.tables.grid import LabelAxis
 
 EMPTY, UNASKED = "empty", "unasked"  # why a response is left out
 
@@ -50,7 +50,7 @@ class Item:
             )
 
     @property
-    def fixed(self) -> dict[str, Axis]:
+    def fixed(self) -> dict[str, LabelAxis]:
         """The variables to which the query gives one value. Rows with another are not about this query."""
         if not isinstance(agent := self._agent, Agent):
             return {}
@@ -60,12 +60,14 @@ class Item:
             for word, relation, value in (*agent.asked, *agent.given)
             if relation in ("=", None) and word.text not in self.names
         }
-        return {name: Axis(name, [read_label(w.text)]) for name, w in words.items() if name not in self.names}
+        return {
+            name: LabelAxis(name, [read_label(w.text)]) for name, w in words.items() if name not in self.names
+        }
 
     def take(self, records: Iterable[tuple[dict[str, str], Tally]], left_out: Counter[str]) -> None:
         """Sort the records into `cells`. A condition that has a choice gets a cell for each outcome."""
-        axes, fixed, cut = [Axis(name) for name in self.names], self.fixed, len(self.system.given)
-        keys = (tuple(map(Axis.include, axes, key)) for key in self.system.keys())  # noqa: SIM118
+        axes, fixed, cut = [LabelAxis(name) for name in self.names], self.fixed, len(self.system.given)
+        keys = (tuple(map(LabelAxis.include, axes, key)) for key in self.system.keys())  # noqa: SIM118
         rows = {key: row for row, key in enumerate(keys)}
         conditions, tallies = {key[:cut] for key in rows}, defaultdict[tuple[int, ...], Tally](Tally)
         for labels, tally in records:
@@ -79,7 +81,7 @@ class Item:
             else:
                 key = tuple(self._position(axis, text, tally.place) for axis, text in zip(axes, texts))
                 if key[:cut] not in conditions:
-                    given = assignments(self.system.given, list(map(Axis.__getitem__, axes, key)))
+                    given = assignments(self.system.given, list(map(LabelAxis.__getitem__, axes, key)))
                     raise RSAError(
                         f"{tally.place}: the model rules out {given}", "so it predicts nothing there"
                     )
@@ -102,7 +104,7 @@ class Item:
         found[..., self._rows < 0] = 0 if self.are_rated else -np.inf
         return found if found.shape[:-1] == (count,) else np.broadcast_to(found, (count, len(self._rows)))
 
-    def _position(self, axis: Axis, text: str, place: str) -> int:
+    def _position(self, axis: LabelAxis, text: str, place: str) -> int:
         if (position := axis.find(text)) is None:
             if not text:
                 raise RSAError(f"{place} has no {axis.variable}", "fill it in, or remove the row")

@@ -17,20 +17,20 @@ class Line(NamedTuple):
     note: Sequence[Inline] = ()  # says what an equation is
 
 
-class Grid(NamedTuple):
+class Tabular(NamedTuple):
     header: Sequence[Inline]
     rows: Sequence[Sequence[Inline]]
     keys: int  # how many columns name the rows; a table too wide for its page repeats them
     may_fold: bool = False  # whether a long list may go on in columns side by side
     kind: str = "table"
 
-    def folded(self, most: int) -> Grid:
+    def folded(self, most: int) -> Tabular:
         """In at most so many parts, side by side."""
         times = max(1, min(most, len(self.rows) // _SHORTEST_FOLD)) if self.may_fold else 1
         height, blank = -(-len(self.rows) // times), [""] * len(self.header)
         rows = [*self.rows, *[blank] * (times * height - len(self.rows))]
         joined = [[cell for row in rows[start::height] for cell in row] for start in range(height)]
-        return Grid([*self.header] * times, joined, self.keys)
+        return Tabular([*self.header] * times, joined, self.keys)
 
 
-Block: TypeAlias = Line | Grid
+Block: TypeAlias = Line | Tabular

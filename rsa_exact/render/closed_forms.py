@@ -13,7 +13,7 @@ from rsa_exact.algebra.nodes import Node, Number, Sum, is_rational, parameters_o
 from rsa_exact.algebra.rationals import Rationals, TooLargeError
 from rsa_exact.distributions.context import Context
 from rsa_exact.render.choices import as_odds, with_choices
-from rsa_exact.render.composing import Composer, Definition
+from rsa_exact.render.composing import Composer, NamedTerm
 from rsa_exact.render.formula import Formula, number
 from rsa_exact.render.notations.text import as_text
 from rsa_exact.support import quotas
@@ -23,7 +23,7 @@ _SHORT = 80  # characters of a formula that needs no named terms
 
 class ClosedForms(NamedTuple):
     rows: list[Formula | None]  # None where a number is too long to print
-    terms: list[Definition]  # each uses only parameters and earlier terms
+    terms: list[NamedTerm]  # each uses only parameters and earlier terms
 
 
 def closed_forms(

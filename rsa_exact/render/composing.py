@@ -38,7 +38,7 @@ _SMALL_BITS = 17  # of the integers to which a sum is scaled
 RUNNING_SUM = "a running sum"  # the meaning of a sum that extends an earlier one
 
 
-class Definition(NamedTuple):
+class NamedTerm(NamedTuple):
     name: Formula
     form: Formula
     meaning: str
@@ -64,7 +64,7 @@ class Composer:
         self.is_naming = glossary is not None
         self.taken = parameters_of(numbers)
         self.shown: dict[Node, _Shown] = {}
-        self.definitions: list[Definition] = []
+        self.definitions: list[NamedTerm] = []
         self.counts: Counter[str] = Counter()
         reached = set(walk(numbers))
         choices = [node for node, term in self.glossary.items() if term.family == "s" and node in reached]
@@ -80,7 +80,7 @@ class Composer:
         if lonely := {family for family, count in self.counts.items() if count == 1}:
             self.rows = [_unindexed(row, lonely) for row in self.rows]
             self.definitions = [
-                Definition(_unindexed(d.name, lonely), _unindexed(d.form, lonely), d.meaning)
+                NamedTerm(_unindexed(d.name, lonely), _unindexed(d.form, lonely), d.meaning)
                 for d in self.definitions
             ]
 
@@ -184,7 +184,7 @@ class Composer:
         times = known.coefficient if known.family == "s" else 1 / shown.coefficient
         self.counts[family] += 1
         symbol = name(family, self.counts[family])
-        self.definitions.append(Definition(symbol, shown.form(times), known.meaning))
+        self.definitions.append(NamedTerm(symbol, shown.form(times), known.meaning))
         return _Shown(1 / times, [symbol], [], 3)
 
     def _deserves_name(self, node: Node, length: int, known: TermName | None, runs: bool) -> bool:

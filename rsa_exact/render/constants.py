@@ -8,7 +8,7 @@ from flint import fmpq
 
 from rsa_exact.algebra.decimals import decimals
 from rsa_exact.distributions.labels import number_text
-from rsa_exact.render.composing import Definition
+from rsa_exact.render.composing import NamedTerm
 from rsa_exact.render.formula import Formula, free_family, name, number, ratio
 
 _PLAIN = 9  # characters of a fraction that is easily read
@@ -29,7 +29,7 @@ def spelled(fraction: str) -> tuple[str, str]:
 class Constants:
     def __init__(self, taken: Collection[str]) -> None:
         self.family = free_family("c", taken)
-        self.definitions: list[Definition] = []
+        self.definitions: list[NamedTerm] = []
         self._names: dict[str, Formula] = {}
 
     def shortened(self, form: Formula, is_crowded: bool = False) -> Formula:
@@ -49,5 +49,5 @@ class Constants:
             if not rounded and not (is_crowded and len(written) > _LONG):
                 return number(written)
             self._names[fraction] = symbol = name(self.family, len(self._names) + 1)
-            self.definitions.append(Definition(symbol, number(written), rounded and f"about {rounded}"))
+            self.definitions.append(NamedTerm(symbol, number(written), rounded and f"about {rounded}"))
         return self._names[fraction]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Self
 
-from rsa_exact.render.blocks import Block, Grid, Inline, Line
+from rsa_exact.render.blocks import Block, Inline, Line, Tabular
 from rsa_exact.render.formula import row
 from rsa_exact.render.notations import html, latex, markdown, text
 
@@ -35,7 +35,7 @@ class Document:
         may_fold: bool = False,
     ) -> Self:
         """`keys` is how many columns name the rows."""
-        return self._add(Grid(header, rows, keys, may_fold))
+        return self._add(Tabular(header, rows, keys, may_fold))
 
     def extend(self, other: Document) -> Self:
         self.blocks += other.blocks

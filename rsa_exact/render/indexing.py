@@ -10,7 +10,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from rsa_exact.render.closed_forms import ClosedForms
-from rsa_exact.render.composing import RUNNING_SUM, Definition
+from rsa_exact.render.composing import RUNNING_SUM, NamedTerm
 from rsa_exact.render.constants import Constants
 from rsa_exact.render.formula import Formula, free_family, leaves, name, number, power, replaced, row, total
 from rsa_exact.render.notations.text import as_text
@@ -29,7 +29,7 @@ class Column(NamedTuple):
 
 class Indexed(NamedTuple):
     rows: list[Formula | None]
-    terms: list[tuple[Definition, range | None]]  # with the values of k, if it has an index
+    terms: list[tuple[NamedTerm, range | None]]  # with the values of k, if it has an index
     columns: list[Column]
 
 
@@ -52,7 +52,7 @@ def with_indices(forms: ClosedForms, parameters: Sequence[str]) -> Indexed:
 
 
 class _Indexer:
-    def __init__(self, parameters: Sequence[str], terms: Sequence[Definition]) -> None:
+    def __init__(self, parameters: Sequence[str], terms: Sequence[NamedTerm]) -> None:
         self.index = next(letter for letter in ("k", "j", "i", "k_", "j_") if letter not in parameters)
         self.letters = [letter for letter in "abfghuvwxy" if free_family(letter, parameters) == letter] or [
             "const"
@@ -64,14 +64,14 @@ class _Indexer:
                 self.spans[term.name] = span
         self.named = [term for term in terms if term.name not in self.spans]
 
-    def defined(self, run: Sequence[Definition]) -> list[tuple[Definition, range | None]]:
+    def defined(self, run: Sequence[NamedTerm]) -> list[tuple[NamedTerm, range | None]]:
         """Like definitions as one, if they differ only by an index."""
         if not (found := self._general([row(term.name, term.form) for term in run])):
             return [(term._replace(form=self.summed(term.form)), None) for term in run]
         both, indices = found
         first, last = run[0].meaning, run[-1].meaning
         meaning = first if first == last or not first else f"from {first} to {last}"
-        return [(Definition(both.parts[0], both.parts[1], meaning), indices)]
+        return [(NamedTerm(both.parts[0], both.parts[1], meaning), indices)]
 
     def summed(self, formula: Formula) -> Formula:
         """With each run of like terms in it as a sum over the index."""
@@ -137,8 +137,8 @@ class _Indexer:
         return Formula("series", limits, (term,))
 
 
-def _like_definitions(terms: Sequence[Definition]) -> list[list[Definition]]:
-    runs: list[list[Definition]] = []
+def _like_definitions(terms: Sequence[NamedTerm]) -> list[list[NamedTerm]]:
+    runs: list[list[NamedTerm]] = []
     for _, group in groupby(terms, lambda term: (_shape(term.name), _shape(term.form))):
         run = list(group)
         is_after_one = runs and len(runs[-1]) == 1 and len(run) >= _FEWEST_WITH_CONSTANTS
@@ -149,7 +149,7 @@ def _like_definitions(terms: Sequence[Definition]) -> list[list[Definition]]:
     return runs
 
 
-def _with_bases_of_one(term: Definition, following: Definition) -> Definition | None:
+def _with_bases_of_one(term: NamedTerm, following: NamedTerm) -> NamedTerm | None:
     """1/(1 + E) as 1/(1 + E*1**alpha), if that gives it the shape of the definition that follows it."""
     family, index = following.name.label
     without = as_text(_with_powers(following.form, lambda _: number(1))).replace("*1)", ")")

@@ -15,7 +15,7 @@ from rsa_exact.support.errors import RSAError, unknown
 from rsa_exact.tables.columns import is_called
 
 
-class Axis(Values):
+class LabelAxis(Values):
     """A variable's values, which are also found as other programs spell them."""
 
     def find(self, text: str) -> int | None:
@@ -64,9 +64,11 @@ class Grid:
     title: str  # the query
     given: tuple[str, ...]
     variables: tuple[str, ...]
-    axes: dict[str, Axis]
+    axes: dict[str, LabelAxis]
     is_open: bool = False  # a program lists only what is possible
-    settings: dict[str, Axis] = field(default_factory=dict)  # the one value of each parameter that is set
+    settings: dict[str, LabelAxis] = field(
+        default_factory=dict
+    )  # the one value of each parameter that is set
     fixed: dict[str, int] = field(default_factory=dict)  # the variables to which the query gives one value
     rows: dict[Positions, int] = field(default_factory=dict)
     columns: dict[Positions, int] = field(default_factory=dict)

@@ -30,7 +30,7 @@ from rsa_exact.query.answers import Source
 from rsa_exact.query.syntax import Agent, agents_in, parse_query
 from rsa_exact.support import quotas
 from rsa_exact.support.errors import RSAError
-from rsa_exact.tables.grid import Axis, Grid
+from rsa_exact.tables.grid import Grid, LabelAxis
 
 HUGE_ALPHA = 10**7
 
@@ -44,9 +44,9 @@ class Frame(Grid):
                 f"numbers can be verified only with a value for {' and '.join(free)}",
                 f"give the one that your code used: --set {free[0]}=1, or in Python {free[0]}=1",
             )
-        axes = {name: Axis(name) for name in system.given + system.variables}
+        axes = {name: LabelAxis(name) for name in system.given + system.variables}
         if isinstance(source, Model):
-            axes = {name: Axis(name, values) for name, values in source.priors.values.items()}
+            axes = {name: LabelAxis(name, values) for name, values in source.priors.values.items()}
         is_open = not isinstance(source, Model)
         super().__init__(system.title, system.given, system.variables, axes, is_open, _settings(source))
         self.fixed = self._fixed()
@@ -136,7 +136,7 @@ class Frame(Grid):
             if relation in ("=", None) and word.text not in self.names and name not in self.names:
                 text, is_quoted = value or word
                 if self.is_open:
-                    self.axes[name] = Axis(name, [text if is_quoted else read_label(text)])
+                    self.axes[name] = LabelAxis(name, [text if is_quoted else read_label(text)])
                 fixed[name] = self.axes[name].spelled(text, is_quoted)
         return fixed
 
@@ -172,11 +172,11 @@ def _listed(system: System) -> Mask:
     return first.reshape([len(axis) for axis in system.axes])
 
 
-def _settings(source: Source) -> dict[str, Axis]:
+def _settings(source: Source) -> dict[str, LabelAxis]:
     values: dict[str, Label]
     if isinstance(source, Model):
         values = {name: x for name, x in source.keywords.items() if isinstance(x, str | Real)}
         values |= {name: as_python(x) for name, x in source.settings.items() if isinstance(x, fmpq)}
     else:
         values = {name: read_label(text) for name, text in getattr(source, "fixed", {}).items()}
-    return {name: Axis(name, [value]) for name, value in values.items()}
+    return {name: LabelAxis(name, [value]) for name, value in values.items()}

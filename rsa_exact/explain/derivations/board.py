@@ -10,10 +10,10 @@ import numpy as np
 
 from rsa_exact.algebra.arithmetic import div
 from rsa_exact.algebra.nodes import ONE, ZERO, Number, is_constant, parameter
-from rsa_exact.equations.cellwise import Exactly, Values
+from rsa_exact.equations.cellwise import Exactly, Tabulated
 from rsa_exact.equations.language import Leaf, Quantity, dimensions, factors_of, ordered, shape_of, walk
 from rsa_exact.explain.derivations.entries import TooLongError, entry
-from rsa_exact.explain.derivations.equations import Equations
+from rsa_exact.explain.derivations.equations import PrintedEquations
 from rsa_exact.explain.derivations.formulas import is_uniform
 from rsa_exact.explain.derivations.matrices import MOST_CELLS, Array, matrix
 from rsa_exact.explain.derivations.tables import distinct, left_out, number_table
@@ -30,21 +30,21 @@ _SHORT = 36  # characters of a formula that stands in its matrix
 class _AsPrinted(Exactly):
     """Weights without their uniform priors, and a speaker's divided by one of them, so that powers cancel."""
 
-    def _step(self, step: Quantity, operands: list[list[Values]]) -> list[Values]:
+    def _step(self, step: Quantity, operands: list[list[Tabulated]]) -> list[Tabulated]:
         if is_uniform(step):
-            return [Values(step.support.astype(np.intp), [ZERO, ONE])]
+            return [Tabulated(step.support.astype(np.intp), [ZERO, ONE])]
         wholes = list(map(self._whole, operands))
         if step.op == "normalised" and any(
             f.op == "power" and f.parameters for f in factors_of(step.operands[0])
         ):
             cells, numbers = wholes[0]
-            unit = Values(cells.max(dimensions(step.over), keepdims=True), numbers)
+            unit = Tabulated(cells.max(dimensions(step.over), keepdims=True), numbers)
             wholes = [self._paired(lambda a, b: ZERO if a is ZERO else div(a, b), wholes[0], unit)]
         return [self._whole(super()._step(step, [[whole] for whole in wholes]))]
 
 
 class Board:
-    def __init__(self, equations: Equations) -> None:
+    def __init__(self, equations: PrintedEquations) -> None:
         self.equations, self.digits, self.exactly = equations, equations.digits, _AsPrinted()
         self.counts: Counter[str] = Counter()
         self.is_stuck = False  # on an agent whose entries could not be worked out, or named
@@ -97,7 +97,7 @@ class Board:
         if agent not in self.equations.asked:
             named = self._named(agent, numbers, shown, definitions)
             self.exactly.factors.update(
-                {part: [Values(array.places.reshape(shape_of(array.axes)), named)] for part in parts}
+                {part: [Tabulated(array.places.reshape(shape_of(array.axes)), named)] for part in parts}
             )
         document = matrix(title, array.varying(agent.over), shown, agent.over)
         if not document:

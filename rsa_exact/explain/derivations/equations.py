@@ -10,12 +10,12 @@ from typing import Any
 from rsa_exact.distributions.labels import quoted
 from rsa_exact.equations.cellwise import Exactly
 from rsa_exact.equations.language import Leaf, Quantity, ordered, walk
-from rsa_exact.explain.derivations.formulas import Formulator, Table, agents_under, free
+from rsa_exact.explain.derivations.formulas import Formulator, PrintedTable, agents_under, free
 from rsa_exact.explain.derivations.matrices import MOST_CELLS, MOST_ENTRIES, Array
 from rsa_exact.explain.derivations.rules import value_set
 from rsa_exact.explain.derivations.tables import leaf_table, number_table, question_table
 from rsa_exact.query.syntax import agents_in, parse_query
-from rsa_exact.render.blocks import Grid
+from rsa_exact.render.blocks import Tabular
 from rsa_exact.render.document import Document, Inline
 from rsa_exact.render.formula import EQUALS, Formula, brackets, listing, name, number, row, words
 from rsa_exact.render.notations.text import as_text
@@ -29,7 +29,7 @@ _REMARKS: dict[str, Sequence[Inline]] = {
 _FEW_CHARACTERS = 1_000
 
 
-class Equations:
+class PrintedEquations:
     def __init__(
         self, query: str, answer: Quantity | list[Quantity], digits: int, below: Sequence[Quantity] = ()
     ) -> None:
@@ -82,7 +82,7 @@ class Equations:
             document.equation(line)
         return document
 
-    def tables(self) -> dict[Table, Document]:
+    def tables(self) -> dict[PrintedTable, Document]:
         """Those that the equations so far have named, with the meaning first."""
         tables = sorted(
             self.formulator.tables.values(), key=lambda table: getattr(table.source, "part", "") != "meaning"
@@ -107,7 +107,7 @@ class Equations:
 
     def _ranges(self, parts: Sequence[Document], named: set[str]) -> list[Sequence[Inline]]:
         """The values of the variables that are named, and that no table lists."""
-        grids = [block for part in parts for block in part.blocks if isinstance(block, Grid)]
+        grids = [block for part in parts for block in part.blocks if isinstance(block, Tabular)]
         headers = [set(map(as_text, grid.header)) for grid in grids]
         columns = [list(map(as_text, column)) for grid in grids for column in zip(grid.header, *grid.rows)]
         ranges: dict[Formula, list[Formula]] = {}

@@ -43,7 +43,7 @@ _PRIORS = ("prior", "latent-prior", "utterance-prior")
 _WIDE_WORLD = 3  # variables of a world that is written as one letter
 
 
-class Table(NamedTuple):
+class PrintedTable(NamedTuple):
     title: Formula
     source: Quantity  # a leaf, or a pooling by a question
 
@@ -58,7 +58,7 @@ class Formulator:
         self.world = ordered(axis for prior in priors for axis in prior.over)
         self.taken = {found for q in quantities for found in (*q.parameters, *(axis.name for axis in q.axes))}
         self.letter, self.index = (free_family(letter, self.taken) for letter in "wn")
-        self.tables: dict[Hashable, Table] = {}
+        self.tables: dict[Hashable, PrintedTable] = {}
         self.remarks: dict[str, Sequence[Inline]] = {}
         self.pooled: dict[Quantity, None] = {}  # the poolings that have been met
         self.depth: int | None = None  # the level that is written as n
@@ -222,7 +222,9 @@ class Formulator:
                 title._replace(parts=(name(f"{as_text(head)}{k}") if k > 1 else head, arguments))
                 for k in count(1)
             )
-            self.tables[identity] = Table(next(found for found in titles if found not in others), source)
+            self.tables[identity] = PrintedTable(
+                next(found for found in titles if found not in others), source
+            )
         return self.tables[identity].title.parts[0]
 
 

@@ -11,7 +11,7 @@ from rsa_exact.equations.language import Quantity, walk
 from rsa_exact.equations.numerics import Numerics
 from rsa_exact.equations.system import System
 from rsa_exact.explain.derivations.entries import TooLongError
-from rsa_exact.explain.derivations.equations import Equations
+from rsa_exact.explain.derivations.equations import PrintedEquations
 from rsa_exact.explain.derivations.formulas import agents_under
 from rsa_exact.explain.derivations.tables import left_out
 from rsa_exact.render.document import Document
@@ -25,7 +25,7 @@ _MANY_FORMULAS, _MANY_NUMBERS = 150, 1_000
 def indexed_form(query: str, answer: Quantity | list[Quantity], digits: int) -> Document | None:
     """None if some of the model's numbers have no short formulas."""
     with suppress(TooLongError):
-        equations = Equations(query, answer, digits)
+        equations = PrintedEquations(query, answer, digits)
         lines = [line for agent in equations.asked for line in equations.definition(agent)]
         head = (
             equations.arithmetic()

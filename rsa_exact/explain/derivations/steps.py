@@ -12,7 +12,7 @@ from rsa_exact.equations.language import (
 )
 from rsa_exact.explain.derivations.board import Board
 from rsa_exact.explain.derivations.entries import TooLongError
-from rsa_exact.explain.derivations.equations import Equations, agents_of, rank
+from rsa_exact.explain.derivations.equations import PrintedEquations, agents_of, rank
 from rsa_exact.explain.derivations.forms import AnswerForms, has_named_terms
 from rsa_exact.explain.derivations.matrices import MOST_ENTRIES
 from rsa_exact.explain.derivations.tables import left_out
@@ -37,11 +37,11 @@ def derivation(model: Any, query: str, digits: int) -> Document:
         answer = system.answer if system else agents_of(model, query)
         levels = range(top if answer else top + 1)
         below = [(agents.speaker if level % 2 else agents.listener)((level + 1) // 2) for level in levels]
-        return _worked(Equations(query, answer, digits, below), cells)
+        return _worked(PrintedEquations(query, answer, digits, below), cells)
     return _without_equations(model, cells, top, digits)
 
 
-def _worked(equations: Equations, cells: Cells) -> Document:
+def _worked(equations: PrintedEquations, cells: Cells) -> Document:
     board, steps, digits = Board(equations), Document(), equations.digits
 
     def add_step(agent: Quantity, has_matrix: bool = True) -> None:
@@ -70,7 +70,7 @@ def _worked(equations: Equations, cells: Cells) -> Document:
     return document
 
 
-def _answer(equations: Equations, forms: AnswerForms) -> Document:
+def _answer(equations: PrintedEquations, forms: AnswerForms) -> Document:
     """A closed form with named terms is left out, since its names would clash with the board's."""
     is_last_matrix = equations.answer in equations.asked
     if not forms.is_symbolic:
@@ -86,7 +86,7 @@ def _answer(equations: Equations, forms: AnswerForms) -> Document:
     return Document().heading("The answer").extend(equations.arithmetic()).extend(answer)
 
 
-def _heading(equations: Equations, agent: Quantity) -> list[str | Formula]:
+def _heading(equations: PrintedEquations, agent: Quantity) -> list[str | Formula]:
     if agent in equations.asked:
         return [equations.title(agent)]
     role = (

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from html import escape
 
-from rsa_exact.render.blocks import Block, Grid, Inline
+from rsa_exact.render.blocks import Block, Inline, Tabular
 from rsa_exact.render.escaping import terminal
 from rsa_exact.render.formula import GREEK, Formula
 from rsa_exact.render.notations.typesetter import Typesetter
@@ -83,7 +83,7 @@ def _escaped(text: str) -> str:
 
 
 def _block(block: Block, level: int) -> str:
-    if isinstance(block, Grid):
+    if isinstance(block, Tabular):
         header = "".join(f'<th scope="col">{as_html(cell)}</th>' for cell in block.header)
         rows = ("".join(f"<td>{as_html(cell, is_displayed=True)}</td>" for cell in row) for row in block.rows)
         body = "".join(f"<tr>{row}</tr>\n" for row in rows)

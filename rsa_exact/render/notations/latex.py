@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from rsa_exact.render import escaping
-from rsa_exact.render.blocks import Block, Grid, Inline, Line
+from rsa_exact.render.blocks import Block, Inline, Line, Tabular
 from rsa_exact.render.formula import GREEK, Formula, is_fraction, listing, sides, words
 from rsa_exact.render.notations.printer import SUM, Printed
 from rsa_exact.render.notations.text import as_text
@@ -139,7 +139,7 @@ def fragment(blocks: Sequence[Block]) -> str:
 
 
 def _body(blocks: Sequence[Block], room: int) -> str:
-    printed = ("\n\n".join(_tables(b, room)) if isinstance(b, Grid) else _line(b, room) for b in blocks)
+    printed = ("\n\n".join(_tables(b, room)) if isinstance(b, Tabular) else _line(b, room) for b in blocks)
     return "\n\n".join(printed)
 
 
@@ -183,7 +183,7 @@ def _line(line: Line, room: int) -> str:
     )
 
 
-def _tables(grid: Grid, room: float) -> Iterator[str]:
+def _tables(grid: Tabular, room: float) -> Iterator[str]:
     """A wide table takes smaller type, then wraps its cells, and then goes on below."""
     if grid.may_fold:
         grid = grid.folded(int(room * _SMALL_TYPE // (_breadth(list(zip(grid.header, *grid.rows))) + _GAP)))

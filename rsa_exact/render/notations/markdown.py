@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Sequence
 
 from rsa_exact.render import escaping
-from rsa_exact.render.blocks import Block, Grid, Inline
+from rsa_exact.render.blocks import Block, Inline, Tabular
 from rsa_exact.render.formula import Formula, is_fraction
 from rsa_exact.render.notations.latex import TALL, Latex
 from rsa_exact.render.notations.text import as_text
@@ -39,7 +39,7 @@ def document(blocks: Sequence[Block], level: int, delimiters: str) -> str:
         return line
 
     def printed(block: Block) -> str:
-        if isinstance(block, Grid):
+        if isinstance(block, Tabular):
             block = block.folded(_FOLDS)
             rows = [[inline([cell]) for cell in row] for row in (block.header, *block.rows)]
             rows.insert(1, ["---"] * len(block.header))
@@ -58,7 +58,7 @@ def one_formula(blocks: Sequence[Block]) -> str:
         return " ".join(rf"{{\displaystyle {code}}}" if TALL.search(code) else code for code in codes)
 
     def printed(block: Block) -> str:
-        if isinstance(block, Grid):
+        if isinstance(block, Tabular):
             block = block.folded(_FOLDS)
             header, *rows = (
                 " & ".join(inline([cell]) for cell in row) for row in (block.header, *block.rows)

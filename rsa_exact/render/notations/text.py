@@ -6,7 +6,7 @@ import textwrap
 import unicodedata
 from collections.abc import Sequence
 
-from rsa_exact.render.blocks import Block, Grid, Inline, Line
+from rsa_exact.render.blocks import Block, Inline, Line, Tabular
 from rsa_exact.render.escaping import terminal
 from rsa_exact.render.formula import Formula
 from rsa_exact.render.notations.printer import ATOM, POWER, PRODUCT, SUM, Printed, Printer
@@ -71,7 +71,7 @@ def document(blocks: Sequence[Block]) -> str:
     for block in blocks:
         is_equation = isinstance(block, Line) and block.kind == "equation"
         printed += "\n" if is_equation and is_open else "\n\n"
-        printed += _table(block) if isinstance(block, Grid) else _line(block)
+        printed += _table(block) if isinstance(block, Tabular) else _line(block)
         is_open = is_equation or block == Line("paragraph", ["where"])
     return printed.lstrip("\n")
 
@@ -89,7 +89,7 @@ def _line(line: Line) -> str:
     return f"  {printed}    # {_inline(line.note)}" if line.note else f"  {printed}"
 
 
-def _table(grid: Grid) -> str:
+def _table(grid: Tabular) -> str:
     if grid.may_fold:
         grid = grid.folded(
             _WIDTH // (2 + _width(max(_table(grid._replace(may_fold=False)).split("\n"), key=_width)))
