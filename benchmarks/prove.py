@@ -2,6 +2,7 @@
 
 import json
 import multiprocessing
+import os
 import sys
 import time
 
@@ -14,7 +15,8 @@ from benchmarks.suite import SUITE
 from rsa_exact import check, prove
 
 SECONDS = 10  # for each claim, for us and for each peer
-GAMES = {1: (2000, 0.98), 2: (400, 0.95), 3: (100, None)}
+SHARE = float(os.environ.get("SHARE", 1))  # of the random games, for a shorter run
+GAMES = {1: (int(2000 * SHARE), 0.98), 2: (int(400 * SHARE), 0.95), 3: (int(100 * SHARE), None)}
 
 
 def figures():

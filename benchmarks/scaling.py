@@ -55,8 +55,10 @@ print(*model({bins}).subs(alpha=2.5).query({QUERY!r}).decimals(30).values())
     assert alone.output.split() == [row["decimal"] for row in json.loads(ours.output)["rows"]]
     job = f"a {bins}-bin threshold model to 30 digits, as a Python script, whole process (the peer: floats)"
     yield speedup(job, alone.seconds, peer.seconds, "WebPPL", 10)
+    printed = process([*RSA_EXACT, "derive", *arguments, "--set", "alpha=2.5"])
+    yield speedup("the same by `derive`", printed.seconds, peer.seconds, "WebPPL", 10)
     yield speedup(
-        "the same by `derive`, which also prints closed forms", ours.seconds, peer.seconds, "WebPPL", 10
+        "the same in JSON, which has the closed forms too", ours.seconds, peer.seconds, "WebPPL", 10
     )
 
 

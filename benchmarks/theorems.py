@@ -16,7 +16,7 @@ from rsa_exact import RSAError, prove
 SECONDS = 10  # for each claim, for us and for z3
 GAMES = {1: (400, 0.98), 2: (160, 0.90)}
 PEER_GAMES = 20  # the first so many of each depth, since z3 mostly uses all its time
-FUZZED = 3_000
+FUZZED, FUZZING_SECONDS = 2_000, 1  # these test soundness, and not reach
 
 
 def figures():
@@ -61,7 +61,7 @@ def decide_published(index):
 def decide_random(seed, depth=None):
     drawn = true_claim(seed, depth) if depth else any_claim(seed)
     try:
-        proof, *costs = timed(*posed(*drawn))
+        proof, *costs = timed(*posed(*drawn), SECONDS if depth else FUZZING_SECONDS)
     except RSAError as error:
         return "empty", 0, 0, "nothing meets" not in error.message
     if fault := contradiction(*drawn, proof):
@@ -69,7 +69,7 @@ def decide_random(seed, depth=None):
     return proof.verdict, *costs, bool(fault)
 
 
-def timed(model, claim, hypotheses):
+def timed(model, claim, hypotheses, seconds=SECONDS):
     start = time.perf_counter()
-    proof = prove(model, claim, hypotheses, timeout=SECONDS)
+    proof = prove(model, claim, hypotheses, timeout=seconds)
     return proof, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
