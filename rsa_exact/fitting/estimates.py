@@ -15,7 +15,7 @@ from rsa_exact.fitting.certified import certified_optima
 from rsa_exact.fitting.intervals import intervals
 from rsa_exact.fitting.items import EMPTY, UNASKED
 from rsa_exact.fitting.maximum import Maximum
-from rsa_exact.fitting.posterior import MOST_PARAMETERS, Posterior, posterior_of
+from rsa_exact.fitting.posterior import MOST_PARAMETERS, ParameterPosterior, posterior_of
 from rsa_exact.fitting.surface import Surface
 from rsa_exact.support.deadline import Deadline
 
@@ -44,7 +44,7 @@ class Estimates:
         self.aic = 2 * self.freedom - 2 * self.log_likelihood
         self.bic = self.freedom * math.log(likelihood.size) - 2 * self.log_likelihood
         self.improper = [each.name for each in likelihood.parameters if not (each.prior or each.is_bounded)]
-        self.posterior: Posterior | None = None
+        self.posterior: ParameterPosterior | None = None
         if len(names) <= MOST_PARAMETERS and not self.improper:
             self.posterior = posterior_of(likelihood, [surface.point(hill.position) for hill in hills])
         self.best = surface.point(self.optima[0].spot.position)

@@ -16,9 +16,9 @@ from rsa_exact.algebra.literals import read_text
 from rsa_exact.algebra.nodes import ONE, ZERO, parameter
 from rsa_exact.distributions.context import Domain
 from rsa_exact.fitting.estimates import Estimates
-from rsa_exact.fitting.items import Item, items_of
+from rsa_exact.fitting.items import FittedItem, items_of
 from rsa_exact.fitting.likelihood import Choices, Ratings
-from rsa_exact.fitting.parameters import LAPSE, Prior, bounds_in, parameters_from, require_defined
+from rsa_exact.fitting.parameters import LAPSE, NamedPrior, bounds_in, parameters_from, require_defined
 from rsa_exact.fitting.responses import DataTable
 from rsa_exact.fitting.result import Fit
 from rsa_exact.fitting.surface import Surface
@@ -76,7 +76,7 @@ class Method:
         check_digits(self.digits)
         Deadline(self.timeout)  # which refuses a bad one
         self._bounds, self._rate = bounds_in(self.domain), _rate(self.lapse)
-        self._priors = {name: Prior(text) for name, text in self.priors.items()}
+        self._priors = {name: NamedPrior(text) for name, text in self.priors.items()}
         self._named = [*narrowed(self._bounds, lambda _: Domain(None, None)), *self._priors]
         if self.ratings and self._rate != 0:
             raise RSAError("a lapse rate is for choices, and these are ratings", "leave it out")
@@ -103,7 +103,7 @@ class Method:
         title += " (first)" * (title in models)
         return Fit({name or title: self._estimates(*parts) for name, parts in found.items()}, self.digits)
 
-    def _domains(self, items: Sequence[Item]) -> dict[str, Domain]:
+    def _domains(self, items: Sequence[FittedItem]) -> dict[str, Domain]:
         """Of the queries' parameters, and of the model's others that are given a range or a prior."""
         domains = {
             name: item.system.context.domain(name) for item in items for name in item.system.parameters
@@ -123,7 +123,7 @@ class Method:
         return domains | ({LAPSE: Domain(ZERO, ONE)} if self._rate is None else {})
 
     def _estimates(
-        self, items: Sequence[Item], domains: Mapping[str, Domain], left_out: Counter[str]
+        self, items: Sequence[FittedItem], domains: Mapping[str, Domain], left_out: Counter[str]
     ) -> Estimates:
         guards = list(
             {k: guard for item in items for k, guard in item.system.context.guards.items()}.values()

@@ -34,7 +34,7 @@ class Cell(NamedTuple):
         return assignments(list(self.labels), list(self.labels.values()))
 
 
-class Item:
+class FittedItem:
     def __init__(self, source: Any, query: str, keywords: Mapping[str, Label], are_rated: bool) -> None:
         self.source, self.query, self.keywords, self.are_rated = source, query, keywords, are_rated
         self.exported = export(source, query)
@@ -118,7 +118,7 @@ class Item:
 
 def items_of(
     model: Any, settings: Mapping[str, Any], query: str, table: DataTable, left_out: Counter[str]
-) -> list[Item]:
+) -> list[FittedItem]:
     """One for each setting of the keywords that the table has columns for."""
     asked = {
         item.word.text for agent in agents_in(parse_query(query)) for item in (*agent.asked, *agent.given)
@@ -132,14 +132,16 @@ def items_of(
                 f"{table.sheet.place} has a column for the keyword {name}, which is set already",
                 "give the model by its name or path without that setting, or remove the column",
             )
-    made: dict[Any, Item] = {}
+    made: dict[Any, FittedItem] = {}
 
-    def item(texts: Iterable[tuple[str, str]], place: str) -> Item:
+    def item(texts: Iterable[tuple[str, str]], place: str) -> FittedItem:
         keywords = {name: read_label(text) for name, text in texts}
         if (key := tuple(keywords.items())) not in made:
             progress.report(f"preparing item {len(made) + 1} of {query}")
             try:
-                made[key] = Item(load(model, **settings, **keywords), query, keywords, bool(table.ratings))
+                made[key] = FittedItem(
+                    load(model, **settings, **keywords), query, keywords, bool(table.ratings)
+                )
             except RSAError as error:
                 setting = assignments(list(keywords), list(keywords.values()))
                 raise (
@@ -149,7 +151,7 @@ def items_of(
 
     sample = item(first.items(), table.sheet.place)
     responses = table.responses(sample.names, [*first, *sample.fixed])
-    records = defaultdict[Item, list[Any]](list)
+    records = defaultdict[FittedItem, list[Any]](list)
     left_out[EMPTY] += responses.unrated
     for texts, found in by_item(responses, first).items():
         records[item(texts, found[0][1].place)] += found

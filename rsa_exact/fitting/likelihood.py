@@ -17,8 +17,8 @@ from rsa_exact.algebra.floats import Floats
 from rsa_exact.algebra.nodes import ONE, ZERO, Number, parameter
 from rsa_exact.algebra.rationals import as_float
 from rsa_exact.equations.language import Leaf, shape_of, walk
-from rsa_exact.fitting.items import Item
-from rsa_exact.fitting.parameters import LAPSE, Parameter
+from rsa_exact.fitting.items import FittedItem
+from rsa_exact.fitting.parameters import LAPSE, FreeParameter
 from rsa_exact.query.answers import answer
 from rsa_exact.support.errors import RSAError
 
@@ -29,7 +29,9 @@ _FLOATS_AT_ONCE = 4_000_000
 class Likelihood:
     """A point is the parameters' values in order. `lapse` is a rate, or None if it is one of them."""
 
-    def __init__(self, items: Sequence[Item], parameters: Sequence[Parameter], lapse: fmpq | None) -> None:
+    def __init__(
+        self, items: Sequence[FittedItem], parameters: Sequence[FreeParameter], lapse: fmpq | None
+    ) -> None:
         self.items, self.parameters, self.lapse = items, parameters, lapse
         self.names = [each.name for each in parameters]
         self.cells = [cell for item in items for cell in item.cells]
@@ -102,7 +104,9 @@ class Likelihood:
 class Choices(Likelihood):
     """The sum of count * log(p). The residuals are those of the deviance."""
 
-    def __init__(self, items: Sequence[Item], parameters: Sequence[Parameter], lapse: fmpq | None) -> None:
+    def __init__(
+        self, items: Sequence[FittedItem], parameters: Sequence[FreeParameter], lapse: fmpq | None
+    ) -> None:
         super().__init__(items, parameters, lapse)
         self._trials = trials = np.array([cell.trials for cell in self.cells], float)
         self.size, self.observed = int(self.counts.sum()), self.counts / trials
@@ -144,7 +148,9 @@ class Ratings(Likelihood):
 
     noises = 1
 
-    def __init__(self, items: Sequence[Item], parameters: Sequence[Parameter], lapse: fmpq | None) -> None:
+    def __init__(
+        self, items: Sequence[FittedItem], parameters: Sequence[FreeParameter], lapse: fmpq | None
+    ) -> None:
         from scipy.special import stdtrit
 
         super().__init__(items, parameters, lapse)

@@ -37,7 +37,7 @@ _FAMILIES = {  # the names of a prior's arguments, and SciPy's distribution with
 _SUPPORTS = {"normal": Domain(None, None), "cauchy": Domain(None, None), "beta": Domain(ZERO, ONE)}
 
 
-class Prior:
+class NamedPrior:
     """A named distribution, such as gamma(2, 1)."""
 
     def __init__(self, text: str) -> None:
@@ -62,10 +62,10 @@ class Prior:
         self.support = Domain(*values) if family == "uniform" else _SUPPORTS.get(family, Domain(ZERO, None))
 
 
-class Parameter(NamedTuple):
+class FreeParameter(NamedTuple):
     name: str
     range: Domain
-    prior: Prior | None  # None is uniform
+    prior: NamedPrior | None  # None is uniform
 
     @property
     def ends(self) -> tuple[float, float]:
@@ -111,8 +111,8 @@ def parameters_from(
     domains: Mapping[str, Domain],
     guards: Sequence[Guard],
     bounds: Sequence[Claim],
-    priors: Mapping[str, Prior],
-) -> list[Parameter]:
+    priors: Mapping[str, NamedPrior],
+) -> list[FreeParameter]:
     """Each range is what the model's domain, the bounds, the prior and the model's weights all allow."""
     ranges = narrowed(bounds, lambda name: domains.get(name, Domain(None, None)))
     found = []
@@ -123,7 +123,7 @@ def parameters_from(
         upper = min((end for _, end in allowed if end is not None), default=None)
         if lower is not None and upper is not None and lower >= upper:
             raise RSAError(f"{name} is left with no range", f"widen it, or fix it with --set {name}=VALUE")
-        found.append(Parameter(name, Domain(lower, upper), priors.get(name)))
+        found.append(FreeParameter(name, Domain(lower, upper), priors.get(name)))
     return found
 
 

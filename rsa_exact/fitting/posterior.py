@@ -19,7 +19,7 @@ from scipy.special import expit
 
 from rsa_exact.algebra.floats import Floats
 from rsa_exact.fitting.likelihood import Likelihood
-from rsa_exact.fitting.parameters import Parameter
+from rsa_exact.fitting.parameters import FreeParameter
 from rsa_exact.support import progress
 from rsa_exact.support.errors import RSAError
 
@@ -39,17 +39,17 @@ class Marginal(NamedTuple):
     curve: Callable[[], Floats]  # some values, and the density at them
 
 
-class Posterior(NamedTuple):
+class ParameterPosterior(NamedTuple):
     log_evidence: float
     error: float  # an estimate of that number's
     marginals: dict[str, Marginal]
 
 
-def posterior_of(likelihood: Likelihood, tops: Sequence[Floats]) -> Posterior:
+def posterior_of(likelihood: Likelihood, tops: Sequence[Floats]) -> ParameterPosterior:
     """`tops` are the points at which the likelihood has its hills."""
     density = _Density(likelihood)
     if not likelihood.names:
-        return Posterior(float(density.log(np.zeros((1, 0)))[0]), 0.0, {})
+        return ParameterPosterior(float(density.log(np.zeros((1, 0)))[0]), 0.0, {})
     modes, orders = density.modes(tops), []
     # Ten digits of the log evidence, by an estimate that is cautious. Ridges and volumes cost much more.
     tolerance = np.clip(1e-10 * abs(modes[0].height), 1e-9, 1e-5 if modes[0].powers else 1e-8)
@@ -67,7 +67,7 @@ def posterior_of(likelihood: Likelihood, tops: Sequence[Floats]) -> Posterior:
     ]
     means = (total[1 : 1 + len(orders)] / total[0] * density.sizes).tolist()
     marginals = dict(zip(likelihood.names, map(_marginal, likelihood.parameters, orders, means)))
-    return Posterior(math.log(total[0]) + float(modes[0].log_mass), float(max(errors)), marginals)
+    return ParameterPosterior(math.log(total[0]) + float(modes[0].log_mass), float(max(errors)), marginals)
 
 
 class _Mode(NamedTuple):
@@ -96,7 +96,7 @@ class _Mode(NamedTuple):
 
 
 class _Density:
-    """Prior times likelihood, over the stretched parameters."""
+    """NamedPrior times likelihood, over the stretched parameters."""
 
     def __init__(self, likelihood: Likelihood) -> None:
         self.likelihood, self.parameters = likelihood, likelihood.parameters
@@ -237,7 +237,7 @@ class _Patch:
         return np.asarray(reduce(np.matmul, [_WEIGHTS] * (self.size - 1), values) * halves.prod())
 
 
-def _marginal(parameter: Parameter, patches: Sequence[_Patch], mean: float) -> Marginal:
+def _marginal(parameter: FreeParameter, patches: Sequence[_Patch], mean: float) -> Marginal:
     def below(stretched: float) -> float:
         return sum(patch.share_below(stretched) for patch in patches)
 
@@ -261,7 +261,7 @@ def _grid(axes: Sequence[Floats]) -> Floats:
     return np.stack(np.meshgrid(*axes, indexing="ij"), -1).reshape(-1, len(axes))
 
 
-def _squeezed(parameter: Parameter, stretched: Floats) -> tuple[Floats, Any]:
+def _squeezed(parameter: FreeParameter, stretched: Floats) -> tuple[Floats, Any]:
     """The values in the range, and the logarithm of their slope."""
     lower, upper = parameter.ends
     if parameter.is_bounded:
@@ -278,7 +278,7 @@ def _squeezed(parameter: Parameter, stretched: Floats) -> tuple[Floats, Any]:
     return values.clip(np.nextafter(lower, upper), np.nextafter(upper, lower)), log_slope
 
 
-def _stretched(parameter: Parameter, value: float) -> float:
+def _stretched(parameter: FreeParameter, value: float) -> float:
     """The inverse, kept within a moderate reach."""
     ends = _squeezed(parameter, np.array([-15.0, 15.0]))[0]
     target = np.clip(value, *ends)

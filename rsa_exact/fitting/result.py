@@ -9,12 +9,12 @@ from typing import Any
 from rsa_exact.fitting.estimates import COLUMNS, Estimates
 from rsa_exact.fitting.report import comparison, report
 from rsa_exact.render.answers import as_csv, csv_label
-from rsa_exact.render.document import Document
+from rsa_exact.render.document import Document, Result
 from rsa_exact.support import files
 from rsa_exact.support.errors import RSAError, optional
 
 
-class Fit:
+class Fit(Result):
     """The attributes are the first model's. It prints as its report, with a comparison if it has several."""
 
     def __init__(self, models: Mapping[str, Estimates], digits: int = 6) -> None:
@@ -84,12 +84,6 @@ class Fit:
         if out is not None:
             save(figure, out)
         return figure
-
-    def __repr__(self) -> str:
-        return str(self.document)
-
-    def _repr_markdown_(self) -> str:
-        return self.document._repr_markdown_()
 
     def _table(self) -> tuple[list[str], list[list[Any]]]:
         records = [(name, record) for name, each in self._models.items() for record in each.predictions]
