@@ -40,6 +40,11 @@ _MOST_COST = 100_000  # of a model whose exact numbers are worth deriving
 _DIGITS, _BITS = 40, 512
 
 
+class ProvedOptima(NamedTuple):
+    values: list[float]
+    log_likelihood: float
+
+
 class _Candidate(NamedTuple):
     value: float
     height: arb
@@ -47,7 +52,7 @@ class _Candidate(NamedTuple):
     root: Root | None
 
 
-def certified_optima(likelihood: Likelihood, deadline: Deadline) -> list[float] | None:
+def certified_optima(likelihood: Likelihood, deadline: Deadline) -> ProvedOptima | None:
     """All the values at which the likelihood has its supremum, or None if that was not proved."""
     if len(likelihood.names) == 1 and likelihood.cost <= _MOST_COST:
         progress.report("proving that no other value is as good")
@@ -60,25 +65,24 @@ class _Proof:
     def __init__(self, likelihood: Likelihood, deadline: Deadline) -> None:
         self.likelihood, (self.parameter,) = likelihood, likelihood.parameters
         self.name = self.parameter.name
-        self.predictions = {
-            index: prediction
-            for index, prediction in enumerate(likelihood.exact())
-            if likelihood.counts[index] and not is_constant(prediction)
-        }
+        seen = {index: number for index, number in enumerate(likelihood.exact()) if likelihood.counts[index]}
+        self.predictions = {index: number for index, number in seen.items() if not is_constant(number)}
+        self.rest = add(likelihood.exact_term(at, seen[at]) for at in seen if at not in self.predictions)
         self.height = self._height(list(self.predictions.values()))
         self.score = derivative(self.height, self.name)
         box = {self.name: self.parameter.range}
         case = Case({}, box, Inequality(self.score, NOT_NOUGHT), [], [], Context(box))
         self.argument = Argument(case, FormulaWriter(HintSearch(deadline)), deadline)
 
-    def optima(self) -> list[float]:
+    def optima(self) -> ProvedOptima:
         self._require_smooth()
         candidates = list(self._candidates(self._stretches()))
         best = [one for one in candidates if not any(other.height > one.height for other in candidates)]
         require(
             len(best) == 1 or self._tie_exactly(best) or self._tie_in_one_prediction(best), "no tie shows"
         )
-        return [candidate.value for candidate in best]
+        total = float(best[0].height) + float(enclose([self.rest], _BITS)[0])
+        return ProvedOptima([candidate.value for candidate in best], self.likelihood.of_terms(total))
 
     def _height(self, predictions: Sequence[Number]) -> Number:
         return add(map(self.likelihood.exact_term, self.predictions, predictions))

@@ -29,10 +29,15 @@ class Estimates:
         self.surface, self.fixed, self.left_out = surface, fixed, left_out
         self.likelihood = likelihood = surface.likelihood
         self.names = names = likelihood.names
+        if proved := certified_optima(likelihood, Deadline(timeout)):
+            surface.reach_past(proved.values)
         maximum = Maximum(surface)
-        proved = certified_optima(likelihood, Deadline(timeout))
         self.certified = proved is not None or not names
-        self.optima = maximum.optima if proved is None else list(map(maximum.known, proved))
+        self.optima = (
+            [maximum.known(value, proved.log_likelihood) for value in proved.values]
+            if proved
+            else maximum.optima
+        )
         self.log_likelihood = max(optimum.spot.height for optimum in self.optima)
         self.edges = sorted({names[index] for optimum in self.optima for index in optimum.edges})
         self.unidentified = sorted(

@@ -94,6 +94,10 @@ class Likelihood:
         """A cell's part in a sum that rises with the likelihood. It is concave in the prediction."""
         raise NotImplementedError
 
+    def of_terms(self, total: float) -> float:
+        """The log-likelihood, from that sum."""
+        raise NotImplementedError
+
     def _residuals(self, evaluated: Floats) -> Floats:
         raise NotImplementedError
 
@@ -132,6 +136,9 @@ class Choices(Likelihood):
 
     def exact_term(self, index: int, prediction: Number) -> Number:
         return arithmetic.scale(self.cells[index].tally.count, arithmetic.log(prediction))
+
+    def of_terms(self, total: float) -> float:
+        return total
 
     def _residuals(self, evaluated: Floats) -> Floats:
         gap = evaluated - self._logs
@@ -182,6 +189,9 @@ class Ratings(Likelihood):
         return arithmetic.scale(
             -tally.count, arithmetic.power(arithmetic.sub(prediction, tally.total / tally.count), 2)
         )
+
+    def of_terms(self, total: float) -> float:
+        return float(self.of_loss(-total / 2))
 
     def _residuals(self, evaluated: Floats) -> Floats:
         return np.asarray(np.sqrt(self.counts) * (self.observed - evaluated))

@@ -39,17 +39,17 @@ class Maximum:
         self.optima: list[Optimum] = []
         progress.report("looking at the edges")
         settled = [self._settled(hill) for hill in self.hills if hill.height > self.hills[0].height - 1e-3]
-        self.height = max(optimum.spot.height for optimum in settled)
+        height = max(optimum.spot.height for optimum in settled)
         for optimum in settled:
-            if ties(optimum.spot.height, self.height) and not any(_alike(optimum, o) for o in self.optima):
+            if ties(optimum.spot.height, height) and not any(_alike(optimum, o) for o in self.optima):
                 self.optima.append(optimum)
         self.optima.sort(key=lambda optimum: np.round(optimum.values, 6).tolist())
 
-    def known(self, value: float) -> Optimum:
+    def known(self, value: float, height: float) -> Optimum:
         """The optimum that the one parameter is known to have at this value."""
         spot = self.surface.spot(np.clip(self.surface.position(np.array([value])), *self.surface.box))
         spot = self._in_the_limit(spot, 0) if math.isinf(value) else spot
-        return Optimum([value], spot, [0] * (value in self.surface.ends), [])
+        return Optimum([value], Spot(spot.position, height), [0] * (value in self.surface.ends), [])
 
     def _starts(self) -> Floats:
         """The glances that beat their neighbours, and then the best of the rest."""

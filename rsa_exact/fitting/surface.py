@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -39,6 +40,13 @@ class Surface:
         """Values of about 1, or well inside a range that is narrower."""
         lower, upper = self.usual
         return np.asarray(np.clip(2.0, 0.75 * lower + 0.25 * upper, 0.25 * lower + 0.75 * upper))
+
+    def reach_past(self, values: Collection[float]) -> None:
+        """Where the one parameter's range has no end, widen the box to hold these values with room."""
+        furthest = max((abs(value) for value in values if math.isfinite(value)), default=0)
+        wider = self.position(np.array([[-1e3], [1e3]]) * furthest)
+        is_short = np.isinf(self.ends) & np.array([wider[0] < self.box[0], wider[1] > self.box[1]])
+        self.box = np.where(is_short, wider, self.box)
 
     def point(self, position: Floats) -> Floats:
         return np.asarray(self._anchor + self._unit * np.sinh(position))

@@ -303,3 +303,27 @@ def test_what_a_program_never_returns_needs_a_lapse():
         with pytest.raises(RSAError, match="lapse"):
             fit(*arguments)
         assert fit(*arguments, lapse=0.3).to_pandas().predicted[2] == approx(0.1)
+
+
+def weighed(first, second):
+    """The odds of the first state are the parameter."""
+    model = Model(world={"state": {"a": symbol("w"), "b": 1}}, utterances=["u"], meaning=lambda state: True)
+    return fit(model, "L0(state | u)", pd.DataFrame({"state": ["a", "b"], "count": [first, second]}))
+
+
+def test_a_proved_optimum_beyond_a_million_has_its_own_height_and_interval():
+    def height(w):
+        return -4e8 * math.log1p(1 / w) - 40 * math.log1p(w)
+
+    found = weighed(4 * 10**8, 40)
+    assert found.certified and found.optima == [{"w": approx(1e7)}] and not found.edges
+    assert found.log_likelihood == approx(height(1e7), rel=1e-13)
+    ((lower, upper),) = found.intervals["w"]
+    assert [height(1e7) - height(end) for end in (lower, upper)] == approx([1.9207] * 2, abs=1e-3)
+    assert found.to_pandas()["predicted"][1] == approx(1 / (1 + 1e7))
+
+
+@pytest.mark.parametrize("counts", [(10**6, 0), (0, 10**6)])
+def test_a_proved_supremum_at_an_edge_is_the_limit_itself(counts):
+    found = weighed(*counts)
+    assert found.certified and found.edges == ["w"] and found.log_likelihood == 0
