@@ -143,4 +143,7 @@ class Statement:
 
 def require_free(source: Source, name: str) -> None:
     if source.parameter(name) is not parameter(name):
-        raise RSAError(f"{name} is set, so it has no range", f"do not set it, or add --symbolic {name}")
+        raise RSAError(
+            f"{name} is set, so it has no range",
+            f"add --symbolic {name} and do not set it; or to try one value, leave out its range",
+        )

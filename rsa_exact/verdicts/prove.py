@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -13,7 +14,7 @@ from rsa_exact.explain.proofs.verdict import Account
 from rsa_exact.loading.load import load
 from rsa_exact.prover.findings import Findings
 from rsa_exact.prover.investigation import investigate
-from rsa_exact.prover.theorems.solving import boundaries
+from rsa_exact.prover.theorems.solving import Boundary, boundaries
 from rsa_exact.query.answers import Source
 from rsa_exact.query.rounding import rounding_doubt
 from rsa_exact.query.statement import Statement, require_free
@@ -29,6 +30,7 @@ from rsa_exact.verdicts.proof import Proof
 from rsa_exact.verdicts.why import models_in, with_trials
 
 TIMEOUT = 60
+_DEEPER = re.compile(r"\b([LS])[2-9](?=\()")
 
 
 def prove(
@@ -66,7 +68,7 @@ def solved(proof: Proof, name: str, timeout: float) -> Proof:
         return proof
     statement, deadline, document = proof.statement, Deadline(timeout), Document().extend(proof.document)
     with deadline.share(1):
-        for relation, bound in boundaries(statement.main, name, deadline):
+        for relation, bound in _guesses(statement, name, deadline):
             if (text := wording.in_full(bound)) is None:
                 continue
             side = f"{name} {relation} {text}"
@@ -77,6 +79,15 @@ def solved(proof: Proof, name: str, timeout: float) -> Proof:
                     condition = {"parameter": name, "relation": relation, "bound": text}
                     return replace(proof, condition=condition, solution=solution, document=document)
     return replace(proof, document=document.paragraph(f"No exact condition on {name} was found."))
+
+
+def _guesses(statement: Statement, name: str, deadline: Deadline) -> Iterator[Boundary]:
+    """The claim's own, and then those at depth 1, which deeper agents often keep."""
+    yield from boundaries(statement.main, name, deadline)
+    shallow, deeper = _DEEPER.subn(r"\g<1>1", statement.typed)
+    if deeper:
+        with suppress(RSAError):  # the first agents may not take the same arguments
+            yield from boundaries(Statement(statement.source, shallow, statement.domain).main, name, deadline)
 
 
 def _decided(statement: Statement, deadline: Deadline, digits: int) -> Proof:

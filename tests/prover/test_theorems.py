@@ -136,6 +136,17 @@ def test_solving(model, claim, name, relation, bound):
     assert float(load("scope", alpha=2).query(condition["bound"])) == pytest.approx(bound)
 
 
+def test_a_deeper_listener_keeps_the_bound():
+    free = {name: symbol(name) for name in ("cost_and", "cost_not")}
+    proof = prove("exhaustivity", "L2(state=both | a) > 1/2", solve="cost_and", p_both=0.5, **free)
+    assert proof.condition == {"parameter": "cost_and", "relation": ">", "bound": "cost_not"}
+
+
+def test_a_range_that_is_barely_too_wide_is_refuted_at_a_glance(monkeypatch):
+    monkeypatch.delattr("rsa_exact.prover.theorems.decision.Logic")
+    assert prove(SOME, "p < 1/2 + cost / 10**6", ["p < 0.5001", "cost < 2"]).verdict == "refuted"
+
+
 def test_no_condition_is_given_where_there_are_two_sides():
     assert prove("scope", f"{INVERSE} > 8/13", solve="alpha").condition is None
 

@@ -16,7 +16,7 @@ from rsa_exact.algebra.nodes import MINUS_ONE, ZERO, Number, factors_of, paramet
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.algebra.signs import is_zero, sign
 from rsa_exact.distributions.context import Domain
-from rsa_exact.prover.points import grid, scattered, sign_of, simplest
+from rsa_exact.prover.points import grid, near, scattered, sign_of, simplest
 from rsa_exact.query.conditions import ANY, NOUGHT, TRUE, Condition, Inequality, Signs, remaining
 from rsa_exact.support.deadline import Deadline
 from rsa_exact.support.errors import RSAError
@@ -83,7 +83,7 @@ def samples_where(
     Many differ in just one value from one of the `leads`, which the caller may change as it goes.
     """
     chance, misses = random.Random(0), 0
-    simple = {name: [point[name] for point in grid({name: box[name]}, 9)] for name in box}
+    simple = {name: [*(p[name] for p in grid({name: box[name]}, 9)), *_at_ends(box[name])] for name in box}
     plain = iter(lambda: {name: chance.choice(values) for name, values in simple.items()}, None)
     fresh = chain.from_iterable(zip(plain, plain, scattered(box)))
     edges = [edge for edge in edges if parameters_of([edge.margin])]
@@ -114,6 +114,13 @@ def samples_where(
                 yield sample
         if misses > _MOST_MISSES:
             return
+
+
+def _at_ends(domain: Domain) -> Iterator[fmpq]:
+    """Values just inside an end that was stated, since a range that is too wide fails there first."""
+    for end, side in zip(domain, (-1, 1)):
+        if end not in (None, 0, 1):
+            yield from (near(domain, fmpq(step) ** side) for step in (10**3, 10**5, 10**7))
 
 
 def _beside(edge: Number, name: str, first: Sample, second: Sample, steps: int) -> Iterator[Sample]:
