@@ -168,7 +168,7 @@ class Reasoner:
 
     def _by_peeling(self, atoms: Atoms, polynomial: fmpq_mpoly, wanted: Signs) -> Step | None:
         number, peeling = atoms.total(polynomial), atoms.peeled(polynomial)
-        if not peeling and atoms.has_bare_logarithm(polynomial):
+        if not peeling and (len(parameters_of([number])) == 1 or atoms.has_bare_logarithm(polynomial)):
             peeling = atoms.exponentiated(polynomial)
         if (
             peeling
