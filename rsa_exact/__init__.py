@@ -11,6 +11,13 @@ if TYPE_CHECKING:
     import sympy
 
     from rsa_exact.algebra.exact import Exact, exp, log, sqrt, symbol
+    from rsa_exact.commands.check import Check, check
+    from rsa_exact.commands.derive import Answer, Sweep, derive
+    from rsa_exact.commands.explore import explore
+    from rsa_exact.commands.likeliest import Argmax
+    from rsa_exact.commands.plot import plot
+    from rsa_exact.commands.proof import Proof
+    from rsa_exact.commands.prove import prove
     from rsa_exact.distributions.context import EdgeError
     from rsa_exact.distributions.distribution import Distribution
     from rsa_exact.distributions.table import Table
@@ -23,13 +30,6 @@ if TYPE_CHECKING:
     from rsa_exact.model.model import Model
     from rsa_exact.render.document import Document
     from rsa_exact.support.errors import ImpossibleError, LimitError, RSAError
-    from rsa_exact.verdicts.check import Check, check
-    from rsa_exact.verdicts.derive import Answer, Sweep, derive
-    from rsa_exact.verdicts.explore import explore
-    from rsa_exact.verdicts.likeliest import Argmax
-    from rsa_exact.verdicts.plot import plot
-    from rsa_exact.verdicts.proof import Proof
-    from rsa_exact.verdicts.prove import prove
     from rsa_exact.verifier.report import Report
     from rsa_exact.verifier.verify import verify
     from rsa_exact.webppl.program import Program
@@ -51,13 +51,13 @@ _HOMES = {
     "model.model": ("Model",),
     "render.document": ("Document",),
     "support.errors": ("ImpossibleError", "LimitError", "RSAError"),
-    "verdicts.check": ("Check", "check"),
-    "verdicts.derive": ("Answer", "Sweep", "derive"),
-    "verdicts.explore": ("explore",),
-    "verdicts.likeliest": ("Argmax",),
-    "verdicts.plot": ("plot",),
-    "verdicts.proof": ("Proof",),
-    "verdicts.prove": ("prove",),
+    "commands.check": ("Check", "check"),
+    "commands.derive": ("Answer", "Sweep", "derive"),
+    "commands.explore": ("explore",),
+    "commands.likeliest": ("Argmax",),
+    "commands.plot": ("plot",),
+    "commands.proof": ("Proof",),
+    "commands.prove": ("prove",),
     "verifier.report": ("Report",),
     "verifier.verify": ("verify",),
     "webppl.program": ("Program",),

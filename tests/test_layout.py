@@ -80,8 +80,8 @@ def test_the_checker_imports_neither_the_search_nor_any_wording():
 def test_the_trusted_files_are_listed():
     numbers = reached(["model.model"])
     loaded = reached(["loading.load", *(name for name in FILES if name.startswith("catalogue."))])
-    untrusted = ("prover", "explain", "render", "verdicts.migration", "verdicts.proof", "verdicts.why")
-    proved = reached(["verdicts.prove"], untrusted)
+    untrusted = ("prover", "explain", "render", "commands.migration", "commands.proof", "commands.why")
+    proved = reached(["commands.prove"], untrusted)
     table = ARCHITECTURE.partition("## The trusted core")[2]
     rows = re.findall(r"^\| `(\w+)/` \|(.*)\|(.*)\|(.*)\|$", table, re.MULTILINE)
     (totals,) = re.findall(r"^\| lines, about \|(.*)\|(.*)\|(.*)\|$", table, re.MULTILINE)

@@ -9,8 +9,8 @@ import numpy as np
 
 from proofs.builder.commands import Command
 from rsa_exact import Model, plot
+from rsa_exact.commands.plot import is_claim
 from rsa_exact.render import plots
-from rsa_exact.verdicts.plot import is_claim
 
 
 def figure_of(command: Command) -> Any:

@@ -6,7 +6,7 @@ import click
 
 from rsa_exact.cli import options
 from rsa_exact.cli.terminal import show
-from rsa_exact.verdicts.check import TIMEOUT, check
+from rsa_exact.commands.check import TIMEOUT, check
 
 
 @click.command("check")

@@ -6,8 +6,8 @@ import click
 
 from rsa_exact.cli import options
 from rsa_exact.cli.terminal import show
+from rsa_exact.commands.derive import Sweep, derive
 from rsa_exact.support.errors import RSAError
-from rsa_exact.verdicts.derive import Sweep, derive
 
 
 @click.command("derive")

@@ -31,7 +31,7 @@ def command(
     Example:
       rsa-exact explore scope "L1(scope | all-not)" --symbolic p_inverse --out scope.html
     """
-    from rsa_exact.verdicts.explore import explore
+    from rsa_exact.commands.explore import explore
 
     starts = options.pairs(start, "--start", "NAME=VALUE, as in --start alpha=3")
     made = explore(model.load(others=others), text, ranges, out=out, start=starts, timeout=timeout)

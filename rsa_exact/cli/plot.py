@@ -28,6 +28,6 @@ def command(
     Example:
       rsa-exact plot scope "L1(scope | all-not)" --out scope.png
     """
-    from rsa_exact.verdicts.plot import plot
+    from rsa_exact.commands.plot import plot
 
     plot(model.load(*sweep, others=others), query, out=out, sweep=sweep, domain=ranges)

@@ -37,7 +37,7 @@ def command(
     Example:
       rsa-exact prove scope "L1(scope=inverse | all-not) > 1/2"
     """
-    from rsa_exact.verdicts.prove import prove
+    from rsa_exact.commands.prove import prove
 
     source = model.load(others=others)
     proof = prove(source, claim, ranges, solve=solve, why=why, digits=digits, timeout=timeout)

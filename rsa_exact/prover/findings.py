@@ -36,7 +36,7 @@ class Segment(NamedTuple):
     holds: bool | None
 
 
-class Counterexample(NamedTuple):
+class FailingPoint(NamedTuple):
     """It has no `values` if it is irrational, or is an end at which a trend jumps."""
 
     point: dict[str, Number]
@@ -56,7 +56,7 @@ class Findings:
         None  # for the margin's sign inside the ranges, whether it is the claimed one or not
     )
     is_refuted: bool = False
-    counterexample: Counterexample | None = None
+    counterexample: FailingPoint | None = None
     # If just one parameter is free:
     parameter: str = ""
     crossovers: list[Place] | None = None  # None unless the list is complete

@@ -16,7 +16,7 @@ from rsa_exact.prover.argument import FormulaWriter
 from rsa_exact.prover.cases import Decision
 from rsa_exact.prover.charts import SignChart
 from rsa_exact.prover.ends import limits_of
-from rsa_exact.prover.findings import Counterexample, Findings, Limits, Place, Segment
+from rsa_exact.prover.findings import FailingPoint, Findings, Limits, Place, Segment
 from rsa_exact.prover.hints import HintSearch
 from rsa_exact.prover.roots import Root
 from rsa_exact.prover.theorems.decision import TheoremDecision, settle
@@ -97,7 +97,7 @@ def _certificate(statement: Statement, writer: FormulaWriter, entries: list[Any]
     )
 
 
-def _counterexample(case: Case, sample: Sample) -> Counterexample:
+def _counterexample(case: Case, sample: Sample) -> FailingPoint:
     """With the comparisons that make the claim fail there. Where one is enough, it is the first."""
 
     def decisive(failure: Condition) -> Iterator[Inequality]:
@@ -109,7 +109,7 @@ def _counterexample(case: Case, sample: Sample) -> Counterexample:
 
     parts = [(found, _values(found, sample.point)) for found in decisive(negated(case.claim))]
     point = {**sample.point, **case.at}
-    return Counterexample(point, parts[0][1]) if case.is_plain else Counterexample(point, parts=tuple(parts))
+    return FailingPoint(point, parts[0][1]) if case.is_plain else FailingPoint(point, parts=tuple(parts))
 
 
 def _values(inequality: Inequality, point: Mapping[str, Number]) -> tuple[Number, ...]:
@@ -134,7 +134,7 @@ class _Summary:
             self._refine(max(digits + 3, 22))
             self._is_refined = True
 
-    def counterexample(self) -> Counterexample | None:
+    def counterexample(self) -> FailingPoint | None:
         """In integers if some case has them. A point of tangency can be irrational."""
         found = [
             (d.counterexample | dict(d.case.at), d) for d in self.decisions if d.counterexample is not None
@@ -144,9 +144,9 @@ class _Summary:
                 found.append(({self.name: root.exact, **self.main.case.at}, self.main))
         if found:
             point, decision = min(found, key=lambda pair: any(x.q != 1 for x in pair[0].values()))
-            return Counterexample(dict(point), _values(decision.case.first, point))
+            return FailingPoint(dict(point), _values(decision.case.first, point))
         formulas = [root.formula for root in self.roots if root.formula is not None and self.main.is_refuted]
-        return Counterexample({self.name: formulas[0]}) if formulas else None
+        return FailingPoint({self.name: formulas[0]}) if formulas else None
 
     def crossovers(self) -> list[Place] | None:
         reason, chart = self.main.finding.reason, self.chart

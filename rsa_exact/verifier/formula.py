@@ -10,11 +10,11 @@ from contextlib import suppress
 from flint import fmpq
 
 from rsa_exact.algebra.decimals import decimals
+from rsa_exact.commands.prove import prove
 from rsa_exact.distributions.context import Domain
 from rsa_exact.distributions.labels import number_text
 from rsa_exact.query.answers import Source, answer
 from rsa_exact.support.errors import RSAError
-from rsa_exact.verdicts.prove import prove
 from rsa_exact.verifier.comparison import Allowing, CellComparison, compared
 from rsa_exact.verifier.diagnosis import located
 from rsa_exact.verifier.measuring import measured

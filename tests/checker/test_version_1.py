@@ -25,7 +25,7 @@ def test_it_still_checks(words, cli, monkeypatch):
 
 def test_the_migration_is_not_trusted(monkeypatch):
     model, claim, name = ARGUMENTS[0]
-    monkeypatch.setattr("rsa_exact.verdicts.migration.confirm", lambda *arguments: None)
+    monkeypatch.setattr("rsa_exact.commands.migration.confirm", lambda *arguments: None)
     assert not check(model, claim, FOLDER / name, p_inverse=0.39)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from rsa_exact.checker.certificate import VERSION
 from rsa_exact.checker.check import confirm
 from rsa_exact.checker.unproven import UnprovenError
+from rsa_exact.commands.certificates import Certificate, parsed
 from rsa_exact.explain.proofs import wording
 from rsa_exact.loading.load import load
 from rsa_exact.query.answers import Source
@@ -17,7 +18,6 @@ from rsa_exact.query.statement import Statement
 from rsa_exact.render.document import Document, Result
 from rsa_exact.support.deadline import Deadline
 from rsa_exact.support.files import FilePath
-from rsa_exact.verdicts.certificates import Certificate, parsed
 
 TIMEOUT = 300
 
@@ -52,7 +52,7 @@ def check(
     domain = [domain] if isinstance(domain, str) else list(domain)
     content, statement = parsed(certificate), Statement(source, claim, domain)
     if content["version"] < VERSION:
-        from rsa_exact.verdicts.migration import upgraded
+        from rsa_exact.commands.migration import upgraded
 
         content = upgraded(content, Statement(source, claim, domain), deadline)
     try:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rsa_exact.algebra.literals import read_text
+from rsa_exact.commands.certificates import serialised
 from rsa_exact.explain.proofs.places import Crossover
 from rsa_exact.explain.proofs.verdict import Account
 from rsa_exact.explain.proofs.why import Trial, having
@@ -18,7 +19,6 @@ from rsa_exact.render.document import Document, Result
 from rsa_exact.support import files
 from rsa_exact.support.deadline import Deadline
 from rsa_exact.support.errors import RSAError
-from rsa_exact.verdicts.certificates import serialised
 
 
 @dataclass(frozen=True, repr=False)

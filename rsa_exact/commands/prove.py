@@ -9,6 +9,10 @@ from dataclasses import replace
 from functools import partial
 
 from rsa_exact.algebra.decimals import check_digits
+from rsa_exact.commands.certificates import serialised
+from rsa_exact.commands.check import check
+from rsa_exact.commands.proof import Proof
+from rsa_exact.commands.why import models_in, with_trials
 from rsa_exact.explain.proofs import wording
 from rsa_exact.explain.proofs.verdict import Account
 from rsa_exact.loading.load import load
@@ -24,10 +28,6 @@ from rsa_exact.support import progress
 from rsa_exact.support.deadline import Deadline
 from rsa_exact.support.errors import RSAError
 from rsa_exact.support.files import FilePath
-from rsa_exact.verdicts.certificates import serialised
-from rsa_exact.verdicts.check import check
-from rsa_exact.verdicts.proof import Proof
-from rsa_exact.verdicts.why import models_in, with_trials
 
 TIMEOUT = 60
 _DEEPER = re.compile(r"\b([LS])[2-9](?=\()")

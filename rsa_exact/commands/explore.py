@@ -9,6 +9,8 @@ from typing import Any
 
 from rsa_exact.algebra.decimals import decimals
 from rsa_exact.algebra.literals import read_text
+from rsa_exact.commands.derive import derive
+from rsa_exact.commands.prove import TIMEOUT, prove
 from rsa_exact.explain.derivations.indexed import indexed_form
 from rsa_exact.explain.pages.exhibit import Exhibit
 from rsa_exact.explain.pages.page import Exploration, Folded
@@ -23,8 +25,6 @@ from rsa_exact.render.document import Document
 from rsa_exact.render.typed import typed
 from rsa_exact.support import files, quotas
 from rsa_exact.support.errors import LimitError, RSAError, unknown
-from rsa_exact.verdicts.derive import derive
-from rsa_exact.verdicts.prove import TIMEOUT, prove
 
 
 def explore(

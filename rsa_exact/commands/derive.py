@@ -22,8 +22,8 @@ from rsa_exact.support.files import FilePath
 
 if TYPE_CHECKING:
     from rsa_exact.algebra.floats import Floats
+    from rsa_exact.commands.likeliest import Argmax
     from rsa_exact.distributions.cells import Cells
-    from rsa_exact.verdicts.likeliest import Argmax
 
 Grid: TypeAlias = Mapping[str, Sequence[Any]]  # the values of each parameter that is swept
 
@@ -49,7 +49,7 @@ def derive(
     if steps and not isinstance(source, Model):
         raise RSAError("a WebPPL program has no levels to show", "derive each of its functions in turn")
     if (agent := likeliest_of(expression)) and not (steps or sweep):
-        from rsa_exact.verdicts.likeliest import Argmax
+        from rsa_exact.commands.likeliest import Argmax
 
         return Argmax.of(source, agent, digits)
     if not sweep:

@@ -3,8 +3,8 @@
 import pytest
 
 from rsa_exact import Listener, Model, RSAError, Speaker, load, prove, symbol
+from rsa_exact.commands.ingredients import variants
 from rsa_exact.query.together import Together
-from rsa_exact.verdicts.ingredients import variants
 
 IMPLICATURE = "L1(state=3 | some) < L0(state=3 | some)"
 

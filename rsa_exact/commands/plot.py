@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from contextlib import nullcontext
 from typing import Any
 
+from rsa_exact.commands.derive import Grid, load_swept
+from rsa_exact.commands.prove import prove, solved
 from rsa_exact.query.answers import Source, deferred_answer
 from rsa_exact.query.claim_syntax import parse_claim
 from rsa_exact.query.sweeping import sweep_query
 from rsa_exact.render import plots
 from rsa_exact.support import files
 from rsa_exact.support.errors import RSAError
-from rsa_exact.verdicts.derive import Grid, load_swept
-from rsa_exact.verdicts.prove import prove, solved
 
 _SOLVING_SECONDS = 10
 

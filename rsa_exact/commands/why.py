@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from rsa_exact.algebra.nodes import parameter
+from rsa_exact.commands.ingredients import variants
+from rsa_exact.commands.proof import Proof
 from rsa_exact.explain.proofs.why import Trial, trials_in_words
 from rsa_exact.model.model import Model
 from rsa_exact.query.answers import Source
@@ -17,8 +19,6 @@ from rsa_exact.render.document import Document
 from rsa_exact.support import progress
 from rsa_exact.support.deadline import Deadline
 from rsa_exact.support.errors import LimitError, RSAError, UnknownNameError
-from rsa_exact.verdicts.ingredients import variants
-from rsa_exact.verdicts.proof import Proof
 
 
 def models_in(source: Source) -> dict[str, Model]:

@@ -22,7 +22,7 @@ TRUE, FALSE = f"{INVERSE} > 0.6", f"{INVERSE} > 0.61"
 
 
 def sabotage(monkeypatch, search):
-    monkeypatch.setattr("rsa_exact.verdicts.prove.investigate", search)
+    monkeypatch.setattr("rsa_exact.commands.prove.investigate", search)
 
 
 def test_a_search_that_accepts_its_own_lemmas_proves_nothing(monkeypatch):

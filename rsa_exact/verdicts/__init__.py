@@ -1,1 +1,0 @@
-"""`prove` and `check`: the search, then the checker, then the explanation."""
