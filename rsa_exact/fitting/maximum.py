@@ -104,31 +104,47 @@ class Maximum:
     def _creeping(self, spot: Spot, loose: list[int], has_edge: bool) -> list[int]:
         """Those that are loose only because the predictions have all but reached a limit."""
         surface = self.surface
-        if not loose or surface.size - len(surface.loose(spot.position)) == self.rank < surface.size:
-            return []  # on a ridge, the slopes are like those anywhere else
 
         def is_free(index: int) -> bool:
             places = np.linspace(surface.usual[0, index], surface.usual[1, index], 5)[1:-1]
             return all(ties(surface.moved(spot, index, to).height, spot.height) for to in places)
 
+        def matters(index: int, position: Floats) -> bool:
+            return bool(abs(surface.slopes(position, [index])[1]).max() > 1e-7 * surface.likelihood.scale)
+
+        def further(index: int) -> Floats:
+            outwards = np.sign(spot.position - surface.usual.mean(0)) * np.eye(surface.size)[index]
+            return np.asarray(np.clip(spot.position + outwards, *surface.box))
+
         def leads(index: int) -> bool:
             """Where each can make up for the other, as in a product, one is still enough for the limit."""
-            outwards = (
-                np.sign(spot.position[index] - surface.usual[:, index].mean()) * np.eye(surface.size)[index]
+            return ties(surface.spot(further(index)).height, spot.height) and matters(
+                index, self._ordinary[0]
             )
-            further = surface.spot(np.clip(spot.position + outwards, *surface.box))
-            slopes = surface.slopes(self._ordinary[0], [index])[1]
-            return ties(further.height, spot.height) and abs(slopes).max() > 1e-7 * surface.likelihood.scale
 
+        def silences_another(index: int) -> bool:
+            """As a factor of 0 does."""
+            others = (other for other in loose if other != index and matters(other, self._ordinary[0]))
+            return any(not matters(other, further(index)) for other in others)
+
+        if not loose or surface.size - len(surface.loose(spot.position)) == self.rank < surface.size:
+            # On a ridge, the slopes are like those anywhere else.
+            return [index for index in loose if not has_edge and leads(index) and silences_another(index)][:1]
         return [index for index in loose if not is_free(index)] or (
             [] if has_edge else list(filter(leads, loose))[:1]
         )
 
     def _nudged(self, spot: Spot, index: int, held: Collection[int]) -> Spot | None:
         """Another spot that is as high, if this parameter can move."""
-        lower, upper = self.surface.box[:, index]
-        places = (to for to in spot.position[index] + [-_NUDGE, _NUDGE] if lower < to < upper)
-        others = (self.surface.moved(spot, index, to, held) for to in places)
+        surface, along = self.surface, np.eye(self.surface.size)[index]
+        lower, upper = surface.box[:, index]
+        steps = [-_NUDGE, _NUDGE]
+        if self.rank < surface.size:  # a ridge may be short: take any step that the others must make up for
+            shorter = np.outer(0.25 ** np.arange(1, 6), steps).ravel()
+            heights = surface.heights(np.clip(spot.position + np.outer(shorter, along), *surface.box))
+            steps += shorter[heights < spot.height - 1e-6].tolist()
+        places = (to for to in spot.position[index] + steps if lower < to < upper)
+        others = (surface.moved(spot, index, to, held) for to in places)
         return next((other for other in others if ties(other.height, spot.height)), None)
 
     def _pushed(self, spot: Spot, index: int, side: int, held: Collection[int]) -> Spot | None:

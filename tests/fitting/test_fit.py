@@ -50,12 +50,12 @@ def log_game(alpha, c):
     return sum(yes * np.log(p) + no * np.log1p(-p) for p, yes, no in pairs)
 
 
-def lengths(short, long, **options):
+def lengths(short, long, cost=None, **options):
     model = Model(
         world={"state": [0]},
         utterances=["short", "long"],
         meaning=lambda state: True,
-        cost={"long": symbol("k")},
+        cost={"long": symbol("k") if cost is None else cost},
     )
     data = pd.DataFrame({"utterance": ["short", "long"], "count": [short, long]})
     return fit(model, "S1(utterance | state=0)", data, **options)
@@ -327,3 +327,16 @@ def test_a_proved_optimum_beyond_a_million_has_its_own_height_and_interval():
 def test_a_proved_supremum_at_an_edge_is_the_limit_itself(counts):
     found = weighed(*counts)
     assert found.certified and found.edges == ["w"] and found.log_likelihood == 0
+
+
+@pytest.mark.parametrize("counts", [(50, 50), (30, 70)])
+def test_a_product_that_is_best_at_nought_has_an_edge(counts):
+    found = lengths(*counts)
+    assert (found.edges, found.unidentified, found.best["alpha"]) == (["alpha"], ["k"], 0)
+
+
+def test_a_short_ridge_is_no_edge():
+    found = lengths(5001, 5000, symbol("j") + symbol("k"), alpha=1)
+    assert (found.edges, found.unidentified) == ([], ["j", "k"])
+    assert found.best["j"] + found.best["k"] == approx(math.log(5001 / 5000), rel=1e-5)
+    assert lengths(50, 50, symbol("j") + symbol("k"), alpha=1).edges == ["j", "k"]
