@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 
+from rsa_exact.algebra.nodes import Number
 from rsa_exact.distributions.cells import Cells
 from rsa_exact.distributions.deferred import Deferred, Numbers
 from rsa_exact.distributions.distribution import Distribution
@@ -20,6 +21,8 @@ from rsa_exact.model.recursion import Recursion
 from rsa_exact.query.answers import Source, answer
 from rsa_exact.query.syntax import parse_query
 from rsa_exact.support.errors import RSAError
+
+_OTHER_ROWS = "the exact numbers are in other rows than the equations have"
 
 
 def system_of(source: Source, query: str) -> System:
@@ -66,8 +69,14 @@ class Equations:
         if not (numerics := self.numerics(self.of_query(query))):
             return None
         system = numerics.system
-        numbers = Numbers(system.size, lambda: derive().numbers, lambda: numerics)
         keys = Deferred(system.size, system.keys)
+
+        def exactly() -> Sequence[Number]:
+            cells = derive()
+            assert list(cells.keys) == keys.made, _OTHER_ROWS
+            return cells.numbers
+
+        numbers = Numbers(system.size, exactly, lambda: numerics)
         return Cells(system.title, system.given, system.variables, keys, numbers, system.context)
 
     def deferred_distribution(
@@ -78,7 +87,14 @@ class Equations:
         system, derive = numerics.system, cache(derive)
         columns = {axis.name: system.places([axis]).tolist() for axis in system.axes}
         space = Space(self.engine.priors.values, columns, system.size)
-        weights = Numbers(system.size, lambda: derive().weights, lambda: numerics)
+
+        def exactly() -> Sequence[Number]:
+            assert {name: list(column) for name, column in derive().space.columns.items()} == columns, (
+                _OTHER_ROWS
+            )
+            return derive().weights
+
+        weights = Numbers(system.size, exactly, lambda: numerics)
         total = Numbers(1, lambda: [derive().total], lambda: None)
         return Distribution.from_weights(space, weights, total, system.context, system.title)
 
