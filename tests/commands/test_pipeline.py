@@ -112,9 +112,9 @@ def test_the_settings_of_libraries_change_nothing(monkeypatch):
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory as Linux gives it")
 def test_a_deep_claim_stays_in_memory():
     script = (
-        "import resource, rsa_exact\n"
+        "import rsa_exact\n"
         "rsa_exact.prove('examples/faces.csv', 'L8(state=bare | face) > 1/4', timeout=5)\n"
-        "print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
+        "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"  # not the parent's
     )
     output = subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True, capture_output=True).stdout
     assert int(output) < 400_000
