@@ -28,7 +28,8 @@ from rsa_exact.equations.language import (
     shape_of,
 )
 from rsa_exact.model.agents import Listener
-from rsa_exact.model.priors import Prior
+from rsa_exact.model.memory import remembered
+from rsa_exact.model.priors import Prior, pick
 from rsa_exact.model.recursion import Recursion
 
 Cell = Mapping[str, int]  # a position on each of some axes
@@ -85,17 +86,24 @@ class Leaves:
         """Priors that come after their parents. Those among `own` are named after their owner."""
         found = []
         for prior in priors:
-            over, parents = self.axes(prior.names), self.axes(prior.parents)
-            entries = [
-                ({**given, **dict(zip(prior.names, outcome))}, weight)
-                for given in cells_of(live, parents)
-                for outcome, weight in prior.table(tuple(given[name] for name in prior.parents)).items()
-            ]
-            kind = "utterance" if self.utterance in over else "" if set(over) & set(self.world) else "latent"
             name = f"P_{owner}" if prior in own else "P"
-            found.append(self.table(name, f"{kind}-prior".lstrip("-"), over + parents, entries, over))
+            found.append(self._prior(prior, name, live) if prior.parents else self._plain_prior(prior, name))
             live = live & found[-1].support
         return found
+
+    @remembered
+    def _plain_prior(self, prior: Prior, name: str) -> Leaf:
+        return self._prior(prior, name, np.array(True))
+
+    def _prior(self, prior: Prior, name: str, live: Mask) -> Leaf:
+        over, parents = self.axes(prior.names), self.axes(prior.parents)
+        entries = [
+            ({**given, **dict(zip(prior.names, outcome))}, weight)
+            for given in cells_of(live, parents)
+            for outcome, weight in prior.table(pick(given, prior.parents)).items()
+        ]
+        kind = "utterance" if self.utterance in over else "" if set(over) & set(self.world) else "latent"
+        return self.table(name, f"{kind}-prior".lstrip("-"), over + parents, entries, over)
 
     @cached_property
     def possible(self) -> Mask:

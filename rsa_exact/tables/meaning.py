@@ -58,10 +58,10 @@ def row_weights(row: str) -> array[float]:
     """A row's floats. ValueError means that a cell is negative, or no number."""
     if "." in row:  # decimals seldom repeat, and `float` reads them rightly unless they are extreme
         plain = GAP + row.replace("E", "e").replace("%", "e-2")
-        if not (plain.translate(_IN_DECIMALS) or GAP + "-" in plain or re.search("e[-+]?[0-9]{3}", plain)):
-            cells = plain.split(GAP)[1:]
-            if max(map(len, cells)) < 200 and not ("%" in row and "e" in row.lower()):
-                return array("d", list(map(float, cells)))
+        is_extreme = "0" * 200 in plain or ("e" in plain and re.search("e[-+]?[0-9]{3}", plain))
+        is_odd = plain.translate(_IN_DECIMALS) or ("-" in plain and GAP + "-" in plain)
+        if not (is_extreme or is_odd or ("%" in row and "e" in row.lower())):
+            return array("d", list(map(float, plain[1:].split(GAP))))
     return array("d", list(map(_weight, row.split(GAP))))
 
 

@@ -6,8 +6,9 @@ import dataclasses
 from contextlib import suppress
 
 import numpy as np
+from flint import fmpq
 
-from rsa_exact.equations.language import Quantity, walk
+from rsa_exact.equations.language import Leaf, Quantity, walk
 from rsa_exact.equations.numerics import Numerics
 from rsa_exact.equations.system import System
 from rsa_exact.explain.derivations.entries import TooLongError
@@ -55,7 +56,7 @@ def indexed_form(query: str, answer: Quantity | list[Quantity], digits: int) -> 
 def has_many_terms(system: System) -> bool:
     """Whether the exact form is sure to be too long to read, by how many different numbers it is made of."""
     most = _MANY_FORMULAS if system.parameters else _MANY_NUMBERS
-    if system.parameters and system.size > most:
+    if system.size > _MANY_FORMULAS and (system.parameters or _has_roots(system)):
         return True
     weights = [agent.operands[0] for agent in agents_under(system.answer)]
     products = (
@@ -68,3 +69,9 @@ def has_many_terms(system: System) -> bool:
     terms = dataclasses.replace(system, axes=widest.axes, listed=widest.support, answer=widest)
     point = {name: default_range(system.context.domain(name))[[137]] for name in widest.parameters}
     return len(np.unique(Numerics(terms).floats(point, 1).astype(np.float32))) > most
+
+
+def _has_roots(system: System) -> bool:
+    """Whether an alpha is no whole number, so that the exact numbers are formulas and not fractions."""
+    alphas = [q.numbers[-1] for q in walk([system.answer]) if isinstance(q, Leaf) and q.part == "alpha"]
+    return any(not isinstance(alpha, fmpq) or alpha.q != 1 for alpha in alphas)
