@@ -41,6 +41,11 @@ class Word(NamedTuple):
     text: str
     is_quoted: bool
 
+    @property
+    def written(self) -> str:
+        """As it stands in a query."""
+        return json.dumps(self.text, ensure_ascii=False) if self.is_quoted else self.text
+
 
 class Item(NamedTuple):
     """A bare word, or the condition `word relation value`. After "in", the value's `members` count."""

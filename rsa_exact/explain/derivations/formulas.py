@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
@@ -16,7 +15,7 @@ from rsa_exact.equations.language import Axes, Axis, Leaf, Quantity, factors_of,
 from rsa_exact.explain.derivations.entries import entry
 from rsa_exact.explain.derivations.matrices import Array
 from rsa_exact.explain.derivations.rules import indicator, label, line_through
-from rsa_exact.query.syntax import Agent, Item, Word
+from rsa_exact.query.syntax import Agent, Item
 from rsa_exact.render.document import Inline
 from rsa_exact.render.formula import (
     Formula,
@@ -273,13 +272,9 @@ def _product(factors: Sequence[Formula]) -> Formula:
 
 def _item(item: Item, variables: set[str]) -> Formula:
     """What the query has after the bar."""
-
-    def spelled(word: Word) -> str:
-        return json.dumps(word.text, ensure_ascii=False) if word.is_quoted else word.text
-
     if not item.value:
-        return name(item.word.text) if item.word.text in variables else words(spelled(item.word))
-    return _condition(item.word.text, str(item.relation), words(spelled(item.value)))
+        return name(item.word.text) if item.word.text in variables else words(item.word.written)
+    return _condition(item.word.text, str(item.relation), words(item.value.written))
 
 
 def _condition(variable: str, relation: str, value: Formula) -> Formula:

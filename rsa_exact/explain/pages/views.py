@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -142,8 +141,5 @@ def _names(agent: Agent) -> tuple[str, ...]:
 
 
 def _text(name: str, asked: Sequence[str], given: Sequence[Item]) -> str:
-    def word(word: Word) -> str:
-        return json.dumps(word.text, ensure_ascii=False) if word.is_quoted else word.text
-
-    items = [f"{word(x.word)} {x.relation} {word(x.value)}" if x.value else word(x.word) for x in given]
+    items = [f"{x.word.written} {x.relation} {x.value.written}" if x.value else x.word.written for x in given]
     return f"{name}({', '.join(asked)}{' | ' * bool(items)}{', '.join(items)})"
