@@ -1,4 +1,4 @@
-"""Writes catalogue.md: the figures of published.json beside ours, and the verdicts on claims.json.
+"""Writes catalogue.md, with the verdicts on claims.json, and published.md, with published.json beside ours.
 
 python docs/catalogue.py
 """
@@ -22,7 +22,7 @@ SECTIONS = dict.fromkeys(claim["model"] for claim in CLAIMS)
 INTRODUCTION = f"""\
 # The catalogue
 
-<!-- Written by docs/catalogue.py from published.json and claims.json. Edit those, and run it again. -->
+<!-- Written by docs/catalogue.py from claims.json. Edit that, and run it again. -->
 
 A catalogue name can stand wherever a command takes MODEL, and `rsa_exact.load(NAME)` gives it in
 Python. Each model is one short file in [rsa_exact/catalogue/](../rsa_exact/catalogue).
@@ -35,11 +35,19 @@ parameter, except for `n` and `bins`, which fix a model's size. As parameters, `
 "The textbook" is {catalogue.TEXTBOOK} (gscontras/probLang).
 """
 
+PUBLISHED = """\
+# Published values
+
+<!-- Written by docs/catalogue.py from published.json. Edit that, and run it again. -->
+
+Each cell has a published value for a model of [the catalogue](catalogue.md), and ours below it.
+Those marked as measured were read off a figure."""
+
 NOTES = {
     "exhaustivity": "`variant` is the baseline, lexical `uncertainty` or lexical `intentions`; the paper has "
-    "further ones. It was not consulted at first hand.",
-    "generics": "This is the paper's endorsement model on five prevalences, with the threshold summed out. "
-    "It was not consulted at first hand.",
+    "further ones. This follows the authors' code, and the paper was not consulted at first hand.",
+    "generics": "This is the endorsement model of the manuscript in mhtess/genlang-paper, on five "
+    "prevalences, with the threshold summed out.",
     "knowledge": "The caption of the paper's figure gives alpha as 3.4, but the bars that depend on alpha "
     "match 3.17. A speaker who knows no utterance to be true says nothing.",
     "hyperbole": "The priors, the five goals and the cost are the textbook's. The paper counts the goal of "
@@ -69,14 +77,20 @@ def compared(figure):
 
 
 def table(figure):
+    """The figure's values, with its last variable across."""
     settings = " ".join(f"--set {name}={value}" for name, value in figure["set"].items())
-    yield f"\n{figure['source']}:\n"
-    yield f"    rsa-exact derive {figure['model']} {shlex.quote(figure['query'])} {settings}\n"
-    yield "| row | published | rsa-exact |\n| --- | --- | --- |"
-    for row, published, number, _ in compared(figure):
+    command = f"rsa-exact derive {figure['model']} {shlex.quote(figure['query'])} {settings}"
+    yield f"\n{figure['source']}: `{command}`\n"
+    rows = {}
+    for labels, published, number, _ in compared(figure):
         digits = 16 if len(published) > 12 else 6
         ours = str(number) if "/" in published else decimals([number], digits)[0]
-        yield f"| {row} | {published} | {ours} |"
+        row, _, column = labels.rpartition(", ")
+        rows.setdefault(row, {})[column] = f"{published}<br>{ours}"
+    columns = list(dict.fromkeys(column for cells in rows.values() for column in cells))
+    yield f"| | {' | '.join(columns)} |\n|{' --- |' * (len(columns) + 1)}"
+    for row, cells in rows.items():
+        yield f"| {row} | {' | '.join(cells.get(column, '') for column in columns)} |"
 
 
 def posed_in_the_catalogue(claim):
@@ -94,7 +108,7 @@ def verdict(claim):
     yield f"    rsa-exact prove {claim['model']} {' '.join([shlex.quote(claim['claim']), *options])}"
 
 
-def lines():
+def catalogue_lines():
     yield INTRODUCTION
     yield "| name | about | keywords |\n| --- | --- | --- |"
     for name in catalogue.NAMES:
@@ -105,18 +119,28 @@ def lines():
         title = f"[{name}](#{name})" if name in SECTIONS else name
         yield f"| {title} | {entry.about} | {keywords} |"
     yield "\nA section has the source's central claim, in our words and in general form, with our verdict."
-    yield "Then published values stand beside ours. Those marked as measured were read off a figure."
+    yield "[Published values](published.md) stand beside ours on a page of their own."
     for name in SECTIONS:
         yield f"\n## {name}\n\n{catalogue.entry(name).source}. {NOTES.get(name, '')}".rstrip()
         for claim in CLAIMS:
             yield from verdict(claim) if claim["model"] == name else ()
+
+
+def published_lines():
+    yield PUBLISHED
+    for name in dict.fromkeys(figure["model"] for figure in FIGURES):
+        yield f"\n## {name}"
         for figure in FIGURES:
             yield from table(figure) if figure["model"] == name else ()
 
 
-def page():
-    return "\n".join(lines()) + "\n"
+def pages():
+    return {
+        HERE / "catalogue.md": "\n".join(catalogue_lines()) + "\n",
+        HERE / "published.md": "\n".join(published_lines()) + "\n",
+    }
 
 
 if __name__ == "__main__":
-    (HERE / "catalogue.md").write_text(page(), encoding="utf-8")
+    for path, text in pages().items():
+        path.write_text(text, encoding="utf-8")

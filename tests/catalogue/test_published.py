@@ -17,12 +17,12 @@ def test_published_values(figure):
 
 
 def test_every_published_model_has_figures():
-    assert {figure["model"] for figure in page.FIGURES} == set(catalogue.LITERATURE)
+    assert {figure["model"] for figure in page.FIGURES} == {*catalogue.LITERATURE, "exhaustivity"}
 
 
-def test_the_page_is_current():
-    written = (ROOT / "docs/catalogue.md").read_text(encoding="utf-8")
-    assert written == page.page(), "run python docs/catalogue.py"
+def test_the_pages_are_current():
+    for path, text in page.pages().items():
+        assert path.read_text(encoding="utf-8") == text, "run python docs/catalogue.py"
 
 
 def test_social_meaning_example():
