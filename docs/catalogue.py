@@ -80,7 +80,6 @@ def table(figure):
     """The figure's values, with its last variable across."""
     settings = " ".join(f"--set {name}={value}" for name, value in figure["set"].items())
     command = f"rsa-exact derive {figure['model']} {shlex.quote(figure['query'])} {settings}"
-    yield f"\n{figure['source']}: `{command}`\n"
     rows = {}
     for labels, published, number, _ in compared(figure):
         digits = 16 if len(published) > 12 else 6
@@ -88,6 +87,10 @@ def table(figure):
         row, _, column = labels.rpartition(", ")
         rows.setdefault(row, {})[column] = f"{published}<br>{ours}"
     columns = list(dict.fromkeys(column for cells in rows.values() for column in cells))
+    if len(figure["values"]) == 1:
+        yield f"\n{figure['source']}: {published}. `{command}` gives {ours}."
+        return
+    yield f"\n{figure['source']}: `{command}`\n"
     yield f"| | {' | '.join(columns)} |\n|{' --- |' * (len(columns) + 1)}"
     for row, cells in rows.items():
         yield f"| {row} | {' | '.join(cells.get(column, '') for column in columns)} |"

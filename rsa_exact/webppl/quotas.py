@@ -1,4 +1,4 @@
-"""The interpreter's stated limits. docs/webppl.md explains each."""
+"""The interpreter's stated limits. docs/limits.md explains each."""
 
 PROGRAM_BYTES = 5_000_000
 NESTING = 1_000  # of expressions and statements; each link of an else-if chain counts
