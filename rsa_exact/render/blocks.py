@@ -22,9 +22,8 @@ class Tabular(NamedTuple):
     rows: Sequence[Sequence[Inline]]
     keys: int  # how many columns name the rows; a table too wide for its page repeats them
     may_fold: bool = False  # whether a long list may go on in columns side by side
-    kind: str = "table"
 
-    def folded(self, most: int) -> Tabular:
+    def folded(self, most: int = 3) -> Tabular:
         """In at most so many parts, side by side."""
         times = max(1, min(most, len(self.rows) // _SHORTEST_FOLD)) if self.may_fold else 1
         height, blank = -(-len(self.rows) // times), [""] * len(self.header)

@@ -29,7 +29,7 @@ from rsa_exact.algebra.nodes import (
 )
 from rsa_exact.distributions.context import TermName
 from rsa_exact.render.choices import CHOICE
-from rsa_exact.render.formula import Formula, call, free_family, name, number, power, ratio
+from rsa_exact.render.formula import EULER, Formula, call, free_family, name, number, power, ratio, replaced
 from rsa_exact.render.notations.text import as_text
 
 _LONG = 160  # characters of a subterm that is named even if it is used once
@@ -165,7 +165,7 @@ class Composer:
 
     def _power(self, base: Number, exponent: Number) -> Formula:
         if base is E:
-            return name("E") if exponent == ONE else call("exp", self._form(exponent))
+            return EULER if exponent == ONE else call("exp", self._form(exponent))
         if exponent == fmpq(1, 2):
             return call("sqrt", self._form(base))
         if isinstance(base, fmpq) and base.p == 1 and not self.is_naming:  # named terms keep one shape
@@ -218,12 +218,11 @@ def _sort_key(form: Formula) -> tuple[int, str, int]:
     if form.kind == "name":
         family, index = form.label
         return (0, family, 0) if index is None else (5, family.casefold(), index)
+    if form == EULER:
+        return 0, "E", 0
     written = as_text(form)[:80]
     return {"number": 0, "call": 1, "power": 2}.get(form.kind, 3), f"{len(written):02}{written}", 0
 
 
 def _unindexed(form: Formula, families: set[str]) -> Formula:
-    if form.kind == "name":
-        return name(form.label[0]) if form.label[0] in families else form
-    kind, label, parts = form
-    return Formula(kind, label, tuple([_unindexed(part, families) for part in parts])) if parts else form
+    return replaced(form, lambda x: name(x.label[0]) if x.kind == "name" and x.label[0] in families else x)

@@ -6,7 +6,7 @@ import re
 import unicodedata
 
 from rsa_exact.algebra.literals import read_text
-from rsa_exact.render.formula import GREEK
+from rsa_exact.render.formula import GREEK, greek_letter
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _LATEX = {
@@ -26,15 +26,11 @@ _MATHJAX = {
     **{"\\": r"\backslash ", "^": r"\hat{}", "~": r"\sim ", "`": r"\grave{}"},
     **{"|": r"\vert ", "<": r"{\lt}", ">": r"{\gt}"},  # which a table or a page would take for its own
 }
-_SYMBOLS = {
-    "∀": "forall",
-    "∃": "exists",
-    "∧": "wedge",
-    "∨": "vee",
-    "≥": "geq",
-    "≤": "leq",
-    "∅": "emptyset",
-    "≈": "approx",
+_GREEK_CAPITALS = ("Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Upsilon", "Phi", "Psi", "Omega")
+_SYMBOLS = {  # by their commands in LaTeX
+    **{greek_letter(word): word for word in (*GREEK, *_GREEK_CAPITALS)},
+    **{"∀": "forall", "∃": "exists", "∧": "wedge", "∨": "vee", "∅": "emptyset", "∈": "in", "∞": "infty"},
+    **{"≥": "geq", "≤": "leq", "≠": "neq", "≈": "approx"},
 }
 
 
@@ -55,19 +51,17 @@ def latex(text: str) -> str:
 
 def latex_characters(text: str) -> str:
     """Lines with which pdfLaTeX compiles the characters of the text that it does not know."""
-    lines = []
-    for character in sorted(c for c in set(text) if c > "\xff" and unicodedata.normalize("NFD", c)[0] > "z"):
-        word = unicodedata.name(character, "").lower().removeprefix("greek small letter ")
-        word = word if word in GREEK else _SYMBOLS.get(character, "")
-        shown = rf"\ensuremath{{\{word}}}" if word else f"[U+{ord(character):04X}]"
-        lines.append((character, shown))
-    for character in sorted(
-        c for c in set(text) if c > "\u017f" and unicodedata.normalize("NFD", c)[0] <= "z"
-    ):
-        lines.append((character, unicodedata.normalize("NFD", character)[0]))
     # LaTeX keeps a character's meaning under this name. \DeclareUnicodeCharacter works only in a preamble.
     provide = r"\expandafter\providecommand\csname u8:\detokenize{%s}\endcsname{%s}"
-    return "".join(provide % pair + "\n" for pair in lines)
+    return "".join(provide % (c, _stand_in(c)) + "\n" for c in sorted(set(text)) if c > "\xff")
+
+
+def _stand_in(character: str) -> str:
+    """Its command, or the letter without its accents, or else its number."""
+    if character in _SYMBOLS:
+        return rf"\ensuremath{{\{_SYMBOLS[character]}}}"
+    bare = unicodedata.normalize("NFD", character)[0]
+    return bare if bare.isascii() and bare.isalpha() else f"[U+{ord(character):04X}]"
 
 
 def mathjax(text: str) -> str:

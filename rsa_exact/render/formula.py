@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ class Formula(NamedTuple):
 
     number    "p/q", or a decimal
     rounded   a decimal
+    euler     the number e, which no variable named E is taken for
     name      (family, index); the index is None, an int, or a formula
     words     users' text, such as an utterance
     operator  its spelling in text, such as "<=", "->" or "∝"
@@ -101,6 +103,12 @@ def over(under: Sequence[Formula], term: Formula, sign: str = "sum") -> Formula:
     return Formula("over", sign, (term, listing(under)))
 
 
+def greek_letter(word: str) -> str:
+    """λ for lambda, and Λ for Lambda."""
+    case = "SMALL" if word.islower() else "CAPITAL"
+    return unicodedata.lookup(f"GREEK {case} LETTER {word.replace('ambda', 'amda')}")
+
+
 def is_fraction(formula: Formula) -> bool:
     """Whether it is just a short p/q, which reads best with its slash."""
     return formula.kind == "number" and "/" in formula.label and len(formula.label) < 10
@@ -137,4 +145,4 @@ def sides(quotient: Formula) -> tuple[bool, list[Formula], list[Formula]]:
     return coefficient.label.startswith("-"), above, [number(bottom), *below] if bottom else below
 
 
-EQUALS = operator("=")
+EQUALS, EULER = operator("="), Formula("euler")

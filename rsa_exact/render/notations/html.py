@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Sequence
 from html import escape
 
 from rsa_exact.render.blocks import Block, Inline, Tabular
 from rsa_exact.render.escaping import terminal
-from rsa_exact.render.formula import GREEK, Formula
+from rsa_exact.render.formula import GREEK, Formula, greek_letter
 from rsa_exact.render.notations.typesetter import Typesetter
 
 _SIGNS = {
@@ -45,7 +44,7 @@ class _MathML(Typesetter):
 
     def letters(self, word: str) -> str:
         if word in GREEK:
-            word = unicodedata.lookup(f"GREEK SMALL LETTER {word.replace('lambda', 'lamda')}")
+            word = greek_letter(word)
         if word == "inf":
             return "<mi>∞</mi>"
         return f"<mi>{word}</mi>" if len(word) == 1 else f'<mi style="font-style: italic">{word}</mi>'
@@ -84,6 +83,7 @@ def _escaped(text: str) -> str:
 
 def _block(block: Block, level: int) -> str:
     if isinstance(block, Tabular):
+        block = block.folded()
         header = "".join(f'<th scope="col">{as_html(cell)}</th>' for cell in block.header)
         rows = ("".join(f"<td>{as_html(cell, is_displayed=True)}</td>" for cell in row) for row in block.rows)
         body = "".join(f"<tr>{row}</tr>\n" for row in rows)

@@ -14,7 +14,6 @@ from rsa_exact.render.notations.text import as_text
 
 GITHUB = "$`{}`$"  # between bare dollars, GitHub applies Markdown's escapes and emphasis to a formula
 NOTEBOOK = "${}$"
-_FOLDS = 3
 
 
 class _MathJax(Latex):
@@ -40,7 +39,7 @@ def document(blocks: Sequence[Block], level: int, delimiters: str) -> str:
 
     def printed(block: Block) -> str:
         if isinstance(block, Tabular):
-            block = block.folded(_FOLDS)
+            block = block.folded()
             rows = [[inline([cell]) for cell in row] for row in (block.header, *block.rows)]
             rows.insert(1, ["---"] * len(block.header))
             return "\n".join(f"| {' | '.join(row)} |" for row in rows)
@@ -59,7 +58,7 @@ def one_formula(blocks: Sequence[Block]) -> str:
 
     def printed(block: Block) -> str:
         if isinstance(block, Tabular):
-            block = block.folded(_FOLDS)
+            block = block.folded()
             header, *rows = (
                 " & ".join(inline([cell]) for cell in row) for row in (block.header, *block.rows)
             )

@@ -36,6 +36,9 @@ class _Text(Printer):
             return Printed(f"{family}[{self(index)}]")
         return Printed(family if index is None else f"{family}{index}")
 
+    def euler(self, formula: Formula) -> Printed:
+        return Printed("E")
+
     def words(self, formula: Formula) -> Printed:
         return Printed(formula.label)
 

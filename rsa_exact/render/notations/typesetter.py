@@ -57,12 +57,15 @@ class Typesetter(Printer):
         if index is None and (match := _SUBSCRIPTED.fullmatch(stem)):
             code = self.fill("sub", self._word(match[1] or match[3]), self._word(match[2] or match[4]))
         elif index is None:
-            code = self._word("e" if stem == "E" else stem)
+            code = self._word(stem)
         else:
             below = self.script(index if isinstance(index, Formula) else tree.number(index))
             code = self.fill("sub", self._word(stem), below)
         primes = self.sign("'") * (len(family) - len(stem))
         return Printed(self.fill("sup", code, primes), POWER) if primes else Printed(code)
+
+    def euler(self, formula: Formula) -> Printed:
+        return Printed(self.letters("e"))
 
     def words(self, formula: Formula) -> Printed:
         return Printed(self.upright(formula.label))
@@ -76,7 +79,7 @@ class Typesetter(Printer):
     def call(self, formula: Formula) -> Printed:
         (argument,) = formula.parts
         if formula.label == "exp" and self.fits(argument) and _is_plain(argument):
-            return self.power(tree.power(tree.name("E"), argument))
+            return self.power(tree.power(tree.EULER, argument))
         if formula.label == "sqrt" and self.fits(argument):
             return Printed(self.fill("sqrt", self(argument)), POWER)
         if formula.label == "sqrt":
