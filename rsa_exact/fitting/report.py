@@ -13,7 +13,7 @@ from rsa_exact.fitting.likelihood import Ratings
 from rsa_exact.fitting.maximum import STARTS
 from rsa_exact.fitting.posterior import MOST_PARAMETERS
 from rsa_exact.render.document import Document, Inline
-from rsa_exact.render.typed import typed
+from rsa_exact.render.typed import typed, typed_settings
 
 _WORST = 5
 
@@ -56,7 +56,7 @@ def _data(found: Estimates) -> Document:
     if keywords := dict.fromkeys(name for item in likelihood.items for name in item.keywords):
         parts += [" Set by the data: ", *_listed(list(keywords)), "."]
     if found.fixed:
-        parts += [" Fixed: ", *_listed([f"{name} = {text}" for name, text in found.fixed.items()]), "."]
+        parts += [" Fixed: ", *typed_settings(found.fixed), "."]
     for reason, words in ((EMPTY, "Empty responses"), (UNASKED, "Responses to other queries")):
         parts += [f" {words}, left out: {found.left_out[reason]:,}."] * bool(found.left_out[reason])
     return Document().paragraph(*parts)

@@ -15,7 +15,7 @@ from rsa_exact.render.composing import Composer
 from rsa_exact.render.document import Document, Inline
 from rsa_exact.render.formula import Formula, rounded
 from rsa_exact.render.notations.text import as_text
-from rsa_exact.render.typed import typed
+from rsa_exact.render.typed import typed, typed_settings
 
 _LONGEST = 110  # characters of a formula inside a proof
 _LONGEST_IN_FULL = 2_000
@@ -77,7 +77,7 @@ def fixed(statement: Statement) -> Document:
     """What a verdict rests on. It is empty if nothing is fixed, and something is free."""
     sentences: list[Inline] = []
     if values := fixed_in(statement):
-        sentences += sentence("Fixed: ", [f"{name} = {text}" for name, text in values.items()], ", ")
+        sentences += ["Fixed: ", *typed_settings(values), "."]
     if len(statement.ranges) == len(statement.points):
         sentences.append(" " * bool(sentences) + "The claim has no free parameter.")
     return Document().paragraph(*sentences) if sentences else Document()
