@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from rsa_exact.distributions.labels import Label, label_json, label_text, quoted
 from rsa_exact.explain.proofs.places import Places
@@ -12,12 +13,14 @@ from rsa_exact.prover.likeliest import reigns
 from rsa_exact.query.answers import Source
 from rsa_exact.query.claims import one_distribution
 from rsa_exact.query.ranges import describe_interval
+from rsa_exact.query.rounding import floats_to_blame
 from rsa_exact.query.syntax import Agent
 from rsa_exact.render.answers import as_csv
 from rsa_exact.render.document import Document, Result
 from rsa_exact.render.escaping import spreadsheet
 from rsa_exact.render.typed import typed
 from rsa_exact.support.deadline import Deadline
+from rsa_exact.support.errors import LimitError
 
 _TIMEOUT = 60
 
@@ -35,8 +38,19 @@ class Argmax(Result):
 
     @classmethod
     def of(cls, source: Source, agent: Agent, digits: int) -> Argmax:
-        cells = one_distribution(source, agent)
-        found, name = reigns(cells, Deadline(_TIMEOUT), digits), "".join(cells.parameters)
+        cells, deadline = one_distribution(source, agent), Deadline(_TIMEOUT)
+        found, name = reigns(cells, deadline, digits), "".join(cells.parameters)
+
+        def hangs(spared: Collection[str]) -> bool:
+            nudged = (cast(Any, source).nudged(direction, spared) for direction in (1, -1))
+            others = (reigns(one_distribution(model, agent), deadline, digits) for model in nudged)
+            return any([x.rows for x in other] != [x.rows for x in found] for other in others)
+
+        if floats := floats_to_blame(source.context.computed, hangs):
+            raise LimitError(
+                f"the likeliest value is undecided: it hangs on the rounding of {floats}",
+                "give exact numbers, with fractions and with exp, log and sqrt of rsa_exact",
+            )
         places = Places(Findings(crossovers=[reign.upper for reign in found if reign.upper]), digits)
         first, last = (None if end is None else Place(end, end) for end in cells.context.domain(name))
         winners = []

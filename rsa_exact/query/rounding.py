@@ -7,7 +7,7 @@ and the margins are compared at a few points. That can withhold a verdict, and n
 from __future__ import annotations
 
 import copy
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cache, partial
 from typing import Any, cast
 
@@ -42,30 +42,27 @@ def rounding_doubt(statement: Statement, counterexample: Mapping[str, Number] | 
         fitting = [case for case in cases if case.at.items() <= counterexample.items()]
         cases = sorted(fitting, key=lambda case: len(case.at))[-1:]
     for case in cases:
-        if _hangs(statement, case, counterexample, spared=()):
-            places = case.context.computed
-            suspects = _narrowed(statement, case, counterexample)
-            named = ", ".join(f"{value} ({places[value]})" for value in suspects[:_MOST_NAMED])
-            floats, others = (
-                "floats" if suspects[1:] else "float",
-                " and others" * bool(suspects[_MOST_NAMED:]),
-            )
-            return f"the verdict hangs on the rounding of the computed {floats} {named}{others}"
+        if floats := floats_to_blame(case.context.computed, partial(_hangs, statement, case, counterexample)):
+            return f"the verdict hangs on the rounding of {floats}"
     return ""
 
 
-def _narrowed(statement: Statement, case: Case, point: Mapping[str, Number] | None) -> list[str]:
-    """The floats, halved for as long as one half is enough to shake the verdict."""
-    everything = suspects = list(case.context.computed)
-    while len(suspects) > 1:
+def floats_to_blame(places: Mapping[str, str], hangs: Callable[[Collection[str]], bool]) -> str:
+    """The computed floats that an answer hangs on, or "". `hangs` nudges all but those that it is given."""
+    if not places or not hangs(()):
+        return ""
+    suspects = list(places)
+    while len(suspects) > 1:  # halved for as long as one half is enough to shake the answer
         middle = len(suspects) // 2
         for half in (suspects[:middle], suspects[middle:]):
-            if _hangs(statement, case, point, spared=set(everything) - set(half)):
+            if hangs(places.keys() - half):
                 suspects = half
                 break
         else:
             break
-    return suspects
+    named = ", ".join(f"{value} ({places[value]})" for value in suspects[:_MOST_NAMED])
+    others = " and others" * (len(suspects) > _MOST_NAMED)
+    return f"the computed {'floats' if suspects[1:] else 'float'} {named}{others}"
 
 
 def _hangs(

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import sympy
 
-from rsa_exact import Distribution, Model, Speaker, check, exp, load, prove, sqrt, symbol
+from rsa_exact import Distribution, LimitError, Model, Speaker, check, derive, exp, load, prove, sqrt, symbol
 
 ROOT = math.sqrt(2)  # 1.4142135623730951, a little too large
 
@@ -110,3 +110,12 @@ def test_claims_about_normal_densities_are_decided():
     assert proof and check(model, claim, proof.certificate)
     assert prove(model, "E[L1(height | tall)] < 0.1").verdict == "refuted"
     assert prove(model, "prior(height=1) == prior(height=-1)").verdict == "proved"  # they print alike
+    assert derive(model, "argmax(L1(height | tall))").value == [("alpha > 0", [0.5])]
+
+
+@pytest.mark.parametrize("query", ["argmax(prior(s))", "argmax(L1(s | any))"])
+def test_a_likeliest_value_that_hangs_on_a_computed_float_is_withheld(query):
+    with pytest.raises(LimitError, match=rf"hangs on the rounding of the computed float {ROOT} \(the prior"):
+        derive(with_prior({0: sqrt(2), 1: 1, 2: ROOT, 3: 1 / math.e}), query)
+    assert derive(with_prior({0: 1.414, 1: 1, 2: ROOT}), query).value[0].values == [2]
+    assert derive(with_prior({0: ROOT, 1: 1, 2: ROOT}), query).value[0].values == [0, 2]  # they print alike
