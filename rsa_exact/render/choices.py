@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from rsa_exact.algebra.arithmetic import add, div, mul, scale
-from rsa_exact.algebra.nodes import ONE, E, Factor, Node, Number, Parameter, Product, Sum, call, split, walk
+from rsa_exact.algebra.arithmetic import add, div, from_factors, mul, product, scale
+from rsa_exact.algebra.nodes import ONE, E, Factor, Node, Number, Parameter, Product, Sum, call, factors_of, split, walk
 from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.distributions.context import TermName
 
@@ -47,6 +47,8 @@ def as_odds(number: Number, most_terms: int = 2) -> Number:
 
 
 class _Gathering(Substitution):
+    """Rewrites each product as its choices, which become atoms, times the rest."""
+
     def __init__(self, numbers: Sequence[Number], terms: Mapping[Node, TermName]) -> None:
         super().__init__({})
         self.terms = dict(terms)
@@ -57,24 +59,22 @@ class _Gathering(Substitution):
                 for total in _divisors(node):
                     self.choices.setdefault(total, []).append(node)
         self.uses: dict[Node, set[Product]] = {}  # the choices in use, by their denominators
-        self.found: dict[Node, list[Product]] = {}  # the choices in each product
-        for node in walk(numbers):
-            if isinstance(node, Product):
-                self.found[node] = self._choices_in(node)
+        self.found: dict[Node, list[Product]] = {  # the choices in each product
+            node: self._choices_in(node) for node in walk(numbers) if isinstance(node, Product)
+        }
 
     def skips(self, node: Node) -> bool:
-        if not node.children:
-            self.values[node] = node
         return node in self.values
 
     def node(self, node: Node) -> Number:
         if not (choices := self.found.pop(node, None)):  # once: what is left of it may lead back to it
-            return super().node(node)
-        rest: Number = node
-        for choice in choices:
-            rest = div(rest, choice)
+            return self._rebuilt(node)
         atoms = [scale(1 / self.terms[choice].coefficient, self._atom(choice)) for choice in choices]
-        return self.product([*self([rest]), *atoms])
+        return product([*self([_without(node, choices)]), *atoms])
+
+    def _rebuilt(self, node: Node) -> Number:
+        is_unchanged = all(self.values[child] is child for child in node.children)
+        return node if is_unchanged else super().node(node)
 
     def _choices_in(self, node: Product) -> list[Product]:
         """For each denominator, the choice that fits the product best. Its numerator may have cancelled."""
@@ -92,10 +92,17 @@ class _Gathering(Substitution):
     def _atom(self, choice: Product) -> Node:
         if choice not in self.atoms:
             self(choice.children)
-            value = mul(self.terms[choice].coefficient, super().node(choice))
+            value = mul(self.terms[choice].coefficient, self._rebuilt(choice))
             is_shared = any(len(self.uses.get(total, ())) > 1 for total in _divisors(choice))
             self.atoms[choice] = call(CHOICE, as_odds(value, 2 if is_shared else 6))
         return self.atoms[choice]
+
+
+def _without(node: Node, choices: Sequence[Product]) -> Number:
+    """The quotient. Mostly their factors are all there, and it is quicker to strike them out."""
+    factors, struck = factors_of(node), [factor for choice in choices for factor in choice.factors]
+    rest = [factor for factor in factors if factor not in struck]
+    return from_factors(rest) if len(rest) + len(struck) == len(factors) else div(node, product(choices))
 
 
 def _fit(wanted: Sequence[Factor], factors: Sequence[Factor]) -> tuple[bool, int]:
