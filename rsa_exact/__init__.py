@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from rsa_exact.algebra.exact import Exact, exp, log, sqrt, symbol
     from rsa_exact.commands.check import Check, check
-    from rsa_exact.commands.derive import Answer, Sweep, derive
+    from rsa_exact.commands.derive import Answer, derive
     from rsa_exact.commands.explore import explore
     from rsa_exact.commands.likeliest import Argmax
     from rsa_exact.commands.plot import plot
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from rsa_exact.model.agents import Listener, Speaker
     from rsa_exact.model.model import Model
     from rsa_exact.render.document import Document
+    from rsa_exact.render.sweeps import Sweep
     from rsa_exact.support.errors import ImpossibleError, LimitError, RSAError
     from rsa_exact.verifier.report import Report
     from rsa_exact.verifier.verify import verify
@@ -50,9 +51,10 @@ _HOMES = {
     "model.agents": ("Listener", "Speaker"),
     "model.model": ("Model",),
     "render.document": ("Document",),
+    "render.sweeps": ("Sweep",),
     "support.errors": ("ImpossibleError", "LimitError", "RSAError"),
     "commands.check": ("Check", "check"),
-    "commands.derive": ("Answer", "Sweep", "derive"),
+    "commands.derive": ("Answer", "derive"),
     "commands.explore": ("explore",),
     "commands.likeliest": ("Argmax",),
     "commands.plot": ("plot",),

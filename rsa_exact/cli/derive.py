@@ -6,7 +6,8 @@ import click
 
 from rsa_exact.cli import options
 from rsa_exact.cli.terminal import show
-from rsa_exact.commands.derive import Sweep, derive
+from rsa_exact.commands.derive import derive
+from rsa_exact.render.sweeps import Sweep
 from rsa_exact.support.errors import RSAError
 
 

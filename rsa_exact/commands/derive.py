@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -15,15 +14,15 @@ from rsa_exact.loading.load import load
 from rsa_exact.model.model import Model
 from rsa_exact.query.answers import Source, answer, deferred_answer, query
 from rsa_exact.query.syntax import Agent, likeliest_of, parse_query
-from rsa_exact.render import answers, sweeps
+from rsa_exact.query.together import Together
+from rsa_exact.render import answers
 from rsa_exact.render.document import Document, Result
+from rsa_exact.render.sweeps import Sweep
 from rsa_exact.support.errors import RSAError
 from rsa_exact.support.files import FilePath
 
 if TYPE_CHECKING:
-    from rsa_exact.algebra.floats import Floats
     from rsa_exact.commands.likeliest import Argmax
-    from rsa_exact.distributions.cells import Cells
 
 Grid: TypeAlias = Mapping[str, Sequence[Any]]  # the values of each parameter that is swept
 
@@ -46,6 +45,8 @@ def derive(
     if steps and sweep:
         raise RSAError("a sweep has no steps", "ask for one or the other")
     source = load_swept(model, sweep or {}, settings)
+    if steps and isinstance(source, Together):
+        raise RSAError("steps are those of one model", "leave out --with, and derive each model in turn")
     if steps and not isinstance(source, Model):
         raise RSAError("a WebPPL program has no levels to show", "derive each of its functions in turn")
     if (agent := likeliest_of(expression)) and not (steps or sweep):
@@ -56,7 +57,8 @@ def derive(
         return Answer(source, query, steps, full, digits, max_digits)
     from rsa_exact.query.sweeping import sweep_query
 
-    return Sweep(*sweep_query(source, query, sweep), digits)
+    quantity = "probability" if isinstance(expression, Agent) else "value"
+    return Sweep(*sweep_query(source, query, sweep), digits, quantity)
 
 
 def load_swept(model: FilePath | Source, grid: Grid, settings: Mapping[str, Any]) -> Any:
@@ -97,31 +99,3 @@ class Answer(Result):
 
     def csv(self) -> str:
         return answers.answer_csv(answer(self.source, self.query), self.digits, self.max_digits)
-
-
-@dataclass(frozen=True, repr=False)
-class Sweep(Result):
-    cells: Cells
-    points: Mapping[str, Floats]  # each parameter's value at each point
-    floats: Floats  # a row for each point, and a column for each outcome; NaN where the query is undefined
-    digits: int
-
-    @cached_property
-    def document(self) -> Document:
-        return sweeps.sweep_document(self.cells, self.points, self.floats, self.digits)
-
-    def json(self) -> Any:
-        return json.loads("".join(self.lines("json")))
-
-    def csv(self, long: bool = False) -> str:
-        """A row for each point, or if `long` for each number."""
-        return "\n".join(self.lines("long" if long else "csv"))
-
-    def lines(self, format: str) -> Iterator[str]:
-        """The text of `json`, `csv` or `long`, some lines at a time."""
-        data = self.cells, self.points, self.floats
-        if format != "long":
-            return (sweeps.sweep_json if format == "json" else sweeps.sweep_csv)(*data)
-        return sweeps.sweep_long(
-            *data, "probability" if isinstance(parse_query(self.cells.title), Agent) else "value"
-        )

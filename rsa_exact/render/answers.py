@@ -16,7 +16,7 @@ from rsa_exact.distributions.cells import Cells
 from rsa_exact.distributions.context import Context
 from rsa_exact.distributions.labels import Label, label_json, label_text
 from rsa_exact.render import escaping
-from rsa_exact.render.closed_forms import ClosedForms, closed_forms, size
+from rsa_exact.render.closed_forms import closed_forms, size
 from rsa_exact.render.constants import spelled
 from rsa_exact.render.document import Document, Inline
 from rsa_exact.render.formula import EQUALS, Formula, number, operator, row
@@ -29,6 +29,9 @@ from rsa_exact.support.errors import LimitError, shorten
 READABLE_DIGITS = 120  # of a fraction that is shown to a person, unless --max-digits raises it
 _READABLE_TERMS = 3_000  # of the exact forms that are shown beside decimals
 _GLANCE = 12  # rows, and named terms, that str() shows
+_GLANCE_CHARACTERS = 400  # of a formula that it shows
+_LEFT_OUT = "Exact forms too long to read are left out: raise --max-digits, or use --format json."
+_NOT_ALL = "Not all is shown: rsa-exact derive --full prints every term, and subs(...) gives numbers."
 
 
 def shown_label(label: Label) -> str:
@@ -37,77 +40,92 @@ def shown_label(label: Label) -> str:
 
 
 def answer_document(cells: Cells, digits: int = 6, max_digits: int | None = None) -> Document:
-    document = Document()
     rounded = None if cells.parameters else cells.decimals(digits)
     if rounded and max_digits is None and size(cells.numbers) > _READABLE_TERMS:
-        forms = ClosedForms(
-            [number(x) if isinstance(x, fmpq) and x.height_bits() < 99 else None for x in cells.numbers], []
+        indexed = Indexed(
+            [number(x) if isinstance(x, fmpq) and x.height_bits() < 99 else None for x in cells.numbers]
         )
     else:
-        forms = closed_forms(cells.numbers, cells.context, max_digits or READABLE_DIGITS)
-    indexed = with_indices(forms, cells.parameters)
-    _add_rows(document, cells, indexed, rounded)
-    return document.extend(_left_out(indexed)).extend(where(indexed))
+        indexed = _indexed(cells, max_digits or READABLE_DIGITS)
+    document = _rows(cells, indexed.rows, rounded)
+    if None in indexed.rows:
+        document.paragraph(_LEFT_OUT)
+    return document.extend(_where(indexed))
 
 
 def decimals_document(cells: Cells, digits: int) -> Document:
     """Without the exact numbers, which are not derived."""
-    document, indexed = Document(), Indexed([None] * len(cells.keys), [], [])
-    _add_rows(document, cells, indexed, cells.decimals(digits))
-    return document.extend(_left_out(indexed))
-
-
-def _left_out(indexed: Indexed) -> Document:
-    advice = "Exact forms too long to read are left out: raise --max-digits, or use --format json."
-    return Document().paragraph(advice) if None in indexed.rows else Document()
+    return _rows(cells, [None] * len(cells.keys), cells.decimals(digits)).paragraph(_LEFT_OUT)
 
 
 def glance(cells: Cells) -> Document:
     """A screenful at most, however large the answer is."""
-    document, more = Document(), len(cells.keys) - 2 * _GLANCE
-    if more > 0:
+    more = len(cells.keys) - _GLANCE
+    if more > _GLANCE:
         cells = cells._replace(keys=cells.keys[:_GLANCE], numbers=cells.numbers[:_GLANCE])
     try:
         rounded = None if cells.parameters else decimals(cells.numbers, 6)
     except LimitError:
         rounded = None
-    indexed = Indexed([None] * len(cells.keys), [], [])
-    if size(cells.numbers) < 4 * _READABLE_TERMS:
-        found = with_indices(closed_forms(cells.numbers, cells.context, 40), cells.parameters)
-        lengths = [
-            len(as_text(form)) for form in (*found.rows, *(term.form for term, _ in found.terms)) if form
-        ]
-        if max(lengths, default=0) <= 400 and (not rounded or not found.terms):
-            indexed = found
-    _add_rows(document, cells, indexed, rounded, longest=60)
-    if more > 0:
-        document.paragraph(f"... and {more + _GLANCE} more rows")
-    document.extend(where(indexed._replace(terms=indexed.terms[:_GLANCE], columns=[])))
+    indexed = _indexed(cells, 40) if size(cells.numbers) < 4 * _READABLE_TERMS else None
+    if not indexed or (rounded and indexed.terms) or _longest(indexed) > _GLANCE_CHARACTERS:
+        indexed = Indexed([None] * len(cells.keys))
+    document = _rows(cells, indexed.rows, rounded, longest=60)
+    if more > _GLANCE:
+        document.paragraph(f"... and {more} more rows")
+    document.extend(_where(Indexed(indexed.rows, indexed.terms[:_GLANCE])))
     if indexed.columns or len(indexed.terms) > _GLANCE or (None in indexed.rows and not rounded):
-        document.paragraph(
-            "Not all is shown: rsa-exact derive --full prints every term, and subs(...) gives numbers."
-        )
+        document.paragraph(_NOT_ALL)
     return document
 
 
-def where(indexed: Indexed) -> Document:
+def _indexed(cells: Cells, max_digits: int) -> Indexed:
+    return with_indices(closed_forms(cells.numbers, cells.context, max_digits), cells.parameters)
+
+
+def _longest(indexed: Indexed) -> int:
+    forms = [*indexed.rows, *(term.form for term in indexed.terms)]
+    return max((len(as_text(form)) for form in forms if form), default=0)
+
+
+def _rows(
+    cells: Cells, forms: Sequence[Formula | None], rounded: Sequence[str] | None, longest: int = 10**9
+) -> Document:
+    """Labels are cut to `longest`."""
+    title = typed(shorten(cells.title, longest))
+    if not cells.names:
+        return Document().equation(title, *_right_side(forms[0], rounded[0] if rounded else None))
+    columns: list[Sequence[Inline]] = [rounded] if rounded else []
+    if any(forms) or not rounded:
+        columns.insert(0, [form or "..." for form in forms])
+    titles: list[Inline] = [title, "decimal"]
+    header = [*(shorten(name, longest) for name in cells.names), *titles[: len(columns)]]
+    labels = [[shorten(shown_label(label), longest) for label in key] for key in cells.keys]
+    rows = [[*key, *values] for key, *values in zip(labels, *columns)]
+    return Document().table(header, rows, len(cells.names))
+
+
+def _right_side(form: Formula | None, decimal: str | None) -> list[Inline]:
+    """Of a single number: = 2, or = 1/8 = 0.125000, or = 1/3 ~ 0.333333."""
+    fraction = form.label if form and form.kind == "number" else ""
+    if not decimal or fraction.lstrip("-").isdigit():
+        return [EQUALS, form or "..."]
+    is_exact = fraction and len(fraction + decimal) < 1000 and fmpq(fraction) == read_text(decimal)
+    return [*([EQUALS, form] if form else []), EQUALS if is_exact else operator("~"), number(decimal)]
+
+
+def _where(indexed: Indexed) -> Document:
     """The list of named terms, and the tables of their constants."""
     document = Document()
     if indexed.terms or indexed.columns:
         document.paragraph("where")
-    for term, span in indexed.terms:
-        ranging = (
-            [row("for", term.name.label[1], "=", number(span[0]), "..", number(span[-1]))] if span else []
-        )
-        document.equation(term.name, EQUALS, term.form, *ranging, note=with_agents(term.meaning))
+    for term in indexed.terms:
+        document.equation(term.name, EQUALS, term.form, note=with_agents(term.meaning))
     for start in range(0, len(indexed.columns), 3):
-        columns = indexed.columns[start : start + 3]
-        values = [column.values for column in columns]
-        rows = [
-            [str(k), *(_constant(v[k]) if k in v else "" for v in values)]
-            for k in sorted(set[int]().union(*values))
-        ]
-        document.table([columns[0].name.label[1], *(column.name for column in columns)], rows)
+        names, columns = zip(*indexed.columns[start : start + 3])
+        indices = sorted(set[int]().union(*columns))
+        rows = [[str(k), *(_constant(found[k]) if k in found else "" for found in columns)] for k in indices]
+        document.table([names[0].label[1], *names], rows)
     return document
 
 
@@ -115,34 +133,6 @@ def _constant(value: str) -> Formula:
     """An entry in a table of constants. A long one has its decimal beside it."""
     written, rounded = spelled(value)
     return row(typed(written), "~", number(rounded)) if rounded else typed(written)
-
-
-def _add_rows(
-    document: Document, cells: Cells, indexed: Indexed, rounded: Sequence[str] | None, longest: int = 10**9
-) -> None:
-    exact: list[Inline] = [form or "..." for form in indexed.rows]
-    if not cells.names:
-        (form,) = indexed.rows
-        parts: list[Inline] = [EQUALS, exact[0]] if form or not rounded else []
-        if rounded and not (form and form.kind == "number" and form.label.lstrip("-").isdigit()):
-            is_exact = form and form.kind == "number" and _is_spelled(form.label, rounded[0])
-            parts += [EQUALS if is_exact else operator("~"), number(rounded[0])]
-        document.equation(typed(shorten(cells.title, longest)), *parts)
-        return
-    header: list[Inline] = [
-        *(shorten(name, longest) for name in cells.names),
-        typed(shorten(cells.title, longest)),
-    ]
-    columns: list[Sequence[Inline]] = [exact]
-    if rounded:
-        columns = [exact, rounded] if any(indexed.rows) else [rounded]
-        header += ["decimal"] * (len(columns) - 1)
-    labels = [[shorten(shown_label(label), longest) for label in key] for key in cells.keys]
-    document.table(header, [[*key, *values] for key, *values in zip(labels, *columns)], len(cells.names))
-
-
-def _is_spelled(fraction: str, decimal: str) -> bool:
-    return len(fraction + decimal) < 1000 and fmpq(fraction) == read_text(decimal)
 
 
 def numbers_json(
@@ -155,14 +145,9 @@ def numbers_json(
     rows: list[dict[str, Any]] = [{"exact": form and as_text(form)} for form in forms.rows]
     for entry, decimal in zip(rows, rounded or ()):
         entry["decimal"] = decimal
-    head = {
-        "parameters": parameters,
-        "terms": {as_text(term.name): as_text(term.form) for term in forms.terms},
-    }
-    return {
-        **head,
-        "meanings": {as_text(term.name): term.meaning for term in forms.terms if term.meaning},
-    }, rows
+    terms = {as_text(term.name): as_text(term.form) for term in forms.terms}
+    meanings = {as_text(term.name): term.meaning for term in forms.terms if term.meaning}
+    return {"parameters": parameters, "terms": terms, "meanings": meanings}, rows
 
 
 def answer_json(cells: Cells, digits: int = 6, max_digits: int | None = None) -> dict[str, Any]:

@@ -5,7 +5,20 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from rsa_exact.algebra.arithmetic import add, div, from_factors, mul, product, scale
-from rsa_exact.algebra.nodes import ONE, E, Factor, Node, Number, Parameter, Product, Sum, call, factors_of, split, walk
+from rsa_exact.algebra.nodes import (
+    ONE,
+    E,
+    Factor,
+    Node,
+    Number,
+    Parameter,
+    Product,
+    Sum,
+    call,
+    factors_of,
+    split,
+    walk,
+)
 from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.distributions.context import TermName
 

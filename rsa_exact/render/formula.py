@@ -103,6 +103,10 @@ def over(under: Sequence[Formula], term: Formula, sign: str = "sum") -> Formula:
     return Formula("over", sign, (term, listing(under)))
 
 
+def for_each(formula: Formula, index: str, first: object, last: object) -> Formula:
+    return row(formula, "for", name(index), "=", number(first), "..", number(last))
+
+
 def greek_letter(word: str) -> str:
     """λ for lambda, and Λ for Lambda."""
     case = "SMALL" if word.islower() else "CAPITAL"

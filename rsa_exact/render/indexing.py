@@ -6,13 +6,24 @@ A model that has equations has better names than k. This is for the rest, such a
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
-from itertools import groupby, pairwise
+from itertools import count, groupby, pairwise
 from typing import NamedTuple
 
 from rsa_exact.render.closed_forms import ClosedForms
 from rsa_exact.render.composing import RUNNING_SUM, NamedTerm
 from rsa_exact.render.constants import Constants
-from rsa_exact.render.formula import Formula, free_family, leaves, name, number, power, replaced, row, total
+from rsa_exact.render.formula import (
+    Formula,
+    for_each,
+    free_family,
+    leaves,
+    name,
+    number,
+    power,
+    replaced,
+    row,
+    total,
+)
 from rsa_exact.render.notations.text import as_text
 from rsa_exact.render.typed import typed
 
@@ -20,17 +31,10 @@ _FEWEST = 4  # like terms that get an index
 _FEWEST_WITH_CONSTANTS = 10  # a table of constants must earn its place
 
 
-class Column(NamedTuple):
-    """An indexed constant, such as a[k], with its value for each k."""
-
-    name: Formula
-    values: dict[int, str]
-
-
 class Indexed(NamedTuple):
     rows: list[Formula | None]
-    terms: list[tuple[NamedTerm, range | None]]  # with the values of k, if it has an index
-    columns: list[Column]
+    terms: Sequence[NamedTerm] = ()
+    columns: Sequence[tuple[Formula, dict[int, str]]] = ()  # constants such as a[k], with each k's value
 
 
 class _Span(NamedTuple):
@@ -43,35 +47,35 @@ class _Span(NamedTuple):
 
 def with_indices(forms: ClosedForms, parameters: Sequence[str]) -> Indexed:
     indexer = _Indexer(parameters, forms.terms)
-    terms = [term for run in _like_definitions(indexer.named) for term in indexer.defined(run)]
-    rows = [formula and indexer.summed(formula) for formula in forms.rows]
     constants = Constants([*parameters, *(term.name.label[0] for term in forms.terms)])
-    terms = [(term._replace(form=constants.shortened(term.form)), span) for term, span in terms]
-    rows = [constants.shortened(formula) if formula and formula.parts else formula for formula in rows]
-    return Indexed(rows, terms + [(constant, None) for constant in constants.definitions], indexer.columns)
+    terms = [term for run in _like_definitions(indexer.named) for term in indexer.defined(run)]
+    terms = [term._replace(form=constants.shortened(term.form)) for term in terms]
+    rows = [form and indexer.summed(form) for form in forms.rows]
+    rows = [constants.shortened(form) if form and form.parts else form for form in rows]
+    columns = [(symbol, dict(values)) for values, symbol in indexer.columns.items()]
+    return Indexed(rows, terms + constants.definitions, columns)
 
 
 class _Indexer:
     def __init__(self, parameters: Sequence[str], terms: Sequence[NamedTerm]) -> None:
         self.index = next(letter for letter in ("k", "j", "i", "k_", "j_") if letter not in parameters)
-        self.letters = [letter for letter in "abfghuvwxy" if free_family(letter, parameters) == letter] or [
-            "const"
-        ]
-        self.columns: list[Column] = []
+        letters = [free_family(letter, parameters) for letter in "abfghuvwxy"]
+        self.letters = (f"{letter}{lap or ''}" for lap in count() for letter in letters)
+        self.columns: dict[tuple[tuple[int, str], ...], Formula] = {}
         self.spans: dict[Formula, _Span] = {}  # running sums of consecutive terms, which need no name
         for term in terms:
             if term.meaning == RUNNING_SUM and (span := self._span(term.form)):
                 self.spans[term.name] = span
         self.named = [term for term in terms if term.name not in self.spans]
 
-    def defined(self, run: Sequence[NamedTerm]) -> list[tuple[NamedTerm, range | None]]:
+    def defined(self, run: Sequence[NamedTerm]) -> list[NamedTerm]:
         """Like definitions as one, if they differ only by an index."""
         if not (found := self._general([row(term.name, term.form) for term in run])):
-            return [(term._replace(form=self.summed(term.form)), None) for term in run]
-        both, indices = found
+            return [term._replace(form=self.summed(term.form)) for term in run]
+        (symbol, form), indices = found[0].parts, found[1]
         first, last = run[0].meaning, run[-1].meaning
         meaning = first if first == last or not first else f"from {first} to {last}"
-        return [(NamedTerm(both.parts[0], both.parts[1], meaning), indices)]
+        return [NamedTerm(symbol, for_each(form, self.index, indices[0], indices[-1]), meaning)]
 
     def summed(self, formula: Formula) -> Formula:
         """With each run of like terms in it as a sum over the index."""
@@ -121,13 +125,10 @@ class _Indexer:
             family, first = place[0].label
             offset = first - indices[0]
             return name(family, typed(f"{self.index}{offset:+}") if offset else name(self.index))
-        values = {index: leaf.label for index, leaf in zip(indices, place)}
-        if all(column.values != values for column in self.columns):
-            rounds, letter = divmod(len(self.columns), len(self.letters))
-            self.columns.append(
-                Column(name(f"{self.letters[letter]}{rounds or ''}", name(self.index)), values)
-            )
-        return next(column.name for column in self.columns if column.values == values)
+        values = tuple(zip(indices, (leaf.label for leaf in place)))
+        if values not in self.columns:
+            self.columns[values] = name(next(self.letters), name(self.index))
+        return self.columns[values]
 
     def _series(self, term: Formula, indices: range) -> Formula:
         """A constant multiple stands outside."""

@@ -15,7 +15,7 @@ import numpy as np
 from rsa_exact.algebra.floats import Floats
 from rsa_exact.distributions.cells import Cells
 from rsa_exact.distributions.context import Domain
-from rsa_exact.distributions.labels import Label, label_key
+from rsa_exact.distributions.labels import Label, Values
 from rsa_exact.render.answers import shown_label
 from rsa_exact.render.escaping import terminal
 from rsa_exact.support import files
@@ -61,7 +61,7 @@ def plot_cells(cells: Cells, ranges: Mapping[str, Any]) -> Any:
     if len(free) > 1:
         raise RSAError(f"a plot has one free parameter, and this has {' and '.join(free)}", "set all but one")
     if not free:
-        return plot_values(cells, cells.sweep(ranges)[0])
+        return (_plot_bars if len(cells.names) < 2 else _plot_grid)(cells, cells.sweep(ranges)[0])
     points = np.asarray(ranges.get(free[0], default_range(cells.context.domain(free[0]))), dtype=float)
     return plot_curves(cells, free[0], points, cells.sweep({**ranges, free[0]: points}))
 
@@ -73,35 +73,36 @@ def default_range(domain: Domain) -> Floats:
     return np.linspace(lower, lower + 10 if upper is None else upper, 402)[1:-1]
 
 
-def plot_values(cells: Cells, values: Floats) -> Any:
+def _plot_bars(cells: Cells, values: Floats) -> Any:
     with new_axes(cells.title) as axes:
-        if len(cells.names) < 2:
-            bars = axes.bar(range(len(values)), values, color="#3b6ea5")
-            if len(values) <= _MOST_CURVES:
-                axes.bar_label(bars, fmt="%.3g", fontsize=8)
-                axes.set_xlim(-1, len(values))
-                axes.margins(y=0.1)
-            _ticks(axes.xaxis, cells.names, cells.keys)
-            axes.set_ylabel(_quantity(cells))
-        else:
-            cut = len(cells.given) if cells.given and cells.variables else len(cells.names) // 2
-            down, across = (
-                {label_key(k[part]): k[part] for k in cells.keys} for part in (slice(cut), slice(cut, None))
-            )
-            rows, columns = ({key: place for place, key in enumerate(keys)} for keys in (down, across))
-            grid = np.full((len(rows), len(columns)), np.nan)
-            for key, value in zip(cells.keys, values):
-                grid[rows[label_key(key[:cut])], columns[label_key(key[cut:])]] = value
-            image = axes.imshow(
-                grid, cmap="Blues", vmin=min(0, np.nanmin(grid)), aspect="auto", interpolation="none"
-            )
-            axes.figure.colorbar(image, label=_quantity(cells))
-            _ticks(axes.yaxis, cells.names[:cut], list(down.values()))
-            _ticks(axes.xaxis, cells.names[cut:], list(across.values()))
-            for (row, column), value in np.ndenumerate(grid) if max(grid.shape) <= 10 else ():
-                if not np.isnan(value):
-                    colour = "white" if image.norm(value) > 0.6 else "black"
-                    axes.text(column, row, f"{value:.2g}", ha="center", va="center", color=colour, fontsize=8)
+        bars = axes.bar(range(len(values)), values, color="#3b6ea5")
+        if len(values) <= _MOST_CURVES:
+            axes.bar_label(bars, fmt="%.3g", fontsize=8)
+            axes.set_xlim(-1, len(values))
+            axes.margins(y=0.1)
+        _ticks(axes.xaxis, cells.names, cells.keys)
+        axes.set_ylabel(_quantity(cells))
+        return axes.figure
+
+
+def _plot_grid(cells: Cells, values: Floats) -> Any:
+    """What is given goes down, or else half of the variables do."""
+    cut = len(cells.given) if cells.given and cells.variables else len(cells.names) // 2
+    down, across = Values("down"), Values("across")
+    rows = [down.include(key[:cut]) for key in cells.keys]
+    columns = [across.include(key[cut:]) for key in cells.keys]
+    grid = np.full((len(down), len(across)), np.nan)
+    grid[rows, columns] = values
+    with new_axes(cells.title) as axes:
+        image = axes.imshow(
+            grid, cmap="Blues", vmin=min(0, values.min()), aspect="auto", interpolation="none"
+        )
+        axes.figure.colorbar(image, label=_quantity(cells))
+        _ticks(axes.yaxis, cells.names[:cut], down)
+        _ticks(axes.xaxis, cells.names[cut:], across)
+        for row, column, value in zip(rows, columns, values) if max(grid.shape) <= 10 else ():
+            colour = "white" if image.norm(value) > 0.6 else "black"
+            axes.text(column, row, f"{value:.2g}", ha="center", va="center", color=colour, fontsize=8)
         return axes.figure
 
 

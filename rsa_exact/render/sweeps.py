@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from rsa_exact.distributions.cells import Cells
 from rsa_exact.distributions.labels import assignments, label_json
 from rsa_exact.render.answers import as_csv, csv_label
-from rsa_exact.render.document import Document
+from rsa_exact.render.document import Document, Result
 from rsa_exact.render.typed import typed
 from rsa_exact.support import quotas
 
@@ -19,48 +21,67 @@ if TYPE_CHECKING:
 _PIECE = 100_000  # numbers
 
 
-def sweep_document(cells: Cells, points: Mapping[str, Floats], table: Floats, digits: int) -> Document:
-    quotas.require(table.size, quotas.SHOWN_CELLS, "points x rows in a table for reading", "use --format csv")
-    lines = ([f"{x:.{min(digits, 10)}g}" for x in (*point, *row)] for point, row in _lines(points, table))
-    return Document().table([*map(typed, points), *_titles(cells)], list(lines), len(points))
+@dataclass(frozen=True, repr=False)
+class Sweep(Result):
+    cells: Cells
+    points: Mapping[str, Floats]  # each parameter's value at each point
+    floats: Floats  # a row for each point, and a column for each outcome; NaN where the query is undefined
+    digits: int
+    quantity: str  # what the floats are, which names their column in the long format
 
+    @cached_property
+    def document(self) -> Document:
+        what = "points x rows in a table for reading"
+        quotas.require(self.floats.size, quotas.SHOWN_CELLS, what, "use --format csv")
+        rows = [[f"{x:.{min(self.digits, 10)}g}" for x in (*point, *row)] for point, row in self._rows()]
+        return Document().table([*map(typed, self.points), *self._titles()], rows, len(self.points))
 
-def sweep_json(cells: Cells, points: Mapping[str, Floats], table: Floats) -> Iterator[str]:
-    swept = {name: values.tolist() for name, values in points.items()}
-    yield f'{{"query": {json.dumps(cells.title)}, "sweep": {json.dumps(swept)}, "rows": ['
-    for index, (key, column) in enumerate(zip(cells.keys, table.T)):
-        values = json.dumps(dict(zip(cells.names, map(label_json, key))))
-        floats = json.dumps(column.tolist()).replace("NaN", "null")
-        yield f' {{"values": {values}, "floats": {floats}}}{"," * (index + 1 < len(cells.keys))}'
-    yield "]}"
+    def json(self) -> Any:
+        return json.loads("".join(self.lines("json")))
 
+    def csv(self, long: bool = False) -> str:
+        """A row for each point, or if `long` for each number."""
+        return "\n".join(self.lines("long" if long else "csv"))
 
-def sweep_csv(cells: Cells, points: Mapping[str, Floats], table: Floats) -> Iterator[str]:
-    yield as_csv([[csv_label(title) for title in (*points, *_titles(cells))]])
-    for point, row in _lines(points, table):
-        yield _spelled([*point, *row])
+    def lines(self, format: str) -> Iterator[str]:
+        """The text of `json`, `csv` or `long`, some lines at a time."""
+        return {"json": self._json, "csv": self._wide, "long": self._long}[format]()
 
+    def _json(self) -> Iterator[str]:
+        cells, swept = self.cells, {name: values.tolist() for name, values in self.points.items()}
+        yield f'{{"query": {json.dumps(cells.title)}, "sweep": {json.dumps(swept)}, "rows": ['
+        for index, (key, column) in enumerate(zip(cells.keys, self.floats.T)):
+            values = json.dumps(dict(zip(cells.names, map(label_json, key))))
+            floats = json.dumps(column.tolist())  # with two words that JSON does not have
+            floats = floats.replace("NaN", "null").replace("Infinity", "1e999")
+            yield f' {{"values": {values}, "floats": {floats}}}{"," * (index + 1 < len(cells.keys))}'
+        yield "]}"
 
-def sweep_long(cells: Cells, points: Mapping[str, Floats], table: Floats, quantity: str) -> Iterator[str]:
-    """One number a row, in the column `quantity`."""
-    while quantity in (*points, *cells.names):
-        quantity += "_"
-    yield as_csv([[csv_label(title) for title in (*points, *cells.names, quantity)]])
-    labels = [as_csv([["", *map(csv_label, key), ""]]) for key in cells.keys]
-    for point, row in _lines(points, table):
-        start = _spelled(point)
-        yield "\n".join([start + label + number for label, number in zip(labels, _spelled(row).split(","))])
+    def _wide(self) -> Iterator[str]:
+        yield as_csv([[csv_label(title) for title in (*self.points, *self._titles())]])
+        for point, row in self._rows():
+            yield _spelled([*point, *row])
 
+    def _long(self) -> Iterator[str]:
+        names, quantity = [*self.points, *self.cells.names], self.quantity
+        while quantity in names:
+            quantity += "_"
+        yield as_csv([[csv_label(title) for title in (*names, quantity)]])
+        labels = [as_csv([["", *map(csv_label, key), ""]]) for key in self.cells.keys]
+        for point, row in self._rows():
+            start, numbers = _spelled(point), _spelled(row).split(",")
+            yield "\n".join([start + label + number for label, number in zip(labels, numbers)])
 
-def _titles(cells: Cells) -> list[str]:
-    return [assignments(cells.names, key) or cells.title for key in cells.keys]
+    def _titles(self) -> list[str]:
+        return [assignments(self.cells.names, key) or self.cells.title for key in self.cells.keys]
 
-
-def _lines(points: Mapping[str, Floats], table: Floats) -> Iterator[tuple[tuple[float, ...], list[float]]]:
-    step = max(1, _PIECE // table.shape[1])
-    for start in range(0, len(table), step):
-        piece = slice(start, start + step)
-        yield from zip(zip(*(values[piece].tolist() for values in points.values())), table[piece].tolist())
+    def _rows(self) -> Iterator[tuple[tuple[float, ...], list[float]]]:
+        """Each point, and the floats there."""
+        step = max(1, _PIECE // self.floats.shape[1])
+        for start in range(0, len(self.floats), step):
+            piece = slice(start, start + step)
+            points = zip(*(values[piece].tolist() for values in self.points.values()))
+            yield from zip(points, self.floats[piece].tolist())
 
 
 def _spelled(floats: Sequence[float]) -> str:

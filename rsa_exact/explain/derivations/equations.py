@@ -17,7 +17,7 @@ from rsa_exact.explain.derivations.tables import leaf_table, number_table, quest
 from rsa_exact.query.syntax import agents_in, parse_query
 from rsa_exact.render.blocks import Tabular
 from rsa_exact.render.document import Document, Inline
-from rsa_exact.render.formula import EQUALS, Formula, brackets, listing, name, number, row, words
+from rsa_exact.render.formula import EQUALS, Formula, brackets, for_each, listing, name, row, words
 from rsa_exact.render.notations.text import as_text
 from rsa_exact.render.typed import typed
 
@@ -137,8 +137,8 @@ class PrintedEquations:
         return number_table(title, Array.of(reading.axes, cells), numbers, reading.axes[:1], self.digits)
 
     def _for_each(self, first: Quantity, last: Quantity) -> list[Formula]:
-        ends = number(first.detail[1:]), "..", number(last.detail[1:])
-        return [row(line, "for", name(self.formulator.index), "=", *ends) for line in self._general(first)]
+        ends = first.detail[1:], last.detail[1:]
+        return [for_each(line, self.formulator.index, *ends) for line in self._general(first)]
 
     def _general(self, agent: Quantity) -> list[Formula]:
         """Its definition with n for its level. That of a leaf is like no other."""
