@@ -22,6 +22,7 @@ class Tabular(NamedTuple):
     rows: Sequence[Sequence[Inline]]
     keys: int  # how many columns name the rows; a table too wide for its page repeats them
     may_fold: bool = False  # whether a long list may go on in columns side by side
+    kind: str = "table"
 
     def folded(self, most: int = 3) -> Tabular:
         """In at most so many parts, side by side."""
