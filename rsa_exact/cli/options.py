@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 
 import click
 
-from rsa_exact.algebra.decimals import check_digits
 from rsa_exact.algebra.exact import symbol
 from rsa_exact.algebra.literals import as_python, read_text
 from rsa_exact.algebra.rationals import as_float
@@ -30,6 +29,27 @@ range_option = click.option(
 )
 with_option = click.option(
     "--with", "others", multiple=True, metavar="NAME=MODEL", help="A second model, asked as NAME.L1(...)."
+)
+column_option = click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="ROLE=HEADER",
+    callback=lambda _, __, texts: Columns(
+        pairs(texts, "--column", "ROLE=HEADER, as in --column utterance=word")
+    ),
+    help="Say which column of a table is which.",
+)
+sweep_option = click.option(
+    "--sweep",
+    multiple=True,
+    metavar="NAME=START:STOP:COUNT",
+    callback=lambda _, __, texts: _grid(texts),
+    help="Evaluate at evenly spaced values of a parameter. Repeat it for a grid.",
+)
+digits_option = click.option("--digits", default=6, metavar="N", help="Significant digits (6).")
+max_digits_option = click.option(
+    "--max-digits", type=click.IntRange(1), metavar="N", help="Print exact fractions of up to N digits."
 )
 
 
@@ -95,17 +115,6 @@ def model_argument(command: Callable[..., Any]) -> Callable[..., Any]:
     return gathered
 
 
-def column_option(command: F) -> F:
-    def read(_: click.Context, __: click.Parameter, texts: Sequence[str]) -> Columns:
-        return Columns(pairs(texts, "--column", "ROLE=HEADER, as in --column utterance=word"))
-
-    about = "Say which column of a table is which."
-    option = click.option(
-        "--column", "columns", multiple=True, metavar="ROLE=HEADER", callback=read, help=about
-    )
-    return option(command)
-
-
 def output_option(flag: str, help: str, required: bool = False) -> Callable[[F], F]:
     """A file to write. It is checked at once, and refused as soon as it turns out to be an input."""
 
@@ -152,27 +161,6 @@ def format_option(*formats: str) -> Callable[[F], F]:
     return (lambda command: choose(cut(command))) if "latex" in formats else choose
 
 
-def digits_option(command: F) -> F:
-    def checked(_: click.Context, __: click.Parameter, digits: int) -> int:
-        check_digits(digits)
-        return digits
-
-    return click.option("--digits", default=6, metavar="N", callback=checked, help="Significant digits (6).")(
-        command
-    )
-
-
-def max_digits_option(command: F) -> F:
-    def checked(_: click.Context, __: click.Parameter, digits: int | None) -> int | None:
-        quotas.require(digits or 0, quotas.NUMBER_DIGITS, "--max-digits", "use --digits for a decimal")
-        return digits
-
-    about = "Print exact fractions of up to N digits."
-    return click.option("--max-digits", type=click.IntRange(1), metavar="N", callback=checked, help=about)(
-        command
-    )
-
-
 def settings_from(assigned: Sequence[str], symbolic: Sequence[str]) -> dict[str, Any]:
     settings: dict[str, Any] = {name: symbol(name.replace(".", "_")) for name in symbolic}
     for name, value in pairs(assigned, "--set", "NAME=VALUE, as in --set alpha=3/2").items():
@@ -183,24 +171,16 @@ def settings_from(assigned: Sequence[str], symbolic: Sequence[str]) -> dict[str,
     return settings
 
 
-def sweep_option(command: F) -> F:
-    """Adds the argument `sweep`: each swept parameter's values."""
-    form = "NAME=START:STOP:COUNT"
-
-    def points(name: str, span: str) -> list[float]:
+def _grid(texts: Sequence[str]) -> dict[str, list[float]]:
+    """The values of each parameter that is swept."""
+    grid, form = {}, "NAME=START:STOP:COUNT, as in alpha=0:10:101"
+    for name, span in pairs(texts, "--sweep", form).items():
         numbers = [number for number in map(read_text, span.split(":")) if number is not None]
         if len(numbers) != 3 or span.count(":") != 2 or numbers[2].q != 1 or numbers[2] < 1:
-            raise RSAError(f"cannot read --sweep {name}={span}", f"write {form}, as in alpha=0:10:101")
+            raise RSAError(f"cannot read --sweep {name}={span}", f"write {form}")
         start, stop, count = numbers[0], numbers[1], int(numbers[2].p)
+        farthest = int(max(abs(start), abs(stop)).ceil())
         quotas.require(count, quotas.SWEEP_POINTS, "points in a sweep", "sweep fewer")
-        quotas.require(
-            int(max(abs(start), abs(stop)).ceil()), 10**300, "the end of a sweep", "use --set and --digits"
-        )
-        return [as_float(start + (stop - start) * i / max(count - 1, 1)) for i in range(count)]
-
-    def read(_: click.Context, __: click.Parameter, texts: Sequence[str]) -> dict[str, list[float]]:
-        spans = pairs(texts, "--sweep", f"{form}, as in alpha=0:10:101")
-        return {name: points(name, span) for name, span in spans.items()}
-
-    about = "Evaluate at evenly spaced values of a parameter. Repeat it for a grid."
-    return click.option("--sweep", multiple=True, metavar=form, callback=read, help=about)(command)
+        quotas.require(farthest, 10**300, "the end of a sweep", "use --set and --digits")
+        grid[name] = [as_float(start + (stop - start) * i / max(count - 1, 1)) for i in range(count)]
+    return grid

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 from rsa_exact.algebra.decimals import decimals
 from rsa_exact.algebra.literals import read_text
 from rsa_exact.commands.derive import derive
+from rsa_exact.commands.plot import is_claim
 from rsa_exact.commands.prove import TIMEOUT, prove
 from rsa_exact.explain.derivations.indexed import indexed_form
 from rsa_exact.explain.pages.exhibit import Exhibit
@@ -17,7 +17,7 @@ from rsa_exact.explain.pages.page import Exploration, Folded
 from rsa_exact.loading.load import load
 from rsa_exact.model.model import Model
 from rsa_exact.query.answers import Source
-from rsa_exact.query.claim_syntax import agents_asked, parse_claim, parse_hypotheses
+from rsa_exact.query.claim_syntax import agents_asked, parse_hypotheses
 from rsa_exact.query.ranges import is_bound, narrowed
 from rsa_exact.query.statement import Statement, require_free
 from rsa_exact.query.syntax import Agent, agents_in, parse_query
@@ -46,31 +46,15 @@ def explore(
     with files.reserved(*[out] if out else []):
         source = load(model, **settings)
         starts = {name: _start(source, name, value) for name, value in (start or {}).items()}
-        found = (
-            _claim(source, text, domain, starts, timeout)
-            if _is_claim(text)
-            else _query(source, text, domain, starts)
-        )
+        if is_claim(text):
+            found = _claim(source, text, domain, starts, timeout)
+        else:
+            found = _query(source, text, domain, starts)
         for name in starts.keys() - found.json()["sliders"].keys():
             raise unknown("slider", name, found.json()["sliders"])
         if out:
             files.write(out, found.html().encode())
     return found
-
-
-def _is_claim(text: str) -> bool:
-    """A text that is neither gets the complaint that fits it best."""
-    try:
-        parse_query(text)
-    except RSAError as error:
-        try:
-            parse_claim(text)
-        except RSAError:
-            if not re.search(r"[<>≤≥]|==|creasing", text):
-                raise error from None
-            raise
-        return True
-    return False
 
 
 def _query(source: Source, text: str, domain: list[str], start: dict[str, float]) -> Exploration:
@@ -83,10 +67,8 @@ def _query(source: Source, text: str, domain: list[str], start: dict[str, float]
     exhibit = Exhibit(source, agents_in(parse_query(text)))
     exhibit.show_query(text)
     formula = _formula(source, text)
-    asides = [aside for aside in _model(source, exhibit.agents) if aside.document.text() != formula.text()]
-    return Exploration(
-        " ".join(text.split()), None, _fixed(source), formula, asides, *exhibit.script(ranges, start)
-    )
+    asides, script = _model(source, exhibit.agents, formula), exhibit.script(ranges, start)
+    return Exploration(" ".join(text.split()), None, [], source.fixed, formula, asides, *script)
 
 
 def _claim(
@@ -94,7 +76,7 @@ def _claim(
 ) -> Exploration:
     """The sliders of a refuted claim start at its counterexample."""
     proof, statement = prove(source, text, domain, timeout=timeout), Statement(source, text, domain)
-    conditions = [*proof.ranges, *_fixed(source)]
+    fixed = source.fixed
     source = source.subs(**statement.points) if statement.points else source
     exhibit = Exhibit(source, agents_asked(statement.claim))
     exhibit.show_claim(statement.main, proof.crossovers)
@@ -103,9 +85,11 @@ def _claim(
     formulas = Document()
     for query in dict.fromkeys(agent.text for agent in exhibit.agents):
         formulas.extend(_formula(source, query))
-    asides = [Folded("The formulas", formulas)] * bool(formulas.blocks) + _model(source, exhibit.agents)
+    asides = [Folded("The formulas", formulas)] * bool(formulas.blocks) + _model(
+        source, exhibit.agents, formulas
+    )
     script = exhibit.script(statement.ranges, start)
-    return Exploration(proof.claim, proof.verdict, conditions, proof.document, asides, *script)
+    return Exploration(proof.claim, proof.verdict, proof.ranges, fixed, proof.document, asides, *script)
 
 
 def _formula(source: Source, query: str) -> Document:
@@ -115,19 +99,17 @@ def _formula(source: Source, query: str) -> Document:
     return Document().paragraph("The formula of ", typed(query), " is too long for a page.")
 
 
-def _model(source: Source, agents: Sequence[Agent]) -> list[Folded]:
-    """The equations and tables behind the first agent that is asked."""
+def _model(source: Source, agents: Sequence[Agent], formulas: Document) -> list[Folded]:
+    """The equations and tables behind the first agent that is asked, unless the formulas have them."""
     system = source.equations.of_query(agents[0].text) if agents and isinstance(source, Model) else None
     document = system and indexed_form(system.title, system.answer, 6)
-    return [Folded("The model", document)] if document and _fits(document) else []
+    if not document or not _fits(document) or document.blocks[-1] in formulas.blocks:
+        return []
+    return [Folded("The model", document)]
 
 
 def _fits(document: Document) -> bool:
     return len(document.html()) <= quotas.PAGE_FORMULA
-
-
-def _fixed(source: Source) -> list[str]:
-    return [f"{name} = {value}" for name, value in source.fixed.items()]
 
 
 def _start(source: Source, name: str, value: object) -> float:

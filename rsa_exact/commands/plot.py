@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
-from contextlib import nullcontext
+from contextlib import suppress
 from typing import Any
 
 from rsa_exact.commands.derive import Grid, load_swept
@@ -11,6 +12,7 @@ from rsa_exact.commands.prove import prove, solved
 from rsa_exact.query.answers import Source, deferred_answer
 from rsa_exact.query.claim_syntax import parse_claim
 from rsa_exact.query.sweeping import sweep_query
+from rsa_exact.query.syntax import parse_query
 from rsa_exact.render import plots
 from rsa_exact.support import files
 from rsa_exact.support.errors import RSAError
@@ -31,7 +33,7 @@ def plot(
     """A matplotlib Figure of a query or a claim. It is saved as `out`, if that is given."""
     if out is not None:
         plots.image_format(out)
-    with nullcontext() if out is None else files.reserved(out):
+    with files.reserved(*[] if out is None else [out]):
         figure = _figure(load_swept(model, sweep or {}, settings), text, sweep or {}, domain)
         if out is not None:
             plots.save(figure, out)
@@ -46,11 +48,9 @@ def _figure(source: Source, text: str, grid: Grid, domain: str | Iterable[str]) 
         )
     if is_claim(text):
         proof = prove(source, text, domain)
-        names = list(proof.statement.main.box)
-        for name in (
-            reversed(names) if len(names) == 2 else ()
-        ):  # a formula for the boundary settles more cells
-            proof = proof if proof.condition else solved(proof, name, _SOLVING_SECONDS)
+        if len(names := list(proof.statement.main.box)) == 2:
+            for name in reversed(names):  # a formula for the boundary settles more cells
+                proof = proof if proof.condition else solved(proof, name, _SOLVING_SECONDS)
         return proof.plot(*grid.values())
     if domain:
         raise RSAError("--for narrows a claim, and this is a query", "choose the range with --sweep")
@@ -62,8 +62,9 @@ def _figure(source: Source, text: str, grid: Grid, domain: str | Iterable[str]) 
 
 
 def is_claim(text: str) -> bool:
-    try:
-        parse_claim(text)
-    except RSAError:
-        return False
-    return True
+    """What is neither a query nor a claim goes by its signs, so that it gets the complaint that fits."""
+    for parse in (parse_query, parse_claim):
+        with suppress(RSAError):
+            parse(text)
+            return parse is parse_claim
+    return bool(re.search(r"[<>≤≥]|==|creasing", str(text)))

@@ -29,6 +29,7 @@ class ClosedForms(NamedTuple):
 def closed_forms(
     numbers: Sequence[Number], context: Context, max_digits: int = quotas.PRINTED_DIGITS
 ) -> ClosedForms:
+    quotas.require(max_digits, quotas.NUMBER_DIGITS, "--max-digits", "use --digits for a decimal")
     rows: list[Formula | None] = [None] * len(numbers)
     rationals, bits = Rationals(max(4 * max_digits, 40_000)), max_digits * 10 // 3
     pending, hopeless = [], False

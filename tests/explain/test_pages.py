@@ -15,7 +15,7 @@ PROGRAM = Path(__file__).parents[2] / "examples" / "scope.wppl"
 CLAIM = "L1(scope=inverse | all-not) > 0.62"
 BARS = """figures => figures.map(figure => ({
     query: figure.ariaLabel,
-    chosen: [...figure.querySelectorAll("select")].map(select => select.value),
+    chosen: [...figure.querySelectorAll("select")].map(select => `${select.name} = ${select.value}`),
     bars: [...figure.querySelectorAll(".bar")].map(bar => ({
         told: bar.parentNode.previousSibling?.textContent ?? "",
         label: bar.querySelector(".label").textContent,
@@ -60,9 +60,17 @@ def check_bars(page, model):
         has_prior = len(figure["bars"][0]["sizes"]) > 1
         priors = [certified(model, f"prior({', '.join(cells.variables)})")[1]] if has_prior else []
         for bar in figure["bars"]:
-            told = [part.partition(" = ")[2] for part in bar["told"].split(", ") if part] or figure["chosen"]
-            asked = bar["label"].split(", ", len(cells.names) - len(told) - 1)
-            value = values[(*told, *asked)]
+            told = dict(part.split(" = ") for part in bar["told"].split(", ") if part) or dict(
+                part.split(" = ") for part in figure["chosen"]
+            )
+            asked = bar["label"].split(", ", len(cells.variables) - 1)
+            alike = [  # a variable that the figure does not name must make no difference
+                value
+                for key, value in values.items()
+                if dict(zip(cells.names, key)).items() >= {*told.items(), *zip(cells.variables, asked)}
+            ]
+            value = alike[0]
+            assert alike == [value] * len(alike)
             assert number(bar["number"]) == pytest.approx(value, rel=0.006)
             for size, expected in zip(bar["sizes"], [value, *(prior[tuple(asked)] for prior in priors)]):
                 assert size / 100 * bar["top"] == pytest.approx(expected, rel=1e-6)
@@ -224,6 +232,19 @@ def test_text_stays_text_and_fits_a_phone(visit):
     assert page.locator("h1").evaluate("heading => heading.scrollWidth <= heading.clientWidth")
 
 
+def test_a_setting_stays_text(visit, tmp_path):
+    source = "from rsa_exact import load\ndef model(reading='not-all'): return load('scope')"
+    (tmp_path / "model.py").write_text(source, encoding="utf-8")
+    page = visit(explore(tmp_path / "model.py", CLAIM))
+    assert page.locator("mtext", has_text="not-all").count() == 2  # under the heading, and in the verdict
+
+
+def test_nothing_is_shown_twice_or_for_nothing():
+    made = explore("politeness", "E[L1(state | good)]")
+    assert not made.asides and explore("scope", "E[L1(state | all-not)]").asides
+    assert [column["name"] for column in made.data["panels"][0]["given"]] == ["utterance"]
+
+
 def test_a_site_of_linked_pages(visit, tmp_path):
     prose, key = Document().paragraph("Some <prose>."), Folded("Key", Document().paragraph("Two."))
     parts = explore("scalar", "L1(state | some)", start={"alpha": 3}), explore("scope", CLAIM)
@@ -261,6 +282,8 @@ def test_the_command(cli, tmp_path):
         ("L1(scope | all-not)", {"domain": "alpha == 1"}, "only ranges"),
         ("L1(scope | all-not)", {"start": {"beta": 1}}, "unknown slider"),
         ("L1(scope | all-not)", {"start": {"alpha": 3}, "domain": "alpha < 2"}, "cannot start"),
+        ("L1(scope | all-not)", {"domain": "alpha < 1e400"}, "largest float"),
+        ("L1(scope | all-not)", {"start": {"alpha": "1e400"}}, "largest float"),
     ],
 )
 def test_bad_input(text, options, message):

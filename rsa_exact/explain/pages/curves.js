@@ -70,6 +70,7 @@ function charts(parent, curve, model) {
     lines.map((line, n) => [`line-${n}`, line.text]),
   ).map((entry, n) => {
     if (lines[n].html) entry.innerHTML = lines[n].html;
+    if (entry.textContent) entry.append(":");
     return element(entry.parentNode, "b", { class: "number" });
   });
   function current() {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -12,8 +13,8 @@ from rsa_exact.algebra.guards import Guard
 from rsa_exact.algebra.literals import read_text
 from rsa_exact.algebra.nodes import Number, key, parameters_of
 from rsa_exact.distributions.cells import Cells
-from rsa_exact.distributions.labels import label_key, label_number
-from rsa_exact.equations.language import walk
+from rsa_exact.distributions.labels import assignments, label_key, label_number
+from rsa_exact.equations.language import projected, walk
 from rsa_exact.equations.system import System
 from rsa_exact.explain.pages.sliders import Sliders
 from rsa_exact.explain.pages.views import View, shown, situation, views
@@ -26,6 +27,7 @@ from rsa_exact.query.ranges import Range
 from rsa_exact.query.statement import Case
 from rsa_exact.query.syntax import Agent, parse_query
 from rsa_exact.render import formula as formulas
+from rsa_exact.render.escaping import terminal
 from rsa_exact.render.notations.html import as_html
 from rsa_exact.render.typed import typed
 from rsa_exact.support import progress, quotas
@@ -64,14 +66,14 @@ class Exhibit:
         if system.size > _MOST_LINES and isinstance(expression, Agent):
             with suppress(RSAError):  # if its values are numbers, the mean stands for them
                 system, role = self._system(f"E[{text}]"), "Mean"
-        names = [", ".join(map(shown, key)) for key in system.keys()]  # noqa: SIM118
+        names = [terminal(assignments(system.given + system.variables, key)) for key in system.keys()]  # noqa: SIM118
         lines = [{"place": place, "text": name} for place, name in enumerate(names)]
         self.curve = _caption(role, system) | {"function": self._function(system), "lines": lines}
 
     def show_claim(self, case: Case, crossovers: Sequence[Crossover] | None) -> None:
         """One function gives the sides and margins of all the comparisons."""
         places: dict[object, tuple[int, Number]] = {}
-        lines: dict[str, int] = {}
+        lines: dict[str, dict[str, Any]] = {}
 
         def place(number: Number) -> int:
             return places.setdefault(key(number), (len(places), number))[0]
@@ -90,11 +92,15 @@ class Exhibit:
         self.show_agents()
         for found in inequalities(case.claim):
             for label, side in zip(found.labels, found.sides):
-                row = as_html(f" at {found.row}") if found.row and read_text(label) is None else ""
-                lines.setdefault(_html(label) + row, place(side))
+                name = as_html(typed(label), f" at {found.row}" if found.row else "")
+                is_number = read_text(label) is not None  # which the legend shows anyway
+                lines[label if is_number else name] = {
+                    "place": place(side),
+                    "html": "" if is_number else name,
+                }
         self.curve = {
             "role": "The two sides" if len(lines) == 2 else "What the claim is about",
-            "lines": [{"place": at, "html": html} for html, at in lines.items()],
+            "lines": list(lines.values()),
             "claim": tree(case.claim),
             "premise": tree(case.premise),
             "crossovers": [{"at": float(c.lower), "text": str(c)} for c in crossovers or ()],
@@ -123,7 +129,7 @@ class Exhibit:
         return data, [function.code for function in self.functions]
 
     def _panel(self, view: View, system: System) -> None:
-        panel = _caption(view.role, system) | self._table(system)
+        panel = _caption(view.role, system) | self._table(_without_idle(system))
         panel["isChance"] = isinstance(parse_query(view.query), Agent)
         with suppress(RSAError):
             panel["prior"] = view.prior and self._table(self._system(view.prior))
@@ -165,6 +171,14 @@ class Exhibit:
         return len(self.functions) - 1
 
 
+def _without_idle(system: System) -> System:
+    """Without the variables after the bar that make no difference, as the speaker's goal makes none to L0."""
+    idle = {axis.name for axis in system.axes if axis not in system.answer.axes} & set(system.given)
+    axes = tuple(axis for axis in system.axes if axis.name not in idle)
+    given = tuple(name for name in system.given if name not in idle)
+    return dataclasses.replace(system, given=given, axes=axes, listed=projected(system.listed, axes))
+
+
 def _covers(shown: System, asked: System) -> bool:
     """Whether the bars of an agent have the whole answer among them."""
     ours, theirs = parse_query(shown.title), parse_query(asked.title)
@@ -175,14 +189,10 @@ def _covers(shown: System, asked: System) -> bool:
 
 def _caption(role: str, system: System) -> dict[str, Any]:
     formula, agent = typed(system.title), parse_query(system.title)
-    if isinstance(agent, Agent) and len(agent.asked) + len(agent.given) == len(
-        system.given + system.variables
-    ):
+    names = system.given + system.variables
+    if isinstance(agent, Agent) and len(agent.asked + agent.given) == len(names):  # all of them range
+        system = _without_idle(system)
         asked, given = (list(map(formulas.name, names)) for names in (system.variables, system.given))
         is_long = len("".join(system.given)) > _LONG_GIVEN  # the figure names them anyway
         formula = formulas.applied(agent.name, asked, [formulas.words("…")] if is_long else given)
     return {"role": role, "query": system.title, "html": as_html(formula)}
-
-
-def _html(text: str) -> str:
-    return as_html(typed(text))

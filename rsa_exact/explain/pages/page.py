@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from rsa_exact.exporter.language import Language
 from rsa_exact.render.document import Document
 from rsa_exact.render.notations.html import as_html
-from rsa_exact.render.typed import typed
+from rsa_exact.render.typed import typed, typed_settings
 from rsa_exact.support import files
 from rsa_exact.support.errors import RSAError
 
@@ -35,7 +35,8 @@ class Exploration:
 
     text: str
     verdict: str | None  # of a claim
-    conditions: list[str]  # what is fixed, and the ranges
+    ranges: list[str]  # of a claim
+    fixed: Mapping[str, str]
     document: Document  # the closed form, or the verdict with its reason
     asides: list[Folded]
     data: dict[str, Any]  # for page.js
@@ -103,7 +104,8 @@ def _part(part: Document | Folded | Exploration | Links, level: int) -> str:
     if not isinstance(part, Exploration):
         return _links(part)
     badge = f'<strong class="verdict {part.verdict}">{part.verdict}</strong> ' if part.verdict else ""
-    conditions = ", ".join(as_html(typed(text)) for text in part.conditions)
+    ranges = [as_html(typed(text)) for text in part.ranges]
+    conditions = ", ".join(filter(None, [*ranges, as_html(*typed_settings(part.fixed))]))
     title = {None: "The formula", "proved": "The proof"}.get(part.verdict, "The verdict")
     return f"""<section class="exploration">
 <header><h{level}>{as_html(typed(part.text))}</h{level}><p>{badge}{conditions}</p></header>

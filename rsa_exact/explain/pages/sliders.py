@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rsa_exact.algebra.guards import Guard
 from rsa_exact.algebra.literals import read_float
 from rsa_exact.algebra.nodes import parameters_of
+from rsa_exact.algebra.rationals import as_float
 from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.distributions.context import Context
 from rsa_exact.query.ranges import Range
@@ -46,12 +48,16 @@ class Sliders:
         self, name: str, narrowed: Range | None, start: float | None, crossovers: Sequence[float]
     ) -> dict[str, Any]:
         """It spans the parameter's range, or as much of that as takes in the crossovers and the start."""
-        lower, upper = (None if x is None else float(x) for x in (narrowed or self.context.domain(name))[:2])
+        lower, upper = (
+            None if x is None else as_float(x) for x in (narrowed or self.context.domain(name))[:2]
+        )
         if (lower, upper) == (0, None) and self._allows({name: 0.5}) and not self._allows({name: 1.001}):
             upper = 1  # a probability, though its model does not say so
         reach = [1.5 * x for x in [*crossovers, start or 0]]
         low = min(*reach, -_STRETCH / 2 if upper is None else upper - _STRETCH) if lower is None else lower
         high = max(*reach, low + _STRETCH) if upper is None else upper
+        if not math.isfinite(high - low):
+            raise RSAError(f"the slider of {name} would go past the largest float", "give it a smaller range")
         if start is not None and not low <= start <= high:
             raise RSAError(f"{name} cannot start at {start:g}", "choose a value within its range")
         return {
