@@ -9,7 +9,6 @@ comparison = sum RELATION sum {RELATION sum} | TREND "(" sum "," NAME ")" | "(" 
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
@@ -84,8 +83,8 @@ def written(claim: Claim) -> str:
         return f"{relation}({left}, {right})" if relation in TRENDS else f"{left} {relation} {right}"
     if isinstance(claim.condition, Agent):
         return f"argmax({claim.agent.text}) == argmax({claim.condition.text})"
-    relation, (text, is_quoted) = claim.condition
-    return f"argmax({claim.agent.text}) {relation} {json.dumps(text) if is_quoted else text}"
+    relation, value = claim.condition
+    return f"argmax({claim.agent.text}) {relation} {value.written}"
 
 
 def written_as_part(claim: Claim) -> str:
