@@ -7,29 +7,17 @@ from typing import Any, TypeVar
 
 from flint import fmpq, fmpz
 
-from rsa_exact.algebra.nodes import (
-    ONE,
-    PI,
-    E,
-    Factor,
-    Node,
-    Number,
-    Scaled,
-    call,
-    held,
-    key,
-    parameter,
-    product_node,
-    sum_node,
-)
+from rsa_exact.algebra import nodes
+from rsa_exact.algebra.arithmetic import scale
+from rsa_exact.algebra.nodes import PI, E, Factor, Node, Number, key
 from rsa_exact.checker.hints import Hints, Size
 from rsa_exact.checker.unproven import UnprovenError, require
-from rsa_exact.query.conditions import NEGATIVE, NOUGHT, POSITIVE, Signs
+from rsa_exact.query.conditions import NEGATIVE, NOT_NEGATIVE, NOT_NOUGHT, NOUGHT, POSITIVE, Signs
 
 FORMAT = "rsa-exact certificate"
 VERSION = 2
-SIGNS = {">": POSITIVE, "<": NEGATIVE, ">=": POSITIVE | NOUGHT, "<=": NEGATIVE | NOUGHT, "==": NOUGHT}
-SIGNS["!="] = POSITIVE | NEGATIVE
+SIGNS = {">": POSITIVE, ">=": NOT_NEGATIVE, "==": NOUGHT, "!=": NOT_NOUGHT}
+SIGNS |= {"<": NEGATIVE, "<=": NEGATIVE | NOUGHT}
 
 _RATIONAL = re.compile(r"(-?[0-9]{1,20000})(?:/([1-9][0-9]{0,20000}))?")
 T = TypeVar("T")
@@ -89,32 +77,7 @@ class FormulaReader:
 
     def append(self, entry: Any) -> None:
         require(len(typed(entry, list)) == 2, "a formula is a kind and its content")
-        kind, content = entry
-        node: Node
-        if kind == "parameter":
-            require(typed(content, str).isidentifier(), "a parameter's name is an identifier")
-            node = parameter(content)
-        elif kind == "constant":
-            require(content in ("E", "pi"), "the constants are E and pi")
-            node = E if content == "E" else PI
-        elif kind == "rational":
-            require(rational(content) > 0, "a rational formula is positive")
-            node = held(rational(content))
-        elif kind in ("log", "gamma"):
-            node = call(kind, self.number(content))
-        elif kind == "sum":
-            constant, terms = fields(content, "constant", "terms")
-            found = [(rational(c), self.node(index)) for c, index in pairs(terms)]
-            require(found and all(c for c, _ in found), "a sum has terms, and no coefficient is 0")
-            require(len({term for _, term in found}) == len(found), "a sum has each term once")
-            node = sum_node(rational(constant), found)
-        else:
-            require(kind == "product" and pairs(content), "a formula is of an unknown kind")
-            factors = [self._factor(base, exponent) for base, exponent in content]
-            distinct = {(key(base), key(fmpq(e) if isinstance(e, int) else e)) for base, e in factors}
-            require(len(distinct) == len(factors), "a product has each factor once")
-            node = product_node(factors)
-        self.nodes.append(node)
+        self.nodes.append(self._formula(*entry))
 
     def node(self, index: Any) -> Node:
         return self.nodes[integer(index, 0, len(self.nodes) - 1)]
@@ -125,11 +88,34 @@ class FormulaReader:
             return rational(value)
         ((coefficient, index),) = pairs([value])
         require(rational(coefficient), "a coefficient is 0")
-        return (
-            self.node(index)
-            if rational(coefficient) == ONE
-            else Scaled(rational(coefficient), self.node(index))
-        )
+        return scale(rational(coefficient), self.node(index))
+
+    def whole(self, indices: Any) -> set[Node]:
+        return set(map(self.node, typed(indices, list)))
+
+    def _formula(self, kind: Any, content: Any) -> Node:
+        if kind == "parameter":
+            require(typed(content, str).isidentifier(), "a parameter's name is an identifier")
+            return nodes.parameter(content)
+        if kind == "constant":
+            require(content in ("E", "pi"), "the constants are E and pi")
+            return E if content == "E" else PI
+        if kind == "rational":
+            require(rational(content) > 0, "a rational formula is positive")
+            return nodes.held(rational(content))
+        if kind in ("log", "gamma"):
+            return nodes.call(kind, self.number(content))
+        if kind == "sum":
+            constant, terms = fields(content, "constant", "terms")
+            found = [(rational(c), self.node(index)) for c, index in pairs(terms)]
+            require(found and all(c for c, _ in found), "a sum has terms, and no coefficient is 0")
+            require(len({term for _, term in found}) == len(found), "a sum has each term once")
+            return nodes.sum_node(rational(constant), found)
+        require(kind == "product" and pairs(content), "a formula is of an unknown kind")
+        factors = [self._factor(base, exponent) for base, exponent in content]
+        distinct = {(key(base), key(fmpq(e) if isinstance(e, int) else e)) for base, e in factors}
+        require(len(distinct) == len(factors), "a product has each factor once")
+        return nodes.product_node(factors)
 
     def _factor(self, base: Any, exponent: Any) -> Factor:
         if type(exponent) is not int:

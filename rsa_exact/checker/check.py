@@ -14,7 +14,7 @@ from rsa_exact.checker.facts import Facts
 from rsa_exact.checker.hints import Hints
 from rsa_exact.checker.rules import Kernel
 from rsa_exact.checker.unproven import UnprovenError, require
-from rsa_exact.query.conditions import ANY, POSITIVE, TRUE, Signs, remaining
+from rsa_exact.query.conditions import ANY, TRUE, Signs, remaining
 from rsa_exact.query.statement import Case, Statement
 from rsa_exact.support.deadline import Deadline
 from rsa_exact.support.errors import RSAError, shorten
@@ -28,11 +28,9 @@ def confirm(statement: Statement, certificate: Any, deadline: Deadline, hints: H
     _, _, text, ranges, own_hints, entries, proofs = fields(
         certificate, "format", "version", "claim", "for", "hints", "formulas", "cases"
     )
-    same_claim = typed(text, str).replace(" ", "") == statement.text.replace(" ", "")
-    require(same_claim, f"it is for another claim, {shorten(text)}")
-    require(
-        _unspaced(ranges) == _unspaced(statement.describe_ranges()), "it is for other parameters or ranges"
-    )
+    require(_unspaced([text]) == _unspaced([statement.text]), f"it is for another claim, {shorten(text)}")
+    same_ranges = _unspaced(ranges) == _unspaced(statement.describe_ranges())
+    require(same_ranges, "it is for other parameters or ranges")
     with _at("the hints"):
         formulas = FormulaReader(hints or read_hints(own_hints))
     cases = list(statement.cases())
@@ -82,8 +80,8 @@ def _example(case: Case, point: dict[str, Number], facts: Facts) -> None:
     """The point lies in the box, and meets the hypotheses."""
     for name, (lower, upper) in case.box.items():
         facts.signs(point[name])  # it is a constant, and is defined
-        require(lower is None or facts.signs(sub(point[name], lower)) == POSITIVE, "the example is too small")
-        require(upper is None or facts.signs(sub(upper, point[name])) == POSITIVE, "the example is too large")
+        require(lower is None or facts.is_positive(sub(point[name], lower)), "the example is too small")
+        require(upper is None or facts.is_positive(sub(upper, point[name])), "the example is too large")
 
     def signs(number: Number) -> Signs:
         try:
@@ -103,8 +101,7 @@ def _at(place: str) -> Iterator[None]:
     try:
         yield
     except UnprovenError as error:
-        raise UnprovenError(
-            f"{place}{',' if str(error).startswith(('lemma ', 'part ')) else ':'} {error}"
-        ) from None
+        separator = "," if str(error).startswith(("lemma ", "part ")) else ":"
+        raise UnprovenError(f"{place}{separator} {error}") from None
     except RecursionError:
         raise UnprovenError(f"{place}: a formula is nested too deeply") from None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from functools import reduce
 
@@ -27,6 +27,7 @@ from rsa_exact.algebra.nodes import (
 )
 from rsa_exact.algebra.rationals import TooLargeError, as_rational
 from rsa_exact.checker.hints import Hints
+from rsa_exact.checker.identities import Ring
 from rsa_exact.checker.intervals import sign_of
 from rsa_exact.checker.taylor import Taylor
 from rsa_exact.checker.unproven import UnprovenError, require
@@ -38,15 +39,16 @@ DIGITS = 30
 MOST_DIGITS = 2_000
 _MOST_RATIONAL_DIGITS = 200_000
 
+Lemmas = dict[Node, Signs]
+
 
 class Facts:
     """Under assumptions that no point meets, a number may be left with no sign at all."""
 
     def __init__(self, box: Mapping[str, Domain], deadline: Deadline, hints: Hints) -> None:
         self.box, self.deadline, self.hints = box, deadline, hints
-        self.lemmas: dict[Node, Signs] = {}
-        self._constants: dict[Node, Signs] = {}
-        self._varying: dict[Node, Signs] = {}
+        self.lemmas: Lemmas = {}
+        self._known: dict[Node, Signs] = {}
         self._evaluators: dict[int, Taylor] = {}
 
     def signs(self, number: Number) -> Signs:
@@ -54,12 +56,13 @@ class Facts:
         coefficient, node = split(number)
         if node is None:
             return _sign(coefficient)
-        for inner in walk([node], lambda n: n in self._constants or n in self._varying):
+        for inner in () if node in self._known else walk([node], self._known.__contains__):
             found = self._node(inner) & self.lemmas.get(inner, ANY)
-            if not inner.parameters and len(found) > 1:
-                found = self._constant(inner)
-            (self._varying if inner.parameters else self._constants)[inner] = found
-        return _times(_sign(coefficient), self._known(node))
+            self._known[inner] = found if inner.parameters or len(found) < 2 else self._constant(inner)
+        return _times(_sign(coefficient), self._known[node])
+
+    def is_positive(self, number: Number) -> bool:
+        return self.signs(number) == POSITIVE
 
     def possible(self, number: Number) -> Signs:
         """The same, but a number that may be undefined can have any sign."""
@@ -78,32 +81,26 @@ class Facts:
         if node is not None:
             self.restore(self.lemmas | {node: _times(_sign(coefficient), signs) & self.lemmas.get(node, ANY)})
 
-    def restore(self, lemmas: dict[Node, Signs]) -> None:
-        for node in {*lemmas, *self.lemmas}:
-            if lemmas.get(node) != self.lemmas.get(node) and (
-                node in self._varying or node in self._constants
-            ):
-                self._varying = {}
-                self._constants.pop(node, None)
+    def restore(self, lemmas: Lemmas) -> None:
+        """Take these as the lemmas, and forget the signs that may rest on a change."""
+        changed = {node for node, _ in lemmas.items() ^ self.lemmas.items()}
+        if any(node in self._known for node in changed):
+            self._known = {n: signs for n, signs in self._known.items() if not (n.parameters or n in changed)}
         self.lemmas = lemmas
 
     def are_equal(self, first: Number, second: Number, whole: Collection[Node] = ()) -> bool:
+        def cancels(bases: Sequence[int]) -> bool:
+            rings = (Ring(whole, self.is_positive, bases, opens, self.deadline) for opens in (False, True))
+            return any(ring.equates(first, second) for ring in rings)
+
         with suppress(UnprovenError):
-            return self.hints.equate(first, second, whole, lambda x: self.signs(x) == POSITIVE, self.deadline)
+            return self.hints.with_bases([first, second], cancels)
         return False
 
     def taylor(self, digits: int = DIGITS) -> Taylor:
         if digits not in self._evaluators:
             self._evaluators[digits] = Taylor(digits, self.deadline)
         return self._evaluators[digits]
-
-    def _known(self, number: Number) -> Signs:
-        coefficient, node = split(number)
-        if node is None:
-            return _sign(coefficient)
-        known = self._varying if node.parameters else self._constants
-        found = known[node] if node in known else self.signs(node)
-        return found if coefficient > ZERO else _times(_sign(coefficient), found)
 
     def _node(self, node: Node) -> Signs:
         self.deadline.check()
@@ -114,15 +111,12 @@ class Facts:
         if isinstance(node, Product):
             return reduce(_times, [self._factor(base, exponent) for base, exponent in node.factors])
         if isinstance(node, Call):
-            require(
-                self._known(node.argument) == POSITIVE,
-                f"the argument of a {node.function} may not be positive",
-            )
+            require(self.is_positive(node.argument), f"the argument of a {node.function} may not be positive")
             return self.signs(sub(node.argument, ONE)) if node.function == "log" else POSITIVE
         return POSITIVE  # E, pi or a held rational
 
     def _factor(self, base: Number, exponent: int | Number) -> Signs:
-        signs = self._known(base)
+        signs = self.signs(base)
         if not isinstance(exponent, int):
             require(signs == POSITIVE, "the base of a power may not be positive")
             return POSITIVE
@@ -131,21 +125,16 @@ class Facts:
 
     def _sum(self, node: Sum) -> Signs:
         linear = [(c, term) for c, term in node.terms if isinstance(term, Parameter)]
-        others = [
-            _times(_sign(c), self._known(term)) for c, term in node.terms if not isinstance(term, Parameter)
-        ]
-        found = reduce(_plus, set(others), self._linear(node.constant, linear))
+        others = {self.signs(scale(c, term)) for c, term in node.terms if not isinstance(term, Parameter)}
+        found = reduce(_plus, others, self._linear(node.constant, linear))
         parts = [node.constant] * bool(node.constant) + [scale(c, term) for c, term in node.terms]
         if found == ANY and node.parameters and len(parts) == 2:
             return self._difference(parts[0], scale(MINUS_ONE, parts[1]))
         return found
 
-    def _linear(self, constant: fmpq, terms: Iterable[tuple[fmpq, Parameter]]) -> Signs:
+    def _linear(self, constant: fmpq, terms: list[tuple[fmpq, Parameter]]) -> Signs:
         """A constant plus multiples of distinct parameters never reaches its bounds, as the box is open."""
-        terms = list(terms)
-        require(
-            all(term.name in self.box for _, term in terms), "a formula has a parameter that the claim lacks"
-        )
+        require(all(x.name in self.box for _, x in terms), "a formula has a parameter that the claim lacks")
         for side, signs in ((0, POSITIVE), (1, NEGATIVE)):
             ends = [(c, self.box[term.name][side if c > ZERO else 1 - side]) for c, term in terms]
             if ends and all(end is not None for _, end in ends):
@@ -156,17 +145,15 @@ class Facts:
 
     def _difference(self, x: Number, y: Number) -> Signs:
         """x - y, where x / y is a product of powers: the logarithm of that ratio has the sign."""
-        signs = self._known(x)
-        if signs not in (POSITIVE, NEGATIVE) or signs != self._known(y):
+        signs = self.signs(x)
+        if signs not in (POSITIVE, NEGATIVE) or signs != self.signs(y):
             return ANY
         coefficient, node = split(div(x, y))
         factors = factors_of(node) if node else ()
-        if coefficient < ZERO or any(
-            isinstance(e, int) and not _is_positive_constant(b, self) for b, e in factors
-        ):
+        whole = [base for base, exponent in factors if isinstance(exponent, int)]
+        if coefficient < ZERO or not all(is_constant(base) and self.is_positive(base) for base in whole):
             return ANY
-        logs = [mul(fmpq(e) if isinstance(e, int) else e, ONE if b is E else log(b)) for b, e in factors]
-        return _times(signs, self.signs(add([log(coefficient), *logs])))
+        return _times(signs, self.signs(add([log(coefficient), *(logarithm(*f) for f in factors)])))
 
     def _constant(self, node: Node) -> Signs:
         for digits in (DIGITS, 120, 500, MOST_DIGITS):
@@ -181,8 +168,9 @@ class Facts:
         return ANY
 
 
-def _is_positive_constant(number: Number, facts: Facts) -> bool:
-    return is_constant(number) and facts.signs(number) == POSITIVE
+def logarithm(base: Number, exponent: int | Number) -> Number:
+    """Of a power with a positive base."""
+    return mul(fmpq(exponent) if isinstance(exponent, int) else exponent, ONE if base is E else log(base))
 
 
 def _sign(value: fmpq) -> Signs:

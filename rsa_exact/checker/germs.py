@@ -19,6 +19,7 @@ from rsa_exact.algebra.evaluation import Evaluator
 from rsa_exact.algebra.nodes import MINUS_ONE, ONE, ZERO, E, Node, Number, key
 from rsa_exact.checker.facts import Facts
 from rsa_exact.checker.hints import Size
+from rsa_exact.checker.identities import joined
 from rsa_exact.checker.unproven import UnprovenError, require
 
 _MOST_CANCELLATIONS = 40
@@ -85,7 +86,7 @@ class Germs(Evaluator[Germ]):
     def product(self, factors: list[Germ]) -> Germ:
         result = factors[0]
         for coefficient, size, units in factors[1:]:
-            combined = _joined(result.units, units)
+            combined = joined(result.units, units)
             result = Germ(mul(result.coefficient, coefficient), self._times(result.size, size, 1), combined)
         self._work += 4 + len(result.units)
         require(self._work < self.facts.hints.most_work, "an expansion has too many terms")
@@ -173,7 +174,7 @@ class Germs(Evaluator[Germ]):
             outer = Germ(scale(fmpq(side), term.coefficient), term.size, below)
             for unit in [unit for unit, times in in_order(term.units) for _ in range(times * side)]:
                 terms += [self.product([outer, small]) for small in self._rest(unit)]
-                outer = outer._replace(units=_joined(outer.units, _alone(unit)))
+                outer = outer._replace(units=joined(outer.units, _alone(unit)))
         return self._collected(terms)
 
     def _rest(self, unit: Unit) -> list[Germ]:
@@ -229,12 +230,3 @@ def _is_monomial(size: Size) -> bool:
 
 def _alone(unit: Unit) -> Units:
     return frozenset([(unit, 1)])
-
-
-def _joined(first: Units, second: Units) -> Units:
-    if not first or not second:
-        return first or second
-    powers = dict(first)
-    for unit, times in second:
-        powers[unit] = powers.get(unit, 0) + times
-    return frozenset(pair for pair in powers.items() if pair[1])

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from flint import fmpq
 
-from rsa_exact.algebra.nodes import Node, Number, key
-from rsa_exact.checker.identities import Ring
-from rsa_exact.support.deadline import Deadline
+from rsa_exact.algebra.nodes import Number, key
 
 
 class Size:
@@ -28,13 +26,6 @@ class Hints:
     def leading(self, sizes: list[Size]) -> Size:
         return min(sizes, key=lambda size: self.ranks.get(size.key, len(self.ranks)))
 
-    def equate(
-        self,
-        first: Number,
-        second: Number,
-        whole: Collection[Node],
-        is_positive: Callable[[Node], bool],
-        deadline: Deadline,
-    ) -> bool:
-        rings = (Ring(whole, is_positive, self.bases, opens_bases, deadline) for opens_bases in (False, True))
-        return any(ring.equates(first, second) for ring in rings)
+    def with_bases(self, numbers: Sequence[Number], test: Callable[[Sequence[int]], bool]) -> bool:
+        """A test of the numbers that needs the bases. The search overrides this, to find them."""
+        return test(self.bases)

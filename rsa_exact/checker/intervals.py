@@ -53,14 +53,12 @@ class Intervals:
             if not a:
                 return ZEROS
             a, b, c, d = b.copy_negate(), a.copy_negate(), d.copy_negate(), c.copy_negate()
+        down, up = self.down.multiply, self.up.multiply
         if a >= 0:  # an infinite end times 0 is 0, since the values themselves are finite
             lower, upper = a if c >= 0 else b, b if d >= 0 else a
-            return self.down.multiply(lower, c) if lower and c else NIL, self.up.multiply(
-                upper, d
-            ) if upper and d else NIL
+            return down(lower, c) if lower and c else NIL, up(upper, d) if upper and d else NIL
         if c >= 0 or d <= 0:
             return self.mul(y, x)
-        down, up = self.down.multiply, self.up.multiply
         return min(down(a, d), down(b, c)), max(up(a, c), up(b, d))
 
     def inverse(self, x: Interval) -> Interval:
@@ -81,13 +79,10 @@ class Intervals:
         """pi or gamma(x), which decimal lacks, from mpmath's intervals."""
         from mpmath.ctx_iv import MPIntervalContext
 
-        require(
-            x[1] < 10_000 and (function == "pi" or x[0] > Decimal("1e-1000")),
-            "gamma's argument is out of range",
-        )
+        is_tame = function == "pi" or (x[0] > Decimal("1e-1000") and x[1] < 10_000)
+        require(is_tame, "gamma's argument is out of range")
         context = MPIntervalContext()
         context.dps = self.digits + 5
         value = +context.pi if function == "pi" else context.gamma(context.mpf([str(x[0]), str(x[1])]))
-        return self.between(
-            *(fmpq(int(digits)) * fmpq(2) ** int(shift) for _, digits, shift, _ in value._mpi_)
-        )
+        lower, upper = (fmpq(int(digits)) * fmpq(2) ** int(shift) for _, digits, shift, _ in value._mpi_)
+        return self.between(lower, upper)

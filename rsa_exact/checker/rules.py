@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -10,10 +10,10 @@ from flint import fmpq
 
 from rsa_exact.algebra.arithmetic import add, div, log, mul, sub
 from rsa_exact.algebra.derivatives import derivative
-from rsa_exact.algebra.nodes import ONE, Node, Number, is_constant, parameters_of
+from rsa_exact.algebra.nodes import ONE, Number, is_constant, parameters_of
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.checker.certificate import FormulaReader, fields, integer, pairs, rational, relation, typed
-from rsa_exact.checker.facts import MOST_DIGITS, Facts
+from rsa_exact.checker.facts import MOST_DIGITS, Facts, Lemmas
 from rsa_exact.checker.germs import End, Germ, Germs
 from rsa_exact.checker.intervals import sign_of
 from rsa_exact.checker.units import UnitEnclosures
@@ -45,7 +45,7 @@ class Kernel:
     def __init__(self, case: Case, formulas: FormulaReader, deadline: Deadline) -> None:
         self.case, self.trend, self.formulas = case, case.trend, formulas
         self.facts = Facts(case.box, deadline, formulas.hints)
-        self.unassumed: dict[Node, Signs] | None = None  # the lemmas before the first assumption, if any
+        self.unassumed: Lemmas | None = None  # the lemmas before the first assumption, if any
         self._germs: dict[tuple[Number, End], Germ] = {}
         self._pieces: dict[Any, int] = {}
 
@@ -69,9 +69,7 @@ class Kernel:
             require(is_trend, "only a trend in one parameter has a witness")
             ((name, domain),), point = case.box.items(), rational(witness)
             require(_is_inside(point, domain), "the witness is out of range")
-            require(
-                self.facts.signs(substitute([case.margin], {name: point})[0]) == POSITIVE, "a false witness"
-            )
+            require(self.facts.is_positive(*substitute([case.margin], {name: point})), "a false witness")
             case = case._replace(claim=case.first._replace(wanted=NOT_NEGATIVE))
         if remaining(case.goal, self.facts.possible) != TRUE:
             doubts = [g for g in case.guards if not satisfies(self.facts.possible(g.number), g)]
@@ -80,16 +78,16 @@ class Kernel:
 
     def assuming(self, number: Number, signs: Signs) -> Kernel:
         """The scope in which the number has one of these signs."""
-        inner = self._inner(self.case)
-        inner.unassumed = self.facts.lemmas if self.unassumed is None else self.unassumed
+        inner = self._inner(self.case, self.facts.lemmas, self._unassumed_lemmas())
         inner.facts.learn(number, signs)
         return inner
 
     def cut(self, name: str, point: fmpq) -> list[Kernel]:
         """The scopes in which the parameter is below the point, at it, and above it."""
-        box = self.case.box
-        require(name in box and _is_inside(point, box[name]), "a cut is outside its box")
-        below, above = ({**box, name: box[name]._replace(**{end: point})} for end in ("upper", "lower"))
+        below, above = (
+            self._inner(self.case._replace(box=half), self.facts.lemmas, self.unassumed)
+            for half in halves(self.case.box, name, point)
+        )
 
         def at_point(inequality: Inequality) -> Inequality:
             try:
@@ -98,30 +96,26 @@ class Kernel:
                 return Inequality(ONE, NEGATIVE)
             return inequality._replace(margin=margin, sides=tuple(sides), trend=None)
 
-        at = self.case.about(mapped(self.case.goal, at_point))._replace(
-            box={n: box[n] for n in box if n != name}
-        )
-        return [
-            self._inner(self.case._replace(box=below)),
-            Kernel(at, self.formulas, self.facts.deadline),
-            self._inner(self.case._replace(box=above)),
-        ]
+        others = {other: domain for other, domain in self.case.box.items() if other != name}
+        at = self.case.about(mapped(self.case.goal, at_point))._replace(box=others)
+        return [below, self._inner(at, {}), above]
 
     def aside(self, claim: Inequality) -> Kernel:
         """The scope with no assumptions, and just this to show."""
-        inner = Kernel(self.case.about(claim), self.formulas, self.facts.deadline)
-        inner.facts.restore(self.facts.lemmas if self.unassumed is None else self.unassumed)
-        return inner
+        return self._inner(self.case.about(claim), self._unassumed_lemmas())
 
     def about(self, number: Number) -> Inequality:
         """The claim's comparison that has this margin, if there is one."""
         found = (inequality for inequality in inequalities(self.case.claim) if inequality.margin == number)
         return next(found, Inequality(number, POSITIVE))
 
-    def _inner(self, case: Case) -> Kernel:
+    def _unassumed_lemmas(self) -> Lemmas:
+        return self.facts.lemmas if self.unassumed is None else self.unassumed
+
+    def _inner(self, case: Case, lemmas: Lemmas, unassumed: Lemmas | None = None) -> Kernel:
         inner = Kernel(case, self.formulas, self.facts.deadline)
-        inner.facts.restore(self.facts.lemmas)
-        inner.unassumed = self.unassumed
+        inner.facts.restore(lemmas)
+        inner.unassumed = unassumed
         return inner
 
     def germ(self, number: Number, end: End) -> Germ:
@@ -153,9 +147,9 @@ class Kernel:
         ends = {name: (a, b) for name, (a, b) in box.items() if a is not None and b is not None}
         sign = sign_of(taylor.plain(number, {name: taylor.intervals.between(*box[name]) for name in box}))
         names = parameters_of([number])
-        return sign or (
-            sign_of(taylor.centred(number, {n: ends[n] for n in names})) if ends.keys() >= set(names) else 0
-        )
+        if sign or not ends.keys() >= set(names):
+            return sign
+        return sign_of(taylor.centred(number, {name: ends[name] for name in names}))
 
     def _taylor(self, number: Number, lower: fmpq | None, upper: fmpq | None, method: Any) -> int:
         """About the middle, or about an end at which the first coefficients are 0."""
@@ -191,7 +185,7 @@ class Kernel:
     def _rewriting(self, number: Number, data: Any) -> Signs:
         """The number equals a form whose sign is evident."""
         form, whole = fields(data, "form", "whole")
-        form, whole = self.formulas.number(form), {self.formulas.node(index) for index in typed(whole, list)}
+        form, whole = self.formulas.number(form), self.formulas.whole(whole)
         signs = self.facts.signs(form)
         require(self.facts.are_equal(number, form, whole), "a rewriting is not an identity")
         return signs
@@ -199,7 +193,7 @@ class Kernel:
     def _logarithm(self, number: Number, data: Any) -> Signs:
         """For positive x and y, x - y and log(x) - log(y) have one sign."""
         x, y = map(self.formulas.number, *pairs([data]))
-        require(self.facts.signs(x) == self.facts.signs(y) == POSITIVE, "a side may not be positive")
+        require(self.facts.is_positive(x) and self.facts.is_positive(y), "a side may not be positive")
         plain, logarithmic = sub(x, y), sub(log(x), log(y))
         require(number in (plain, logarithmic), "the subject is neither of the two differences")
         return self.facts.signs(logarithmic) & self.facts.signs(plain)
@@ -207,7 +201,7 @@ class Kernel:
     def _tangent(self, number: Number, data: Any) -> Signs:
         """log(x) lies under x - 1, and touches it only at 1."""
         x = self.formulas.number(data)
-        require(self.facts.signs(x) == POSITIVE and number == sub(sub(x, ONE), log(x)), "it is no tangent")
+        require(self.facts.is_positive(x) and number == sub(sub(x, ONE), log(x)), "it is no tangent")
         return NOT_NEGATIVE if 0 in self.facts.signs(sub(x, ONE)) else POSITIVE
 
     def _aside(self, number: Number, data: Any) -> Signs:
@@ -245,11 +239,7 @@ class Kernel:
                 require(0 not in signs, "the enclosure on a box contains 0")
                 continue
             ((name, point),) = pairs([cut])
-            require(
-                typed(name, str) in box and _is_inside(rational(point), box[name]), "a cut is outside its box"
-            )
-            pending.append(box | {name: box[name]._replace(lower=rational(point))})
-            pending.append(box | {name: box[name]._replace(upper=rational(point))})
+            pending += halves(box, typed(name, str), rational(point))[::-1]
         require(not pending, "some boxes are left over")
         return frozenset(signs)
 
@@ -259,16 +249,12 @@ class Kernel:
         if not self.trend or number != self.case.margin:
             raise UnprovenError("an ordering is for the claim of a trend")
         values, weights = ([self.formulas.number(pair[i]) for pair in pairs(terms)] for i in (0, 1))
-        require(
-            all(self.facts.signs(weight) == POSITIVE for weight in weights), "a weight may not be positive"
-        )
-        require(
-            all(is_constant(v) and self.facts.signs(v) for v in values) and len(values) > 1,
-            "a value is not constant",
-        )
+        require(all(map(self.facts.is_positive, weights)), "a weight may not be positive")
+        require(all(is_constant(v) and self.facts.signs(v) for v in values), "a value is not constant")
+        require(len(values) > 1, "a mean has several terms")
         mean = div(add(map(mul, values, weights)), add(weights))
-        whole = {self.formulas.node(index) for index in typed(whole, list)}
-        require(self.facts.are_equal(self.case.sides[0], mean, whole), "the quantity is not that mean")
+        is_mean = self.facts.are_equal(self.case.sides[0], mean, self.formulas.whole(whole))
+        require(is_mean, "the quantity is not that mean")
         rises = self._steps([sub(b, a) for a, b in pairwise(values)])
         shifts = self._steps([derivative(div(b, a), self.trend) for a, b in pairwise(weights)])
         is_reversed = number != derivative(self.case.sides[0], self.trend)
@@ -281,6 +267,12 @@ class Kernel:
             if direction in found and all(signs <= direction | NOUGHT for signs in found):
                 return direction
         raise UnprovenError("the terms are not in order")
+
+
+def halves(box: Mapping[str, Domain], name: str, point: fmpq) -> list[dict[str, Domain]]:
+    """The parts of the box in which the parameter is below the point, and above it."""
+    require(name in box and _is_inside(point, box[name]), "a cut is outside its box")
+    return [{**box, name: half} for half in (Domain(box[name].lower, point), Domain(point, box[name].upper))]
 
 
 def _is_inside(point: fmpq, domain: Domain) -> bool:

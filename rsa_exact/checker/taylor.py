@@ -55,9 +55,8 @@ class Taylor(Evaluator[Series]):
         total, *coefficients = [*exact, remainder][start:]
         for degree, coefficient in enumerate(coefficients, 1):
             steps = [ZERO, *((end - centre) ** degree for end in ends)]
-            total = intervals.add(
-                total, intervals.mul(coefficient, intervals.between(min(steps), max(steps)))
-            )
+            reach = intervals.between(min(steps), max(steps))
+            total = intervals.add(total, intervals.mul(coefficient, reach))
         return total
 
     def _series(self, number: Number, at: Mapping[str, Series], length: int) -> Series:
@@ -96,9 +95,8 @@ class Taylor(Evaluator[Series]):
         if exponent < 0:  # f * g = 1
             inverse = [self.intervals.inverse(base[0])]
             for k in self._degrees(base):
-                inverse.append(
-                    self.intervals.mul(negated(inverse[0]), self._convolution(base, inverse, k, 1))
-                )
+                earlier = self._convolution(base, inverse, k, 1)
+                inverse.append(self.intervals.mul(negated(inverse[0]), earlier))
             base = inverse
         result = base
         for bit in bin(abs(exponent))[3:]:

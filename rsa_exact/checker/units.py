@@ -27,9 +27,8 @@ class UnitEnclosures:
 
     def units(self, units: Units) -> Interval:
         power = self.facts.taylor().whole_power
-        return reduce(
-            self.intervals.mul, [power([self._unit(u)], n)[0] for u, n in in_order(units)] or [ONES]
-        )
+        factors = [power([self._unit(unit)], exponent)[0] for unit, exponent in in_order(units)]
+        return reduce(self.intervals.mul, factors or [ONES])
 
     def _term(self, term: Germ) -> Interval:
         mul = self.intervals.mul

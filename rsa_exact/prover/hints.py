@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import insort
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cmp_to_key
 from itertools import zip_longest
 from typing import Any
@@ -45,18 +45,11 @@ class HintSearch(Hints):
             self.ranks = {size.key: rank for rank, size in enumerate(self._leaders)}
         return super().leading(sizes)
 
-    def equate(
-        self,
-        first: Number,
-        second: Number,
-        whole: Collection[Node],
-        is_positive: Callable[[Node], bool],
-        deadline: Deadline,
-    ) -> bool:
-        self._cover(split(base)[0] for node in walk([first, second]) for base in _bases_of(node))
+    def with_bases(self, numbers: Sequence[Number], test: Callable[[Sequence[int]], bool]) -> bool:
+        self._cover(split(base)[0] for node in walk(numbers) for base in _bases_of(node))
         while True:
             try:
-                return super().equate(first, second, whole, is_positive, deadline)
+                return test(self.bases)
             except MissingBaseError as missing:
                 self._cover([fmpq(missing.args[0])])
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, cast
 
 from flint import fmpq, fmpq_mpoly
 
-from rsa_exact.algebra.arithmetic import add, from_factors, log, mul, scale, sub
+from rsa_exact.algebra.arithmetic import add, from_factors, log, scale, sub
 from rsa_exact.algebra.cleared import Cleared, bases_of
 from rsa_exact.algebra.nodes import (
     MINUS_ONE,
@@ -24,13 +24,14 @@ from rsa_exact.algebra.nodes import (
     split,
 )
 from rsa_exact.algebra.rewriting import Substitution
+from rsa_exact.checker.facts import logarithm
 from rsa_exact.checker.unproven import UnprovenError
 from rsa_exact.prover.argument import Argument, kept_sum
 from rsa_exact.query.conditions import ANY, NEGATIVE, NOT_NEGATIVE, POSITIVE
 from rsa_exact.support.errors import LimitError
 
 _BUDGET = 200_000  # products of terms, which the checker has to repeat
-_MOST_FACTORED = 2_000  # terms
+_MOST_FACTORED = 8_000  # terms
 _MOST_PEELED = 12  # terms of a coefficient
 _MOST_DEGREE = 200
 
@@ -126,7 +127,7 @@ class Atoms(Cleared):
         if not a > 0 > b:
             return None
         x, y = scale(a, from_factors(first)), scale(-b, from_factors(second))
-        above, below = (add(_logarithm(*factor) for factor in side) for side in (first, second))
+        above, below = (add(logarithm(*factor) for factor in side) for side in (first, second))
         return Peeling(x, y, add([log(-a / b), sub(above, below)]))
 
     def _positive_factors(self, degrees: Degrees, coefficient: fmpq_mpoly) -> tuple[fmpq, list[Factor]]:
@@ -196,10 +197,6 @@ def grouped(polynomial: fmpq_mpoly, inner: Collection[int]) -> dict[Monomial, fm
     return {outer: polynomial.context().from_dict(terms) for outer, terms in groups.items()}
 
 
-def _logarithm(base: Number, exponent: int | Number) -> Number:
-    return mul(fmpq(exponent) if isinstance(exponent, int) else exponent, ONE if base is E else log(base))
-
-
 def _product(factors: Iterable[Factor]) -> Number:
     coefficient, kept = ONE, []
     for base, exponent in factors:
@@ -227,5 +224,5 @@ class _OpenedLogarithms(Substitution):
     def node(self, node: Node) -> Number:
         if isinstance(node, Call) and node.has_logs:
             parts = bases_of(node.argument, lambda number: self.argument.signs(number) == POSITIVE)
-            return add(_logarithm(*part) for part in parts)
+            return add(logarithm(*part) for part in parts)
         return node if all(self.values[child] is child for child in node.children) else super().node(node)

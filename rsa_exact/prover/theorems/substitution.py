@@ -62,7 +62,7 @@ def doubt(polynomial: fmpq_mpoly, signs: Sequence[Signs]) -> float:
     """The share of its terms that may be negative."""
     visible = _without(polynomial, signs, [NOUGHT])
     signed = _without(visible, signs, [ANY])
-    return (len(visible) - sum(c > 0 for c in signed.coeffs())) / (len(visible) or 1)
+    return (len(visible) - sum(c.p > 0 for c in signed.coeffs())) / (len(visible) or 1)
 
 
 def is_positive(polynomial: fmpq_mpoly, signs: Sequence[Signs]) -> bool:
