@@ -11,12 +11,13 @@ import numpy as np
 from rsa_exact.algebra.floats import Floats
 from rsa_exact.distributions.labels import Label, assignments, quoted, read_label
 from rsa_exact.exporter.export import export
-from rsa_exact.fitting.responses import DataTable, Tally, by_item, is_empty
+from rsa_exact.fitting.responses import DataTable, Tally, by_item
 from rsa_exact.loading.load import load, settable
 from rsa_exact.query.syntax import Agent, agents_in, parse_query
 from rsa_exact.support import progress
 from rsa_exact.support.errors import RSAError, remark, unknown
 from rsa_exact.tables.grid import LabelAxis
+from rsa_exact.tables.written import is_empty
 
 EMPTY, UNASKED = "empty", "unasked"  # why a response is left out
 

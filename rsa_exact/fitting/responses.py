@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,12 +9,13 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
+from rsa_exact.algebra.literals import read_text
 from rsa_exact.algebra.nodes import ONE, ZERO
 from rsa_exact.support import quotas
 from rsa_exact.support.errors import RSAError, shorten, unknown
 from rsa_exact.tables.columns import Columns
 from rsa_exact.tables.sheet import is_pandas, read_sheet
-from rsa_exact.tables.written import parse
+from rsa_exact.tables.written import is_empty
 
 
 @dataclass
@@ -99,11 +99,6 @@ class DataTable:
         return f"{self.sheet.place}, {row}"
 
 
-def is_empty(text: str) -> bool:
-    """Blank, or one of the ways of writing NA."""
-    return not text or ((number := parse(text)) is not None and math.isnan(number.value))
-
-
 def by_item(
     responses: Responses, keywords: Collection[str]
 ) -> Mapping[Any, list[tuple[dict[str, str], Tally]]]:
@@ -128,9 +123,9 @@ def _count(text: str | None, place: str) -> fmpq:
 
 
 def _number(text: str, what: str, place: str) -> fmpq:
-    if (number := parse(text)) is None or not abs(number.value) <= 1e15:
+    if (number := read_text(text)) is None or abs(number) > 10**15:
         raise RSAError(
             f"{place}: the {what} {shorten(text) or 'is empty, and so'} is not a number of up to 15 digits",
             "correct it, or remove the row",
         )
-    return number.exact
+    return number

@@ -11,7 +11,7 @@ from rsa_exact.support import quotas
 from rsa_exact.support.errors import RSAError, shorten
 from rsa_exact.tables.entries import NUMBER_TITLE, Block, Reading, Slot, slots_of
 from rsa_exact.tables.sheet import GAP, MADE_UP, Sheet
-from rsa_exact.tables.written import ABSENT, is_number
+from rsa_exact.tables.written import is_number
 
 
 def sheet_block(reading: Reading, sheet: Sheet) -> Block:
@@ -37,7 +37,7 @@ def sheet_block(reading: Reading, sheet: Sheet) -> Block:
     numeric = _number_columns(reading, sheet)
     if reading.has_value(header) or not any(_is_label(reading, header[index], named) for index in numeric):
         value = _value_column(reading, sheet)
-        return Block(_down(reading, sheet, [value], 1), [cell or ABSENT for cell in sheet.column(value)])
+        return Block(_down(reading, sheet, [value], 1), [cell or "NA" for cell in sheet.column(value)])
     reading.is_ordered = False
     totals = [index for index in numeric if reading.is_total(header[index])]
     kept = [index for index in numeric if index not in totals]

@@ -21,7 +21,10 @@ if TYPE_CHECKING:
     from rsa_exact.algebra.floats import Floats
 
 _TRUTH = {"true": ONE, "false": ZERO}
-_IN_DECIMALS = dict.fromkeys(map(ord, f"0123456789.e+-{GAP}"))
+# Rows, with a gap after each cell, of decimals that have up to 15 digits, and of any that are not extreme:
+_SHORT = re.compile(rf"(?:[0-9]{{1,3}}+(?:\.[0-9]{{0,12}}+)?+{GAP})++")
+_MODERATE = re.compile(rf"(?:[0-9]{{1,99}}+(?:\.[0-9]{{0,99}}+)?+(?:[eE][-+]?[0-9]{{1,2}}+|%)?+{GAP})++")
+_WORTH_NUMPY = 1_500  # characters in a row
 
 
 class Meaning:
@@ -56,13 +59,22 @@ def cell_number(text: str) -> fmpq | None:
 
 def row_weights(row: str) -> array[float]:
     """A row's floats. ValueError means that a cell is negative, or no number."""
-    if "." in row:  # decimals seldom repeat, and `float` reads them rightly unless they are extreme
-        plain = GAP + row.replace("E", "e").replace("%", "e-2")
-        is_extreme = "0" * 200 in plain or ("e" in plain and re.search("e[-+]?[0-9]{3}", plain))
-        is_odd = plain.translate(_IN_DECIMALS) or ("-" in plain and GAP + "-" in plain)
-        if not (is_extreme or is_odd or ("%" in row and "e" in row.lower())):
-            return array("d", list(map(float, plain[1:].split(GAP))))
-    return array("d", list(map(_weight, row.split(GAP))))
+    if len(row) > _WORTH_NUMPY and _SHORT.fullmatch(row + GAP):
+        return array("d", _quotients(row + GAP).tobytes())
+    if "." in row and _MODERATE.fullmatch(row + GAP):  # decimals seldom repeat
+        return array("d", map(float, row.replace("%", "e-2").split(GAP)))
+    return array("d", map(_weight, row.split(GAP)))
+
+
+def _quotients(row: str) -> Floats:
+    """Each short decimal's digits over a power of ten. Both are exact, so it is correctly rounded."""
+    import numpy as np
+
+    characters = np.frombuffer(row.encode(), np.uint8)
+    ends, points = (np.flatnonzero(characters == ord(mark)) for mark in (GAP, "."))
+    places, pointed = np.zeros(len(ends), np.int64), ends.searchsorted(points)
+    places[pointed] = ends[pointed] - points - 1
+    return np.fromstring(row[:-1].replace(".", ""), np.int64, sep=GAP) / 10**places
 
 
 @lru_cache(10_000)

@@ -39,7 +39,7 @@ class Sheet:
 
     def column(self, index: int) -> list[str]:
         after = len(self.header) - index
-        if index < after:
+        if index < after:  # a long row is split from its nearer end
             return [row.split(GAP, index + 1)[index] for row in self.rows]
         return [row.rsplit(GAP, after)[-after] for row in self.rows]
 
@@ -58,14 +58,13 @@ class Sheet:
 
     def with_columns(self, indices: Sequence[int]) -> Sheet:
         """The indices ascend."""
-        if len(indices) == len(self.header):
-            return self
-        if indices and indices[0] == len(self.header) - len(indices):  # the last ones, without a look at each
-            rows = [row.split(GAP, indices[0])[-1] for row in self.rows]
-            return replace(self, header=self.header[indices[0] :], rows=rows)
-        kept = list(map(set(indices).__contains__, range(len(self.header))))
-        rows = [GAP.join(compress(row.split(GAP), kept)) for row in self.rows]
-        return replace(self, header=list(compress(self.header, kept)), rows=rows)
+        if indices and indices[-1] - indices[0] == len(indices) - 1:  # neighbours, cut out in one piece
+            before, after = indices[0], len(self.header) - 1 - indices[-1]
+            rows = [row.split(GAP, before)[-1].rsplit(GAP, after)[0] for row in self.rows]
+        else:
+            kept = list(map(set(indices).__contains__, range(len(self.header))))
+            rows = [GAP.join(compress(row.split(GAP), kept)) for row in self.rows]
+        return replace(self, header=[self.header[index] for index in indices], rows=rows)
 
     def with_rows(self, kept: Sequence[bool]) -> Sheet:
         return replace(self, rows=list(compress(self.rows, kept)), lines=list(compress(self.lines, kept)))
@@ -160,7 +159,7 @@ def text_sheet(text: str, path: files.FilePath) -> Sheet:
 def _separator(lines: Iterable[str]) -> str:
     """The mark that splits most of the first lines. Spaces come last, as write.table and savetxt use them."""
     filled = (line for line in lines if line.strip() and not line.startswith(("#", "```")))
-    first = [line[:10_000].strip(" ") for line in islice(filled, _GLANCE)]
+    first = [line[:2_000].strip(" ") for line in islice(filled, _GLANCE)]
 
     def split(mark: str) -> list[list[str]]:
         records = (next(csv.reader([line], delimiter=mark, skipinitialspace=True)) for line in first)

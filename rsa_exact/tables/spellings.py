@@ -9,11 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rsa_exact.algebra.literals import read_text
+from rsa_exact.algebra.rationals import as_float
+from rsa_exact.tables import written
 from rsa_exact.tables.sheet import GAP
-from rsa_exact.tables.written import ABSENT, parse
 
 BLANK, DECIMAL, PERCENTAGE, FRACTION, NOT_AVAILABLE, NO_NUMBER = range(6)  # NaN and infinity are decimals
-SPELLING = np.dtype([("value", "f8"), ("digits", "i2"), ("last", "i2"), ("kind", "i1")])  # see Written
+# `digits` are the significant ones, and the last of them counts the power of ten that `last` gives.
+SPELLING = np.dtype([("value", "f8"), ("digits", "i2"), ("last", "i2"), ("kind", "i1")])
 _WIDTH, _CHUNK = 40, 50_000
 _IN_MANTISSAS = b"0123456789.+-"
 
@@ -38,9 +41,8 @@ def spellings(rows: Sequence[str]) -> NDArray[Any]:
     """A record for each cell of the rows, which are equally wide."""
     if isinstance(rows, ArrayRows) and rows.table.size > _CHUNK and rows.table.dtype.kind == "f":
         values, full = rows.table.ravel(), np.finfo(rows.table.dtype).precision
-        if (
-            spellings(ArrayRows(values[None, :: len(values) // 997]))["digits"].max() > full
-        ):  # none is rounded
+        sample = spellings(ArrayRows(values[None, :: len(values) // 997]))
+        if sample["digits"].max() > full:  # none is rounded
             return _floats(values, full + 2)
     step = max(1, _CHUNK // (rows[0].count(GAP) + 1))
     return np.concatenate([_chunk(GAP.join(rows[at : at + step])) for at in range(0, len(rows), step)])
@@ -79,16 +81,20 @@ def _decimals(texts: NDArray[Any], lengths: NDArray[Any]) -> NDArray[Any]:
     start = lengths - np.char.str_len(np.char.lstrip(texts, b"+-0."))
     found["digits"] = end - start - (point >= start)
     found["last"] = exponents - np.where(point < 0, 0, end - point - 1)
-    found["kind"][abs(exponents) > 999] = BLANK  # `parse` knows the limit
+    found["kind"][abs(exponents) > 999] = BLANK  # `read_text` knows the limit
     return found
 
 
 def _record(text: str) -> tuple[float, int, int, int]:
-    if (number := parse(text)) is None:
-        return np.nan, 0, 0, NO_NUMBER
-    kinds = {
-        NOT_AVAILABLE: number.text == ABSENT,
-        PERCENTAGE: "%" in text,
-        FRACTION: text[0] != "#" and "/" in text,
-    }
-    return number.value, number.digits, number.last, next((k for k in kinds if kinds[k]), DECIMAL)
+    if (exact := read_text(text)) is not None:
+        if match := written.DECIMAL.fullmatch(text):
+            whole, fraction, exponent, percent = match.groups("")
+            digits, last = len((whole + fraction).lstrip("0")), int(exponent or 0) - len(fraction)
+            return as_float(exact), digits, last - 2 * len(percent), PERCENTAGE if percent else DECIMAL
+        if written.FRACTION.fullmatch(text):
+            return as_float(exact), 17, -400, FRACTION
+    if written.INFINITY.fullmatch(text):
+        return -np.inf if text[0] in "-−" else np.inf, 0, 0, DECIMAL
+    if written.NAN.fullmatch(text):
+        return np.nan, 0, 0, DECIMAL
+    return np.nan, 0, 0, NOT_AVAILABLE if written.ABSENT.fullmatch(text) else NO_NUMBER

@@ -14,7 +14,9 @@ from flint import arb, fmpq
 
 from rsa_exact.algebra.balls import as_fraction, precision
 from rsa_exact.algebra.floats import TOLERANCE
+from rsa_exact.algebra.literals import read_text
 from rsa_exact.algebra.nodes import ZERO
+from rsa_exact.algebra.rationals import as_float
 from rsa_exact.algebra.reading import read_number
 from rsa_exact.algebra.signs import compare
 from rsa_exact.equations.language import Mask
@@ -26,7 +28,6 @@ from rsa_exact.tables.entries import Reading
 from rsa_exact.tables.matching import Results
 from rsa_exact.tables.results import read_results
 from rsa_exact.tables.spellings import BLANK, DECIMAL, NOT_AVAILABLE, PERCENTAGE
-from rsa_exact.tables.written import parse
 from rsa_exact.verifier.frame import Frame
 from rsa_exact.verifier.precision import precision_of, shortest
 from rsa_exact.verifier.sampling import sampling_error
@@ -151,10 +152,10 @@ class CellComparison:
 
     def _result(self, cell: int) -> fmpq:
         """As it was written, unless it was read as a percentage or spelled shorter."""
-        value, written = float(self.values.flat[cell]), parse(self.results.text(cell))
-        if written is None or written.value != value:
-            written = parse(f"{value:.15g}")
-        return written.exact if written else ZERO
+        value, written = float(self.values.flat[cell]), read_text(self.results.text(cell))
+        if written is None or as_float(written) != value:
+            written = read_text(f"{value:.15g}")
+        return written or ZERO
 
     def _are_shares(self) -> Mask:
         """For each row. However few the draws of a distribution are, their shares sum to 1."""

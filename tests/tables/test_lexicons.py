@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 from sympy import Rational
 
 from rsa_exact import Model, RSAError, load
+from rsa_exact.tables.meaning import row_weights
+from rsa_exact.tables.sheet import GAP
 
 CLEAN = ",tall,très tall,cost\nsome,1,0.5,0\nall,0,1,0\nmost,0,1,0\nprior,0.25,0.75,\n"
 ROWS = [line.split(",") for line in CLEAN.splitlines()]
@@ -29,7 +31,7 @@ SAVED = {
     "bom and crlf": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
     "old mac": CLEAN.replace("\n", "\r"),
     "utf-16 with tabs": joined(ROWS, "\t").encode("utf-16"),
-    "utf-16 with no mark": CLEAN.encode("utf-16-le"),
+    "utf-16, big end first": ("\ufeff" + CLEAN).encode("utf-16-be"),
     "windows-1252": CLEAN.encode("cp1252"),
     "decimal commas": joined(ROWS, ";").replace(".", ","),
     "declared separator": "sep=;\n" + joined(ROWS, ";"),
@@ -131,6 +133,11 @@ def test_floats_are_correctly_rounded_and_cells_stay_exact(tmp_path, rows):
     assert [[Fraction(str(1 * meaning(f"u{n}", s))) for s in "ab"] for n in range(len(rows))] == exact
 
 
+@given(st.lists(st.from_regex(r"[0-9]{1,3}(\.[0-9]{0,12})?", fullmatch=True), min_size=1, max_size=9))
+def test_a_long_row_of_short_decimals_is_correctly_rounded(cells):
+    assert row_weights(GAP.join(cells * 800)).tolist() == list(map(float, cells)) * 800
+
+
 def test_only_zero_is_zero_as_a_float(tmp_path):
     text = f",a,b\nu,1.0e-400,0.0\nv,0.{'0' * 400}1,0"
     assert (load(lexicon(tmp_path, text)).meaning.floats() > 0).tolist() == [[True, False]] * 2
@@ -174,6 +181,7 @@ def test_an_utterance_may_be_called_total_and_labels_may_be_numbers(tmp_path):
         (",a,b\nu,1,1\nprior,0,0", "0 everywhere"),
         (",a,b\nu,1,0", "nothing true to say when state=b"),
         (b"PK\x03\x04\x00\x00\x08\x00\xff\x01\x02" * 9, "not a text file"),
+        (CLEAN.encode("utf-16-le"), "in UTF-8"),  # with no byte order mark
     ],
 )
 def test_a_bad_lexicon_says_why(cli, tmp_path, content, words):

@@ -1,4 +1,4 @@
-import math
+from decimal import Decimal
 
 import pandas as pd
 import pytest
@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 
 from rsa_exact import RSAError
 from rsa_exact.tables.sheet import GAP, read_sheet
-from rsa_exact.tables.spellings import BLANK, NO_NUMBER, spellings
-from rsa_exact.tables.written import parse
+from rsa_exact.tables.spellings import BLANK, DECIMAL, FRACTION, NO_NUMBER, NOT_AVAILABLE, spellings
 
 TRIALS = pd.DataFrame({"word": ["some, not all", "two\nlines"], "n": [3, 12], "rating": [0.5, 0.25]})
 RECORDS = [["some, not all", "3", "0.5"], ["two\nlines", "12", "0.25"]]
@@ -48,15 +47,27 @@ def test_a_header_that_is_not_there_is_named():
 
 
 NUMBERS = st.from_regex(r"[-+]?[0-9]{0,3}\.?[0-9]{1,45}([eE][-+]?[0-9]{1,3})?%?|[0-9]\.", fullmatch=True)
-OTHERS = st.sampled_from(["", "NA", "nan", "-inf", "1/3", "1-2", "e", ".", "1_0", "−0.5", "1e-2000", "1\0"])
+OTHERS = {
+    "": (0, BLANK),
+    "NA": (float("nan"), NOT_AVAILABLE),
+    "nan": (float("nan"), DECIMAL),
+    "-inf": (float("-inf"), DECIMAL),
+    "1/3": (1 / 3, FRACTION),
+    "−0.5": (-0.5, DECIMAL),
+    "1e-2000": (0, DECIMAL),
+} | dict.fromkeys(["1-2", "e", ".", "1_0", "1\0"], (float("nan"), NO_NUMBER))
 
 
-@given(st.lists(NUMBERS | st.floats().map(repr), min_size=1), st.lists(OTHERS, max_size=2))
-def test_arrays_of_spellings_agree_with_exact_reading(numbers, others):
-    texts = numbers + others
-    for text, (value, digits, last, kind) in zip(texts, spellings([GAP.join(texts)]).tolist(), strict=True):
-        if (number := parse(text)) is None:
-            assert kind == (NO_NUMBER if text else BLANK)
-        else:
-            assert (digits, last) == (number.digits, number.last)
-            assert value == number.value or (math.isnan(value) and math.isnan(number.value))
+@given(
+    st.lists(NUMBERS | st.floats(allow_nan=False, allow_infinity=False).map(repr), min_size=1),
+    st.lists(st.sampled_from(list(OTHERS)), max_size=2),
+)
+def test_arrays_of_spellings_agree_with_decimal(numbers, others):
+    found = spellings([GAP.join(numbers + others)]).tolist()
+    for text, (value, digits, last, _) in zip(numbers, found):
+        sign, figures, exponent = Decimal(text.removesuffix("%")).as_tuple()
+        exponent -= 2 * text.endswith("%")
+        assert (digits, last) == (len(figures) * any(figures), exponent)
+        assert value == float(Decimal((sign, figures, exponent)))
+    for text, (value, _, _, kind) in zip(others, found[len(numbers) :], strict=True):
+        assert (value, kind) == pytest.approx(OTHERS[text], rel=0, abs=0, nan_ok=True)
