@@ -2,39 +2,32 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator
 from contextlib import suppress
 
 import numpy as np
 
 from rsa_exact.algebra.arithmetic import div
-from rsa_exact.algebra.nodes import Number
 from rsa_exact.equations import recursion
 from rsa_exact.equations.language import (
     NOTHING,
     UNIT,
     Axes,
-    Axis,
     Leaf,
     Mask,
     NoEquationsError,
     Quantity,
     named,
     normalised,
-    product,
     projected,
     rewritten,
     total,
 )
-from rsa_exact.equations.leaves import Cell, Leaves, all_positive, cells_of
+from rsa_exact.equations.leaves import Leaves, cells_of, require_room
 from rsa_exact.equations.recursion import Noise, Score
 from rsa_exact.equations.tracing import Tracer
-from rsa_exact.model.levels import Level, ListenerLevel, SpeakerLevel, SpeakerPart
-from rsa_exact.model.priors import normalised as normalised_weights
+from rsa_exact.model.levels import Level, ListenerLevel, SpeakerLevel
 from rsa_exact.model.priors import pick, relevant_to, setting_of
 from rsa_exact.model.recursion import Recursion
-from rsa_exact.support import quotas
 from rsa_exact.support.errors import RSAError
 
 
@@ -44,7 +37,6 @@ class Agents:
     def __init__(self, engine: Recursion) -> None:
         self.engine, self.priors, self.leaves = engine, engine.priors, Leaves(engine)
         self._made: list[Quantity] = []  # L0, S1, L1, S2, ...
-        self._is_making = False
 
     def listener(self, depth: int) -> Quantity:
         return self._agent(2 * depth)
@@ -59,25 +51,18 @@ class Agents:
     def weights(self, depth: int, latents: tuple[str, ...]) -> Quantity:
         """A pragmatic listener's prior over the world and these latents, as it was typed."""
         level, kept = self.engine.listener_level(depth), {*self.priors.world, *latents}
-        priors = relevant_to(level.all_priors, kept)
-        own = set(priors) - set(self.priors.priors)
-        weights = product(self.leaves.weights(priors, np.array(True), own, "L"))
+        weights = self.leaves.weights(relevant_to(level.all_priors, kept), np.array(True), "L")
         return total(weights, [axis for axis in weights.axes if axis.name not in kept])
 
     def _agent(self, rank: int) -> Quantity:
-        if self._is_making and rank >= len(self._made):
-            raise NoEquationsError("a part consults the model")
         while (made := len(self._made)) <= rank:
-            depth, self._is_making = (made + 1) // 2, True
-            try:
-                if self._repeats():
-                    self._made.append(self._as_before(f"{'LS'[made % 2]}{depth}"))
-                elif made % 2:
-                    self._made.append(self._speaker(self.engine.speaker_level(depth)))
-                else:
-                    self._made.append(self._listener(self.engine.listener_level(depth)))
-            finally:
-                self._is_making = False
+            depth = (made + 1) // 2
+            if self._repeats():
+                self._made.append(self._as_before(f"{'LS'[made % 2]}{depth}"))
+            elif made % 2:
+                self._made.append(self._speaker(self.engine.speaker_level(depth)))
+            else:
+                self._made.append(self._listener(self.engine.listener_level(depth)))
         return self._made[rank]
 
     def _repeats(self) -> bool:
@@ -100,24 +85,21 @@ class Agents:
             return self._computed_listener(level)
         prior, likelihood = self._pragmatic(level) if level.depth else self._literal(level)
         inferred = self.leaves.axes(self.priors.world + level.inferred)
-        return named(
-            level.name, recursion.listener(prior, likelihood, self._channel(level), inferred), inferred
-        )
+        beliefs = recursion.listener(prior, likelihood, self._channel(level), inferred)
+        return named(level.name, beliefs, inferred)
 
     def _literal(self, level: ListenerLevel) -> tuple[Quantity, Quantity]:
-        leaves, priors = self.leaves, self.engine.semantics.own_priors
+        leaves = self.leaves
         told = projected(leaves.possible, leaves.axes(level.given))
-        weights = leaves.weights(priors, told, set(priors) - set(self.priors.priors), "L0")
-        needed = told & all_positive(weights)
+        prior = leaves.weights(self.engine.semantics.own_priors, told, "L0")
+        needed = told & prior.support
         if (needed & ~leaves.listed(self.priors.space(level.inferred))).any():
             raise NoEquationsError("L0 weighs outcomes that the priors do not list")
-        said = leaves.weights([self.priors.utterances], needed) if level.channel.is_noisy else []
-        return product(weights), product([*said, leaves.meaning(needed)])
+        said = leaves.weights([self.priors.utterances], needed) if level.channel.is_noisy else UNIT
+        return prior, said * leaves.meaning(needed)
 
     def _pragmatic(self, level: ListenerLevel) -> tuple[Quantity, Quantity]:
-        if any(
-            set(prior.names) & set(level.chosen) for prior in set(level.all_priors) - set(self.priors.priors)
-        ):
+        if any(set(prior.names) & set(level.chosen) for prior in level.all_priors if not prior.defines):
             raise NoEquationsError(f"{level.name} has a prior of his own for what the speaker chooses")
         unchosen = tuple(name for name in level.inferred + level.given if name not in level.chosen)
         prior, speaker = self.weights(level.depth, unchosen), self._made[-1]
@@ -140,60 +122,28 @@ class Agents:
         return self._computed_speaker(level, situations, choices)
 
     def _score(self, level: SpeakerLevel, needed: Mask) -> tuple[Quantity, Score]:
-        """Each part is asked only about the choices that the parts before it leave open."""
         leaves, listener = self.leaves, self._made[-1]
-        own = set(level.choice_priors) - {*self.priors.priors, self.priors.utterances}
-        priors = leaves.weights(level.choice_priors, needed, own, "S")
-        needed = needed & all_positive(priors)
+        prior = leaves.weights(level.choice_priors, needed, "S")
         answers = self.engine.scorer(level.depth).understandings.answers
         question = leaves.question(level.qud, answers) if level.qud else None
         understood = recursion.understood(listener, leaves.world, question, self._channel(level))
-        tracer, weights = Tracer(leaves, level, listener, understood), list[Quantity]()
-        if any(part.hears for part in level.parts):
-            heard = total(listener, listener.over)
-            if (needed & ~heard.support).any() and (not level.informs or level.channel.is_noisy):
-                weights.append(leaves.indicator("interpretable", "weight", heard.axes, heard.support))
-            needed = needed & heard.support
+        tracer = Tracer(leaves, level, listener, understood, needed & prior.support)
+        if level.hears:
+            tracer.keep_to_interpretable()
         if not level.informs:
             understood = UNIT
-        elif level.belief:
-            understood = recursion.believed(
-                understood, self._belief(tracer, level.belief, needed), leaves.world
-            )
-        needed = needed & understood.support
-
-        def part(name: str, absent: Quantity) -> Quantity:
-            nonlocal needed
-            if not (source := getattr(level, name)):
-                return absent
-            quantity, allowed = tracer.part(name, source, needed)
-            needed = needed & (quantity if name == "weight" else allowed).support
-            weights.append(allowed)
-            return quantity
-
-        weight, utility = part("weight", UNIT), part("utility", NOTHING)
-        informativity, cost = part("informativity", UNIT), part("cost", NOTHING)
-        return understood, Score(product(priors), product([*weights, weight]), informativity, utility, cost)
-
-    def _belief(self, tracer: Tracer, part: SpeakerPart, needed: Mask) -> Quantity:
-        if part.hears:
-            raise NoEquationsError(f"{part.role} consults the listener")
-        axes, twins = self.leaves.axes(part.variables), tuple(axis.twin for axis in self.leaves.world)
-        _require_room({*axes, *twins, *(set(tracer.understood.axes) - set(self.leaves.world))})
-        worlds = [dict(zip((twin.name for twin in twins), row)) for row in self.priors.worlds.rows()]
-
-        def entries(cell: Cell) -> Iterator[tuple[Cell, Number]]:
-            weights = self.priors.read(tracer.result(part, cell), self.priors.worlds, part.role)
-            return (({**cell, **worlds[w]}, p) for w, p in normalised_weights(weights, part.role).items())
-
-        found = [entry for cell in cells_of(needed, axes) for entry in entries(cell)]
-        return self.leaves.table("belief", "belief", axes + twins, found, twins)
+        elif "belief" in level.parts:
+            understood = recursion.believed(understood, tracer.belief(), leaves.world)
+        tracer.needed = tracer.needed & understood.support
+        weight, utility = tracer.part("weight", UNIT), tracer.part("utility", NOTHING)
+        informativity, cost = tracer.part("informativity", UNIT), tracer.part("cost", NOTHING)
+        return understood, Score(prior, tracer.allowed * weight, informativity, utility, cost)
 
     def _channel(self, level: Level) -> Noise | None:
         if not level.channel.is_noisy:
             return None
         said = self.leaves.utterance
-        _require_room({said, said.twin, *self.leaves.axes(self.priors.variables)})
+        require_room({said, said.twin, *self.leaves.axes(self.priors.variables)})
         entries = [
             ({said.name: u, said.twin.name: heard}, chance)
             for u, chances in enumerate(level.channel.heard)
@@ -208,12 +158,10 @@ class Agents:
             world = self.priors.worlds.cell(pick(cell, self.priors.world))
             assert world is not None
             row = self.engine.speaker(level.depth, pick(cell, level.given))[world]
-            entries += [
-                ({**cell, **level.choices[choice]}, row.probability(choice)) for choice in row.scores()
-            ]
-        return named(
-            level.name, self.leaves.table(level.name, "agent", axes + choices, entries, choices), choices
-        )
+            for choice in row.scores():
+                entries.append(({**cell, **level.choices[choice]}, row.probability(choice)))
+        table = self.leaves.table(level.name, "agent", axes + choices, entries, choices)
+        return named(level.name, table, choices)
 
     def _computed_listener(self, level: ListenerLevel) -> Quantity:
         self.engine.climb(level.depth)
@@ -227,11 +175,5 @@ class Agents:
         if len(spaces) != 1 or not set(level.given).isdisjoint(*spaces):
             raise NoEquationsError(f"{level.name} does not always infer the same variables")
         inferred = self.leaves.axes(*spaces)
-        return named(
-            level.name, self.leaves.table(level.name, "agent", axes + inferred, entries, inferred), inferred
-        )
-
-
-def _require_room(axes: set[Axis]) -> None:
-    if math.prod(map(len, axes)) > quotas.CELLS:
-        raise NoEquationsError("a sum has too many cells")
+        table = self.leaves.table(level.name, "agent", axes + inferred, entries, inferred)
+        return named(level.name, table, inferred)

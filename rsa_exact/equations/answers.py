@@ -48,13 +48,12 @@ class Equations:
 
     def of_agent(self, subject: Subject, setting: Setting) -> System | None:
         """The agent's whole distribution, given these values."""
-        givens = Givens((), {name: {position} for name, position in setting.items()})
 
         def rows(queries: Queries) -> Rows:
             names = [axis.name for axis in queries.agent(subject).over]
             if len(names) > 1 and subject.kind == "S":
                 raise NoEquationsError("the engine lists her choices by their latents first")
-            return queries.consulted(subject, givens, names, {})
+            return queries.consulted(subject, Givens.fixing(setting), names, {})
 
         return self._system(subject.title(setting), rows)
 
@@ -89,9 +88,7 @@ class Equations:
         space = Space(self.engine.priors.values, columns, system.size)
 
         def exactly() -> Sequence[Number]:
-            assert {name: list(column) for name, column in derive().space.columns.items()} == columns, (
-                _OTHER_ROWS
-            )
+            assert list(derive().space.rows(columns)) == list(space.rows()), _OTHER_ROWS
             return derive().weights
 
         weights = Numbers(system.size, exactly, lambda: numerics)

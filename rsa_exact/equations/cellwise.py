@@ -37,6 +37,11 @@ class Cellwise(Generic[T]):
 
     zero: T
     one: T
+    numbers: Callable[[Sequence[Number]], Sequence[T]]
+    add: Callable[[T, T], T]
+    multiply: Callable[[T, T], T]
+    power: Callable[[T, T], T]
+    functions: Mapping[str, Callable[[T], T]]  # inverse, exp and log
 
     def __init__(self) -> None:
         self.factors: dict[Quantity, list[Tabulated]] = {}
@@ -51,64 +56,39 @@ class Cellwise(Generic[T]):
         index, distinct = self(quantity)
         return list(map(distinct.__getitem__, index.ravel()[places].tolist()))
 
-    def numbers(self, numbers: Sequence[Number]) -> Sequence[T]:
-        raise NotImplementedError
-
-    def add(self, left: Any, right: Any) -> T:
-        raise NotImplementedError
-
-    def multiply(self, left: Any, right: Any) -> T:
-        raise NotImplementedError
-
-    def power(self, base: Any, exponent: Any) -> T:
-        raise NotImplementedError
-
-    def call(self, function: str, argument: Any) -> T:
-        raise NotImplementedError
-
     def _step(self, step: Quantity, operands: list[list[Tabulated]]) -> list[Tabulated]:
         """Factors are kept apart, so that a prior cancels from a speaker and like worlds stay alike."""
         if isinstance(step, Leaf):
             return [Tabulated(step.index, [self.zero, *self.numbers(step.numbers[1:])])]
-        zero, factors = self.zero, operands[0]
+        factors = operands[0]
         match step.op:
+            case "named" | "at" | "primed":
+                return [Tabulated(moved(step, x.cells), x.distinct) for x in factors]
             case "product":
                 return [factor for operand in operands for factor in operand]
             case "power":
-                bases, exponent = (
-                    factors if step.is_weight else [self._whole(factors)],
-                    self._whole(operands[1]),
-                )
-                return [self._paired(self._power, x, exponent) for x in bases]
+                bases = factors if step.is_weight else [self._whole(factors)]
+                exponent = self._whole(operands[1])
+                return [self._paired(self._power, base, exponent) for base in bases]
             case "total" | "normalised":
-                inside = [x for x in factors if any(x.varies_with(axis) for axis in step.over)]
-                outside = [x for x in factors if not any(x.varies_with(axis) for axis in step.over)]
+                inside = [x for x in factors if any(map(x.varies_with, step.over))]
+                outside = [x for x in factors if not any(map(x.varies_with, step.over))]
                 totals = self._folded(self._add, self._whole(inside), step.over)
                 if step.op == "total":
                     return [*outside, totals]
-                supports = [Tabulated(np.sign(x.cells), [zero, self.one]) for x in outside]
-                return [*inside, *supports, self._mapped("1/", totals)]
-            case "named" | "at" | "primed":
-                return [x._replace(cells=moved(step, x.cells)) for x in factors]
-        return [self._of_wholes(step, *map(self._whole, operands))]
-
-    def _of_wholes(self, step: Quantity, first: Tabulated, *others: Tabulated) -> Tabulated:
-        zero = self.zero
+                supports = [Tabulated(np.sign(x.cells), [self.zero, self.one]) for x in outside]
+                return [*inside, *supports, self._mapped("inverse", totals)]
+        first, *others = map(self._whole, operands)
         match step.op:
             case "sum":
-                return reduce(partial(self._paired, self._add), others, first)
+                return [reduce(partial(self._paired, self._add), others, first)]
             case "geometric_mean":
-                powers = self._paired(
-                    lambda a, b: self.one if b is zero else self._power(a, b),
-                    first,
-                    *others,
-                )
-                return self._folded(self._multiply, powers, step.over)
+                return [self._folded(self._multiply, self._paired(self._weighted, first, *others), step.over)]
             case "pooled":
-                add = np.frompyfunc(self._add, 2, 1)
-                cells = pool(step, first.objects(), lambda runs, starts: add.reduceat(runs, starts, -1))
-                return self._collected(cells.ravel().tolist(), cells.shape)
-        return self._mapped(step.op, first)
+                add_runs = partial(np.frompyfunc(self._add, 2, 1).reduceat, axis=-1)
+                cells = pool(step, first.objects(), add_runs)
+                return [self._collected(cells.ravel().tolist(), cells.shape)]
+        return [self._mapped(step.op, first)]
 
     def _merged(self, factors: list[Tabulated]) -> list[Tabulated]:
         """One factor of each shape."""
@@ -119,12 +99,9 @@ class Cellwise(Generic[T]):
         return list(by_shape.values())
 
     def _whole(self, factors: list[Tabulated]) -> Tabulated:
-        by_size = sorted(factors, key=lambda x: x.cells.size)
-        return (
-            reduce(partial(self._paired, self._multiply), by_size)
-            if factors
-            else Tabulated(np.array(1), [self.zero, self.one])
-        )
+        if not factors:
+            return Tabulated(np.array(1), [self.zero, self.one])
+        return reduce(partial(self._paired, self._multiply), sorted(factors, key=lambda x: x.cells.size))
 
     def _add(self, left: T, right: T) -> T:
         return right if left is self.zero else left if right is self.zero else self.add(left, right)
@@ -137,48 +114,51 @@ class Cellwise(Generic[T]):
     def _power(self, base: T, exponent: T) -> T:
         return base if base is self.zero or base is self.one else self.power(base, exponent)
 
+    def _weighted(self, value: T, weight: T) -> T:
+        return self.one if weight is self.zero else self._power(value, weight)
+
     def _mapped(self, function: str, x: Tabulated) -> Tabulated:
-        first = self.one if function == "exp" else self.zero
-        places, distinct = self._collected([first, *(self.call(function, value) for value in x.distinct[1:])])
+        at_zero = self.one if function == "exp" else self.zero
+        places, distinct = self._collected([at_zero, *map(self.functions[function], x.distinct[1:])])
         return Tabulated(np.asarray(places[x.cells]), distinct)
 
     def _paired(self, function: Callable[[T, T], T], left: Tabulated, right: Tabulated) -> Tabulated:
         if (cells := np.broadcast(left.cells, right.cells)).size <= _FEW:
-            return self._collected(
-                [function(left.distinct[a], right.distinct[b]) for a, b in cells], cells.shape
-            )
+            results = [function(left.distinct[a], right.distinct[b]) for a, b in cells]
+            return self._collected(results, cells.shape)
         width = len(right.distinct)
         pairs = left.cells * width + right.cells
-        if len(left.distinct) * width <= 8 * pairs.size:
+        if len(left.distinct) * width <= 8 * pairs.size:  # then counting is quicker than sorting
             is_met = np.bincount(pairs.ravel()) > 0
-            found, index = np.flatnonzero(is_met), (is_met.cumsum() - 1)[pairs]
+            met, index = np.flatnonzero(is_met), (is_met.cumsum() - 1)[pairs]
         else:
-            found, index = np.unique(pairs, return_inverse=True)
-        lefts, rights = (
-            map(x.distinct.__getitem__, at.tolist()) for x, at in zip((left, right), np.divmod(found, width))
-        )
-        places, distinct = self._collected(list(map(function, lefts, rights)))
+            met, index = np.unique(pairs, return_inverse=True)
+        results = [
+            function(left.distinct[pair // width], right.distinct[pair % width]) for pair in met.tolist()
+        ]
+        places, distinct = self._collected(results)
         return Tabulated(places[index].reshape(pairs.shape), distinct)
 
     def _folded(self, function: Callable[[T, T], T], x: Tabulated, over: Axes) -> Tabulated:
-        """Neighbours are joined in pairs, so that rows which are partly alike share that work."""
         for dimension in [axis.dimension for axis in over if x.varies_with(axis)]:
             if x.cells.size <= _FEW:
                 joined = np.frompyfunc(function, 2, 1).reduce(x.objects(), dimension, keepdims=True)
                 x = self._collected(joined.ravel().tolist(), joined.shape)
-            while (count := x.cells.shape[dimension]) > 1:
-                firsts, seconds = (
-                    x.cells.take(np.arange(start, count - count % 2, 2), dimension) for start in (0, 1)
-                )
-                cells, distinct = self._paired(
-                    function, Tabulated(firsts, x.distinct), Tabulated(seconds, x.distinct)
-                )
-                if count % 2:  # the last waits for the next round
-                    last = x.cells.take([-1], dimension)
-                    cells = np.concatenate([cells, np.sign(last) * (last + len(distinct))], dimension)
-                    distinct = [*distinct, *x.distinct]
-                x = Tabulated(cells, distinct)
+            while x.cells.shape[dimension] > 1:
+                x = self._halved(function, x, dimension)
         return x
+
+    def _halved(self, function: Callable[[T, T], T], x: Tabulated, dimension: int) -> Tabulated:
+        """Neighbours are joined in pairs, so that rows which are partly alike share that work."""
+        count = x.cells.shape[dimension]
+        firsts = Tabulated(x.cells.take(range(0, count - 1, 2), dimension), x.distinct)
+        seconds = Tabulated(x.cells.take(range(1, count, 2), dimension), x.distinct)
+        joined = self._paired(function, firsts, seconds)
+        if count % 2 == 0:
+            return joined
+        last = x.cells.take([-1], dimension)  # it waits for the next round
+        cells = np.concatenate([joined.cells, np.sign(last) * (last + len(joined.distinct))], dimension)
+        return Tabulated(cells, [*joined.distinct, *x.distinct])
 
     def _collected(self, results: list[T], shape: tuple[int, ...] = (-1,)) -> Tabulated:
         """Results that are one object, as many zeros are, get one place."""
@@ -189,44 +169,30 @@ class Cellwise(Generic[T]):
 
 
 class Exactly(Cellwise[Number]):
-    zero, one = ZERO, ONE
-
-    def numbers(self, numbers: Sequence[Number]) -> Sequence[Number]:
-        return numbers
-
-    def add(self, left: Number, right: Number) -> Number:
-        return arithmetic.add((left, right))
-
-    def multiply(self, left: Number, right: Number) -> Number:
-        return arithmetic.mul(left, right)
-
-    def power(self, base: Number, exponent: Number) -> Number:
-        return arithmetic.power(base, exponent)
-
-    def call(self, function: str, argument: Number) -> Number:
-        return arithmetic.power(argument, -1) if function == "1/" else getattr(arithmetic, function)(argument)
+    def __init__(self) -> None:
+        super().__init__()
+        self.zero, self.one, self.numbers = ZERO, ONE, list
+        self.add = lambda left, right: arithmetic.add((left, right))
+        self.multiply, self.power = arithmetic.mul, arithmetic.power
+        self.functions = {
+            "inverse": partial(arithmetic.div, ONE),
+            "exp": arithmetic.exp,
+            "log": arithmetic.log,
+        }
 
 
 class InBalls(Cellwise[arb]):
     """Use inside `precision`."""
 
-    zero, one = arb(0), arb(1)
-
     def __init__(self, at: Mapping[str, fmpq]) -> None:
         super().__init__()
-        self.balls = Balls(at)
+        self.zero, self.one, self.numbers, self._balls = arb(0), arb(1), self._enclosed, Balls(at)
+        self.add, self.multiply, self.power = arb.__add__, arb.__mul__, _ball_power
+        self.functions = {"inverse": self.one.__truediv__, "exp": arb.exp, "log": arb.log}
 
-    def numbers(self, numbers: Sequence[Number]) -> Sequence[arb]:
-        return [self.zero if x.is_zero() else self.one if x == 1 else x for x in self.balls(numbers)]
+    def _enclosed(self, numbers: Sequence[Number]) -> list[arb]:
+        return [self.zero if x.is_zero() else self.one if x == 1 else x for x in self._balls(numbers)]
 
-    def add(self, left: arb, right: arb) -> arb:
-        return left + right
 
-    def multiply(self, left: arb, right: arb) -> arb:
-        return left * right
-
-    def power(self, base: arb, exponent: arb) -> arb:
-        return base**exponent if base > 0 or exponent > 0 else arb("nan")  # an unseen 0 would give 0**0 = 1
-
-    def call(self, function: str, argument: arb) -> arb:
-        return 1 / argument if function == "1/" else getattr(argument, function)()
+def _ball_power(base: arb, exponent: arb) -> arb:
+    return base**exponent if base > 0 or exponent > 0 else arb("nan")  # an unseen 0 would give 0**0 = 1

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import cache, cached_property
-from itertools import chain, count
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -22,17 +21,22 @@ from rsa_exact.equations.language import (
     Leaf,
     Mask,
     NoEquationsError,
+    Quantity,
     Question,
     ordered,
+    product,
     projected,
     shape_of,
 )
+from rsa_exact.equations.meaning import MeaningTable
 from rsa_exact.model.agents import Listener
 from rsa_exact.model.memory import remembered
 from rsa_exact.model.priors import Prior, pick
 from rsa_exact.model.recursion import Recursion
+from rsa_exact.support import quotas
 
 Cell = Mapping[str, int]  # a position on each of some axes
+WEIGHTS = ("meaning", "prior", "latent-prior", "utterance-prior", "weight", "belief", "channel", "agent")
 _MOST_AXES = 30  # NumPy 1 has 32 dimensions
 _FEW_CELLS = 20_000
 _MOST_WASTE = 8  # cells of a dense array for each one that the priors list
@@ -80,16 +84,14 @@ class Leaves:
         entries = [({axis.name: at}, numeric_value(axis.name, label)) for at, label in enumerate(axis.labels)]
         return self.table(axis.name, "labels", (axis,), entries)
 
-    def weights(
-        self, priors: Sequence[Prior], live: Mask, own: Iterable[Prior] = (), owner: str = ""
-    ) -> list[Leaf]:
-        """Priors that come after their parents. Those among `own` are named after their owner."""
+    def weights(self, priors: Sequence[Prior], live: Mask, owner: str = "") -> Quantity:
+        """The product of priors that come after their parents. An agent's own are named after that owner."""
         found = []
         for prior in priors:
-            name = f"P_{owner}" if prior in own else "P"
+            name = "P" if prior.defines else f"P_{owner}"
             found.append(self._prior(prior, name, live) if prior.parents else self._plain_prior(prior, name))
             live = live & found[-1].support
-        return found
+        return product(found)
 
     @remembered
     def _plain_prior(self, prior: Prior, name: str) -> Leaf:
@@ -115,55 +117,26 @@ class Leaves:
         ]
         mask = np.array(False)
         for priors in [{}, *own]:
-            mask = mask | all_positive(self.weights(self.priors.replacing(priors, "prior"), np.array(True)))
+            mask = mask | self.weights(self.priors.replacing(priors, "prior"), np.array(True)).support
         return mask
 
     def listed(self, space: Space) -> Mask:
         """The outcomes of a space, whatever their weights."""
         axes = ordered(self.axes(space.variables))
-        mask = np.zeros([len(axis) for axis in axes], bool)
-        mask[tuple(np.asarray(space.columns[axis.name]) for axis in axes)] = True
+        mask = np.ones([len(axis) for axis in axes], bool)
+        if space.size < mask.size:
+            mask[...] = False
+            mask[tuple(np.asarray(space.columns[axis.name]) for axis in axes)] = True
         return mask.reshape(shape_of(axes))
 
     def meaning(self, needed: Mask) -> Leaf:
-        function, source = self.recursion.meaning, self.recursion.model.meaning
-        axes = ordered([self.utterance, *self.axes(function.names)])
-        mask = np.broadcast_to(projected(needed, axes[1:]), shape_of(axes))
-
-        @cache
-        def results() -> list[Any]:
-            columns, size = _columns(mask[:1], axes[1:]), int(mask[0].sum())
-            rows = (function.column(columns, size, {"utterance": said}) for said in self.utterance.labels)
-            return list(chain.from_iterable(rows))
+        meaning = MeaningTable(self.recursion, self.axis, needed)
 
         def exact() -> Leaf:
-            index = np.zeros(mask.shape, np.intp)
-            numbers: dict[int, Number] = {id(ZERO): ZERO, id(ONE): ONE}
-            if set(map(type, results())) == {bool}:
-                index[mask] = np.frombuffer(bytes(results()), np.uint8)
-            else:  # the reader keeps equal weights as one object
-                weights = self.reader.weights(results(), lambda _: function.role)
-                numbers.update(zip(map(id, weights), weights))
-                index[mask] = list(map(dict(zip(numbers, count())).__getitem__, map(id, weights)))
-            results.cache_clear()
-            return self._once("meaning", "meaning", axes, index, list(numbers.values()))
+            return self._once("meaning", "meaning", meaning.axes, *meaning.exactly())
 
-        if mask.size <= _FEW_CELLS:
-            return exact()
-        if hasattr(source, "floats") and len(axes) == 2:  # a lexicon has them at hand
-            rows, columns = (
-                [values.position(label) for label in axis.labels]
-                for values, axis in zip((source.utterances, source.states), axes)  # type: ignore[attr-defined]
-            )
-            return FloatLeaf(
-                axes, source.floats()[np.ix_(rows, columns)].reshape(mask.shape) * mask, 2.0**-53, exact
-            )
-        if {bool, int} < {bool, int, *map(type, results())} <= {bool, int, float, np.float64}:
-            floats = np.zeros(mask.shape)
-            floats[mask] = results()
-            if (floats >= 0).all():  # a float may stand for a short number that is a few roundings away
-                return FloatLeaf(axes, floats, 2e-14, exact)
-        return exact()
+        found = meaning.floats() if meaning.mask.size > _FEW_CELLS else None
+        return FloatLeaf(meaning.axes, *found, exact) if found else exact()
 
     def question(self, function: Function, partition: Callable[[Cell], Sequence[int]]) -> Question:
         """`partition` gives each listed world's answer, for the latents that the function names."""
@@ -174,9 +147,6 @@ class Leaves:
         for cell in cells_of(self.possible, latents):
             answers[tuple(worlds + list(cell.values()))] = partition(cell)
         return Question(axes, answers.reshape(shape_of(axes)), function)
-
-    def labels(self, cell: Cell) -> dict[str, Any]:
-        return self.priors.labels(cell)
 
     def _once(
         self, name: str, part: str, axes: Axes, index: Indices, numbers: list[Number], over: Axes = ()
@@ -193,9 +163,6 @@ class Leaves:
         return is_positive(number) and self.reader.context.signed().isdisjoint(parameters_of([number]))
 
 
-WEIGHTS = ("meaning", "prior", "latent-prior", "utterance-prior", "weight", "belief", "channel", "agent")
-
-
 def cells_of(mask: Mask, axes: Sequence[Axis]) -> Iterator[dict[str, int]]:
     """Each cell of the axes for which the mask holds somewhere."""
     axes = ordered(axes)
@@ -204,17 +171,6 @@ def cells_of(mask: Mask, axes: Sequence[Axis]) -> Iterator[dict[str, int]]:
     return (dict(zip(names, positions)) for positions in np.argwhere(compact).tolist())
 
 
-def all_positive(weights: Iterable[Leaf]) -> Mask:
-    mask = np.array(True)
-    for weight in weights:
-        mask = mask & weight.support
-    return mask
-
-
-def _columns(mask: Mask, axes: Axes) -> dict[str, list[Any]]:
-    """Each axis's label in each cell of the mask."""
-    positions = np.nonzero(mask) if axes else ()
-    return {
-        axis.name: np.fromiter(axis.labels, object, len(axis))[positions[axis.dimension]].tolist()
-        for axis in axes
-    }
+def require_room(axes: set[Axis]) -> None:
+    if math.prod(map(len, axes)) > quotas.CELLS:
+        raise NoEquationsError("a sum has too many cells")

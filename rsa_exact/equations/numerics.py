@@ -62,7 +62,7 @@ class Numerics:
 
     def is_quicker(self, points: int) -> bool:
         """Than the exact graph, which pays over many points if it is deep or its speakers share rows."""
-        return points <= _FEW or not (self._is_deep or self._shares_rows)
+        return points <= _FEW or not (len(self._agents) > _DEEP or self._shares_rows)
 
     def floats(self, at: Mapping[str, Floats], points: int, tolerance: float = TOLERANCE) -> Floats:
         """A row for each point, within this relative error. It is NaN where a number cannot be settled."""
@@ -109,19 +109,24 @@ class Numerics:
 
     def balls(self, at: Mapping[str, fmpq], bits: int) -> Iterator[list[arb]]:
         """A ball for each row, at rising precisions. Each list is yielded inside its `precision`."""
-        system, most = self.system, max(_MOST_BITS, 8 * bits)
-        agents = [step for step in self._steps if step.op == "named"]
+        system, wanted, most = self.system, bits, max(_MOST_BITS, 8 * bits)
         while bits <= most:
             with precision(bits):
                 interpreter = InBalls(at)
-                for done in range(_DEEP, len(agents), _DEEP):
-                    if not all(ball.rel_accuracy_bits() > 16 for ball in interpreter(agents[done]).distinct):
-                        growth = min(16, 1.2 * len(agents) / max(done - _DEEP, 1))  # each level loses as much
-                        break
-                else:
-                    yield interpreter.rows(system.answer, system.places(system.answer.axes))
-                    growth = 4 if bits < 4096 else 2
-            bits = int(bits * growth)
+                if bits < most and (needed := self._bits_needed(interpreter, bits)):
+                    bits = min(wanted + needed, most)
+                    continue
+                yield interpreter.rows(system.answer, system.places(system.answer.axes))
+            bits *= 4 if bits < 4096 else 2
+
+    def _bits_needed(self, interpreter: InBalls, bits: int) -> int | None:
+        """What a deep recursion will lose, once its first agents show that this is nearly all the bits."""
+        for done in range(_DEEP, len(self._agents), _DEEP):
+            kept = min(ball.rel_accuracy_bits() for ball in interpreter(self._agents[done]).distinct)
+            lost = (bits - max(kept, 0)) * len(self._agents) // done  # each level loses about as much
+            if lost > bits - 16:
+                return max(lost * 5 // 4, bits * 3 // 2)
+        return None
 
     def _floats_of_balls(self, at: Mapping[str, fmpq]) -> list[float]:
         found = [math.nan] * self.system.size
@@ -132,14 +137,14 @@ class Numerics:
         return found
 
     def _in_floats(self, at: Mapping[str, Floats]) -> Iterator[Logs]:
-        for kind in [] if self._is_deep else _KINDS:
+        for kind in _KINDS if len(self._agents) <= _DEEP else []:
             if kind not in self._programs:
                 with self.workspace.lock:
                     self._programs[kind] = self._program(kind)
             yield self._programs[kind](at)
 
     def _program(self, kind: Any) -> Callable[[Mapping[str, Floats]], Logs]:
-        factor, log, *_ = self.workspace.lowering(self.system.answer)
+        factor, log, *_ = self.workspace.lowering.form(self.system.answer)
         roots = [log or self.workspace.lowering.zero, *([factor] if factor else [])]
         program = FloatProgram(roots, kind, self.workspace.known)
         places = [(root.size, self.system.places(root.axes)) for root in roots]
@@ -177,8 +182,8 @@ class Numerics:
         return max(step.size for step in self._steps)
 
     @cached_property
-    def _is_deep(self) -> bool:
-        return sum(step.op == "named" for step in self._steps) > _DEEP
+    def _agents(self) -> list[Quantity]:
+        return [step for step in self._steps if step.op == "named"]
 
     @cached_property
     def _shares_rows(self) -> bool:

@@ -71,13 +71,11 @@ class Queries:
         operands = list(map(self.rows, expression.operands))
         widest = max(operands, key=lambda rows: len(rows.given + rows.variables))
         for rows in operands:
-            if {*rows.given, *rows.variables} - {*widest.given, *widest.variables} or (
-                widest.listed & ~rows.listed
-            ).any():
+            is_narrower = {*rows.given, *rows.variables} <= {*widest.given, *widest.variables}
+            if not is_narrower or (widest.listed & ~rows.listed).any():
                 raise NoEquationsError("the tables have different rows")
-        return widest._replace(
-            answer=_operated(expression.name, [rows.answer for rows in operands], widest.listed)
-        )
+        answer = _operated(expression.name, [rows.answer for rows in operands], widest.listed)
+        return widest._replace(answer=answer)
 
     def consulted(self, subject: Subject, givens: Givens, names: Sequence[str], asked: Allowed) -> Rows:
         """P(names, and what is `asked` | givens), for the agent."""
@@ -85,19 +83,18 @@ class Queries:
         ranging, allowed = givens
         about = {axis.name for axis in agent.over}
         split = [name for name in ranging if name not in subject.needs]
-        if not about >= {*split, *names, *asked, *(allowed.keys() - set(subject.needs))} or set(names) & set(
-            ranging
-        ):
+        if not about >= {*split, *names, *asked, *(allowed.keys() - set(subject.needs))}:
             raise NoEquationsError("the query names a variable that the agent does not infer")
+        if len({*ranging, *names}) < len(ranging) + len(names):
+            raise NoEquationsError("a variable ranges twice")
         fixed = {leaves.axis[name]: min(allowed[name]) for name in subject.needs if name not in ranging}
         conditions = [self._condition(name, kept) for name, kept in allowed.items() if name in about]
         kept = set(leaves.axes([*names, *asked])) - set(leaves.axes(split))
 
         (definition,) = agent.operands
         weights = definition.operands[0] if definition.op == "normalised" else agent
-        weights = total(
-            product([at(weights, fixed), *conditions]), set(agent.over) - kept - set(leaves.axes(split))
-        )
+        summed = set(agent.over) - kept - set(leaves.axes(split))
+        weights = total(product([at(weights, fixed), *conditions]), summed)
         has_weight = total(weights, kept).support
         answer = named(subject.name, normalised(weights, kept), language.ordered(kept))
         answer = product([answer, *(self._condition(name, positions) for name, positions in asked.items())])

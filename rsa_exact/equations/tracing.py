@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
-from typing import Any
 
 from flint import fmpq
 
@@ -16,7 +15,7 @@ from rsa_exact.algebra.reading import read_number, read_utility
 from rsa_exact.distributions.labels import Label
 from rsa_exact.equations import language
 from rsa_exact.equations.language import UNIT, Mask, NoEquationsError, Quantity, at, constant, total
-from rsa_exact.equations.leaves import Cell, Leaves, cells_of
+from rsa_exact.equations.leaves import Cell, Leaves, cells_of, require_room
 from rsa_exact.model.levels import SpeakerLevel, SpeakerPart
 
 _PLACEHOLDER = "?"  # starts the name of one, which no parameter's can
@@ -24,44 +23,65 @@ _MOST_TERMS = 12
 
 
 class Tracer:
-    def __init__(self, leaves: Leaves, level: SpeakerLevel, listener: Quantity, understood: Quantity) -> None:
+    """Each part is asked only about the `needed` cells: those that the parts before it leave open."""
+
+    def __init__(
+        self, leaves: Leaves, level: SpeakerLevel, listener: Quantity, understood: Quantity, needed: Mask
+    ) -> None:
         self.leaves, self.level, self.listener, self.understood = leaves, level, listener, understood
+        self.needed = needed
+        self.allowed: Quantity = UNIT  # 0 for a choice that is ruled out, though its score would not be 0
         self._placeholders: dict[Hashable, Node] = {}
         self.readings: dict[Node, Quantity] = {}
 
-    def part(self, name: str, part: SpeakerPart, needed: Mask) -> tuple[Quantity, Quantity]:
-        """The part where it is needed, and a weight that is 0 where it is minus infinity."""
-        leaves, axes = self.leaves, self.leaves.axes(part.variables)
-        results = [(cell, self._read(name, part, cell)) for cell in cells_of(needed, axes)]
-        allowed = UNIT
-        if any(number is None for _, number in results):
-            finite = [(cell, ONE) for cell, number in results if number is not None]
-            allowed = leaves.table("allowed", "weight", axes, finite)
+    def keep_to_interpretable(self) -> None:
+        """She who consults her listener says nothing that he cannot interpret."""
+        heard = total(self.listener, self.listener.over)
+        if (self.needed & ~heard.support).any() and (not self.level.informs or self.level.channel.is_noisy):
+            self.allowed *= self.leaves.indicator("interpretable", "weight", heard.axes, heard.support)
+        self.needed = self.needed & heard.support
 
+    def belief(self) -> Quantity:
+        """Over the twins of the world's axes."""
+        leaves, part = self.leaves, self.level.parts["belief"]
+        if part.hears:
+            raise NoEquationsError(f"{part.role} consults the listener")
+        axes, twins = leaves.axes(part.variables), tuple(axis.twin for axis in leaves.world)
+        require_room({*axes, *twins, *(set(self.understood.axes) - set(leaves.world))})
+        worlds = [dict(zip((twin.name for twin in twins), row)) for row in leaves.priors.worlds.rows()]
+        entries = [
+            ({**cell, **worlds[world]}, chance)
+            for cell in cells_of(self.needed, axes)
+            for world, chance in part.read(part.result(cell), part.role).items()
+        ]
+        return leaves.table("belief", "belief", axes + twins, entries, twins)
+
+    def part(self, name: str, absent: Quantity) -> Quantity:
+        if not (part := self.level.parts.get(name)):
+            return absent
+        leaves, axes = self.leaves, self.leaves.axes(part.variables)
+        results = [(cell, self._number(part, cell)) for cell in cells_of(self.needed, axes)]
         columns: dict[Node | None, list[tuple[Cell, Number]]] = defaultdict(list)
         for cell, number in results:
             for reading, coefficient in _collected(number).items() if number else ():
-                columns[reading].append((cell, self._checked(coefficient, name, part.role)))
+                columns[reading].append((cell, part.read(Exact(coefficient), part.role)))
         if len(columns) > _MOST_TERMS:
             raise NoEquationsError(f"{part.role} has no one shape")
         terms = []
         for reading, entries in (columns or {None: []}).items():
             coefficients = leaves.table(name if reading is None else f"{name}_factor", name, axes, entries)
-            translate = _Translation(self, needed & coefficients.support, part.role)
+            translate = _Translation(self, self.needed & coefficients.support, part.role)
             terms.append(coefficients * (UNIT if reading is None else translate([reading])[0]))
         quantity = language.add(terms)
-        if name == "weight" and not quantity.is_weight:
-            raise NoEquationsError(f"{part.role} may be negative")
-        return quantity, allowed
 
-    def result(self, part: SpeakerPart, cell: Cell) -> Any:
-        if not part.function:
-            return part.source
-        variables = {"model": self.level.model, "depth": self.level.depth, **self.leaves.labels(cell)}
-        if part.hears:
-            variables["listener"] = _Listener(self, cell)
-            variables["understood"] = self.placeholder("understood", lambda: self.understood)
-        return part.function(variables)
+        if len(finite := [(cell, ONE) for cell, number in results if number is not None]) < len(results):
+            allowed = leaves.table("allowed", "weight", axes, finite)
+            self.allowed, self.needed = self.allowed * allowed, self.needed & allowed.support
+        if name == "weight":
+            if not quantity.is_weight:
+                raise NoEquationsError(f"{part.role} may be negative")
+            self.needed = self.needed & quantity.support
+        return quantity
 
     def placeholder(self, meaning: Hashable, reading: Callable[[], Quantity]) -> Exact:
         """A number whose sign nothing can tell, so that a function which branches on it fails."""
@@ -71,15 +91,16 @@ class Tracer:
             self.readings[node] = reading()
         return Exact(self._placeholders[meaning])
 
-    def _read(self, name: str, part: SpeakerPart, cell: Cell) -> Number | None:
-        value = self.result(part, cell)
-        if guards := [guard for guard in guards_of(value) if not _has_readings(guard.number)]:
+    def _number(self, part: SpeakerPart, cell: Cell) -> Number | None:
+        """In placeholders. None stands for minus infinity."""
+        heard: dict[str, object] = {}
+        if part.hears:
+            understood = self.placeholder("understood", lambda: self.understood)
+            heard = {"listener": _Listener(self, cell), "understood": understood}
+        result = part.result(cell, **heard)
+        if guards := [guard for guard in guards_of(result) if not _has_readings(guard.number)]:
             self.leaves.reader.number(Exact(0, guards), part.role)
-        return (read_utility if name == "utility" else read_number)(value, part.role)
-
-    def _checked(self, number: Number, name: str, role: str) -> Number:
-        reader = self.leaves.reader
-        return reader.weight(number, lambda: role) if name == "weight" else reader.number(number, role)
+        return (read_utility if part.name == "utility" else read_number)(result, part.role)
 
 
 class _Listener:
@@ -106,7 +127,9 @@ class _Listener:
             function = leaves.priors.function(of, "the function of a mean", self.variables)
             axes = leaves.axes(function.names)
             cells = cells_of(self._beliefs.support, axes)
-            numbers = [(cell, read_number(function(leaves.labels(cell)), function.role)) for cell in cells]
+            numbers = [
+                (cell, read_number(function(leaves.priors.labels(cell)), function.role)) for cell in cells
+            ]
             if any(_has_readings(number) for _, number in numbers):
                 raise NoEquationsError("one mean is taken inside another")
             entries = [(cell, leaves.reader.number(number, function.role)) for cell, number in numbers]

@@ -28,7 +28,7 @@ class Module:
         self.system, self.language, self.name = system, language, name
         self.own = {word: language("own", name=name, word=word) for word in [*language.helpers, *_PUBLIC]}
         lowering = Lowering(system.context.signed())
-        form = lowering(system.answer)
+        form = lowering.form(system.answer)
         self.is_log = form.is_weight and bool(form.log)
         root = lowering.logarithm(form) if self.is_log else lowering.linear(form)
         self.printer = CodePrinter(system, root, language, Names({*language.reserved, *self.own.values()}))

@@ -8,7 +8,7 @@ from typing import Any
 from rsa_exact.algebra.arithmetic import add, mul
 from rsa_exact.algebra.nodes import ZERO, Number
 from rsa_exact.distributions.labels import quoted
-from rsa_exact.model.priors import Priors, normalised
+from rsa_exact.model.priors import Priors
 
 
 class Channel:
@@ -19,9 +19,7 @@ class Channel:
             function = priors.function(source, f"the channel of {agent}", ["utterance"])
             for said in priors.values["utterance"]:
                 what = f"{function.role} for {quoted(said)}"
-                self.heard.append(
-                    normalised(priors.read(function({"utterance": said}), priors.sayable, what), what)
-                )
+                self.heard.append(priors.chances(function({"utterance": said}), priors.sayable, what))
 
     def likelihood(self, heard: int, of_saying: Callable[[int], Sequence[Number]]) -> Sequence[Number]:
         """In each cell, the sum over what may have been said."""

@@ -7,6 +7,7 @@ from functools import partial
 
 from rsa_exact.algebra.nodes import ONE, ZERO, Number
 from rsa_exact.distributions.distribution import Distribution
+from rsa_exact.distributions.functions import Function
 from rsa_exact.distributions.space import Positions
 from rsa_exact.model.levels import Level, ListenerLevel, SpeakerLevel
 from rsa_exact.model.posterior import Posterior
@@ -15,14 +16,13 @@ from rsa_exact.model.rows import Row
 from rsa_exact.support.errors import ImpossibleError
 
 
-def speaker(level: SpeakerLevel, given: Positions) -> list[Row]:
-    assert level.custom
+def speaker(level: SpeakerLevel, function: Function, given: Positions) -> list[Row]:
     priors = level.priors
-    names = [name for name in priors.world if name in level.custom.names]
+    names = [name for name in priors.world if name in function.names]
 
     def scores(place: Setting) -> Mapping[int, Number]:
         try:
-            result = _call(level, place)
+            result = level.call(function, place)
         except ImpossibleError:
             if level.model.allow_silence:
                 return {}
@@ -35,11 +35,11 @@ def speaker(level: SpeakerLevel, given: Positions) -> list[Row]:
     return [rows[key] for key in keys]
 
 
-def listener(level: ListenerLevel, heard: int, given: Positions) -> Posterior:
+def listener(level: ListenerLevel, function: Function, heard: int, given: Positions) -> Posterior:
     setting = dict(zip(level.given, given))
     place, space = {"utterance": heard, **setting}, level.priors.worlds
     try:
-        result = _call(level, place)
+        result = level.call(function, place)
     except ImpossibleError:  # he cannot interpret this utterance, so nobody uses it here
         weights = {}
     else:
@@ -47,11 +47,6 @@ def listener(level: ListenerLevel, heard: int, given: Positions) -> Posterior:
         weights = level.priors.read(result, space, _result(level, place))
     likelihood = [weights.get(cell, ZERO) for cell in range(space.size)]
     return Posterior(space, [ONE] * space.size, likelihood).named(level, heard, setting)
-
-
-def _call(level: Level, place: Setting) -> object:
-    assert level.custom
-    return level.custom({"model": level.model, "depth": level.depth, **level.priors.labels(place)})
 
 
 def _result(level: Level, place: Setting) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from rsa_exact.algebra.nodes import ZERO, Number, parameter
-from rsa_exact.algebra.reading import is_infinite, is_truth
+from rsa_exact.algebra.reading import is_infinite, is_truth, read_utility
 from rsa_exact.distributions.containers import items_of
 from rsa_exact.distributions.functions import Function
 from rsa_exact.distributions.labels import label_key, quoted
@@ -16,29 +16,8 @@ from rsa_exact.model.agents import AgentSpec, Listener, Speaker
 from rsa_exact.model.channel import Channel
 from rsa_exact.model.definition import Definition
 from rsa_exact.model.memory import remembered
-from rsa_exact.model.priors import Prior, Setting
-from rsa_exact.support import quotas
+from rsa_exact.model.priors import RESERVED, Prior, Setting
 from rsa_exact.support.errors import RSAError, shorten, unknown
-
-
-class Levels:
-    """L0, S1, L1, S2, ..., each set up when it is first asked for."""
-
-    def __init__(self, model: Definition) -> None:
-        self.model = model
-        self._listeners = [ListenerLevel(model, 0, None)]
-        self._speakers: dict[int, SpeakerLevel] = {}
-
-    def listener(self, depth: int) -> ListenerLevel:
-        quotas.require(depth, quotas.DEPTH, "depth", "ask for a shallower agent")
-        for n in range(len(self._listeners), depth + 1):
-            self._speakers[n] = SpeakerLevel(self.model, n, self._listeners[-1])
-            self._listeners.append(ListenerLevel(self.model, n, self._speakers[n]))
-        return self._listeners[depth]
-
-    def speaker(self, depth: int) -> SpeakerLevel:
-        self.listener(depth)
-        return self._speakers[depth]
 
 
 class Level:
@@ -52,6 +31,10 @@ class Level:
             inputs = self.priors.variables if kind == "S" else ("utterance", *self.priors.latents)
             self.custom = self.priors.function(self.agent, f"agent {self.name}", (*inputs, "model", "depth"))
         self.channel = Channel(None if callable(self.agent) else self.agent.channel, self.name, self.priors)
+
+    def call(self, function: Function, place: Setting, **others: object) -> Any:
+        """One of the agent's functions, where the variables have these values."""
+        return function({"model": self.model, "depth": self.depth, **self.priors.labels(place), **others})
 
     def _given(self, own: Collection[str] | None, default: Collection[str]) -> tuple[str, ...]:
         if self.custom:
@@ -70,8 +53,8 @@ class ListenerLevel(Level):
     def __init__(self, model: Definition, depth: int, speaker: SpeakerLevel | None) -> None:
         super().__init__(model, "L", depth)
         priors, spec = self.priors, self.agent if isinstance(self.agent, Listener) else Listener()
-        self.own_priors = {**(model.literal_prior if depth == 0 else {}), **(spec.prior or {})}
-        self.all_priors = priors.replacing(self.own_priors, f"{self.name} prior")
+        own = {**(model.literal_prior if depth == 0 else {}), **(spec.prior or {})}
+        self.all_priors = priors.replacing(own, f"{self.name} prior")
         self.given = self._given(spec.given, priors.latents if depth == 0 else ())
         self.chosen = speaker.chooses if speaker else ()
         at_stake = speaker.known if speaker else priors.latents
@@ -87,20 +70,35 @@ class ListenerLevel(Level):
 class SpeakerPart:
     """A part of a speaker's score: a number, or a function."""
 
-    def __init__(self, source: Any, role: str, level: SpeakerLevel) -> None:
-        self.role, self.source = f"the {role} of {level.name}", source
-        self.function = None
+    def __init__(self, name: str, source: Any, level: SpeakerLevel) -> None:
+        self.name, self.role, self._source, self._level = name, f"the {name} of {level.name}", source, level
+        priors, self._function = level.priors, None
         if callable(source) and not hasattr(source, "free_symbols"):  # a sympy symbol is callable
-            extras = ("utterance", "listener", "understood", "model", "depth")
-            self.function = level.priors.function(source, self.role, (*level.priors.variables, *extras))
-            if self.function.takes_all:
-                self.function = level.priors.function(
-                    source, self.role, (*level.priors.world, *level.known, "utterance")
+            self._function = priors.function(source, self.role, (*priors.variables, *RESERVED))
+            if self._function.takes_all:
+                self._function = priors.function(
+                    source, self.role, (*priors.world, *level.known, "utterance")
                 )
-            level.require_known(self.function.names, self.role)
-        self.names = self.function.names if self.function else ()
-        self.variables = [name for name in self.names if name in level.priors.values]
+            level.require_known(self._function.names, self.role)
+        self.names = self._function.names if self._function else ()
+        self.variables = [name for name in self.names if name in priors.values]
         self.hears = "listener" in self.names or "understood" in self.names
+
+    def result(self, place: Setting, **heard: object) -> Any:
+        """As the user gives it. If it `hears`, it needs a listener and what he has understood."""
+        return self._level.call(self._function, place, **heard) if self._function else self._source
+
+    def read(self, result: object, what: str) -> Any:
+        """A number, which is None for a utility of minus infinity. A belief is the chance of each world."""
+        priors = self._level.priors
+        match self.name:
+            case "belief":
+                return priors.chances(result, priors.worlds, what)
+            case "weight":
+                return priors.reader.weight(result, lambda: what)
+            case "utility" if read_utility(result, what) is None:
+                return None
+        return priors.reader.number(result, what)
 
 
 class SpeakerLevel(Level):
@@ -125,15 +123,20 @@ class SpeakerLevel(Level):
         self.alpha = self._alpha(model.alpha if spec.alpha is None else spec.alpha)
         self.qud = self._qud(spec.qud)
         self.informs = not is_truth(spec.informativity) or bool(spec.informativity)
-        self.informativity = self._part(spec.informativity if self.informs else None, "informativity")
-        self.cost = self._part(self._cost(model.cost if spec.cost is None else spec.cost), "cost")
-        self.utility = self._part(spec.utility, "utility")
-        self.weight = self._part(spec.weight, "weight")
-        self.belief = self._part(spec.belief, "belief")
-        self.parts = [p for p in (self.informativity, self.cost, self.utility, self.weight, self.belief) if p]
-        self.hears = any(part.hears for part in self.parts)  # whether a part consults the listener
-        self.named = {name for part in self.parts for name in part.names}
+        sources = {
+            "informativity": spec.informativity if self.informs else None,
+            "cost": self._cost(model.cost if spec.cost is None else spec.cost),
+            "utility": spec.utility,
+            "weight": spec.weight,
+            "belief": spec.belief,
+        }
+        self.parts = {name: SpeakerPart(name, x, self) for name, x in sources.items() if x is not None}
+        self.hears = any(part.hears for part in self.parts.values())  # whether a part consults the listener
+        self.named = {name for part in self.parts.values() for name in part.names}
         self.named.update(name for prior in self.choice_priors for name in prior.parents)
+        is_standard = self.informs and "belief" not in self.parts and self.alpha is not None
+        # Whether the score of a choice depends on nothing but how well it is understood.
+        self.is_plain = is_standard and not self.hears and self.named.isdisjoint(priors.variables)
 
     def require_known(self, used: Collection[str], what: str) -> None:
         for name in used:
@@ -210,6 +213,3 @@ class SpeakerLevel(Level):
             for label, value in pairs
         }
         return (lambda utterance: costs.get(label_key(utterance), ZERO)) if costs else None
-
-    def _part(self, source: Any, role: str) -> SpeakerPart | None:
-        return None if source is None else SpeakerPart(source, role, self)

@@ -20,7 +20,7 @@ from rsa_exact.distributions.deferred import Numbers
 from rsa_exact.distributions.distribution import Distribution
 from rsa_exact.distributions.labels import Label, Values, quoted
 from rsa_exact.model.definition import Definition
-from rsa_exact.model.queries import Subject, consult
+from rsa_exact.model.queries import Givens, Subject, consult
 from rsa_exact.model.recursion import Recursion
 from rsa_exact.query.answers import Consultation, answer, query
 from rsa_exact.query.syntax import Agent, agents_in, parse_query
@@ -159,11 +159,8 @@ class Model(Definition):
         return Recursion(self)
 
     def __repr__(self) -> str:
-        values = self._values()
-        lines = [
-            f"  {name}: {shorten(', '.join(map(quoted, labels[:40])), 90)}" for name, labels in values.items()
-        ]
-        return "\n".join(["Model with", *lines])
+        shown = {name: ", ".join(map(quoted, labels[:40])) for name, labels in self._values().items()}
+        return "Model with" + "".join(f"\n  {name}: {shorten(text, 90)}" for name, text in shown.items())
 
     def _met(self) -> set[str]:
         """The parameters that are known without deriving anything."""
@@ -218,11 +215,8 @@ class Model(Definition):
 
             def derive() -> Distribution:
                 with model._lock:
-                    distribution = subject.distribution(setting)
-                    distribution = distribution if current_scope.get() else distribution.detached()
-                further = {name: label for name, label in given.items() if name not in subject.needs}
-                subject.require_inferred(further, distribution)
-                return distribution.given(**further)
+                    distribution = subject.distribution(setting, Givens.fixing(setting))
+                    return distribution if current_scope.get() else distribution.detached()
 
             if not model._has_shortcut():
                 return derive()

@@ -6,7 +6,7 @@ import graphlib
 import itertools
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Sized
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 from rsa_exact.algebra.arithmetic import add, div
@@ -34,15 +34,10 @@ class Prior:
         self.what = f"the {role} of {', '.join(self.names)}"
         self.owner, self.source, self.tupled, self.defines = owner, prior, not isinstance(name, str), defines
         self.function = owner.function(prior, self.what, owner.variables) if callable(prior) else None
-        self.parents = self.function.names if self.function else ()
         if self.function and self.function.takes_all:
-            earlier = (
-                owner.variables[: owner.variables.index(self.names[0])]
-                if self.names[0] in owner.variables
-                else ()
-            )
+            earlier = list(itertools.takewhile(self.names[0].__ne__, owner.variables))
             self.function = owner.function(prior, self.what, earlier)
-            self.parents = self.function.names
+        self.parents = self.function.names if self.function else ()
         self._tables: dict[Positions, dict[Positions, Number]] = {}
 
     def table(self, parents: Positions = (), needed: bool = True) -> dict[Positions, Number]:
@@ -58,9 +53,6 @@ class Prior:
 
     def weight(self, place: Setting) -> Number:
         return self.table(pick(place, self.parents)).get(pick(place, self.names), ZERO)
-
-    def is_uniform(self) -> bool:
-        return not self.parents and self.lists_all() and len(set(map(id, self.table().values()))) == 1
 
     def lists_all(self) -> bool:
         return len(self.table()) == math.prod(len(self.owner.values[name]) for name in self.names)
@@ -78,9 +70,8 @@ class Prior:
             require_cells(_size(prior))
         finders = [values[name].include if self.defines else values[name].position for name in self.names]
         table: dict[Positions, Number] = {}
-        for outcome, weight in weighted_outcomes(
-            self.names, reader.adopt(prior), self.what + given, self.tupled
-        ):
+        outcomes = weighted_outcomes(self.names, reader.adopt(prior), self.what + given, self.tupled)
+        for outcome, weight in outcomes:
             positions = tuple([find(label) for find, label in zip(finders, outcome)])
             if positions in table:
                 shown = assignments(self.names, outcome)
@@ -116,12 +107,8 @@ class Priors:
                 raise RSAError(
                     f"a variable cannot be called {name}", f"these are taken: {', '.join(RESERVED[:-1])}"
                 )
-        sizes = [
-            _size(prior)
-            for prior in (*world.values(), *latents.values(), utterances)
-            if isinstance(prior, Sized)
-        ]
-        require_cells(math.prod(sizes))
+        sources = (*world.values(), *latents.values(), utterances)
+        require_cells(math.prod(_size(prior) for prior in sources if isinstance(prior, Sized)))
         self.values = {name: Values(name) for name in (*self.variables, "utterance")}
         declared = [*world.items(), *latents.items()]
         self.priors = _in_order([Prior(name, prior, self, defines=True) for name, prior in declared])
@@ -165,20 +152,23 @@ class Priors:
         """The positive weights that a Distribution, a dict or a list gives to cells of the space."""
         names, weights = space.variables, dict[int, Number]()
         for outcome, value in weighted_outcomes(names, self.reader.adopt(prior), what, len(names) > 1):
-            where = partial(_at, what, names, outcome)
-            if weight := self.reader.weight(value, where):
-                positions = [
-                    space.values[name].positions.get(label_key(v), -1) for name, v in zip(names, outcome)
-                ]
-                if (cell := space.cell(tuple(positions))) is None:
-                    raise unknown(
-                        "outcome",
-                        assignments(names, outcome),
-                        map(space.describe, range(space.size)),
-                        f" in {what}",
-                    )
-                weights[cell] = add([weights[cell], weight]) if cell in weights else weight
+            if not (weight := self.reader.weight(value, lambda: f"{what}, at {assignments(names, outcome)}")):  # noqa: B023
+                continue
+            positions = [
+                space.values[name].positions.get(label_key(v), -1) for name, v in zip(names, outcome)
+            ]
+            if (cell := space.cell(tuple(positions))) is None:
+                listed = map(space.describe, range(space.size))
+                raise unknown("outcome", assignments(names, outcome), listed, f" in {what}")
+            weights[cell] = add([weights[cell], weight]) if cell in weights else weight
         return weights
+
+    def chances(self, prior: object, space: Space, what: str) -> dict[int, Number]:
+        """The same, normalised."""
+        if not (weights := self.read(prior, space, what)):
+            raise RSAError(f"{what} is 0 everywhere", "give some value a positive weight")
+        total = add(weights.values())
+        return {cell: div(weight, total) for cell, weight in weights.items()}
 
     def function(self, function: Callable[..., Any], role: str, available: Collection[str]) -> Function:
         """One of the model's functions, whose comparisons see its settings and domains."""
@@ -215,9 +205,9 @@ class Priors:
         needed = relevant_to(priors, space.variables)
         wider = self.space({name for prior in needed for name in prior.names})
         weights = weigh(needed, wider, {})
-        return (
-            weights if wider is space else add_groups(weights, wider.project(space.variables)[1], space.size)
-        )
+        if wider is space:
+            return weights
+        return add_groups(weights, wider.project(space.variables)[1], space.size)
 
     def _extended(self, space: Space, prior: Prior) -> Space:
         parents = list(space.rows(prior.parents)) if prior.parents else []
@@ -269,13 +259,6 @@ def weigh(priors: Iterable[Prior], space: Space, fixed: Setting) -> Sequence[Num
     return [ONE] * space.size if weights is None else weights
 
 
-def normalised(weights: Mapping[int, Number], what: str) -> dict[int, Number]:
-    if not weights:
-        raise RSAError(f"{what} is 0 everywhere", "give some value a positive weight")
-    total = add(weights.values())
-    return {cell: div(weight, total) for cell, weight in weights.items()}
-
-
 def pick(setting: Setting, names: Sequence[str]) -> Positions:
     return tuple([setting[name] for name in names])
 
@@ -295,10 +278,6 @@ def require_cells(cells: int) -> None:
     quotas.require(
         cells, quotas.CELLS, "worlds x latent values x utterances", "use coarser scales or fewer variables"
     )
-
-
-def _at(what: str, names: Sequence[str], outcome: Sequence[Any]) -> str:
-    return f"{what}, at {assignments(names, outcome)}"
 
 
 def _size(prior: Sized) -> int:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rsa_exact.algebra.arithmetic import add
@@ -18,6 +18,17 @@ from rsa_exact.query.answers import Consultation, allowed_by
 from rsa_exact.query.syntax import FUNCTIONS, SUMMARIES, Agent, Item, Word
 from rsa_exact.support import quotas
 from rsa_exact.support.errors import ImpossibleError, RSAError, unknown
+
+
+class Givens(NamedTuple):
+    """What stands after the bar: variables that range, and the positions that conditions allow."""
+
+    ranging: tuple[str, ...]
+    allowed: dict[str, set[int]]
+
+    @classmethod
+    def fixing(cls, setting: Setting) -> Givens:
+        return cls((), {name: {position} for name, position in setting.items()})
 
 
 class Subject(NamedTuple):
@@ -51,10 +62,9 @@ class Subject(NamedTuple):
     @property
     def needs(self) -> tuple[str, ...]:
         """The variables that the agent must be given."""
-        recursion = self.recursion
         if self.kind == "S":
-            return self.recursion.priors.world + recursion.speaker_level(self.alike).given
-        return ("utterance", *recursion.listener_level(self.alike).given) if self.kind == "L" else ()
+            return self.recursion.priors.world + self.recursion.speaker_level(self.alike).given
+        return ("utterance", *self.recursion.listener_level(self.alike).given) if self.kind == "L" else ()
 
     @property
     def infers(self) -> tuple[str, ...]:
@@ -72,31 +82,30 @@ class Subject(NamedTuple):
                 f"{self.name} needs a value for {' and '.join(missing)}", f"give it, as in {example}"
             )
 
-    def require_inferred(self, names: Iterable[str], distribution: Distribution) -> None:
-        for name in names:
-            if name not in distribution.variables:
-                raise RSAError(
-                    f"{self.name} is not given {name} and does not infer it",
-                    f"{self.name} is given {', '.join(self.needs) or 'nothing'} "
-                    f"and infers {', '.join(distribution.variables)}",
-                )
-
-    def distribution(self, setting: Setting) -> Distribution:
-        recursion, priors = self.recursion, self.recursion.priors
+    def distribution(self, setting: Setting, givens: Givens) -> Distribution:
+        """Told what it needs of the setting, and conditioned on what is allowed of its own variables."""
+        needs = self.needs
         if self.kind == "prior":
-            space, weights = recursion.listener_level(1).prior(priors.latents)
-            return Distribution.from_weights(
+            space, weights = self.recursion.listener_level(1).prior(self.recursion.priors.latents)
+            whole = Distribution.from_weights(
                 space, weights, add(weights), self.recursion.model.context, "prior"
             )
-        recursion.climb(self.depth)
-        given = {name: setting[name] for name in self.needs}
-        return (self._speaker if self.kind == "S" else self._listener)(given, self.title(given))
+        else:
+            self.recursion.climb(self.depth)
+            whole = (self._speaker if self.kind == "S" else self._listener)({n: setting[n] for n in needs})
+        for name in (*givens.allowed, *givens.ranging):
+            if name not in needs and name not in whole.variables:
+                raise RSAError(
+                    f"{self.name} is not given {name} and does not infer it",
+                    f"{self.name} is given {', '.join(needs) or 'nothing'} "
+                    f"and infers {', '.join(whole.variables)}",
+                )
+        return whole.restricted({name: kept for name, kept in givens.allowed.items() if name not in needs})
 
     def title(self, setting: Setting) -> str:
         given = self.recursion.priors.describe({name: setting[name] for name in self.needs})
-        return (
-            f"{self.name}( . | {given.replace('utterance=', '', self.kind == 'L')})" if given else self.name
-        )
+        given = given.removeprefix("utterance=")
+        return f"{self.name}( . | {given})" if given else self.name
 
     def is_possible(self, setting: Setting) -> bool:
         """Whether the prior allows the speaker's situation."""
@@ -107,25 +116,21 @@ class Subject(NamedTuple):
         cell = space.cell(pick(setting, space.variables))
         return cell is not None and bool(weights[cell])
 
-    def _listener(self, given: Setting, title: str) -> Distribution:
+    def _listener(self, given: Setting) -> Distribution:
         heard, *latents = given.values()
         posterior = self.recursion.listener(self.depth, heard, tuple(latents))
         if posterior.total:
-            return posterior.distribution(self.recursion.model.context, title)
+            return posterior.distribution(self.recursion.model.context, self.title(given))
         priors = self.recursion.priors
         utterance = quoted(priors.values["utterance"][heard])
         place = f" when {priors.describe(dict(list(given.items())[1:]))}" if latents else ""
-        cause = (
-            f"{utterance} is true in no possible world"
-            if self.depth == 0
-            else f"nobody would say {utterance}"
-        )
+        cause = f"nobody would say {utterance}" if self.depth else f"{utterance} is true in no possible world"
         raise ImpossibleError(
             f"{cause}{place}, so {self.name} cannot interpret it",
             "check its meaning and its prior, and the priors of the worlds where it is true",
         )
 
-    def _speaker(self, given: Setting, title: str) -> Distribution:
+    def _speaker(self, given: Setting) -> Distribution:
         recursion, priors = self.recursion, self.recursion.priors
         level = recursion.speaker_level(self.depth)
         world = priors.worlds.cell(pick(given, priors.world))
@@ -140,19 +145,11 @@ class Subject(NamedTuple):
         columns = {name: [choice[name] for choice in level.choices] for name in level.choices[0]}
         chances = [row.probability(choice) for choice in range(len(level.choices))]
         space = Space(priors.values, columns, len(chances))
-        return Distribution.from_weights(space, chances, ONE, self.recursion.model.context, title)
-
-
-class Givens(NamedTuple):
-    """What stands after the bar: variables that range, and the positions that conditions allow."""
-
-    ranging: tuple[str, ...]
-    allowed: dict[str, set[int]]
+        return Distribution.from_weights(space, chances, ONE, self.recursion.model.context, self.title(given))
 
 
 def givens_of(subject: Subject, agent: Agent) -> Givens:
     values = subject.recursion.priors.values
-    subject.recursion.priors.joint  # noqa: B018  (conditional priors list their values when it is built)
 
     def values_of(name: str) -> Values:
         if name not in values:
@@ -195,15 +192,12 @@ def settings_of(subject: Subject, givens: Givens) -> Iterator[dict[str, int]]:
 
 def consult(recursion: Recursion, agent: Agent) -> Consultation:
     subject = Subject.named(recursion, agent.name)
-    ranging, allowed = givens = givens_of(subject, agent)
-    further = {name: kept for name, kept in allowed.items() if name not in subject.needs}
+    ranging, _ = givens = givens_of(subject, agent)
     split = [name for name in ranging if name not in subject.needs]
     rows = []
     for setting in settings_of(subject, givens):
         try:
-            distribution = subject.distribution(setting)
-            subject.require_inferred([*further, *split], distribution)
-            distribution = distribution.restricted(further)
+            distribution = subject.distribution(setting, givens)
         except ImpossibleError:
             if len(split) == len(ranging):
                 raise

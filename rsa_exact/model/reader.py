@@ -14,7 +14,7 @@ from rsa_exact.algebra.exact import guards_of
 from rsa_exact.algebra.guards import singularities
 from rsa_exact.algebra.literals import NotANumberError
 from rsa_exact.algebra.nodes import ONE, ZERO, Node, Number, is_constant, key, parameters_of, walk
-from rsa_exact.algebra.reading import computed_in, is_truth, read, read_number, read_utility
+from rsa_exact.algebra.reading import computed_in, is_truth, read, read_number
 from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.distributions.context import Context, EdgeError
 from rsa_exact.distributions.distribution import Distribution
@@ -50,10 +50,6 @@ class Reader:
 
     def require_alpha(self, alpha: Number, what: str) -> None:
         self.context.require_alpha(self._set(alpha, what), what)
-
-    def utility(self, value: object, what: str) -> Number | None:
-        """None stands for minus infinity."""
-        return None if read_utility(value, what) is None else self.number(value, what)
 
     def weight(self, value: object, what: Callable[[], str]) -> Number:
         """A checked weight. Equal weights are one object, so `id` tells them apart quickly."""

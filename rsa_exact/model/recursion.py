@@ -1,4 +1,4 @@
-"""The RSA recursion, written once.
+"""The RSA recursion in exact numbers.
 
     L0(w | u, l)  ~  P0(w) * meaning(u, w, l)
     Sn(u | w, l)  ~  P(u) * Ln-1(qud(w, l) | u, l)**alpha * exp(-alpha * cost(u))
@@ -15,32 +15,42 @@ from rsa_exact.distributions.space import Positions
 from rsa_exact.model import custom
 from rsa_exact.model.definition import Definition
 from rsa_exact.model.hypotheses import Hypotheses
-from rsa_exact.model.levels import Levels
+from rsa_exact.model.levels import ListenerLevel, SpeakerLevel
 from rsa_exact.model.memory import remembered
 from rsa_exact.model.posterior import Posterior
 from rsa_exact.model.rows import Row
 from rsa_exact.model.semantics import Semantics
 from rsa_exact.model.speaking import Scorer
-from rsa_exact.support import progress
+from rsa_exact.support import progress, quotas
 
 _STRIDE = 10  # levels that are derived within one Python call
 
 
 class Recursion:
     def __init__(self, model: Definition) -> None:
-        self.model, self.priors, levels = model, model.priors, Levels(model)
-        self.listener_level, self.speaker_level = levels.listener, levels.speaker
-        self.meaning = self.priors.function(
-            model.meaning, "the meaning", ("utterance", *model.priors.variables)
-        )
-        self.semantics = Semantics(levels.listener(0), self.meaning)
+        self.model, self.priors = model, model.priors
+        self._listeners = [ListenerLevel(model, 0, None)]
+        self._speakers: dict[int, SpeakerLevel] = {}
+        self.semantics = Semantics(self._listeners[0])
+
+    def listener_level(self, depth: int) -> ListenerLevel:
+        """Each level is set up when it is first asked for."""
+        quotas.require(depth, quotas.DEPTH, "depth", "ask for a shallower agent")
+        for n in range(len(self._listeners), depth + 1):
+            self._speakers[n] = SpeakerLevel(self.model, n, self._listeners[-1])
+            self._listeners.append(ListenerLevel(self.model, n, self._speakers[n]))
+        return self._listeners[depth]
+
+    def speaker_level(self, depth: int) -> SpeakerLevel:
+        self.listener_level(depth)
+        return self._speakers[depth]
 
     @remembered
     def listener(self, depth: int, heard: int, given: Positions) -> Posterior:
         """His beliefs on hearing this, when he is told these values of latents."""
         level = self.listener_level(depth)
         if level.custom:
-            return custom.listener(level, heard, given)
+            return custom.listener(level, level.custom, heard, given)
         if depth == 0:
             return self.semantics.posterior(heard, given)
         hypotheses = self.hypotheses(depth, given)
@@ -51,7 +61,7 @@ class Recursion:
     def speaker(self, depth: int, given: Positions) -> Sequence[Row]:
         """Her choice in each world, when she knows these values of latents."""
         level = self.speaker_level(depth)
-        return custom.speaker(level, given) if level.custom else self.scorer(depth).rows(given)
+        return custom.speaker(level, level.custom, given) if level.custom else self.scorer(depth).rows(given)
 
     @remembered
     def hypotheses(self, depth: int, given: Positions) -> Hypotheses:

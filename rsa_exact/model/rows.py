@@ -44,10 +44,11 @@ class Row:
             return ZERO
         scores, total, inverse = self._reduced()
         chance = mul(scores[choice], inverse)
-        level, context = self._level, self._level.priors.reader.context
+        level, context = self._level, self._level.model.context
         if context.lacks_name(chance):
-            context.name(chance, "s", f"{level.name}({level.spelled(choice)} | {self._described()})")
-            context.name(total, "D", f"the normaliser of {level.name}( . | {self._described()})")
+            place = level.priors.describe(self._place)
+            context.name(chance, "s", f"{level.name}({level.spelled(choice)} | {place})")
+            context.name(total, "D", f"the normaliser of {level.name}( . | {place})")
         return chance
 
     @remembered
@@ -57,7 +58,3 @@ class Row:
         reduced = relative(values := list(scores.values()))
         total = add(reduced)
         return scores if reduced is values else dict(zip(scores, reduced)), total, power(total, -1)
-
-    @remembered
-    def _described(self) -> str:
-        return self._level.priors.describe(self._place)

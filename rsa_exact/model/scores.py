@@ -5,7 +5,8 @@ U = informativity * log(understood) + utility - cost.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import compress, count
 from typing import Any, NamedTuple
 
 from rsa_exact.algebra.arithmetic import div, exp, mul, power, product, sub
@@ -14,32 +15,9 @@ from rsa_exact.algebra.nodes import ONE, ZERO, Number, is_constant, parameters_o
 from rsa_exact.distributions.space import Positions
 from rsa_exact.model.levels import SpeakerLevel, SpeakerPart
 from rsa_exact.model.memory import remembered
-from rsa_exact.model.priors import Setting, normalised, pick
+from rsa_exact.model.priors import Setting, pick
 from rsa_exact.model.understanding import Understanding, geometric_mean
 from rsa_exact.support.errors import RSAError
-
-Read = Callable[[object, str], Any]
-
-
-class ScoreTerms(NamedTuple):
-    """What speaks for a choice that she may make."""
-
-    prior: Number
-    weight: Number
-    understood: Number  # L(qud | u), averaged geometrically over her belief and the channel
-    informativity: Number
-    utility: Number
-    cost: Number
-
-    def score(self, alpha: Number) -> Number:
-        return product([self.prior, self.weight, self.value(alpha)])
-
-    def value(self, alpha: Number) -> Number:
-        """exp(alpha * U)."""
-        informing = power(self.understood, mul(alpha, self.informativity))
-        if not self.utility and not self.cost:
-            return informing
-        return mul(informing, exp(mul(alpha, sub(self.utility, self.cost))))
 
 
 class Situation(NamedTuple):
@@ -48,80 +26,81 @@ class Situation(NamedTuple):
     world: int
     place: Setting  # the world's variables, and the latents that she knows
     understandings: Sequence[Understanding]  # of each choice
+    marks: Sequence[int]  # of each understanding in this world
 
 
 class Scores:
     def __init__(self, level: SpeakerLevel) -> None:
-        self.level, self.priors, self.reader = level, level.priors, level.priors.reader
+        self.level, self.priors, self.context = level, level.priors, level.model.context
+        self._of_plain: dict[tuple[int, int, int], Number] = {}
 
     def of(self, situation: Situation) -> Mapping[int, Number]:
         """The score of each choice that she may make."""
-        alpha, options = self.level.alpha, self.terms_by_choice(situation)
-        if alpha is None:  # the limit of a large alpha: the best share in proportion to prior and weight
-            return {choice: options[choice].score(ZERO) for choice in self._best(options, situation.place)}
-        return {choice: terms.score(alpha) for choice, terms in options.items()}
+        level = self.level
+        if level.is_plain:
+            return self._looked_up(situation)
+        may_be_false = "belief" in level.parts or not level.informs
+        choices = range(len(level.choices)) if may_be_false else compress(count(), situation.marks)
+        options = {choice: factors for choice in choices if (factors := self._factors(situation, choice))}
+        if level.alpha is not None:
+            return {choice: product(factors) for choice, factors in options.items()}
+        # The limit of a large alpha: the best share in proportion to prior and weight.
+        best = self._best({choice: value for choice, (_, value) in options.items()}, situation.place)
+        return {choice: options[choice][0] for choice in best}
 
-    def terms_by_choice(self, situation: Situation) -> dict[int, ScoreTerms]:
-        may_be_false = self.level.belief or not self.level.informs
-        return {
-            choice: terms
-            for choice, understanding in enumerate(situation.understandings)
-            if (may_be_false or understanding.fit[situation.world])
-            and (terms := self.terms(situation, choice))
-        }
+    def _looked_up(self, situation: Situation) -> Mapping[int, Number]:
+        """A plain speaker's score for a choice is the same wherever it is understood alike."""
+        scores, known = {}, self._of_plain
+        for choice in compress(count(), situation.marks):
+            alike = choice, situation.marks[choice], id(situation.understandings[choice].total)
+            if alike not in known:
+                known[alike] = product(self._factors(situation, choice) or [ZERO])
+            if score := known[alike]:
+                scores[choice] = score
+        return scores
 
-    def terms(self, situation: Situation, choice: int) -> ScoreTerms | None:
-        """None if she never makes this choice, at any alpha. No part is read once that is clear."""
-        level, reader, world = self.level, self.reader, situation.world
+    def _factors(self, situation: Situation, choice: int) -> tuple[Number, Number] | None:
+        """P(u) * weight and exp(alpha * U), with an alpha of 1 if she maximises.
+
+        None if she never makes this choice, at any alpha. No part is read once that is clear.
+        """
+        level, world = self.level, situation.world
         understanding, place = situation.understandings[choice], {**situation.place, **level.choices[choice]}
 
-        def value(part: SpeakerPart | None, read: Read, default: Any) -> Any:
-            if part is None:
+        def value(name: str, default: Any) -> Any:
+            if not (part := level.parts.get(name)):
                 return default
             heard = (understanding, world if "understood" in part.names else 0) if part.hears else None
-            return self._value(part, read, pick(place, part.variables), heard)
+            return self._value(part, pick(place, part.variables), heard)
 
         prior = product(prior.weight(place) for prior in level.choice_priors)
         if not prior or (level.hears and not understanding.posterior.total):
             return None
         understood: Number = ONE
         if level.informs:
-            belief = value(level.belief, self._read_belief, {world: ONE})
+            belief = value("belief", {world: ONE})
             if not (fit := geometric_mean([understanding.fit[w] for w in belief], list(belief.values()))):
                 return None
             understood = div(fit, understanding.total)
-        if not (weight := value(level.weight, self._read_weight, ONE)):
+        if not (weight := value("weight", ONE)) or (utility := value("utility", ZERO)) is None:
             return None
-        if (utility := value(level.utility, reader.utility, ZERO)) is None:
-            return None
-        informativity = value(level.informativity, reader.number, ONE)
-        cost = value(level.cost, reader.number, ZERO)
-        return ScoreTerms(prior, weight, understood, informativity, utility, cost)
+        alpha = ONE if level.alpha is None else level.alpha
+        informing, cost = power(understood, mul(alpha, value("informativity", ONE))), value("cost", ZERO)
+        gain = exp(mul(alpha, sub(utility, cost))) if utility or cost else ONE
+        return mul(prior, weight), mul(informing, gain)
 
     @remembered
-    def _value(
-        self, part: SpeakerPart, read: Read, named: Positions, heard: tuple[Understanding, int] | None
-    ) -> Any:
+    def _value(self, part: SpeakerPart, named: Positions, heard: tuple[Understanding, int] | None) -> Any:
         """A part's value, at the variables that it names and at what it asks of the listener."""
-        level, setting = self.level, dict(zip(part.variables, named))
-        variables = {"model": level.model, "depth": level.depth, **self.priors.labels(setting)}
+        setting, asked = dict(zip(part.variables, named)), dict[str, object]()
         if heard:
             understanding, world = heard
-            context = self.reader.context
-            variables["listener"] = understanding.posterior.distribution(context, level.listener.name)
-            variables["understood"] = Exact(understanding.understood(world))
-        result = part.function(variables) if part.function else part.source
-        return read(result, self.priors.located(part.role, setting))
+            asked["listener"] = understanding.posterior.distribution(self.context, self.level.listener.name)
+            asked["understood"] = Exact(understanding.understood(world))
+        return part.read(part.result(setting, **asked), self.priors.located(part.role, setting))
 
-    def _read_weight(self, value: object, what: str) -> Number:
-        return self.reader.weight(value, lambda: what)
-
-    def _read_belief(self, value: object, what: str) -> Mapping[int, Number]:
-        return normalised(self.priors.read(value, self.priors.worlds, what), what)
-
-    def _best(self, options: Mapping[int, ScoreTerms], place: Setting) -> list[int]:
-        """The choices of the highest utility. Their lead over each other choice is guarded."""
-        values = {choice: terms.value(ONE) for choice, terms in options.items()}
+    def _best(self, values: Mapping[int, Number], place: Setting) -> list[int]:
+        """The choices of the highest value. Their lead over each other choice is guarded."""
         best: list[int] = []
         for choice, value in values.items():
             order = self._order(value, values[best[0]], place) if best else 1
@@ -132,11 +111,11 @@ class Scores:
         for choice in sorted(values.keys() - best):
             if not is_constant(lead := sub(values[best[0]], values[choice])):
                 what = f"the lead of {self.level.name}'s best choice for {self.priors.describe(place)}"
-                self.reader.context.guard(lead, what)
+                self.context.guard(lead, what)
         return best
 
     def _order(self, left: Number, right: Number, place: Setting) -> int:
-        if (order := self.reader.context.sign(sub(left, right))) is None:
+        if (order := self.context.sign(sub(left, right))) is None:
             names = " and ".join(parameters_of([left, right]))
             raise RSAError(
                 f"{self.level.name} maximises, and her best choice for {self.priors.describe(place)} "

@@ -9,7 +9,6 @@ from typing import Any
 
 from rsa_exact.algebra.arithmetic import mul
 from rsa_exact.algebra.nodes import ZERO, Number
-from rsa_exact.distributions.functions import Function
 from rsa_exact.distributions.labels import quoted
 from rsa_exact.distributions.space import Positions
 from rsa_exact.model.levels import ListenerLevel
@@ -19,8 +18,11 @@ from rsa_exact.model.priors import Setting, pick, setting_of, weigh
 
 
 class Semantics:
-    def __init__(self, level: ListenerLevel, meaning: Function) -> None:
-        self.level, self.priors, self.meaning = level, level.priors, meaning
+    def __init__(self, level: ListenerLevel) -> None:
+        self.level, self.priors = level, level.priors
+        self.meaning = self.priors.function(
+            level.model.meaning, "the meaning", ("utterance", *self.priors.variables)
+        )
         self.space = self.priors.space(level.inferred)
         # A latent that he is told is no evidence about the world, so its own prior plays no part.
         self.own_priors = [prior for prior in level.all_priors if not set(prior.names) <= set(level.given)]

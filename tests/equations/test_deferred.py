@@ -9,7 +9,9 @@ import pytest
 
 from rsa_exact import ImpossibleError, Listener, Model, RSAError, Speaker, load, log, symbol
 from rsa_exact.algebra.floats import TOLERANCE
+from rsa_exact.algebra.literals import read_float
 from rsa_exact.equations.language import FloatLeaf, Leaf, walk
+from rsa_exact.equations.meaning import as_read
 from rsa_exact.model.recursion import Recursion
 from rsa_exact.query.answers import answer
 
@@ -62,6 +64,8 @@ def test_errors_come_at_once_and_in_the_engines_words():
         thresholds(utterances=["dear"]).query("L1(price | dear)")
     with pytest.raises(RSAError, match="is negative"):
         thresholds(meaning=lambda utterance, price, theta: price - 5).query("L1(price | dear)")
+    with pytest.raises(RSAError, match="name each variable of a marginal once"):
+        thresholds().query("L1(price, price | dear)")
     with pytest.raises(RSAError, match="need a value for alpha"):
         thresholds().L1("dear").decimals()
 
@@ -97,6 +101,25 @@ def test_a_large_graded_meaning_stays_in_floats(source, tmp_path, monkeypatch):
     assert any(isinstance(step, FloatLeaf) for step in walk([model.equations.agents.listener(0)]))
     for digits in (6, 20):
         assert list(model.L1(3).decimals(digits).values()) == answer(model, "L1(state | 3)").decimals(digits)
+
+
+@pytest.mark.parametrize("odd", [1 - 0.999999999, float(np.float32(0.1)), 10**400])
+def test_a_large_meaning_reads_its_floats_as_a_small_one_does(odd, monkeypatch):
+    monkeypatch.setattr("rsa_exact.equations.leaves._FEW_CELLS", 100)
+    fits = [odd, 0.3]
+    model = Model({"s": range(80)}, range(80), lambda utterance, s: fits[s == utterance], alpha=1)
+    assert list(model.L0(0).decimals(10).values()) == answer(model, "L0(s | 0)").decimals(10)
+
+
+def test_floats_are_within_their_error_of_what_they_are_read_as():
+    chance = random.Random(0)
+    shorts = [round(10 ** chance.uniform(-9, 1), chance.randint(1, 9)) for _ in range(300)]
+    shorts += [chance.randint(1, 5) / chance.randint(250, 1000) for _ in range(300)]
+    floats = [
+        x for short in shorts for x in (short, 1 - (1 - short), float(np.float32(short)), short / 7 * 7)
+    ]
+    expected = [float(read_float(x)) for x in floats]
+    np.testing.assert_allclose(as_read(np.array(floats)), expected, rtol=2e-14)
 
 
 def test_functions_are_not_called_where_nobody_can_be():

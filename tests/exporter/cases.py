@@ -9,7 +9,7 @@ import numpy as np
 import sympy
 
 from benchmarks.peers import yoon, yoon_numpy
-from rsa_exact import Model, RSAError, Speaker, alpha, catalogue, export, load, symbol
+from rsa_exact import Model, RSAError, Speaker, alpha, catalogue, exp, export, load, symbol
 from rsa_exact.algebra.balls import enclose, precision
 from rsa_exact.algebra.reading import read
 from rsa_exact.algebra.rewriting import substitute
@@ -109,6 +109,12 @@ def with_gamma():
     )
 
 
+def with_negated_powers():
+    b = symbol("b")
+    prior = {0: 1, 1: exp(-(b**2)), 2: exp(-1 / b)}
+    return Model({"state": prior}, [0, 1], lambda utterance, state: state >= utterance)
+
+
 def drawn(seed):
     chance = random.Random(seed)
     story = draw_story(seed, {PARTS[seed % len(PARTS)], *chance.sample(PARTS, 2)} - {"maximise"})
@@ -142,6 +148,7 @@ MAKERS = {
     "custom": lambda: case(custom(), "L2(state | 1)", (0.0, 2.5)),
     "tiny": lambda: case(tiny(), "L1(state | 1)", (0.0, 2.5)),
     "gamma": lambda: case(with_gamma(), "L1(state | 1)", (0.5, 2.5, 50.0)),
+    "negated powers": lambda: case(with_negated_powers(), "L1(state | 1)", b=1.5),
     **{f"random {seed}": lambda seed=seed: drawn(seed) for seed in range(len(PARTS))},
 }
 
