@@ -162,7 +162,7 @@ def power(base: Number, exponent: Number | int) -> Number:
 
 def exp(number: Number) -> Number:
     """exp(x), where exp(a * log(p) + c) is p**a * exp(c)."""
-    logs, rest = _separate_logs(number)
+    logs, rest = separate_logs(number)
     factors = [power(argument, times) for argument, times in logs]
     if rest:
         factors.append(product_node([(E, rest)]))
@@ -306,7 +306,7 @@ def _factor_power(base: Number, times: int | Number, exponent: int) -> Number:
     return product_node([(E, raised)]) if base is E else power(base, raised)
 
 
-def _separate_logs(number: Number) -> tuple[list[tuple[Number, Number]], Number]:
+def separate_logs(number: Number) -> tuple[list[tuple[Number, Number]], Number]:
     """Pairs (p, a) and a rest, such that the number is the rest plus each a * log(p)."""
     logs: list[tuple[Number, Number]] = []
     rest: list[Number] = []

@@ -44,6 +44,10 @@ WINS = f"{INVERSE} > L1(scope=surface | all-not)"
         (SOME, "L1(state | some) != L0(state | some)", ()),
         (SOME, "argmax(L1(state | some)) == part", "p <= 1/2"),
         (SOME, "KL(L1(state | some), L0(state | some)) >= 0", ()),
+        (SOME, "KL(L2(state | some), prior(state)) > KL(L1(state | some), prior(state)) > 0", ()),
+        (SOME, "entropy(L1(state | some)) < entropy(L0(state | some))", "p <= 1/2"),
+        (THREE, "entropy(L1(state | some)) <= log(3)", "p + q < 1"),
+        (SOME, "S1(all | state=whole) != 1/2", "cost != -log(p)"),
         (SOME, "p > 2 implies 1 > 2", ()),
         (THREE, "L1(state=whole | some) < p", "p + q < 1"),
         (NOISY, "L1(state=1 | good) > L0(state=1 | good) iff alpha > 1", "p = 1/2"),
@@ -67,6 +71,7 @@ def test_theorems(model, claim, hypotheses):
         ("S1(all | state=whole) > 1/2", ["cost <= -log(p)"]),
         ("L1(state=part | some) > 1/2", ["p < 0.7", "cost < log(3/2)"]),
         ("L1(state | some) >= L0(state | some)", []),
+        ("entropy(L1(state | some)) < entropy(L0(state | some))", ["p < 0.51"]),
         ("p < cost or p > cost", []),
     ],
 )
@@ -113,6 +118,18 @@ def test_a_hypothesis_with_a_connective_is_printed_in_brackets():
 def test_a_pause_refutes_no_trend():
     assert prove(SOME, "increasing((alpha - 2)**3 + cost, alpha)", timeout=3).verdict != "refuted"
     assert prove(SOME, "increasing(alpha * (cost - 2)**2, alpha)").counterexample["cost"] == "2"
+
+
+def test_a_divergence_is_positive_only_where_the_distributions_differ():
+    claim = "KL(L1(state | good), L0(state | good)) > 0"
+    assert "log sum inequality" in str(prove(NOISY, claim, "p = 1/2, alpha > 1"))
+    assert prove(NOISY, claim, "p = 1/2").counterexample["alpha"] == "1"
+
+
+def test_a_numerator_of_thousands_of_terms_is_factored():
+    free = {name: symbol(name) for name in ("p_frequent", "cost_long")}
+    claim = "L1(state=rare | long) > L1(state=rare | short)"
+    assert prove("m-implicature", claim, "1 < cost_long < 5, p_frequent > 1/2", timeout=300, **free)
 
 
 def test_a_proof_names_its_terms():

@@ -134,6 +134,14 @@ class _Wording:
             )
         if step.kind == "factors":
             document.paragraph("which give the signs of its factors.")
+        elif step.kind == "log sum":
+            document.paragraph(
+                "and the log sum inequality: a sum of terms ",
+                typed("a*log(a/b)"),
+                " is at least ",
+                typed("A*log(A/B)"),
+                ", where A and B are the sums of the a and of the b, and is more if the ratios differ.",
+            )
         elif step.kind == "dominance":
             document.paragraph(
                 f"Write the larger side of {'each' if facts[1:] else 'this'} as the smaller plus a gap, and "

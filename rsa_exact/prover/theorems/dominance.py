@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
 
-from flint import fmpq, fmpq_mpoly
+from flint import fmpq_mpoly
 
-from rsa_exact.algebra.arithmetic import log, mul, power, scale, sub
-from rsa_exact.algebra.nodes import ONE, Call, Number, is_constant, nodes_of, parameters_of, walk
+from rsa_exact.algebra.nodes import Number, is_constant, nodes_of, parameters_of
 from rsa_exact.checker.unproven import require
-from rsa_exact.prover.argument import Argument, kept_product, kept_sum
+from rsa_exact.prover.argument import kept_product, kept_sum
 from rsa_exact.prover.theorems import guesses
 from rsa_exact.prover.theorems.atoms import Atoms, grouped
-from rsa_exact.prover.theorems.region import Region
+from rsa_exact.prover.theorems.region import Region, Show, upright
 from rsa_exact.prover.theorems.steps import Step
 from rsa_exact.prover.theorems.substitution import (
     Fact,
@@ -25,14 +24,13 @@ from rsa_exact.prover.theorems.substitution import (
     states,
     variables,
 )
+from rsa_exact.prover.theorems.tangents import at_odds
 from rsa_exact.query.conditions import ANY, NEGATIVE, NOT_NEGATIVE, POSITIVE, Signs
 
 _MOST_COEFFICIENTS = 200
 _MOST_STATES = 24  # whose coefficients are looked at
 _MOST_SEARCHES = 5
-_MOST_TANGENTS = 8
 
-Show = Callable[[Number, Signs], Step | None]  # adds the lemmas that give a number one of these signs
 Coefficients = dict[tuple[int, ...], fmpq_mpoly]
 
 
@@ -44,23 +42,23 @@ def by_dominance(
     givens = list(region.givens(number))
     hints = guesses.bounds(atoms, polynomial, givens) if is_wide else guesses.logarithmic(atoms, polynomial)
     seen = {hint: region.seen(hint) for hint in dict.fromkeys(hints)}
-    guessed = [_upright(hint, signs) for hint, signs in seen.items() if signs in (POSITIVE, NEGATIVE)]
-    tangents = _tangents(region, atoms, polynomial) if is_wide and region.is_thorough else []
+    guessed = [upright(hint, signs) for hint, signs in seen.items() if signs in (POSITIVE, NEGATIVE)]
+    tangents = at_odds(argument, atoms, polynomial) if is_wide and region.is_thorough else []
     used = [index for index, degree in enumerate(polynomial.degrees()) if degree]
     if is_wide:
         require(guessed or tangents, "there is nothing further")
         atoms = Atoms(argument, [number, *guessed], atoms.whole)
         polynomial, used = atoms.numerator(0), list(range(atoms.size))
     ratios, varying = guesses.ratios(atoms, polynomial, used, region.samples)
-    known = [_upright(given, argument.signs(given)) for given in (*givens, *tangents)]
+    known = [upright(given, argument.signs(given)) for given in (*givens, *tangents)]
     known = [given for given in known if argument.signs(given) <= NOT_NEGATIVE]
 
     # Everything as polynomials in the same atoms.
-    atoms = Atoms(argument, [_upright(number, wanted), *known, *ratios, *guessed, *varying], atoms.whole)
+    atoms = Atoms(argument, [upright(number, wanted), *known, *ratios, *guessed, *varying], atoms.whole)
     goal, *others = map(atoms.numerator, range(len(atoms.results)))
     facts = _facts(region, atoms, goal, others[: len(others) - len(varying)], known)
     step = _Dominance(region, show, atoms, goal, facts, 0 not in wanted).prove()
-    if step and argument.rewrite(number, _upright(atoms.total(goal), wanted), atoms.whole):
+    if step and argument.rewrite(number, upright(atoms.total(goal), wanted), atoms.whole):
         analytic = {atoms.total(found) for found, given in zip(others, known) if given in tangents}
         parts = [part._replace(kind="tangent") if part.number in analytic else part for part in step.parts]
         return step._replace(number=number, parts=tuple(parts))
@@ -86,37 +84,6 @@ def _facts(
         elif set(nodes_of([number, atoms.total(-found)])).isdisjoint(sought):
             facts[place] = Fact(place, found, POSITIVE)
     return facts
-
-
-def _tangents(region: Region, atoms: Atoms, polynomial: fmpq_mpoly) -> list[Number]:
-    """At the odds in the normalisers, and at the arguments of the claim's own logarithms."""
-    points = [*dict.fromkeys(guesses.tangents(atoms, polynomial))][:_MOST_TANGENTS]
-    calls = [node for node in walk(region.sought[:1]) if isinstance(node, Call) and node.parameters]
-    points += [(power(call.argument, side), None) for call in calls[:_MOST_TANGENTS] for side in (1, -1)]
-    found = (region.argument.attempt(partial(_tangent, region.argument, *point)) for point in points)
-    return [gap for gap in found if gap]
-
-
-def _tangent(argument: Argument, x: Number, exponent: Number | None) -> Number | None:
-    """x - 1 - log(x), or by two tangents x**e - 1 - e*(1 - 1/x), with the lemmas that it is not negative."""
-
-    def under(point: Number) -> Number:
-        gap = sub(sub(point, ONE), log(point))
-        require(argument.signs(point) == POSITIVE, "it has no logarithm")
-        signs = NOT_NEGATIVE if 0 in argument.signs(sub(point, ONE)) else POSITIVE
-        require(argument.propose(gap, signs, "tangent", lambda: argument.writer.number(point)), "no tangent")
-        return gap
-
-    if exponent is None:
-        return under(x)
-    raised, inverse = power(x, exponent), power(x, -1)
-    gap = sub(sub(raised, ONE), mul(exponent, sub(ONE, inverse)))
-    form = kept_sum([under(raised), kept_product([(exponent, 1), (under(inverse), 1)])])
-    return gap if argument.rewrite(gap, form) else None
-
-
-def _upright(number: Number, signs: Signs) -> Number:
-    return scale(fmpq(-1 if -1 in signs else 1), number)
 
 
 class _Dominance:

@@ -12,7 +12,7 @@ from flint import fmpq, fmpq_mpoly
 
 from rsa_exact.algebra import arithmetic
 from rsa_exact.algebra.derivatives import derivative
-from rsa_exact.algebra.nodes import MINUS_ONE, ZERO, E, Number, parameters_of, split
+from rsa_exact.algebra.nodes import MINUS_ONE, ZERO, Number, parameters_of, split
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.prover.theorems.atoms import Atoms, grouped
 from rsa_exact.prover.theorems.samples import Sample
@@ -69,26 +69,6 @@ def bounds(atoms: Atoms, polynomial: fmpq_mpoly, known: Iterable[Number]) -> Ite
                     yield arithmetic.sub(atom, substitute([atom], {name: edge})[0])
 
 
-def tangents(atoms: Atoms, polynomial: fmpq_mpoly) -> Iterator[tuple[Number, Number | None]]:
-    """Where an exponent also stands outside its powers: odds r**e in a normaliser, each with its e."""
-    used = [index for index, degree in enumerate(polynomial.degrees()) if degree]
-    outside = [atoms.atoms[index] for index in used]
-    for odds in _odds(atoms, [i for i in used if i in atoms.powers]):
-        for side in (1, -1):
-            if set(used) & set(atoms.logarithms):
-                yield atoms.term([side * e for e in odds]), None
-            for exponent in dict.fromkeys(e for _, e in atoms.generators if e in outside):
-                kept = [
-                    side
-                    * e
-                    * (atoms.generators[i].exponent == exponent and atoms.generators[i].base is not E)
-                    for i, e in enumerate(odds)
-                ]
-                if any(kept):
-                    bases = (arithmetic.power(base, e) for (base, _), e in zip(atoms.generators, kept) if e)
-                    yield arithmetic.product(bases), exponent
-
-
 def additive(atoms: Atoms) -> set[int]:
     """The logarithms, and the parameters in exponents."""
     names = set(parameters_of(exponent for _, exponent in atoms.generators))
@@ -108,16 +88,17 @@ def _candidates(atoms: Atoms, polynomial: fmpq_mpoly, used: Sequence[int]) -> It
     units = [only([1] * atoms.size, [i]) for i in used]
     yield from units
     yield from (tuple(map(sub, a, b)) for a, b in combinations(units, 2))
-    odds = _odds(atoms, used)
-    yield from odds
-    yield from (tuple(map(combine, a, b)) for a, b in combinations(odds, 2) for combine in (add, sub))
+    inner = odds(atoms, used)
+    yield from inner
+    yield from (tuple(map(combine, a, b)) for a, b in combinations(inner, 2) for combine in (add, sub))
     sides = [[degrees for degrees, c in polynomial.terms() if c * side > 0] for side in (1, -1)]
     stride = 1 + math.isqrt(len(sides[0]) * len(sides[1]) // _MOST_PAIRS)
     for ratio in {tuple(map(sub, a, b)) for a, b in product(sides[0][::stride], sides[1][::stride])}:
         yield from (only(ratio, level) for level in levels.values())
 
 
-def _odds(atoms: Atoms, used: Collection[int]) -> list[Ratio]:
+def odds(atoms: Atoms, used: Collection[int]) -> list[Ratio]:
+    """The ratios of two terms of a short sum, such as a speaker's normaliser."""
     small = [p.monoms() for p in atoms.polynomials[atoms.size :] if len(p) <= 6]
     pairs = (tuple(int(x - y) for x, y in zip(a, b)) for terms in small for a, b in combinations(terms, 2))
     return list(dict.fromkeys(r for r in pairs if all(i in used for i, e in enumerate(r) if e)))[:_MOST_ODDS]

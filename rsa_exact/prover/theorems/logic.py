@@ -22,6 +22,7 @@ from rsa_exact.query.conditions import (
     ANY,
     FALSE,
     NEGATIVE,
+    NOT_NOUGHT,
     NOUGHT,
     POSITIVE,
     TRUE,
@@ -129,13 +130,12 @@ class Logic:
             options = [found for option in part.parts for found in islice(inequalities(option), 1)]
             options = options[:1] if self._is_hypothesis(part) else sorted(options, key=_size)
             for found in options[:_MOST_PIVOTS]:
-                yield partial(self._split, [found, found._replace(wanted=ANY - found.wanted)], 0)
+                yield partial(self._split, _alternatives(found), 0)
         elif self.is_thorough and self.splits < _MOST_SPLITS and self._is_plausible(part):
             pivots = sorted(self.region.pivots, key=self.region.pivots.__getitem__)
             costs = range(_MOST_SPLITS - self.splits, 0, -1)  # first with no further split allowed
             for cost, pivot in product(costs, pivots[:_MOST_PIVOTS]):
-                cases = [Inequality(pivot, POSITIVE), Inequality(pivot, NEGATIVE | NOUGHT)]
-                yield partial(self._split, cases, cost)
+                yield partial(self._split, _alternatives(Inequality(pivot, POSITIVE)), cost)
 
     def _is_hypothesis(self, part: Junction) -> bool:
         """Whether its first option is that a hypothesis fails."""
@@ -198,6 +198,13 @@ class Logic:
         split = how and how | {"parts": [part.entry for part in parts]}
         scope = Scope(None, self.shown, [part.scope for part in parts])
         return Proved({"lemmas": self.argument.lemmas, "split": split}, scope)
+
+
+def _alternatives(inequality: Inequality) -> list[Inequality]:
+    """It and its denial. That a margin is not 0 is of no use by itself, so that case is two."""
+    sides = [inequality.wanted, ANY - inequality.wanted]
+    split = [NOUGHT, POSITIVE, NEGATIVE] if NOT_NOUGHT in sides else sides
+    return [inequality._replace(wanted=signs) for signs in split]
 
 
 def _required(condition: Condition) -> list[Inequality]:

@@ -20,6 +20,7 @@ from rsa_exact.prover.theorems.dominance import by_dominance
 from rsa_exact.prover.theorems.region import Region
 from rsa_exact.prover.theorems.steps import Kind, Step
 from rsa_exact.prover.theorems.substitution import MOST_TERMS
+from rsa_exact.prover.theorems.tangents import by_log_sum
 from rsa_exact.query.conditions import ANY, NEGATIVE, NOT_NOUGHT, NOUGHT, POSITIVE, Signs
 
 _MOST_DEPTH = 24  # numbers whose signs are sought at once
@@ -41,6 +42,7 @@ class Reasoner:
         """Add the lemmas that give the number one of the wanted signs."""
 
         def methods() -> Iterable[Method]:
+            yield partial(by_log_sum, self.region, self.show, number, wanted)
             for atoms, factors in self._factorisations(number):
                 yield partial(self._by_factors, number, wanted, atoms, factors)
             if may_enclose and len(parameters_of([number])) == 1:

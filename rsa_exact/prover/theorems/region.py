@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from rsa_exact.algebra.arithmetic import sub
-from rsa_exact.algebra.nodes import Number, parameter, parameters_of
+from rsa_exact.algebra.arithmetic import scale, sub
+from rsa_exact.algebra.nodes import MINUS_ONE, Number, parameter, parameters_of
 from rsa_exact.prover.argument import Argument
 from rsa_exact.prover.theorems.samples import Sample
+from rsa_exact.prover.theorems.steps import Step
 from rsa_exact.query.conditions import NOT_NOUGHT, NOUGHT, Signs
 
 _EFFORTS = {False: 100_000, True: 1_500_000}  # terms of polynomials, by whether the search is thorough
 _LEAST_EFFORT = 6_000
+
+Show = Callable[[Number, Signs], Step | None]  # adds the lemmas that give a number one of these signs
 
 
 class Region:
@@ -43,3 +46,8 @@ class Region:
             yield from [sub(parameter(name), lower)] if lower else []
             yield from [] if upper is None else [sub(upper, parameter(name))]
         yield from self.known
+
+
+def upright(number: Number, signs: Signs) -> Number:
+    """Negated, if it may be negative."""
+    return scale(MINUS_ONE, number) if -1 in signs else number

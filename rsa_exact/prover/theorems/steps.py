@@ -15,6 +15,7 @@ Kind = Literal[
     "evident",
     "assumed",  # a hypothesis, or another form of one
     "tangent",  # log(x) <= x - 1, once or twice
+    "log sum",  # by that inequality: the parts are the bound that it gives, and what makes it strict
     "factors",  # it is a product of the parts and of what is evident
     "peeled",  # it has the sign of its one part, by logarithms
     "dominance",  # written in the parts, its terms have one sign
