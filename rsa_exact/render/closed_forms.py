@@ -48,6 +48,12 @@ def closed_forms(
     return ClosedForms(rows, named.terms)
 
 
+def closed_form(number: Number, max_digits: int = quotas.PRINTED_DIGITS) -> Formula | None:
+    """None if it is too long without named terms."""
+    (formula,), terms = closed_forms([number], Context(), max_digits)
+    return None if terms else formula
+
+
 def size(numbers: Sequence[Number]) -> int:
     """The number of terms in the numbers' formulas, counting shared ones once."""
     return sum(len(node.children) for node in walk(numbers))
@@ -96,5 +102,5 @@ def _named(numbers: Sequence[Number], context: Context) -> ClosedForms:
     quotas.require(
         terms, quotas.FORMULA_TERMS, "terms in these formulas", "set the parameters, or use --sweep"
     )
-    writer = Composer(*with_choices(numbers, context.terms))
-    return ClosedForms(list(writer.rows), writer.definitions)
+    composer = Composer(*with_choices(numbers, context.terms))
+    return ClosedForms(list(composer.rows), composer.definitions)

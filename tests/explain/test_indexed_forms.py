@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rsa_exact import Model, catalogue, derive, load
+from rsa_exact import Model, Speaker, catalogue, derive, load, symbol
 from rsa_exact.explain.derivations.indexed import indexed_form
 from rsa_exact.model.queries import Subject
 from tests.explain.cases import AT, CASES, thresholds, truth
@@ -42,6 +42,40 @@ def test_so_do_those_of_random_models(seed, parts):
             assert_true_as_printed(model, query)
 
 
+def graded(**parts):
+    truths = {"warm": [0.2, 0.5, 0.9], "hot": [0.1, 0.3, 0.95]}
+    model = Model(
+        {"state": {0: 1, 1: 2, 2: 5}}, list(truths), lambda utterance, state: truths[utterance][state]
+    )
+    return model.replace(**parts)
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"cost": {"hot": symbol("c")}, "utterances": {"warm": 3, "hot": 1}},
+        {"alpha": 1},
+        {"agents": {"S1": Speaker(utility=lambda listener: listener.mean("state"))}},
+    ],
+)
+@pytest.mark.parametrize("said", ["warm", "hot"])
+def test_a_speaker_with_two_utterances_is_given_by_her_odds(parts, said):
+    assert f"S1({said} | state) = 1/(1 + " in printed(graded(**parts), f"L1(state | {said})")
+    for query in (f"L1(state | {said})", "L1(state | utterance)", f"L2(state | {said})"):
+        assert_true_as_printed(graded(**parts), query)
+
+
+def test_there_are_no_odds_against_what_may_be_false():
+    assert "1/(1 + " not in printed(load("scope"), "L1(state | all-not)")
+
+
+def test_a_meaning_that_was_never_asked_for_is_not_passed_off_as_false():
+    remark = "what the priors rule out is given the meaning 0"
+    for chance, is_remarked in ((0, True), (0.5, False)):
+        text = printed(load("scope", p_inverse=chance), "L1(state | all-not)")
+        assert (remark in " ".join(text.split())) == is_remarked
+
+
 def test_an_expectation_is_a_sum():
     model, query = load("politeness"), "E[L1(state | good)]"
     ((_, value),) = truth(model, query)
@@ -68,7 +102,10 @@ def test_a_variable_that_no_table_lists_has_its_values_stated():
     [
         (
             "metaphor",
-            ["S1(utterance | w, goal) ∝ L0(Q(w, goal) | utterance)**alpha", "large +~0.754109 +~0.469192"],
+            [
+                "S1(whale | w, goal) = 1/(1 + (L0(Q(w, goal) | person)/L0(Q(w, goal) | whale))**alpha)",
+                "large +~0.754109 +~0.469192",
+            ],
         ),
         ("expensive-sweater", ["expensive +[price >= theta]", "1.5 +~0.00482838"]),
         (
@@ -81,7 +118,7 @@ def test_a_variable_that_no_table_lists_has_its_values_stated():
 def test_it_speaks_in_the_models_own_names(name, lines):
     text = printed(load(name), catalogue.entry(name).query)
     for line in lines:
-        assert re.search(re.escape(line).replace(r"\ \+", " +"), text)
+        assert re.search(re.sub(r"\\ \\\+(?!\\ )", " +", re.escape(line)), text)
 
 
 def test_a_query_without_an_equation_has_those_of_its_agents():

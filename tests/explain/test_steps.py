@@ -78,3 +78,7 @@ def test_a_model_without_equations_has_the_engines_tables():
         "S1",
         "The answer",
     ]
+
+
+def test_steps_are_those_of_one_model(cli):
+    assert "--with" in cli("derive", "scope", "L1(scope | all-not)", "--with", "other=scope", "--steps").err

@@ -3,7 +3,7 @@
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from rsa_exact import Model, RSAError, load, prove, symbol
+from rsa_exact import Model, RSAError, load, plot, prove, symbol
 
 LONG = "L1(state=1, scope=inverse | all-not) + L1(state=0, scope=inverse | all-not) > 5/8"
 
@@ -55,3 +55,8 @@ def test_each_kind_of_figure_shows_the_numbers():
     assert figure._repr_png_().startswith(b"\x89PNG")
     with pytest.raises(RSAError, match="one free parameter"):
         load("scope", p_inverse=symbol("p_inverse")).query("L1(scope | all-not)").plot()
+
+
+def test_half_a_claim_is_complained_of_as_a_claim():
+    with pytest.raises(RSAError, match="cannot read the claim"):
+        plot("scope", "L1(scope=inverse | all-not) >")

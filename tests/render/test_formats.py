@@ -2,6 +2,8 @@
 
 import csv
 import io
+import json
+import math
 import re
 from xml.etree import ElementTree
 
@@ -74,3 +76,8 @@ def test_a_line_break_in_a_label_stays_in_its_cell(cli, awkward):
     labels = ["a\rb", "c\nd", "e\r\n", "f"]
     rows = list(csv.DictReader(io.StringIO(cli(*awkward(labels), "--format", "csv").out, newline="")))
     assert len(rows) == 16 and [row["my_state"] for row in rows[:4]] == labels
+
+
+def test_a_sweep_past_the_largest_float_is_still_json(cli):
+    printed = cli("derive", "scope", "exp(alpha)", "--sweep", "alpha=1000:1000:1", "--format", "json").out
+    assert json.loads(printed, parse_constant=pytest.fail)["rows"][0]["floats"] == [math.inf]

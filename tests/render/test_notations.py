@@ -26,7 +26,7 @@ PAPER = r"\documentclass[twocolumn,11pt]{article}\usepackage[a4paper,margin=2.5c
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 
 
-def awkward(labels=(*LABELS, "`x`", "*", "∀x", "猫", "Łódź", "ơ", "W" * 150)):
+def awkward(labels=(*LABELS, "`x`", "*", "∀x", "猫", "Łódź", "ơ", "λΣ", "W" * 150)):
     document = Document().heading("On ", typed("L1(state | some)"))
     for label in labels:
         formula = applied("L1", [row(name("my_state"), "=", words(label))], [name(label)])
@@ -79,6 +79,10 @@ def test_a_fragment_stays_in_its_column_and_needs_no_package(everything, tmp_pat
     assert not re.findall("Overfull.*\n.*", log)
 
 
+def test_greek_labels_are_letters_in_latex():
+    assert re.findall(r"ensuremath{(.*?)}", Document().paragraph("Σ λx").latex()) == [r"\Sigma", r"\lambda"]
+
+
 def test_a_wide_table_loses_no_column():
     fragment = oversized().fragment()
     assert all(re.search(rf"heading{k}\b", fragment) for k in range(30))
@@ -122,6 +126,7 @@ def test_html_is_well_formed_and_users_text_is_text(everything):
         ("(2/3)**(alpha + 1) < exp(-c1)", r"(2/3)^{\alpha + 1} < e^{ - c_{1}}"),
         ("E[o.L1(s in {1, 3} | u)]", r"\textrm{E}[\textrm{o.}L_{1}(s \in \{1, 3\} \mid \textrm{u})]"),
         ("p == 0.25... iff q ≤ 1e-07", r"p = 0.25\ldots  \Leftrightarrow q \leq 1 \cdot 10^{-7}"),
+        ("L1(E≥1 | α) ≠ 2·E", r"L_{1}(E \geq 1 \mid \textrm{α}) \neq 2 \cdot e"),
     ],
 )
 def test_what_users_type_is_typeset(text, latex):

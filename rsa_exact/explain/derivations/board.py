@@ -34,9 +34,8 @@ class _AsPrinted(Exactly):
         if is_uniform(step):
             return [Tabulated(step.support.astype(np.intp), [ZERO, ONE])]
         wholes = list(map(self._whole, operands))
-        if step.op == "normalised" and any(
-            f.op == "power" and f.parameters for f in factors_of(step.operands[0])
-        ):
+        weights = factors_of(step.operands[0]) if step.op == "normalised" else ()
+        if any(factor.op == "power" and factor.parameters for factor in weights):
             cells, numbers = wholes[0]
             unit = Tabulated(cells.max(dimensions(step.over), keepdims=True), numbers)
             wholes = [self._paired(lambda a, b: ZERO if a is ZERO else div(a, b), wholes[0], unit)]
@@ -78,13 +77,10 @@ class Board:
     def _matrix(self, agent: Quantity) -> Document | None:
         places, numbers = self.exactly(agent)
         array, numbers = distinct(Array.of(ordered([*agent.axes, *agent.over]), places), numbers)
-        readers = [quantity for quantity in self.equations.quantities if agent in quantity.operands]
         is_large = len(numbers) > (_FEW_FORMULAS if agent.parameters else _FEW_NUMBERS)
-        reads_one_part = (
-            all(r.op == "at" for r in readers) and len({(r.over, r.detail) for r in readers}) == 1
-        )
-        parts = readers if is_large and reads_one_part else [agent]
-        if parts is readers:
+        parts = [agent]
+        if is_large and (readers := self.equations.part_read(agent)):
+            parts = readers
             for axis, position in zip(parts[0].over, parts[0].detail):
                 array = array.at(axis, position)
             array, numbers = distinct(array, numbers)
@@ -96,14 +92,13 @@ class Board:
         shown, definitions = self._formulas(agent, numbers)
         if agent not in self.equations.asked:
             named = self._named(agent, numbers, shown, definitions)
-            self.exactly.factors.update(
-                {part: [Tabulated(array.places.reshape(shape_of(array.axes)), named)] for part in parts}
-            )
+            by_name = Tabulated(array.places.reshape(shape_of(array.axes)), named)
+            self.exactly.factors.update({part: [by_name] for part in parts})
         document = matrix(title, array.varying(agent.over), shown, agent.over)
-        if not document:
-            return None
-        for line in definitions:
-            (document.paragraph("where") if line is definitions[0] else document).equation(line)
+        if document and definitions:
+            document.paragraph("where")
+            for line in definitions:
+                document.equation(line)
         return document
 
     def _formulas(self, agent: Quantity, numbers: Sequence[Number]) -> tuple[list[Formula], list[Formula]]:
@@ -112,19 +107,21 @@ class Board:
             raise TooLongError
         quotients, formulas, normalisers = self._quotients(agent), [], dict[Number, Formula]()
         for value in numbers:
-            with suppress(TooLongError):
-                if len(as_text(formula := entry(value, self.digits))) <= 2 * _SHORT or value not in quotients:
-                    formulas.append(formula)
-                    continue
-            if value not in quotients:
-                raise TooLongError
+            if formula := self._short(value) if value in quotients else entry(value, self.digits):
+                formulas.append(formula)
+                continue
             weight, normaliser = quotients[value]
             if normaliser not in normalisers:
                 normalisers[normaliser] = self._name("Z")
             formulas.append(ratio(1, [entry(weight, self.digits)], [normalisers[normaliser]]))
-        return formulas, [
-            row(symbol, "=", entry(value, self.digits)) for value, symbol in normalisers.items()
-        ]
+        definitions = [row(symbol, "=", entry(value, self.digits)) for value, symbol in normalisers.items()]
+        return formulas, definitions
+
+    def _short(self, value: Number) -> Formula | None:
+        with suppress(TooLongError):
+            if len(as_text(formula := entry(value, self.digits))) <= 2 * _SHORT:
+                return formula
+        return None
 
     def _named(
         self, agent: Quantity, numbers: Sequence[Number], shown: list[Formula], definitions: list[Formula]

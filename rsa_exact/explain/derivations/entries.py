@@ -19,9 +19,8 @@ from rsa_exact.algebra.nodes import (
     split,
 )
 from rsa_exact.algebra.rewriting import Substitution
-from rsa_exact.distributions.context import Context
 from rsa_exact.distributions.labels import number_text
-from rsa_exact.render.closed_forms import closed_forms, size
+from rsa_exact.render.closed_forms import closed_form, size
 from rsa_exact.render.formula import Formula, name, number, ratio, replaced, rounded, total
 from rsa_exact.render.notations.text import as_text
 
@@ -36,16 +35,10 @@ class TooLongError(Exception):
 
 def entries(numbers: Sequence[Number], digits: int) -> list[Formula]:
     """Fractions are written as decimals if all of them end, as a user's own table would have them."""
-    typed = [number_text(x) for x in numbers if isinstance(x, fmpq)]
-    is_decimal = all("/" not in text for text in typed) and any(
-        x.q >= 10 for x in numbers if isinstance(x, fmpq)
-    )
-    return [
-        number(number_text(x))
-        if is_decimal and isinstance(x, fmpq) and len(number_text(x)) <= _SHORT
-        else entry(x, digits)
-        for x in numbers
-    ]
+    fractions = [x for x in numbers if isinstance(x, fmpq)]
+    is_decimal = all("/" not in number_text(x) for x in fractions) and any(x.q >= 10 for x in fractions)
+    typed = [number_text(x) if is_decimal and isinstance(x, fmpq) else "" for x in numbers]
+    return [number(text) if 0 < len(text) <= _SHORT else entry(x, digits) for x, text in zip(numbers, typed)]
 
 
 def entry(value: Number, digits: int) -> Formula:
@@ -53,7 +46,7 @@ def entry(value: Number, digits: int) -> Formula:
         exact = next((text for text in (str(value), number_text(value)) if len(text) <= _SHORT), None)
         return number(exact) if exact else _rounded(value, digits)
     if is_constant(value):
-        formula = _alone(value) if size([value]) < 8 and not is_rational(value) else None
+        formula = closed_form(value) if size([value]) < 8 and not is_rational(value) else None
         return formula if formula and len(as_text(formula)) <= _SHORT_CONSTANT else _rounded(value, digits)
     coefficient, node = split(value)
     if isinstance(node, Sum) and any((coefficient * c).height_bits() > 12 for c, _ in node.terms):
@@ -61,7 +54,8 @@ def entry(value: Number, digits: int) -> Formula:
         terms.sort(key=lambda term: [(len(found), found) for found in parameters_of([term])])
         return total([entry(term, digits) for term in terms if term])  # at its own scale
     hiding = _HidingConstants()
-    if not (formula := _alone(hiding([value])[0])):
+    (value,) = hiding([value])
+    if size([value]) > _MOST_TERMS or not (formula := closed_form(value)):
         raise TooLongError
 
     def shortened(leaf: Formula) -> Formula:
@@ -75,13 +69,6 @@ def entry(value: Number, digits: int) -> Formula:
 def _rounded(value: Number, digits: int) -> Formula:
     (decimal,) = decimals([value], digits)
     return ratio(-1, [rounded(decimal[1:])]) if decimal.startswith("-") else rounded(decimal)
-
-
-def _alone(value: Number) -> Formula | None:
-    if size([value]) > _MOST_TERMS:
-        return None
-    (formula,), terms = closed_forms([value], Context())
-    return None if terms else formula
 
 
 class _HidingConstants(Substitution):

@@ -50,15 +50,19 @@ class PrintedEquations:
 
     def arithmetic(self) -> Document:
         """How the query is read off the distributions, unless it says so itself."""
-        if not self.answer or "sum_{" not in as_text(
-            formula := self.formulator.formula(self.answer, free(self.answer.axes))
-        ):
+        if not self.answer:
+            return Document()
+        formula = self.formulator.formula(self.answer, free(self.answer.axes))
+        if "sum_{" not in as_text(formula):
             return Document()
         names = ", ".join(axis.name for axis in self.answer.axes)  # of a marginal, whose title has a dot
         return Document().equation(typed(self.query.replace("( . |", f"({names} |")), EQUALS, formula)
 
-    def definition(self, agent: Quantity) -> list[Formula]:
-        """Its equation, and that of the probability of an answer if it has a question. A leaf has none."""
+    def definition(self, agent: Quantity, said: int | None = None) -> list[Formula]:
+        """Its equation, and that of the probability of an answer if it has a question. A leaf has none.
+
+        With the place of an utterance that is `said`, it is the speaker's chance of that alone, by her odds.
+        """
         formulator, (body,) = self.formulator, agent.operands
         formulator.pooled = {}
         if isinstance(body, Leaf):
@@ -67,16 +71,25 @@ class PrintedEquations:
         weight = formulator.formula(body.operands[0], free([*agent.axes, *agent.over]))
         if as_text(weight) == as_text(self.title(agent)):  # the query reads a leaf as it is
             return []
-        return [row(self.title(agent), "∝", weight), *map(formulator.pooling, list(formulator.pooled))]
+        line = row(self.title(agent), "∝", weight) if said is None else formulator.odds(agent, said)
+        return [line, *map(formulator.pooling, list(formulator.pooled))]
+
+    def part_read(self, agent: Quantity) -> list[Quantity]:
+        """What reads the agent, if all of that fixes the same variables at the same values."""
+        readers = [quantity for quantity in self.quantities if agent in quantity.operands]
+        if any(reader.op != "at" for reader in readers) or len({(x.over, x.detail) for x in readers}) > 1:
+            return []
+        return readers
 
     def recursion(self, agents: Sequence[Quantity]) -> Document:
         stated: dict[int, list[Formula]] = {}
         for kind in "LS":
             for _, group in groupby((agent for agent in agents if agent.detail[0] == kind), self._general):
                 first, *others = group
-                stated[rank(first.detail)] = (
-                    self._for_each(first, others[-1]) if others else self.definition(first)
+                lines = (
+                    self._for_each(first, others[-1]) if others else self.definition(first, self._said(first))
                 )
+                stated[rank(first.detail)] = lines
         document = Document()
         for line in (line for place in sorted(stated) for line in stated[place]):
             document.equation(line)
@@ -84,9 +97,7 @@ class PrintedEquations:
 
     def tables(self) -> dict[PrintedTable, Document]:
         """Those that the equations so far have named, with the meaning first."""
-        tables = sorted(
-            self.formulator.tables.values(), key=lambda table: getattr(table.source, "part", "") != "meaning"
-        )
+        tables = sorted(self.formulator.tables.values(), key=lambda table: table.part != "meaning")
         return {
             table: leaf_table(table.title, table.source, self.digits)
             if isinstance(table.source, Leaf)
@@ -135,6 +146,13 @@ class PrintedEquations:
         cells, numbers = Exactly()(reading)
         title = self.formulator.formula(reading, free(reading.axes))
         return number_table(title, Array.of(reading.axes, cells), numbers, reading.axes[:1], self.digits)
+
+    def _said(self, agent: Quantity) -> int | None:
+        """The one of S1's two utterances that is heard, provided that she never rules out either."""
+        if agent.detail != "S1" or [len(axis) for axis in agent.over] != [2] or not agent.support.all():
+            return None
+        fixed = {axis: at for reader in self.part_read(agent) for axis, at in zip(reader.over, reader.detail)}
+        return fixed.get(agent.over[0])
 
     def _for_each(self, first: Quantity, last: Quantity) -> list[Formula]:
         ends = first.detail[1:], last.detail[1:]

@@ -45,6 +45,7 @@ _WIDE_WORLD = 3  # variables of a world that is written as one letter
 class PrintedTable(NamedTuple):
     title: Formula
     source: Quantity  # a leaf, or a pooling by a question
+    part: str  # what a leaf is in the model
 
 
 class Formulator:
@@ -85,20 +86,28 @@ class Formulator:
                 return self.formula(first, {**scope, **dict(zip(axes, map(label, axes, quantity.detail)))})
             case "primed":
                 both = [*axes, *(axis.twin for axis in axes)]
-                return self.formula(
-                    first, {**scope, **{axis: scope[axis.twin] for axis in both if axis.twin in scope}}
-                )
+                exchanged = {axis: scope[axis.twin] for axis in both if axis.twin in scope}
+                return self.formula(first, {**scope, **exchanged})
             case "geometric_mean":
                 inner = self._bound(axes, scope)
                 terms = [self.formula(quantity.operands[1], inner), call("log", self.formula(first, inner))]
                 return call("exp", over(self._arguments(axes, inner), _product(terms)))
         self.pooled[quantity] = None
-        given = [axis for axis in first.axes if axis not in axes]
-        return applied(
-            self._name(*agents_under(first)),
-            [self._question(quantity, scope)],
-            self._arguments(given, scope),
-        )
+        given = self._arguments([axis for axis in first.axes if axis not in axes], scope)
+        return applied(self._name(*agents_under(first)), [self._question(quantity, scope)], given)
+
+    def odds(self, speaker: Quantity, said: int) -> Formula:
+        """Her chance of one of two utterances, as 1/(1 + the other's weight over its own)."""
+        (utterance,), (weight,) = speaker.over, speaker.operands[0].operands
+        own, other = ({**free(speaker.axes), utterance: label(utterance, at)} for at in (said, 1 - said))
+
+        def against(factor: Quantity) -> Formula:
+            if factor.op != "power" or utterance in factor.operands[1].axes:
+                return ratio(1, [self.formula(factor, other)], [self.formula(factor, own)])
+            return _raised(against(factor.operands[0]), self.formula(factor.operands[1], own))
+
+        odds = _product([against(f) for f in factors_of(weight) if utterance in f.axes and not is_uniform(f)])
+        return row(self.formula(speaker, own), "=", ratio(1, [], [total([number(1), odds])]))
 
     def _name(self, agent: Quantity) -> Formula:
         if self.depth is None:
@@ -109,9 +118,7 @@ class Formulator:
     def _agent(self, agent: Quantity, scope: Scope) -> Formula:
         given = [axis for axis in agent.axes if axis not in agent.over]
         if agent not in self.asked:
-            return applied(
-                self._name(agent), self._arguments(agent.over, scope), self._arguments(given, scope)
-            )
+            return applied(self._name(agent), *(self._arguments(axes, scope) for axes in (agent.over, given)))
         variables = {axis.name for axis in given}
         order = [item.word.text for item in self.asked[agent].asked]
         axes = sorted(agent.over, key=lambda axis: [*order, axis.name].index(axis.name))
@@ -119,19 +126,13 @@ class Formulator:
         return applied(self._name(agent), asked, [_item(item, variables) for item in self.asked[agent].given])
 
     def _arguments(self, axes: Sequence[Axis], scope: Scope) -> list[Formula]:
-        """A value says whose it is, but for an utterance. A whole world may be one letter."""
-        shown = [
-            scope[axis]
-            if scope[axis].kind == "name" or axis.name == "utterance"
-            else _condition(axis.name, "=", scope[axis])
-            for axis in axes
-        ]
+        """A whole world may be one letter."""
+        shown = [_argument(axis, scope[axis]) for axis in axes]
         for primes in ("", "'", "''") if len(self.world) >= _WIDE_WORLD else ():
             whole = [name(axis.name + primes) for axis in self.world]
             if all(part in shown for part in whole):
-                self.remarks["world"] = [
-                    row(name(self.letter), "=", brackets("()", listing(list(free(self.world).values()))))
-                ]
+                variables = listing([name(axis.name) for axis in self.world])
+                self.remarks["world"] = [row(name(self.letter), "=", brackets("()", variables))]
                 shown[shown.index(whole[0])] = name(self.letter + primes)
                 shown = [part for part in shown if part not in whole]
         return shown
@@ -146,19 +147,14 @@ class Formulator:
 
     def _total(self, term: Quantity, axes: Axes, scope: Scope) -> Formula:
         """A condition that one value meets puts that value in the variable's place."""
-        fixed = {
-            leaf.axes[0]: label(leaf.axes[0], int(leaf.index.argmax()))
-            for leaf in factors_of(term)
-            if isinstance(leaf, Leaf)
-            and leaf.part == "condition"
-            and leaf.support.sum() == 1
-            and leaf.axes[0] in axes
-        }
+        fixed, factors = {}, []
+        for f in factors_of(term):
+            if isinstance(f, Leaf) and f.part == "condition" and f.support.sum() == 1 and f.axes[0] in axes:
+                fixed[f.axes[0]] = label(f.axes[0], int(f.index.argmax()))
+            else:
+                factors.append(f)
         rest = tuple(axis for axis in axes if axis not in fixed)
         inner = {**self._bound(rest, scope), **fixed}
-        factors = [
-            f for f in factors_of(term) if not (getattr(f, "part", "") == "condition" and f.axes[0] in fixed)
-        ]
         product = _product([self.formula(factor, inner) for factor in factors])
         return over(self._arguments(rest, inner), product) if rest else product
 
@@ -168,9 +164,7 @@ class Formulator:
             self.remarks["zero"] = ["any power of 0 is 0"]
         elif base.op == "geometric_mean":
             return call("exp", _product([above, *below.parts]))
-        if above == number(-1):
-            return ratio(1, [], [below])
-        return below if above == number(1) else power(below, above)
+        return _raised(below, above)
 
     def pooling(self, pooled: Quantity) -> Formula:
         scope = free(pooled.axes)
@@ -181,9 +175,8 @@ class Formulator:
 
     def _question(self, pooled: Quantity, scope: Scope) -> Formula:
         axes = pooled.detail.axes
-        head = self.table(
-            (axes, pooled.detail.answers.tobytes()), pooled, applied("Q", self._arguments(axes, free(axes)))
-        )
+        title = applied("Q", self._arguments(axes, free(axes)))
+        head = self.table((axes, pooled.detail.answers.tobytes()), pooled, title)
         self.remarks["question"] = [head, " is the answer to the question under discussion"]
         return applied(head, self._arguments(axes, scope))
 
@@ -191,39 +184,39 @@ class Formulator:
         array = Array.of(leaf.axes, leaf.index).varying(leaf.over)
         if not array.axes:
             return entry(leaf.numbers[int(array.places)], self.digits)
-        rule = indicator(array) if leaf.part == "condition" else None
-        may_be_line = leaf.part == "labels" or (
-            array.places.size > 2 and not leaf.over and leaf.part != "meaning"
-        )
-        if not rule and may_be_line and (line := line_through(array, leaf.numbers)) is not None:
-            rule = entry(line, self.digits)
-        if rule:
+        if rule := self._rule(leaf, array):
             values = {name(axis.name): scope[axis] for axis in array.axes}
             return replaced(rule, lambda part: values.get(part, part))
 
         def at(head: Formula | str, scope: Scope) -> Formula:
             given = self._arguments([axis for axis in array.axes if axis not in leaf.over], scope)
-            return (
-                applied(head, self._arguments(leaf.over, scope), given) if leaf.over else applied(head, given)
-            )
+            asked = self._arguments(leaf.over, scope)
+            return applied(head, asked, given) if asked else applied(head, given)
 
         is_whole = leaf.part in _PRIORS and leaf.over == leaf.axes  # conditional priors are normalised
         if is_whole and add(map(leaf.numbers.__getitem__, leaf.index.ravel().tolist())) != ONE:
             self.remarks["prior"] = ["a prior need not sum to 1"]
+        if leaf.part == "meaning" and not leaf.support.any(leaf.axes[0].dimension).all():
+            self.remarks["meaning"] = ["what the priors rule out is given the meaning 0"]
         return at(self.table(leaf, leaf, at(leaf.name, free(array.axes))), scope)
+
+    def _rule(self, leaf: Leaf, array: Array) -> Formula | None:
+        """What is written in place of a table's name: a query's condition, or a line such as 1 - phi."""
+        if leaf.part == "condition" and (condition := indicator(array)):
+            return condition
+        may_be_line = leaf.part == "labels" or (
+            array.places.size > 2 and not leaf.over and leaf.part != "meaning"
+        )
+        line = line_through(array, leaf.numbers) if may_be_line else None
+        return None if line is None else entry(line, self.digits)
 
     def table(self, identity: Hashable, source: Quantity, title: Formula) -> Formula:
         """Its name, which has a number if another table has the same title."""
         if identity not in self.tables:
-            head, arguments = title.parts
-            others = {table.title for table in self.tables.values()}
-            titles = (
-                title._replace(parts=(name(f"{as_text(head)}{k}") if k > 1 else head, arguments))
-                for k in count(1)
-            )
-            self.tables[identity] = PrintedTable(
-                next(found for found in titles if found not in others), source
-            )
+            (head, arguments), numbers = title.parts, count(2)
+            while any(title == table.title for table in self.tables.values()):
+                title = title._replace(parts=(name(f"{as_text(head)}{next(numbers)}"), arguments))
+            self.tables[identity] = PrintedTable(title, source, getattr(source, "part", ""))
         return self.tables[identity].title.parts[0]
 
 
@@ -248,6 +241,12 @@ def free(axes: Sequence[Axis]) -> Scope:
     return {axis: name(axis.name) for axis in axes}
 
 
+def _raised(base: Formula, exponent: Formula) -> Formula:
+    if exponent == number(-1):
+        return ratio(1, [], [base])
+    return base if exponent == number(1) else power(base, exponent)
+
+
 def _product(factors: Sequence[Formula]) -> Formula:
     """With one coefficient, and sums over variables last."""
     coefficient, above, below = fmpq(1), list[Formula](), list[Formula]()
@@ -268,6 +267,11 @@ def _product(factors: Sequence[Formula]) -> Formula:
         return ratio(1, [ratio(coefficient, above[:-1], below), above[-1]])
     decimal = number_text(coefficient)
     return ratio(decimal if len(decimal) <= 5 else coefficient, above, below)
+
+
+def _argument(axis: Axis, value: Formula) -> Formula:
+    """A value says whose it is, but for an utterance."""
+    return value if value.kind == "name" or axis.name == "utterance" else _condition(axis.name, "=", value)
 
 
 def _item(item: Item, variables: set[str]) -> Formula:

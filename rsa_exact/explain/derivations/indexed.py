@@ -28,11 +28,9 @@ def indexed_form(query: str, answer: Quantity | list[Quantity], digits: int) -> 
     with suppress(TooLongError):
         equations = PrintedEquations(query, answer, digits)
         lines = [line for agent in equations.asked for line in equations.definition(agent)]
-        head = (
-            equations.arithmetic()
-            if equations.answer
-            else Document().paragraph(typed(query), " follows from")
-        )
+        head = equations.arithmetic()
+        if not equations.answer:
+            head.paragraph(typed(query), " follows from")
         for line in dict.fromkeys(lines):
             head.equation(line)
         if (recursion := equations.recursion(equations.agents)).blocks:

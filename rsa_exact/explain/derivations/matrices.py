@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
+from flint import fmpq
 
 from rsa_exact.distributions.labels import label_number, quoted
 from rsa_exact.equations.language import Axes, Axis, Indices, shape_of
@@ -35,10 +36,8 @@ class Array(NamedTuple):
     def at(self, axis: Axis, position: int) -> Array:
         if axis not in self.axes:
             return self
-        return Array(
-            tuple(a for a in self.axes if a is not axis),
-            np.asarray(self.places.take(position, self.axes.index(axis))),
-        )
+        others = tuple(other for other in self.axes if other is not axis)
+        return Array(others, np.asarray(self.places.take(position, self.axes.index(axis))))
 
     def varying(self, kept: Sequence[Axis] = ()) -> Array:
         """Without the axes that make no difference."""
@@ -59,7 +58,10 @@ def matrix(title: Formula, array: Array, entries: Sequence[Inline], over: Sequen
     fitting = [axis for axis in array.axes if len(array.axes) > 1 and len(axis) * width <= _WIDEST]
     preferred = [axis for axis in fitting if (axis in over) == (len(over) == 1)]
     choices = [min(preferred, key=len)] if preferred else [None, *sorted(fitting, key=len)[:1]]
-    tables = (_matrix(title, array, entries, across) for across in choices)
+    return shortest(_matrix(title, array, entries, across) for across in choices)
+
+
+def shortest(tables: Iterable[Document | None]) -> Document | None:
     return min(filter(None, tables), key=lambda table: len(table.text()), default=None)
 
 
@@ -108,13 +110,20 @@ def _values(axis: Axis, positions: Sequence[int]) -> str:
     labels = [axis.labels[position] for position in positions]
     if len(labels) == len(axis) > 1:
         return "(any)"
-    if len(labels) > 3 and is_ascending(axis) and positions[-1] - positions[0] < len(positions):
+    if len(labels) > 3 and is_range(axis, positions):
         return f"{quoted(labels[0])} to {quoted(labels[-1])}"
     if len(labels) > max(3, len(axis) / 2 + 1):
         return f"(all but {_values(axis, sorted(set(range(len(axis))) - set(positions)))})"
     return ", ".join(map(quoted, labels))
 
 
-def is_ascending(axis: Axis) -> bool:
-    numbers = [number for number in map(label_number, axis.labels) if number is not None]
-    return len(numbers) == len(axis) and numbers == sorted(numbers)
+def numbers_of(axis: Axis) -> list[fmpq]:
+    """Its values, if all are numbers."""
+    numbers = [value for value in map(label_number, axis.labels) if value is not None]
+    return numbers if len(numbers) == len(axis) else []
+
+
+def is_range(axis: Axis, positions: Sequence[int]) -> bool:
+    """Whether its values there are all those from one number up to another."""
+    numbers = numbers_of(axis)
+    return bool(numbers) and numbers == sorted(numbers) and positions[-1] - positions[0] < len(positions)

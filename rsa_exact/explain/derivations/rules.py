@@ -16,8 +16,8 @@ from rsa_exact.algebra.arithmetic import add, div, mul, sub
 from rsa_exact.algebra.cleared import vanishes
 from rsa_exact.algebra.nodes import Number, parameter, parameters_of
 from rsa_exact.distributions.labels import label_key, label_number, number_text, quoted
-from rsa_exact.equations.language import Axis, Mask, Question
-from rsa_exact.explain.derivations.matrices import Array, is_ascending
+from rsa_exact.equations.language import Axis, Mask
+from rsa_exact.explain.derivations.matrices import Array, is_range, numbers_of
 from rsa_exact.render.formula import Formula, brackets, listing, name, number, row, total, words
 
 _ORDERS = {"=": operator.eq, ">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
@@ -31,21 +31,17 @@ def label(axis: Axis, position: int) -> Formula:
 
 def value_set(axis: Axis) -> Formula:
     """Its values between braces. Of many, or of evenly spaced ones, only the first two and the last."""
-    numbers = [number for number in map(label_number, axis.labels) if number is not None]
-    is_even = len(numbers) == len(axis) > 4 and len({b - a for a, b in pairwise(numbers)}) == 1
+    is_even = len(axis) > 4 and len({b - a for a, b in pairwise(numbers_of(axis))}) == 1
     if not is_even and len(axis) <= _MOST_VALUES:
-        return brackets("{}", listing([label(axis, position) for position in range(len(axis))]))
+        return _set(axis, range(len(axis)))
     rest = words("..." if is_even else f"{len(axis) - 3} more")
     return brackets("{}", listing([label(axis, 0), label(axis, 1), rest, label(axis, len(axis) - 1)]))
 
 
 def line_through(array: Array, numbers: Sequence[Number]) -> Number | None:
     """The entries as a + b*x, in a parameter that is named like the array's one axis."""
-    if (
-        len(array.axes) != 1
-        or not (xs := _numbers(array.axes[0]))
-        or array.axes[0].name in parameters_of(numbers)
-    ):
+    axis, *others = array.axes
+    if others or not (xs := numbers_of(axis)) or axis.name in parameters_of(numbers):
         return None
     ys = [numbers[place] for place in array.places.tolist()]
     slope = div(sub(ys[1], ys[0]), xs[1] - xs[0])
@@ -53,11 +49,7 @@ def line_through(array: Array, numbers: Sequence[Number]) -> Number | None:
     def line(x: Number) -> Number:
         return add([ys[0], mul(slope, sub(x, xs[0]))])
 
-    return (
-        line(parameter(array.axes[0].name))
-        if all(vanishes(sub(line(x), y)) for x, y in zip(xs, ys))
-        else None
-    )
+    return line(parameter(axis.name)) if all(vanishes(sub(line(x), y)) for x, y in zip(xs, ys)) else None
 
 
 def indicator(array: Array) -> Formula | None:
@@ -78,20 +70,15 @@ def distinctions(array: Array) -> Formula | None:
     for place, axis in enumerate(array.axes):
         slices = np.moveaxis(array.places, place, 0).reshape(len(axis), -1)
         kinds = np.unique(slices, axis=0, return_inverse=True)[1].ravel()
-        groups = [
-            _set(axis, np.flatnonzero(kinds == kind).tolist()) for kind in dict.fromkeys(kinds.tolist())
-        ]
-        asked.append(
-            name(axis.name) if len(groups) == len(axis) else row(name(axis.name), "in", listing(groups, "or"))
-        )
+        groups = [np.flatnonzero(kinds == kind).tolist() for kind in dict.fromkeys(kinds.tolist())]
+        if len(groups) == len(axis):
+            asked.append(name(axis.name))
+        else:
+            asked.append(row(name(axis.name), "in", listing([_set(axis, group) for group in groups], "or")))
         count *= len(groups)
     if count != len(np.unique(array.places)):
         return None
     return listing(asked) if asked else number(1)
-
-
-def answers_of(question: Question) -> Array:
-    return Array.of(question.axes, question.answers + 1)
 
 
 def _conjunction(array: Array, truth: Mask) -> Formula | None:
@@ -117,17 +104,15 @@ def _conditions(array: Array, truth: Mask) -> Iterator[tuple[Formula, Mask]]:
 
     for x, y in combinations(array.axes, 2):
         left, right = name(x.name), name(y.name)
-        if (xs := _numbers(x)) and (ys := _numbers(y)):
+        if (xs := numbers_of(x)) and (ys := numbers_of(y)):
             unit = math.lcm(*(int(value.q) for value in xs + ys))
             exact = (np.array([int((value * unit).p) for value in values], object) for values in (xs, ys))
             gaps = along(x, next(exact)) - along(y, next(exact))
             yield from ((row(left, sign, right), holds(gaps, 0)) for sign, holds in _ORDERS.items())
             met = np.broadcast_to(gaps, truth.shape)[truth]
             for sign, gap in ((">=", met.min()), ("<=", met.max())):
-                yield (
-                    row(left, sign, total([right, number(number_text(fmpq(gap, unit)))])),
-                    _ORDERS[sign](gaps, gap),
-                )
+                shifted = total([right, number(number_text(fmpq(gap, unit)))])
+                yield row(left, sign, shifted), _ORDERS[sign](gaps, gap)
         else:
             places = {label_key(value): place for place, value in enumerate(y.labels)}
             matches = [places.get(label_key(value), -1) for value in x.labels]
@@ -141,7 +126,7 @@ def _among(axis: Axis, positions: list[int]) -> Formula:
     first, last, variable = positions[0], positions[-1], name(axis.name)
     if first == last:
         return row(variable, "=", label(axis, first))
-    if not is_ascending(axis) or last - first >= len(positions):
+    if not is_range(axis, positions):
         return row(variable, "in", _set(axis, positions))
     if last == len(axis) - 1:
         return row(variable, ">=", label(axis, first))
@@ -151,9 +136,3 @@ def _among(axis: Axis, positions: list[int]) -> Formula:
 
 def _set(axis: Axis, positions: Sequence[int]) -> Formula:
     return brackets("{}", listing([label(axis, position) for position in positions]))
-
-
-def _numbers(axis: Axis) -> list[fmpq]:
-    """Its values, if all are numbers."""
-    numbers = [value for value in map(label_number, axis.labels) if value is not None]
-    return numbers if len(numbers) == len(axis) else []

@@ -6,10 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from rsa_exact.distributions.cells import Cells
-from rsa_exact.equations.language import (
-    NoEquationsError,
-    Quantity,
-)
+from rsa_exact.equations.language import NoEquationsError, Quantity
 from rsa_exact.explain.derivations.board import Board
 from rsa_exact.explain.derivations.entries import TooLongError
 from rsa_exact.explain.derivations.equations import PrintedEquations, agents_of, rank
@@ -61,9 +58,7 @@ def _worked(equations: PrintedEquations, cells: Cells) -> Document:
     for agent in equations.asked:
         add_step(agent, has_matrix=not deeper and (forms.is_symbolic or agent is not equations.answer))
     steps.extend(_answer(equations, forms))
-    tables = [
-        shown for table, shown in equations.tables().items() if getattr(table.source, "part", "") != "agent"
-    ]
+    tables = [shown for table, shown in equations.tables().items() if table.part != "agent"]
     document = Document().heading("The model").extend(equations.legend(*tables, steps))
     for part in (*tables, steps):
         document.extend(part)
@@ -89,14 +84,8 @@ def _answer(equations: PrintedEquations, forms: AnswerForms) -> Document:
 def _heading(equations: PrintedEquations, agent: Quantity) -> list[str | Formula]:
     if agent in equations.asked:
         return [equations.title(agent)]
-    role = (
-        "a speaker"
-        if agent.detail[0] == "S"
-        else "a pragmatic listener"
-        if rank(agent.detail)
-        else "the literal listener"
-    )
-    return [name(agent.detail), f", {role}"]
+    role = "a speaker" if agent.detail[0] == "S" else "a pragmatic listener"
+    return [name(agent.detail), ", the literal listener" if agent.detail == "L0" else f", {role}"]
 
 
 def _without_equations(model: Any, cells: Cells, top: int, digits: int) -> Document:
@@ -104,9 +93,8 @@ def _without_equations(model: Any, cells: Cells, top: int, digits: int) -> Docum
     document = Document()
     for level in range(min(top, _MOST_AGENTS)):
         subject = Subject(model.recursion, "LS"[level % 2], (level + 1) // 2)
-        table = deferred_answer(
-            model, f"{subject.name}({', '.join(subject.infers)} | {', '.join(subject.needs)})"
-        )
+        query = f"{subject.name}({', '.join(subject.infers)} | {', '.join(subject.needs)})"
+        table = deferred_answer(model, query)
         kept = [place for place, value in enumerate(table.numbers) if value]
         table = table._replace(keys=[table.keys[i] for i in kept], numbers=[table.numbers[i] for i in kept])
         document.heading(name(subject.name))

@@ -11,8 +11,8 @@ from rsa_exact.algebra.nodes import ONE, ZERO, Number, key
 from rsa_exact.distributions.labels import quoted
 from rsa_exact.equations.language import Axes, Axis, Leaf, Question
 from rsa_exact.explain.derivations.entries import entries
-from rsa_exact.explain.derivations.matrices import MOST_CELLS, MOST_ENTRIES, Array, matrix
-from rsa_exact.explain.derivations.rules import answers_of, distinctions, indicator
+from rsa_exact.explain.derivations.matrices import MOST_CELLS, MOST_ENTRIES, Array, matrix, shortest
+from rsa_exact.explain.derivations.rules import distinctions, indicator
 from rsa_exact.render.document import Document, Inline
 from rsa_exact.render.formula import EQUALS, Formula, name, number
 from rsa_exact.render.notations.text import as_text
@@ -29,14 +29,12 @@ def leaf_table(title: Formula, leaf: Leaf, digits: int) -> Document:
     if not leaf.over and all(key(x) == key(ONE) for x in leaf.numbers[1:]):
         found.append(_rules(title, array, [a for a in array.axes if a.name == "utterance"], indicator))
     found.append(number_table(title, array, leaf.numbers, leaf.over or leaf.axes[1:2], digits))
-    return min(
-        filter(None, found), key=lambda table: len(table.text()), default=left_out(title, array.places.size)
-    )
+    return shortest(found) or left_out(title, array.places.size)
 
 
 def question_table(title: Formula, question: Question, world: Axes) -> Document:
     """What it asks about. Failing that, a number for each answer."""
-    array = answers_of(question).varying()
+    array = Array.of(question.axes, question.answers + 1).varying()
     rules = _rules(title, array, [axis for axis in array.axes if axis not in world], distinctions)
     numbered = [number(answer) for answer in range(array.places.max() + 1)]
     return rules or matrix(title, array, numbered, ()) or left_out(title, array.places.size)
