@@ -28,12 +28,15 @@ class NotANumberError(RSAError):
 
 def read_float(value: float) -> fmpq:
     """What its author meant: its shortest decimal, or the short number that a long one stands for."""
-    return _meant(float(value))[0]
+    if not math.isfinite(value):
+        raise NotANumberError(f"{'NaN' if math.isnan(value) else value} is not a finite number")
+    short = _short_number(float(value))
+    return _read_decimal(repr(float(value))) if short is None else short
 
 
 def is_computed(value: float) -> bool:
     """Whether it has too many digits to have been typed, and stands for no short number."""
-    return math.isfinite(value) and _meant(float(value))[1]
+    return math.isfinite(value) and _short_number(float(value)) is None
 
 
 def significant_digits(spelling: str) -> int:
@@ -69,27 +72,36 @@ def as_python(value: fmpq) -> int | Fraction:
 
 
 @lru_cache(maxsize=4096)
-def _meant(value: float) -> tuple[fmpq, bool]:
-    """The number, and whether it is computed. Few floats come this near a short number by chance."""
-    if not math.isfinite(value):
-        raise NotANumberError(f"{'NaN' if math.isnan(value) else value} is not a finite number")
-    printed, digits = _read_decimal(repr(value)), significant_digits(repr(value))
+def _short_number(value: float) -> fmpq | None:
+    """The number that the float stands for, if it is short. Few floats come this near one by chance."""
+    digits = significant_digits(repr(value))
     if digits <= TYPED_FLOAT_DIGITS or (value.is_integer() and abs(value) <= 2**53):
-        return printed, False
-    near = Fraction(value).limit_denominator(10**6)
-    if float(near) == value and abs(near.numerator) * near.denominator <= 10**10:  # a quotient, as 12/19
-        return fmpq(near.numerator, near.denominator), False
+        return _read_decimal(repr(value))
+    p, q = _convergent(value, 10**6)
+    if p / q == value and abs(p) * q <= 10**10:  # a quotient, as 12/19
+        return fmpq(p, q)
     if _is_widened(value, spelling := f"{value:.5e}"):
-        return _read_decimal(spelling), False
-    for short in (Fraction(f"{value:.9f}"), near.limit_denominator(1000)) if 0 < value < 0.1 else ():
-        if 1 - float(1 - short) == value:  # a remainder, as 1 - 0.9999, whose rounding is that of 1
-            return fmpq(short.numerator, short.denominator), False
+        return _read_decimal(spelling)
+    if 0 < value < 0.1:  # a remainder, as 1 - 0.9999, whose rounding is that of 1
+        for above, below in (round(value * 10**9), 10**9), (p, q) if q <= 1000 else (0, 1):
+            if 1 - (below - above) / below == value:
+                return fmpq(above, below)
     if digits > 15:  # a few roundings away from a short number, as 1 - 0.7
-        near = near.limit_denominator(10_000)
-        for close in (_read_decimal(f"{value:.8e}"), fmpq(near.numerator, near.denominator)):
-            if abs(close - printed) * 10**14 <= abs(printed) and abs(close.p) < 10**9:
-                return close, False
-    return printed, True
+        if abs(value) < 10**9 and math.isclose(float(spelling := f"{value:.8e}"), value, rel_tol=1e-14):
+            return _read_decimal(spelling)
+        if q <= 10_000 and abs(p) < 10**9 and math.isclose(p / q, value, rel_tol=1e-14):
+            return fmpq(p, q)
+    return None
+
+
+def _convergent(value: float, most: int) -> tuple[int, int]:
+    """The last convergent of its continued fraction with such a denominator. Fractions take far longer."""
+    above, below = value.as_integer_ratio()
+    earlier_p, earlier_q, p, q = 0, 1, 1, 0
+    while below and (whole := above // below) * q + earlier_q <= most:
+        earlier_p, earlier_q, p, q = p, q, whole * p + earlier_p, whole * q + earlier_q
+        above, below = below, above - whole * below
+    return p, q
 
 
 def _is_widened(value: float, spelling: str) -> bool:

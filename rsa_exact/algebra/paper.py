@@ -16,9 +16,10 @@ from typing import Any, cast
 from flint import fmpq
 
 from rsa_exact.algebra.arithmetic import power
+from rsa_exact.algebra.exact import Exact
 from rsa_exact.algebra.literals import as_python, read_float
 from rsa_exact.algebra.rationals import as_float
-from rsa_exact.algebra.reading import computed_in, is_truth, read, unrounded
+from rsa_exact.algebra.reading import computed_in, is_numpys, is_sympy, is_truth, read, unrounded
 
 _MOST_BITS = 100_000  # of a result that stays exact; an iteration can double them at each step
 _UFUNCS: dict[str, Callable[..., Any]] = {
@@ -42,23 +43,48 @@ _UFUNCS: dict[str, Callable[..., Any]] = {
 }
 
 
-def on_paper(value: Any) -> Any:
-    """A finite real number as the `PaperNumber` of its own kind. Anything else stays as it is."""
-    if isinstance(value, PaperNumber | Enum) or is_truth(value) or (number := _rational(value)) is None:
+def on_paper(value: Any, keys: Mapping[fmpq, Any] | None = None) -> Any:
+    """A finite real number as the `PaperNumber` of its own kind. Anything else stays as it is.
+
+    It and its results will find these keys, given by value: as 0.3 finds 0.30000000000000004 or 3/10.
+    """
+    if type(value) is int:
+        return PaperInt(value)
+    is_finished = isinstance(value, PaperNumber) and not keys
+    if is_finished or isinstance(value, Enum) or is_truth(value) or (number := _rational(value)) is None:
         return value
     if sympy := sys.modules.get("sympy.core.sympify"):  # or sympy would take it for any other float
-        sympy.converter[PaperFloat] = lambda paper: sympy.sympify(Fraction(paper))
-    if isinstance(value, numbers.Integral):
+        sympy.converter[PaperFloat] = _sympified
+    if not isinstance(value, float) and isinstance(value, numbers.Integral):
         return PaperInt(value)
-    if isinstance(value, numbers.Rational | Decimal):
-        return _made(PaperFraction, number, None)
-    return _made(PaperFloat, number, computed_in(value))
+    like = keys.get(number, value) if keys else value
+    return _made(number, _is_float(like), computed_in(value), keys)
+
+
+def are_apart(left: Any, right: Any) -> bool:
+    """Whether they are floats or ints that compare as they would on paper, by any way of reading them."""
+    if not isinstance(left, float | int) or not isinstance(right, float | int):
+        return False
+    try:
+        return not math.isclose(left, right, rel_tol=1e-6, abs_tol=1e-15)
+    except OverflowError:
+        return False
+
+
+def _sympified(paper: PaperFloat) -> Any:
+    return sys.modules["sympy"].Rational(paper.numerator, paper.denominator)
+
+
+def _is_float(number: Any) -> bool:
+    return isinstance(number, float) or not isinstance(number, int | Decimal | numbers.Rational)
 
 
 def _rational(value: Any) -> fmpq | None:
     """The value of a finite real number of Python's or NumPy's."""
     if isinstance(value, PaperNumber):
         return value.exact_number
+    if isinstance(value, float):
+        return read_float(value) if math.isfinite(value) else None
     if isinstance(value, int) or is_truth(value):
         return fmpq(int(value))
     if not isinstance(value, numbers.Real | Decimal):
@@ -67,9 +93,13 @@ def _rational(value: Any) -> fmpq | None:
     return number if isinstance(number, fmpq) else None
 
 
-def _made(kind: type, number: fmpq, computed: str | None) -> Any:
-    made = PaperFloat(as_float(number)) if kind is PaperFloat else PaperFraction(int(number.p), int(number.q))
-    made.exact_number, made.computed = number, computed
+def _made(number: fmpq, is_float: bool, computed: str | None, keys: Mapping[fmpq, Any] | None) -> Any:
+    made: PaperNumber
+    if is_float and (1e-300 < abs(nearest := as_float(number)) < math.inf or not number):
+        made = PaperFloat(nearest)
+    else:  # also for what a float would make 0 or infinite
+        made = PaperFraction(int(number.p), int(number.q))
+    made.exact_number, made.computed, made.sought_keys = number, computed, keys
     return made
 
 
@@ -85,29 +115,25 @@ def _operators(name: str, exact: Callable[[fmpq, fmpq], Any] | None = None) -> t
     usual = getattr(operator, name)
 
     def operate(left: Any, right: Any, other: Any) -> Any:
-        if isinstance(left, int) and isinstance(right, int) and name not in ("truediv", "pow"):
+        is_whole = isinstance(left, int) and isinstance(right, int)
+        if is_whole and name != "truediv" and (name != "pow" or int(right) >= 0):
             return PaperInt(usual(int(left), int(right)))
+        if name == "pow" and is_sympy(right) and right.free_symbols:  # sympy would make 0 of 0 ** alpha
+            return Exact(left) ** right
+        if not isinstance(other, PaperNumber) and computed_in(other) and isinstance(other, numbers.Real):
+            return usual(_plain(left), _plain(right))  # there is nothing exact to keep
         if (a := _rational(left)) is None or (b := _rational(right)) is None:
-            return (
-                usual(_plain(left), _plain(right)) if isinstance(other, float | complex) else NotImplemented
-            )
-        if not isinstance(other, PaperNumber) and computed_in(other):  # there is nothing exact to keep
-            return usual(_plain(left), _plain(right))
+            is_pythons = isinstance(other, float | complex)
+            return usual(_plain(left), _plain(right)) if is_pythons else NotImplemented
         try:
             number = (exact or usual)(a, b)
         except ZeroDivisionError:
             number = None
         if not isinstance(number, fmpq) or number.height_bits() > _MOST_BITS:
             return usual(_plain(left), _plain(right))  # irrational, very long, or an error for Python to word
-        is_whole = isinstance(left, int) and isinstance(right, int)
-        if is_whole and name == "pow" and b >= 0:
-            return PaperInt(number.p)
-        is_float = is_whole or not all(isinstance(x, numbers.Rational | Decimal) for x in (left, right))
-        made = _made(
-            PaperFloat if is_float else PaperFraction, number, computed_in(left) or computed_in(right)
-        )
-        made.spellings = getattr(left, "spellings", None) or getattr(right, "spellings", None)
-        return made
+        keys = getattr(left, "sought_keys", None) or getattr(right, "sought_keys", None)
+        is_float = is_whole or _is_float(left) or _is_float(right)
+        return _made(number, is_float, computed_in(left) or computed_in(right), keys)
 
     def forward(self: Any, other: Any, *modulus: int) -> Any:
         return pow(_plain(self), _plain(other), *modulus) if modulus else operate(self, other, other)
@@ -126,18 +152,18 @@ def _power(base: fmpq, exponent: fmpq) -> Any:
 
 
 def _comparison(name: str) -> Any:
-    usual, of_floats = getattr(operator, name), getattr(float, f"__{name}__")
+    usual = getattr(operator, name)
 
     def compare(self: Any, other: Any) -> Any:
-        kind = type(other)
-        if type(self) is PaperFloat and (kind is PaperFloat or (kind is int and abs(other) < 2**53)):
-            if float.__ne__(self, other):  # both are the nearest floats, which keep the order
-                return of_floats(self, other)
-        elif isinstance(self, int) and isinstance(other, int):
+        if isinstance(self, int) and isinstance(other, int):
             return usual(int(self), int(other))
-        if (number := _rational(other)) is not None:
-            return usual(self.exact_number, number)
-        return usual(0, other) if isinstance(other, float) else NotImplemented  # infinite, or NaN
+        if are_apart(self, other):
+            result = usual(float(self), float(other))
+        elif (number := _rational(other)) is not None:
+            result = usual(self.exact_number, number)
+        else:
+            return usual(0, other) if isinstance(other, float) else NotImplemented  # infinite, or NaN
+        return sys.modules["numpy"].bool_(result) if is_numpys(other) else result  # so that ~ negates it
 
     return compare
 
@@ -145,7 +171,7 @@ def _comparison(name: str) -> Any:
 class PaperNumber:
     """Its arithmetic and comparisons are exact, and take any float to mean what it prints as."""
 
-    spellings: Mapping[fmpq, Any] | None = None  # by value, the keys that it and its results should find
+    sought_keys: Mapping[fmpq, Any] | None = None  # by value, those that it and its results should find
 
     @cached_property
     def exact_number(self) -> fmpq:
@@ -167,7 +193,7 @@ class PaperNumber:
     __lt__, __le__, __gt__, __ge__, __eq__, __ne__ = map(_comparison, ["lt", "le", "gt", "ge", "eq", "ne"])
 
     def _hash(self, usual: Callable[[Any], int]) -> int:
-        key = self.spellings.get(self.exact_number) if self.spellings else None
+        key = self.sought_keys.get(self.exact_number) if self.sought_keys else None
         return usual(self) if key is None else hash(key)
 
     def __neg__(self) -> Any:
@@ -190,9 +216,7 @@ class PaperNumber:
         if digits is None or isinstance(self, int):
             return PaperInt(rounded)
         return _made(
-            PaperFloat if isinstance(self, float) else PaperFraction,
-            fmpq(rounded.numerator, rounded.denominator),
-            self.computed,
+            fmpq(*rounded.as_integer_ratio()), isinstance(self, float), self.computed, self.sought_keys
         )
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
@@ -240,6 +264,13 @@ class PaperFloat(PaperNumber, float):  # type: ignore[misc]
     def as_integer_ratio(self) -> tuple[int, int]:
         return self.numerator, self.denominator
 
+    def __getattr__(self, name: str) -> Any:
+        """It may stand where NumPy would have given a number, with methods such as `item` and `round`."""
+        scalar = getattr(sys.modules.get("numpy"), "float64", float)
+        if name.startswith("_") or not callable(getattr(scalar, name, None)):
+            raise AttributeError(f"'float' object has no attribute {name!r}")
+        return getattr(scalar(self), name)
+
 
 class PaperFraction(PaperNumber, Fraction):
     def __hash__(self) -> int:  # type: ignore[override]
@@ -256,12 +287,3 @@ class PaperFraction(PaperNumber, Fraction):
 
     def __repr__(self) -> str:
         return repr(Fraction(self))
-
-
-def keyed_like(number: Any, spellings: Mapping[fmpq, Any]) -> Any:
-    """The number on paper, in a form that finds these keys: as 0.3 finds 0.30000000000000004 or 3/10."""
-    paper = on_paper(number)
-    kind = PaperFloat if isinstance(spellings.get(paper.exact_number, paper), float) else PaperFraction
-    made = _made(kind, paper.exact_number, paper.computed)
-    made.spellings = spellings
-    return made

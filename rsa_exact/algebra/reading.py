@@ -36,7 +36,7 @@ def read(value: object) -> Number:
         return number
     if isinstance(value, float):
         return read_float(value)
-    if type(value).__module__.startswith("sympy."):
+    if is_sympy(value):
         from rsa_exact.algebra.symbolic import from_sympy
 
         return from_sympy(value)
@@ -44,7 +44,7 @@ def read(value: object) -> Number:
         return fmpq(int(value.numerator), int(value.denominator))
     if isinstance(value, fmpz):
         return fmpq(value)
-    if type(value).__module__ == "numpy" and getattr(value, "shape", None) == ():
+    if is_numpys(value) and getattr(value, "shape", None) == ():
         # A single-precision number has its own shortest spelling.
         return read(float(str(value)) if value.dtype.kind == "f" else value.item())  # type: ignore[attr-defined]
     if isinstance(value, str | Decimal) and (typed := read_text(str(value))) is not None:
@@ -84,6 +84,14 @@ def read_number(value: object, what: str) -> Number:
     except NotANumberError as error:
         hint = "does the function return on every path?" if value is None else error.hint
         raise RSAError(f"{what}: {error.message}", hint) from None
+
+
+def is_sympy(value: object) -> bool:
+    return type(value).__module__.startswith("sympy.")
+
+
+def is_numpys(value: object) -> bool:
+    return type(value).__module__ == "numpy"
 
 
 def is_truth(value: object) -> bool:

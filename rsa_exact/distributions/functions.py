@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from rsa_exact.algebra.exact import Scope, current_scope, float_refusal, has_converted
 from rsa_exact.algebra.reading import computed_in
 from rsa_exact.distributions.arguments import Arguments
-from rsa_exact.distributions.constants import libraries, with_paper_constants
 from rsa_exact.distributions.context import Context, Domain
 from rsa_exact.distributions.labels import Label, assignments
+from rsa_exact.distributions.operators import paper_operators
+from rsa_exact.distributions.sight import Sight, is_library
 from rsa_exact.distributions.space import Space
 from rsa_exact.support.errors import LimitError, RSAError, shorten, unknown
 
@@ -21,7 +23,7 @@ class Function:
         self, function: Callable[..., Any], role: str, available: Collection[str], scope: Scope | None = None
     ) -> None:
         """`scope` settles the comparisons that it makes with parameters: for a model's part, its `Reader`."""
-        self.role, self._scope, self._arguments = role, scope, Arguments(function)
+        self.role, self._scope, self._function = role, scope, function
         try:
             parameters = list(inspect.signature(function).parameters.values())
         except (TypeError, ValueError):
@@ -39,7 +41,7 @@ class Function:
         named = [p for p in parameters if p.name in available]
         self.takes_all = any(p.kind is p.VAR_KEYWORD for p in parameters)
         self.names = tuple(available) if self.takes_all else tuple(p.name for p in named)
-        self._call = function = with_paper_constants(function)
+        self._call = function
         if (
             self.takes_all
             or named != parameters[: len(named)]
@@ -74,11 +76,16 @@ class Function:
     def over(self, space: Space) -> list[Any]:
         return self.column({name: space.labels(name) for name in self.names}, space.size, {})
 
+    @cached_property
+    def _arguments(self) -> Arguments:
+        return Arguments(Sight(self._function))
+
     def _results(self, columns: Sequence[Sequence[Any]]) -> list[Any]:
         entered = current_scope.set(self._scope or current_scope.get() or _anywhere())
         watched = has_converted.set(False)
         try:
-            results = list(map(self._call, *columns)) if columns else [self._call()]
+            with paper_operators(self._arguments.sight):
+                results = list(map(self._call, *columns)) if columns else [self._call()]
             if has_converted.get() and any(isinstance(x, float) and computed_in(x) for x in results):
                 raise float_refusal(f"an exact number in {self.role}")
             return results
@@ -97,7 +104,7 @@ def failure(error: BaseException, what: str) -> RSAError:
     import traceback
 
     frames = traceback.extract_tb(error.__traceback__)
-    places = [(f.filename, f.lineno) for f in frames if not f.filename.startswith(libraries())]
+    places = [(f.filename, f.lineno) for f in frames if not is_library(f.filename)]
     if isinstance(error, SyntaxError) and error.filename:
         places.append((error.filename, error.lineno))
     place = f"{places[-1][0]}, line {places[-1][1]}: " if places else ""

@@ -5,9 +5,11 @@ import math
 import operator
 import pickle
 import statistics
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -137,10 +139,13 @@ DECIMALS = st.integers(-8, 8).filter(bool).map(lambda n: Fraction(n, 10))
 @given(DECIMALS, DECIMALS, st.sampled_from(OPERATIONS), one_of(NUMBERS), one_of(NUMBERS))
 def test_a_label_computes_as_a_fraction_does(a, b, operation, own, other):
     label, plain = on_paper(NUMBERS[own](a)), NUMBERS[other](b)
-    assert Fraction(operation(label, plain)) == operation(a, b)
+    assert as_fraction(operation(label, plain)) == operation(a, b)
     if other != "decimal":  # a Decimal compares itself with a float's binary value
-        found = operation(plain, label)
-        assert Fraction(bool(found) if isinstance(found, np.bool_) else found) == operation(b, a)
+        assert as_fraction(operation(plain, label)) == operation(b, a)
+
+
+def as_fraction(number):
+    return Fraction(bool(number) if isinstance(number, np.bool_) else number)
 
 
 def true_of(meaning, labels):
@@ -300,6 +305,85 @@ def test_a_float_left_of_a_whole_label_is_exact_in_helpers_too(meaning):
     assert possible([2, 3, 4], meaning) == [2, 3]
 
 
+STEPS, CUTS = {"u": 0.1}, [0.3]
+FRAME, ARRAY = pd.DataFrame({"step": [0.1], "cut": [0.3]}, index=["u"]), np.array([0.1, 0.3])
+SETTINGS = SimpleNamespace(step=0.1, cut=0.3)
+RULES = {"u": lambda n: STEPS["u"] * n <= CUTS[0]}
+BY_STEPS = {STEPS["u"] * n for n in (2, 3)}
+
+
+class Ruler:
+    cut = 0.3
+
+    def __init__(self, step):
+        self.step = step
+
+    def fits(self, n):
+        return self.step * n <= self.cut
+
+
+RULER = Ruler(0.1)
+
+
+def summed(n):
+    total = 0
+    for step in [STEPS["u"]] * n:
+        total += step
+    try:
+        return 1 / (total - CUTS[0]) < 0
+    except ZeroDivisionError:
+        return True
+
+
+@pytest.mark.parametrize(
+    "meaning",
+    [
+        lambda utterance, n: STEPS[utterance] * n <= CUTS[0],
+        lambda utterance, n: len(utterance * n) * STEPS[utterance] - CUTS[0] <= 0,
+        lambda n: math.ceil(STEPS["u"] * n * 10) < 4,
+        lambda n: SETTINGS.step * n <= SETTINGS.cut,
+        lambda n: float("0.1") * n <= float("0.3"),
+        lambda n: FRAME.loc["u", "step"] * len(range(n)) <= FRAME.cut.iloc[0],
+        lambda n: ~(ARRAY[0] * len(range(n)) > ARRAY[1]),
+        lambda n: ~(STEPS["u"] * n > ARRAY[1]),
+        lambda n: (ARRAY[0] + ARRAY[0] * (n - 1)).round(3).item() <= 0.3,
+        lambda n: all(step * n <= cut for step in STEPS.values() for cut in CUTS),
+        lambda n: STEPS["u"] * n in BY_STEPS,
+        lambda utterance, n: RULES[utterance](n),
+        lambda n: RULER.fits(n),
+        RULER.fits,
+        summed,
+    ],
+)
+def test_a_float_is_on_paper_wherever_it_comes_from(meaning):
+    assert possible([2, 3, 4], meaning) == [2, 3]
+
+
+def test_labels_that_are_objects_or_functions_compute_on_paper():
+    rulers, rules = [Ruler(0.1), Ruler(0.2)], [RULES["u"], lambda n: False]
+    assert (
+        possible(rulers, lambda n: n.step * 3 <= n.cut) == possible(rulers, lambda n: n.fits(3)) == rulers[:1]
+    )
+    assert possible(rules, lambda n: n(3)) == rules[:1]
+
+
+def test_a_function_is_left_as_it_was_and_its_error_has_its_own_line():
+    def meaning(n):
+        seen.append(STEPS["u"] * n)
+        return CUTS[n]
+
+    seen, code = [], meaning.__code__
+    with pytest.raises(RSAError, match=f"line {code.co_firstlineno + 2}: the meaning for n=1"):
+        possible([0, 1], meaning)
+    assert meaning.__code__ is code and seen[:2] == [0, 0.1] and not RULER.fits(3)
+
+
+def test_threads_share_a_function():
+    with ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(lambda _: possible(range(2, 400), RULER.fits), range(12)))
+    assert found == [[2, 3]] * 12 and not RULER.fits(3)
+
+
 def test_a_helper_that_is_a_label_stays_itself():
     assert possible([is_low, is_known_low], lambda n: n is is_low and is_low(1)) == [is_low]
 
@@ -319,14 +403,23 @@ def test_an_iteration_on_a_label_does_not_grow_without_bound():
     assert possible([0.3, 0.7], settled) == [0.3, 0.7]
 
 
+def test_a_result_too_small_for_a_float_is_not_zero():
+    assert possible([0, 0.1], lambda n: bool(n**400)) == [0.1]
+
+
 def test_a_remainder_is_the_number_that_was_meant():
     for rest in [Fraction(1, 10**k) for k in range(10)] + [Fraction(1, q) for q in range(1, 1000)]:
         assert Fraction(str(read(1 - float(1 - rest)))) == rest
 
 
-def test_zero_to_the_power_of_a_sympy_symbol_is_derived_afresh_at_zero():
-    alpha = rsa_exact.alpha
-    model = Model({"n": [0, 1]}, ["u"], lambda n: n**alpha)
+ALPHA = rsa_exact.alpha
+
+
+@pytest.mark.parametrize(
+    "meaning", [lambda n: n**ALPHA, lambda n: pow(n, ALPHA), lambda n: (n == 1) ** (2 * ALPHA)]
+)
+def test_zero_to_the_power_of_a_sympy_symbol_is_derived_afresh_at_zero(meaning):
+    model = Model({"n": [0, 1]}, ["u"], meaning)
     assert (model.L0("u")[0], model.subs(alpha=0).L0("u")[0]) == (0, Fraction(1, 2))
     assert rsa_exact.prove(model, "L0(n=0 | u) == 0", "alpha >= 0").verdict == "refuted"
 
