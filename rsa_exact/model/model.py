@@ -245,8 +245,7 @@ class Model(Definition):
 def _spelled(value: Any) -> str:
     if not isinstance(value, Exact) or isinstance(value.exact_number, fmpq):
         return quoted(value)
-    from rsa_exact.render.closed_forms import closed_forms
+    from rsa_exact.render.closed_forms import closed_form
     from rsa_exact.render.notations.text import as_text
 
-    (formula,), terms = closed_forms([value.exact_number], Context())
-    return as_text(formula) if formula and not terms else "a long formula"
+    return as_text(formula) if (formula := closed_form(value.exact_number)) else "a long formula"

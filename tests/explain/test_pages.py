@@ -138,6 +138,19 @@ def test_a_program_that_does_not_list_its_arguments(tmp_path):
     assert listener["prior"]["variables"] == [{"name": "value", "labels": ["0", "1", "2"]}]
 
 
+def test_an_argument_that_is_never_used_needs_no_value(tmp_path):
+    text = PROGRAM.read_text(encoding="utf-8").replace("(state, scope)", "(state, scope, item)", 1)
+    (tmp_path / "unused.wppl").write_text(text, encoding="utf-8")
+    panels = explore(tmp_path / "unused.wppl", "pragmaticListener(state | all-not)").data["panels"]
+    assert "item" in text and panels[1]["query"] == "speaker(value | state, scope)"
+
+
+def test_the_curve_has_the_largest_rows_and_hides_none(visit):
+    page = settled(visit(explore("scalar", "L1(state | utterance) - L0(state | utterance)")))
+    assert sorted(filter(None, in_legend(page))) == pytest.approx([-2 / 9, 1 / 9, 1 / 9], rel=1e-3)
+    assert page.locator("path[stroke-dasharray='10 10']").count() == 2  # the second 1/9, and the second 0
+
+
 def test_a_claim_about_two_models(visit):
     models = load("scope", others={"other": "scope"}, **{"other.p_inverse": 0.9})
     page = visit(explore(models, "L1(state=0 | all-not) > other.L1(state=0 | all-not)"))

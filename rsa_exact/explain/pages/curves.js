@@ -61,10 +61,9 @@ function charts(parent, curve, model) {
     curve.function,
     Object.fromEntries([...sliders].map(([name, x]) => [name, x.start])),
   );
-  const likeliest = curve.claim
-    ? curve.lines
-    : [...curve.lines].sort((a, b) => first[b.place] - first[a.place]);
-  const lines = curve.lines.filter((line) => likeliest.slice(0, curve.most).includes(line));
+  const size = ({ place }) => Math.abs(first[place]);
+  const largest = curve.claim ? curve.lines : [...curve.lines].sort((a, b) => size(b) - size(a));
+  const lines = curve.lines.filter((line) => largest.slice(0, curve.most).includes(line));
   const numbers = legend(
     made,
     lines.map((line, n) => [`line-${n}`, line.text]),

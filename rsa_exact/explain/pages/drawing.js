@@ -148,7 +148,9 @@ function curves(svg, { xs, lines, kinds, crossovers, at, now }) {
   lines.forEach((values, n) => {
     const step = (value, i) => `${Number.isFinite(values[i - 1]) ? "L" : "M"}${x(xs[i])} ${y(value)}`;
     const d = values.map((value, i) => (Number.isFinite(value) ? step(value, i) : "")).join("");
-    element(svg, "path", { class: `line line-${n}`, d });
+    const isSame = (other) => other.every((value, i) => Math.abs(y(value) - y(values[i])) < 1);
+    const covered = lines.slice(0, n).filter(isSame).length; // lines under it, which show between its dashes
+    element(svg, "path", { class: `line line-${n}`, d, "stroke-dasharray": `10 ${10 * covered}` });
     if (Number.isFinite(now[n])) element(svg, "circle", { class: `dot line-${n}`, cx: x(at), cy: y(now[n]) });
   });
 }

@@ -109,8 +109,8 @@ def _of_program(program: Program, asked: Sequence[Agent]) -> Iterator[View]:
         own = [_names(agent) for agent in asked if agent.name == name]
         role = next((role for role, names in _NAMES.items() if re.search(names, name)), None)
         if own or role:
-            items = [Item(Word(x, False)) for x in parameters]
-            items = [x if program.lists(x.word.text) else given.get(x.word.text, x) for x in items]
+            found = (Item(Word(x, False)) if program.lists(x) else given.get(x) for x in parameters)
+            items = list(filter(None, found))  # the others may well be unused
             for names in own or [("value",)]:
                 yield View(role or "Distribution", _text(name, names, items), priors.get(", ".join(names)))
 

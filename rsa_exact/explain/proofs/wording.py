@@ -6,11 +6,10 @@ from collections.abc import Sequence
 
 from rsa_exact.algebra.decimals import decimals
 from rsa_exact.algebra.nodes import Node, Number, walk
-from rsa_exact.distributions.context import Context
 from rsa_exact.query.conditions import Signs
 from rsa_exact.query.ranges import plain
 from rsa_exact.query.statement import Statement
-from rsa_exact.render.closed_forms import closed_forms, size
+from rsa_exact.render.closed_forms import closed_form, size
 from rsa_exact.render.composing import Composer
 from rsa_exact.render.document import Document, Inline
 from rsa_exact.render.formula import Formula, rounded
@@ -32,8 +31,8 @@ def short(number: Number, longest: int = _LONGEST, digits: int = 20) -> Formula 
     """The number's formula, if it is short enough to read."""
     if size([number]) > longest:
         return None
-    (form,), terms = closed_forms([number], Context(), max_digits=digits)
-    return form if form and not terms and len(as_text(form)) <= longest else None
+    form = closed_form(number, digits)
+    return form if form and len(as_text(form)) <= longest else None
 
 
 def in_full(number: Number) -> str | None:
