@@ -12,6 +12,7 @@ import numpy as np
 from rsa_exact.algebra.floats import Floats
 from rsa_exact.algebra.literals import read_float
 from rsa_exact.algebra.nodes import ONE, ZERO, Number
+from rsa_exact.algebra.paper import PaperFloat
 from rsa_exact.equations.language import Axis, Indices, Mask, ordered, projected, shape_of
 from rsa_exact.model.recursion import Recursion
 
@@ -47,7 +48,7 @@ class MeaningTable:
             columns = list(map(lexicon.states.position, self.axes[1].labels))
             return lexicon.floats()[np.ix_(rows, columns)].reshape(self.mask.shape) * self.mask, 2.0**-53
         results = self._called()
-        if {bool, int} < {bool, int, *map(type, results)} <= {bool, int, float, np.float64}:
+        if {bool, int} < {bool, int, *map(type, results)} <= {bool, int, float, np.float64, PaperFloat}:
             with suppress(OverflowError):
                 floats = np.zeros(self.mask.shape)
                 floats[self.mask] = results
