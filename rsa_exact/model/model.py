@@ -15,7 +15,7 @@ from rsa_exact.algebra.nudges import Nudge
 from rsa_exact.algebra.reading import computed_in
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.distributions.cells import Cells
-from rsa_exact.distributions.context import Context, by_name
+from rsa_exact.distributions.context import by_name
 from rsa_exact.distributions.deferred import Numbers
 from rsa_exact.distributions.distribution import Distribution
 from rsa_exact.distributions.labels import Label, Values, quoted
