@@ -138,7 +138,7 @@ class _Check(NamedTuple):
             return Counterexample(game, None, outcome)
         report = diagnosed([outcome])
         for other in map(self.outcome, reversed(others)):
-            if len(report.faults) > 1 and not isinstance(other, str):
+            if len(report.slips) > 1 and not isinstance(other, str):
                 alike = {fault.cause or fault.text for fault in diagnosed([other]).faults}
                 kept = [fault for fault in report.faults if (fault.cause or fault.text) in alike]
                 report = dataclasses.replace(report, faults=kept or report.faults)

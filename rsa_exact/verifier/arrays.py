@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from rsa_exact.equations.language import Axis, Quantity, dimensions, pool
+from rsa_exact.equations.language import Axes, Axis, Quantity, dimensions, pool
 
 Tensor: TypeAlias = Any
 
@@ -31,13 +31,23 @@ def log_total(logs: Tensor, over: Iterable[Axis]) -> Tensor:
     return np.log(np.exp(logs - top).sum(along, keepdims=True)) + top
 
 
+def log_mean(logs: Tensor, chances: Tensor, over: Axes) -> Tensor:
+    return log_total(logs + chances, over)
+
+
 def log_ratio(logs: Tensor, totals: Tensor) -> Tensor:
     """0/0 is 0."""
     return logs - np.where(totals == -np.inf, 0, totals)
 
 
-def log_normalised(logs: Tensor, over: Iterable[Axis]) -> Tensor:
+def log_normalised(logs: Tensor, over: Axes) -> Tensor:
+    logs = spread(logs, over)
     return log_ratio(logs, log_total(logs, over))
+
+
+def log_scaled(logs: Tensor, over: Axes) -> Tensor:
+    """Divided by the largest."""
+    return log_ratio(logs, logs.max(dimensions(over), keepdims=True))
 
 
 def log_pooled(logs: Tensor, step: Quantity, join: Any = np.logaddexp) -> Tensor:

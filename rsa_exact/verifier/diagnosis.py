@@ -9,18 +9,16 @@ import numpy as np
 
 from rsa_exact.verifier.causes import CAUSES
 from rsa_exact.verifier.comparison import CellComparison
-from rsa_exact.verifier.editable import OUTPUT
-from rsa_exact.verifier.edits.edit import NUMBER
-from rsa_exact.verifier.fitting import trial_of
-from rsa_exact.verifier.inquiry import Finding, Inquiry
+from rsa_exact.verifier.edits.edit import NUMBER, Edit
+from rsa_exact.verifier.inquiry import TIE, Finding, Inquiry
 from rsa_exact.verifier.observed import transposed
-from rsa_exact.verifier.report import Fault, Report, correct_digits
+from rsa_exact.verifier.report import Fault, Report, correct_digits, in_words
 from rsa_exact.verifier.rivals import Rival
-from rsa_exact.verifier.search import SURE, SlipSearch
-from rsa_exact.verifier.ties import distinct, telling_apart
+from rsa_exact.verifier.search import SlipSearch
+from rsa_exact.verifier.slips import numbered
+from rsa_exact.verifier.ties import telling_apart, tied
 
-_EXAMPLES = {"alpha": (0.7, 2.3), "epsilon": (1e-10,)}  # values at which right results are put to the test
-_SHOWN = 4  # faults
+_EXAMPLES = {"alpha": [(0.7,), (2.3,)], "epsilon": [(1e-10,)]}  # at which right results are put to the test
 _LITTLE = 30  # bits
 
 
@@ -36,17 +34,27 @@ def located(
     table = Inquiry(comparison, None, is_thorough)
     bound, higher_up = ([Inquiry(x, table) for x in group] for group in (binding, higher))
     search = SlipSearch(table, bound, higher_up, is_thorough)
-    findings = distinct(search.findings()[: 3 * _SHOWN])[:_SHOWN]
-    if not findings:
+    search.run()
+    if not search.found:
         return dataclasses.replace(report, notes=[*report.notes, *_hints(report, search)])
-    first, *tied = findings
+    first, *others = findings = tied(search.found)
     loose = [x.reading.undone for x in search.found if not x.slips and "sampling-noise" not in x.causes]
-    faults = [_fault(first, loose[0] if loose and not any(first.causes) else ()), *map(_fault, tied)]
+    faults = [_fault(first, loose[0] if loose and not any(first.causes) else ()), *map(_fault, others)]
+    faults[0] = faults[0]._replace(is_sure=not (others or first.may_be_chance))
+    likely = sum(finding.bits <= first.bits + TIE for finding in findings)
+    faults[likely:] = [*_repeats(faults[:1], faults), *faults[likely:], *_repeats(faults[1:], faults)]
     above = [
         f"That alone does not give your {x}, so there is another slip above it." for x in first.unexplained
     ]
-    advice = telling_apart(findings) if tied else ""
+    advice = telling_apart(findings) if others else ""
     return dataclasses.replace(report, faults=faults, telling_apart=advice, notes=report.notes + above[:1])
+
+
+def _repeats(some: Sequence[Fault], faults: Sequence[Fault]) -> Iterator[Fault]:
+    """At their other levels, where no fault is yet."""
+    for fault in some:
+        if fault.elsewhere and all((x.level, x.part) != (fault.elsewhere, fault.part) for x in faults):
+            yield fault._replace(level=fault.elsewhere, elsewhere=fault.level, is_repeat=True)
 
 
 def _hints(report: Report, search: SlipSearch) -> Iterator[str]:
@@ -70,54 +78,56 @@ def _hints(report: Report, search: SlipSearch) -> Iterator[str]:
 def hidden(comparison: CellComparison) -> list[str]:
     """The known causes that would have given these same results, which are right."""
     table, usual, found = Inquiry(comparison), set[str](), list[str]()
-    for rival in [*table.rivals, Rival(table.own.equations, table.own.clues, only_known=True)]:
+    for rival in [*table.rivals, Rival(table.own.equations)]:
         for slip in rival.lead or rival.slips:
-            if slip.cause not in usual:
+            if slip.cause and slip.cause not in usual:
                 usual.add(slip.cause)
-                examples = [(x,) for x in _EXAMPLES[slip.edit.fitted.name]] if slip.edit.fitted else [()]
-                predicted = rival.equations.predict([trial_of([slip], numbers) for numbers in examples])
-                found += [slip.cause] * bool(table.plain.fits(predicted).all())
+                examples = _EXAMPLES[slip.edit.fitted.name] if slip.edit.fitted else [()]
+                if table.plain.fits(rival.equations.predict([([slip], x) for x in examples])).all():
+                    found.append(slip.cause)
     right = comparison.expected.reshape(1, -1)
     return found + ["transposed" for reading in transposed(table.plain) if reading.fits(right)[0]]
 
 
 def _fault(finding: Finding, implied: tuple[str, ...] = ()) -> Fault:
     """`implied` are known causes that it is a case of."""
-    reading, settings = finding.reading, dict[str, str]()
-    details, clauses = list[str](), list[str]()
-    for slip, (_, numbers) in zip(finding.slips, finding.trial):
-        edit, levels = slip.edit, _listed(list(slip.edits))
-        story, values = edit.story, dict(edit.settings)
-        if edit.fitted and edit.fitted.spell:
-            story = story.replace(NUMBER, edit.fitted.spell(numbers))
-        elif edit.fitted:
-            values[edit.fitted.name] = f"{numbers[0]:.12g}"
-            story = story.replace(NUMBER, f"{numbers[0]:.6g}")
+    reading, settings, details, sentences = finding.reading, dict[str, str](), list[str](), list[str]()
+    for slip, numbers in numbered(finding.trial):
+        levels, (story, values) = _listed(list(slip.edits)), _filled(slip.edit, numbers)
         settings |= values
         if slip.cause:
-            details += [
-                *map(" = ".join, values.items()),
-                story,
-                f"in {levels} alone" * (not slip.is_everywhere),
-            ]
+            details += [*map(" = ".join, values.items()), story]
+            details += [] if slip.is_everywhere else [f"in {levels} alone"]
         else:
-            place = "the output" if levels == OUTPUT else levels
-            clauses.append(story if f" {levels} " in story else f"in {place}, {story}")
+            clause = story if f" {levels} " in story else f"in {in_words(levels)}, {story}"
+            sentences.append(clause[0].upper() + clause[1:] + ("" if clause.endswith("?") else "."))
     known = [*filter(None, finding.causes), *implied]
     story = ", with ".join(CAUSES[name].story for name in known)
     detail = ", ".join(filter(None, [*details, reading.detail]))
-    predicted = finding.predicted
-    size = abs(np.nan_to_num(predicted)).max()
-    is_sure = not finding.slips or min(finding.spare, reading.sharpness - finding.bits + reading.bits) >= SURE
-    digits = correct_digits(reading.error(predicted), size) if reading.samples is None else 0
-    sentences = [clause[0].upper() + clause[1:] + "." * (clause[-1] != "?") for clause in clauses]
+    cause = "+".join(sorted(known)) if implied or not sentences else ""
     if known:
-        sentences.append(
-            f"Your numbers are {'also ' * bool(clauses)}those of {story}{f' ({detail})' * bool(detail)}."
-        )
-    cause = "+".join(sorted(known)) if implied or not clauses else ""
+        form = f" ({detail})" if detail else ""
+        sentences.append(f"Your numbers are {'also ' if sentences else ''}those of {story}{form}.")
     fix = "; ".join(CAUSES[name].fix for name in known)
-    return Fault(*finding.place, " ".join(sentences), cause, story, detail, fix, digits, settings, is_sure)
+    fault = Fault(*finding.place, " ".join(sentences), cause, story, detail, fix, settings)
+    return fault._replace(
+        digits=_digits(finding), may_be_chance=finding.may_be_chance, elsewhere=finding.elsewhere
+    )
+
+
+def _digits(finding: Finding) -> int:
+    reading, predicted = finding.reading, finding.predicted
+    size = abs(np.nan_to_num(predicted)).max()
+    return correct_digits(reading.error(predicted), size) if reading.samples is None else 0
+
+
+def _filled(edit: Edit, numbers: Sequence[float]) -> tuple[str, dict[str, str]]:
+    """Its story with the fitted numbers in it, and the settings that it amounts to."""
+    if not edit.fitted:
+        return edit.story, dict(edit.settings)
+    if edit.fitted.spell:
+        return edit.story.replace(NUMBER, edit.fitted.spell(numbers)), {}
+    return edit.story.replace(NUMBER, f"{numbers[0]:.6g}"), {edit.fitted.name: f"{numbers[0]:.12g}"}
 
 
 def _listed(levels: Sequence[str]) -> str:

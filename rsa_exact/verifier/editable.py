@@ -7,85 +7,34 @@ each axis. Weights are kept as logarithms, but a change to a leaf gets its numbe
 from __future__ import annotations
 
 import dataclasses
-import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import reduce
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rsa_exact.algebra.balls import enclose
 from rsa_exact.algebra.floats import Floats
 from rsa_exact.equations import language
-from rsa_exact.equations.language import FloatLeaf, Indices, Leaf, Mask, Quantity, dimensions, walk
+from rsa_exact.equations.language import FloatLeaf, Indices, Leaf, Quantity, dimensions, walk
 from rsa_exact.equations.leaves import WEIGHTS
 from rsa_exact.equations.queries import Queries
 from rsa_exact.equations.system import System
 from rsa_exact.model.queries import Subject
+from rsa_exact.query.answers import evaluate
 from rsa_exact.query.syntax import Expression
 from rsa_exact.support.errors import RSAError
 from rsa_exact.verifier.arrays import Tensor, log_normalised, log_pooled, log_total, raised, spread
-from rsa_exact.verifier.frame import Frame
+from rsa_exact.verifier.edits.edit import MODEL, OUTPUT, Change, Fitted, Input, Product, Site
+from rsa_exact.verifier.frame import Frame, softened
+from rsa_exact.verifier.slips import Slip, Trial, numbered
 
-OUTPUT = "output"
 _BATCH = 200_000  # trials x cells that are run together
 _CALL = 1_500  # cells that take as long as making one change
 _TRIAL = 200  # and as setting up one trial
 _LOGARITHMIC = ("exp", "normalised", "pooled", "geometric_mean")
-
-
-class Input(NamedTuple):
-    """The first operand of a step, as that step alone sees it."""
-
-    step: Quantity
-
-
-class Fitted(NamedTuple):
-    """Numbers that are sought."""
-
-    name: str
-    starts: Sequence[tuple[float, ...]]
-    is_positive: bool = True
-    most: float = math.inf
-    spell: Callable[[Sequence[float]], str] | None = None  # for a whole table
-
-
-class Alteration(NamedTuple):
-    """To function(value, *arguments). There a Quantity stands for its value, a Fitted for its number."""
-
-    function: Callable[..., Tensor]
-    arguments: Sequence[Any]
-    where: Mask | None = None
-    start: Quantity | None = None  # whose value it takes in place of the site's own
-
-    def made(
-        self, array: Tensor, values: Mapping[Quantity, Tensor], trials: Indices, fitted: Floats
-    ) -> Tensor:
-        def chosen(array: Tensor) -> Tensor:
-            return array if len(array) == 1 else array[trials]
-
-        def resolved(x: Any) -> Any:
-            if isinstance(x, Fitted):
-                return fitted if x.spell else fitted.reshape(-1, *[1] * (array.ndim - 1))
-            return chosen(values[x]) if isinstance(x, Quantity) else x
-
-        first = spread(resolved(self.start), self.start.axes) if self.start else chosen(array)
-        new = self.function(first, *map(resolved, self.arguments))
-        return new if self.where is None else np.where(self.where, new, chosen(array))
-
-
-Site: TypeAlias = Quantity | Input | None  # None is the output, as [trial, given, outcome]
-
-
-class Changing(Protocol):
-    @property
-    def changes(self) -> Mapping[tuple[str, Site], Alteration]:
-        """By level and site."""
-
-
-EditTrial: TypeAlias = Sequence[tuple[Changing, Sequence[float]]]  # edits, with their fitted numbers
 
 
 class Stage(NamedTuple):
@@ -97,115 +46,104 @@ class Stage(NamedTuple):
 
 
 class Editable:
-    def __init__(self, frame: Frame, system: System, full_meaning: Leaf | None = None) -> None:
-        self.frame, self.system, self.answer = frame, system, system.answer
+    def __init__(self, frame: Frame, source: Any, expression: Expression) -> None:
+        """The equations of any question, read in the frame's cells."""
+        self.frame, full_meaning = frame, None
+        if frame.agents:
+            self.system, full_meaning = _with_whole_agents(softened(source), expression)
+        elif source is frame.source and expression is frame.expression:
+            self.system = frame.system
+        else:
+            self.system = System.of(evaluate(source, expression))
+        self.answer = self.system.answer
         steps = walk([self.answer])
         self.rank = max((axis.rank for step in steps for axis in step.axes), default=0)
-        self.size = max(step.size for step in steps)
-        self.work = 0  # in cells, so far
-        agents = {step for step in steps if step.op == "named"}
-        self.stages = [
-            Stage(step.detail, step, [*walk(step.operands, agents.__contains__), step])
-            for step in steps
-            if step in agents
-        ] or [Stage("model", self.answer, [])]
+        self.size, self.stages = max(step.size for step in steps), _stages(steps)
         self.cost = (self.size + _TRIAL) * len(self.stages)  # of one trial, in cells
-        own = set(self.stages[-1].steps)
-        self.stages[-1].steps.extend(walk([self.answer], lambda step: step in agents or step in own))
+        self.work = 0  # in cells, so far
         self.tables = {step: self._table(step, full_meaning) for step in steps if isinstance(step, Leaf)}
         self.in_logs: dict[Quantity, bool] = {}
         for step in steps:
-            logs = [self.in_logs[operand] for operand in step.operands]
-            if isinstance(step, Leaf):
-                self.in_logs[step] = step.part in (*WEIGHTS, "condition")
-            elif step.op == "power":
-                self.in_logs[step] = step.operands[0].is_weight
-            else:
-                self.in_logs[step] = step.op in _LOGARITHMIC or (step.op != "log" and all(logs))
-        sources = frame.sources(system).ravel()
-        self._places, self._is_listed = system.places(self.answer.axes)[sources], sources >= 0
+            self.in_logs[step] = self._is_in_logs(step)
+        sources = frame.sources(self.system).ravel()
+        self._places, self._is_listed = self.system.places(self.answer.axes)[sources], sources >= 0
 
-    @classmethod
-    def of(cls, frame: Frame, source: Any, expression: Expression) -> Editable:
-        """With the agents kept whole, where the query's own equations work out only what it asks."""
-        agents = source.equations.agents
-        queries, meaning = _WholeAgents(source, agents), None
-        system = queries.system(frame.title, queries.rows(expression))
-        if not agents.leaves.possible.all():
-            with suppress(RSAError):  # without a prior, impossible worlds come into play
-                meaning = agents.leaves.meaning(np.array(True))
-        answer = language.rewritten(system.answer, queries.unwrapped)
-        return cls(frame, dataclasses.replace(system, answer=answer), meaning)
-
-    def predictions(self, trials: Sequence[EditTrial]) -> Iterator[Floats]:
+    def predictions(self, trials: Sequence[Trial]) -> Iterator[Floats]:
         """As [trial, cell], a batch at a time."""
         step = max(1, _BATCH // self.size)
         return (self.run(trials[start : start + step])[0] for start in range(0, len(trials), step))
 
-    def predict(self, trials: Sequence[EditTrial]) -> Floats:
+    def predict(self, trials: Sequence[Trial]) -> Floats:
         return np.concatenate(list(self.predictions(trials)))
 
-    def run(self, trials: Sequence[EditTrial]) -> tuple[Floats, dict[Quantity, Tensor]]:
+    def run(self, trials: Sequence[Trial]) -> tuple[Floats, dict[Quantity, Tensor]]:
         """The predictions, and the value of each step."""
-        count, values, made = len(trials), dict[Quantity, Tensor](), _by_site(trials)
-        self.work += count * self.cost + _CALL * sum(map(len, made.values()))
-        self.work += 10 * _CALL * len(self.stages)
+        count, values, uses = len(trials), dict[Quantity, Tensor](), _by_site(trials)
+        self.work += count * self.cost + _CALL * (sum(map(len, uses.values())) + 10 * len(self.stages))
 
         def changed(level: str, site: Site, array: Tensor) -> Tensor:
             result = array
-            for is_first, change, rows, fitted in made.get((level, site), ()):
-                new = change.made(array if is_first else result, values, rows, fitted)
+            for use in uses.get((level, site), ()):
+                new = use.made(array if use.is_first else result, values)
                 shape = np.broadcast_shapes((count, *result.shape[1:]), new.shape[1 - array.ndim :])
                 if result is array or result.shape != shape:  # many trials are quickest side by side
                     result = np.array(np.broadcast_to(result, shape), order="F" if count > 16 else "C")
-                result[rows] = new
+                result[use.trials] = new
             return result
 
         for name, _, steps in self.stages:
-            for step in sorted(steps, key=lambda step: getattr(step, "part", "") != "alpha"):
+            for step in steps:
                 if isinstance(step, Leaf):
                     table = changed(name, step, self.tables[step])
                     values[step] = np.log(table / self.mass(step)) if self.in_logs[step] else table
                 else:
-                    first = changed(name, Input(step), values[step.operands[0]])
-                    operands = [first, *(values[operand] for operand in step.operands[1:])]
-                    values[step] = changed(name, step, self._step(step, operands))
+                    first, *rest = (values[operand] for operand in step.operands)
+                    first = changed(name, Input(step), first)
+                    values[step] = changed(name, step, self._step(step, [first, *rest]))
         return changed(OUTPUT, None, self._read(values[self.answer], count)).reshape(count, -1), values
+
+    def mass(self, leaf: Leaf) -> float:
+        """A listener's prior is taken to sum to 1, however it was typed."""
+        is_scaled = leaf.part in ("prior", "latent-prior") and set(leaf.axes) == set(leaf.over)
+        return float(self.tables[leaf].sum()) if is_scaled else 1.0
+
+    def _is_in_logs(self, step: Quantity) -> bool:
+        if isinstance(step, Leaf):
+            return step.part in (*WEIGHTS, "condition")
+        if step.op == "power":
+            return step.operands[0].is_weight
+        return step.op in _LOGARITHMIC or (step.op != "log" and all(map(self.in_logs.get, step.operands)))
 
     def _step(self, step: Quantity, operands: list[Tensor]) -> Tensor:
         in_logs = self.in_logs[step]
 
-        def get(at: int, as_log: bool) -> Tensor:
-            if self.in_logs[step.operands[at]] == as_log:
-                return operands[at]
-            return np.log(operands[at]) if as_log else np.exp(operands[at])
+        def logs(at: int) -> Tensor:
+            return operands[at] if self.in_logs[step.operands[at]] else np.log(operands[at])
+
+        def plain(at: int) -> Tensor:
+            return np.exp(operands[at]) if self.in_logs[step.operands[at]] else operands[at]
 
         match step.op:
             case "product" | "sum":
-                join = (np.multiply, np.add, np.logaddexp)[in_logs + (step.op == "sum")]
-                return reduce(join, sorted((get(at, in_logs) for at in range(len(operands))), key=np.size))
+                times, plus, form = (np.add, np.logaddexp, logs) if in_logs else (np.multiply, np.add, plain)
+                parts = sorted(map(form, range(len(operands))), key=np.size)
+                return reduce(plus if step.op == "sum" else times, parts)
             case "power":
-                return raised(get(0, True), get(1, False)) if in_logs else get(0, False) ** get(1, False)
+                return raised(logs(0), plain(1)) if in_logs else plain(0) ** plain(1)
             case "exp":
-                return get(0, False)
+                return plain(0)
             case "log":
-                return np.nan_to_num(get(0, True), nan=np.nan, neginf=0)
+                return np.nan_to_num(logs(0), nan=np.nan, neginf=0)
             case "total":
                 terms = spread(operands[0], step.over)
-                return (
-                    log_total(terms, step.over)
-                    if in_logs
-                    else terms.sum(dimensions(step.over), keepdims=True)
-                )
+                return log_total(terms, step.over) if in_logs else terms.sum(step.dimensions, keepdims=True)
             case "normalised":
-                return log_normalised(spread(get(0, True), step.over), step.over)
+                return log_normalised(logs(0), step.over)
             case "pooled":
-                return log_pooled(get(0, True), step)
+                return log_pooled(logs(0), step)
             case "geometric_mean":
-                weights = get(1, False)
-                return np.where(weights > 0, get(0, True) * weights, 0).sum(
-                    dimensions(step.over), keepdims=True
-                )
+                weights = plain(1)
+                return np.where(weights > 0, logs(0) * weights, 0).sum(step.dimensions, keepdims=True)
         return language.moved(step, operands[0])
 
     def _read(self, answer: Tensor, count: int) -> Tensor:
@@ -226,10 +164,30 @@ class Editable:
             numbers[numbers == 0] = 1e-30
         return numbers[leaf.index].reshape(1, *(leaf.index.shape if leaf.axes else [1] * self.rank))
 
-    def mass(self, leaf: Leaf) -> float:
-        """A listener's prior is taken to sum to 1, however it was typed."""
-        is_scaled = leaf.part in ("prior", "latent-prior") and set(leaf.axes) == set(leaf.over)
-        return float(self.tables[leaf].sum()) if is_scaled else 1.0
+
+def _stages(steps: Sequence[Quantity]) -> list[Stage]:
+    """Of the last of these steps. Alpha comes first, since edits of other tables use it."""
+    agents = {step for step in steps if step.op == "named"}
+    stages = [Stage(x.detail, x, [*walk(x.operands, agents.__contains__), x]) for x in steps if x in agents]
+    stages = stages or [Stage(MODEL, steps[-1], [])]
+    stages[-1].steps.extend(walk(steps[-1:], {*agents, *stages[-1].steps}.__contains__))
+    for stage in stages:
+        stage.steps.sort(key=lambda step: not (isinstance(step, Leaf) and step.part == "alpha"))
+    return stages
+
+
+def _with_whole_agents(source: Any, expression: Expression) -> tuple[System, Leaf | None]:
+    """A query's own equations work out only what it asks, and the meaning only in possible worlds.
+
+    These keep the agents whole. They come with the whole meaning, which counts once a prior is left out.
+    """
+    agents = source.equations.agents
+    queries, meaning = _WholeAgents(source, agents), None
+    system = queries.system("", queries.rows(expression))
+    if not agents.leaves.possible.all():
+        with suppress(RSAError):
+            meaning = agents.leaves.meaning(np.array(True))
+    return dataclasses.replace(system, answer=language.rewritten(system.answer, queries.unwrapped)), meaning
 
 
 class _WholeAgents(Queries):
@@ -253,17 +211,43 @@ class _WholeAgents(Queries):
         return new if is_conditioned or set(new.axes) & set(agent.over) - set(new.over) else new.operands[0]
 
 
-def _by_site(
-    trials: Sequence[EditTrial],
-) -> dict[tuple[str, Site], list[tuple[bool, Alteration, Indices, Floats]]]:
-    """Each change, whether it is its trials' first, those trials, and their fitted numbers."""
-    uses: dict[tuple[int, Changing], list[Any]] = defaultdict(list)
+class _Use(NamedTuple):
+    """A change, in all the trials that make it."""
+
+    change: Change
+    trials: Indices
+    numbers: Floats  # that each of them fits
+    is_first: bool  # in those trials, so that they still share the site's value
+
+    def made(self, array: Tensor, values: Mapping[Quantity, Tensor]) -> Tensor:
+        function, arguments, where, start, normalising = self.change
+
+        def chosen(array: Tensor) -> Tensor:
+            return array if len(array) == 1 else array[self.trials]
+
+        def resolved(x: Any) -> Any:
+            if isinstance(x, Fitted):
+                return self.numbers if x.spell else self.numbers.reshape(-1, *[1] * (array.ndim - 1))
+            if isinstance(x, Product):
+                return sum(map(resolved, x.factors))
+            return chosen(values[x]) if isinstance(x, Quantity) else x
+
+        first = spread(resolved(start), start.axes) if start else chosen(array)
+        new = function(first, *map(resolved, arguments))
+        new = log_normalised(new, normalising) if normalising else new
+        return new if where is None else np.where(where, new, chosen(array))
+
+
+def _by_site(trials: Sequence[Trial]) -> dict[tuple[str, Site], list[_Use]]:
+    """By level and site, in the order in which they are made."""
+    rows: dict[tuple[int, Slip], list[Any]] = defaultdict(list)
     for row, trial in enumerate(trials):
-        for turn, (edit, numbers) in enumerate(trial):
-            uses[turn, edit].append((row, numbers))
-    made = defaultdict(list)
-    for (turn, edit), pairs in sorted(uses.items(), key=lambda use: use[0][0]):
-        rows, fitted = map(np.array, zip(*pairs))
-        for site, change in edit.changes.items():
-            made[site].append((not turn, change, rows, fitted))
-    return made
+        for turn, (slip, numbers) in enumerate(numbered(trial)):
+            rows[turn, slip].append((row, numbers))
+    uses = defaultdict(list)
+    for turn, slip in sorted(rows, key=lambda key: key[0]):
+        chosen, fitted = map(np.array, zip(*rows[turn, slip]))
+        for level, edit in slip.edits.items():
+            for site, change in edit.changes.items():
+                uses[level, site].append(_Use(change, chosen, fitted, not turn))
+    return uses

@@ -3,111 +3,105 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from fractions import Fraction
+from typing import TypeAlias
 
 import numpy as np
 
 from rsa_exact.algebra.floats import Floats
 from rsa_exact.verifier.arrays import Tensor
-from rsa_exact.verifier.editable import Editable, EditTrial
+from rsa_exact.verifier.editable import Editable
 from rsa_exact.verifier.observed import Observed
-from rsa_exact.verifier.slips import Slip
+from rsa_exact.verifier.slips import Slip, Trial
 
 _STEPS = 40
 _NUDGE = 1e-4
 _ROUGH = 1e3  # the greatest weight on the way, so that precise cells do not drown the others
 _NEAR = 30  # times the slack, within which the largest error is worth making least
 
+# It yields points, is sent the residuals at them, and returns the point that may fit.
+Descent: TypeAlias = Generator[Floats, Floats, Floats | None]
 
-def trial_of(slips: Sequence[Slip], numbers: Sequence[float] = ()) -> EditTrial:
-    rest = iter(numbers)
-    return [(slip, tuple(itertools.islice(rest, slip.count))) for slip in slips]
+
+def fits(equations: Editable, observed: Observed, problems: Sequence[Sequence[Slip]]) -> Iterator[Trial]:
+    """The slips that can fit, each with the shortest numbers at which they do."""
+    every = going = [_Fit(slips, observed.weights) for slips in problems]
+    while going:
+        trials = [(fit.slips, numbers) for fit in going for numbers in fit.numbers(fit.points).tolist()]
+        rows = (row for batch in equations.predictions(trials) for row in observed.residuals(batch))
+        going = [fit for fit in going if fit.advance(np.array([next(rows) for _ in fit.points]))]
+    for fit in every:
+        if fit.centre is not None and np.isfinite(fit.centre).all():
+            short = [(fit.slips, numbers) for numbers in _roundings(fit.numbers(fit.centre).tolist())]
+            yield from itertools.islice(itertools.compress(short, observed.fits(equations.predict(short))), 1)
 
 
 def digits_of(number: float) -> int:
     """Those that it takes to write, as a decimal or as a fraction."""
-    count, fraction = (
-        len(repr(number).partition("e")[0].replace(".", "").strip("-0")),
-        Fraction(number).limit_denominator(1000),
-    )
-    return (
-        min(count, len(f"{abs(fraction.numerator)}{fraction.denominator}"))
-        if float(fraction) == number
-        else count
-    )
+    count = len(repr(number).partition("e")[0].replace(".", "").strip("-0"))
+    top, bottom = Fraction(number).limit_denominator(1000).as_integer_ratio()
+    return min(count, len(f"{abs(top)}{bottom}")) if top / bottom == number else count
 
 
 class _Fit:
     """Positive numbers are sought by their logarithms."""
 
-    def __init__(self, slips: Sequence[Slip]) -> None:
+    def __init__(self, slips: Sequence[Slip], weights: Floats) -> None:
         fitted = [slip.edit.fitted for slip in slips if slip.edit.fitted]
         self.slips, self.is_log = slips, np.array([x.is_positive for x in fitted for _ in x.starts[0]])
-        self.most = np.array([x.most for x in fitted for _ in x.starts[0]])
+        self.most = np.array([min(x.most, 1e300) for x in fitted for _ in x.starts[0]])
         starts = np.array([sum(parts, ()) for parts in itertools.product(*(x.starts for x in fitted))])
-        self.points = np.where(self.is_log, np.log(starts), starts)  # those to try next
-        self.best, self.misfit, self.radius = self.points[0], np.inf, 3.0 if len(self.is_log) == 1 else 1.0
-        self.linear: tuple[Floats, Floats] | None = None  # the slopes and the residuals at the best point
-        self.centre: Floats | None = None  # where it may fit
+        # At a large alpha the numbers hardly move, so the best start may lead nowhere.
+        tries = 2 if [slip.cause for slip in slips] == ["other-alpha"] else 1
+        self.descent = _from_the_best(np.where(self.is_log, np.log(starts), starts), tries, weights)
+        self.points = next(self.descent)
+        self.centre: Floats | None = None
 
     def numbers(self, points: Floats) -> Tensor:
         return np.minimum(np.where(self.is_log, np.exp(points), points), self.most)
 
-    def start(self, residuals: Floats, weights: Floats) -> bool:
-        """From the residuals at the first points."""
-        return self._go(self.points[np.square(residuals * np.minimum(weights, _ROUGH)).sum(axis=1).argmin()])
+    def advance(self, residuals: Floats) -> bool:
+        """It says whether to go on."""
+        try:
+            self.points = self.descent.send(residuals)
+        except StopIteration as end:
+            self.centre = end.value
+            return False
+        return True
 
-    def advance(self, residuals: Floats, weights: Floats) -> bool:
-        """From the residuals at a point and beside it. It says whether to go on."""
-        rough, here = np.minimum(weights, _ROUGH), residuals[0]
-        if (misfit := np.square(here * rough).sum()) < self.misfit:
-            self.radius = min(self.radius * (2 if self.linear else 1), 3)
-            self.best, self.misfit = self.points[0], misfit
-            slopes, _ = self.linear = (residuals[1:] - here).T / _NUDGE, here
+
+def _from_the_best(starts: Floats, tries: int, weights: Floats) -> Descent:
+    misfits = np.square((yield starts) * np.minimum(weights, _ROUGH)).sum(axis=1)
+    for start in starts[misfits.argsort(kind="stable")[:tries]]:
+        if (centre := (yield from _descent(start, weights))) is not None:
+            return centre
+    return None
+
+
+def _descent(point: Floats, weights: Floats) -> Descent:
+    """It keeps within a radius of the best point so far, and gives up once a step promises little."""
+    rough, nudges = np.minimum(weights, _ROUGH), _NUDGE * np.eye(len(point) + 1, len(point), -1)
+    least, radius, centre = np.inf, 1.5 if len(point) == 1 else 0.5, None
+    for _ in range(_STEPS):
+        residuals = yield point + nudges
+        if (misfit := np.square(residuals[0] * rough).sum()) < least:
+            best, least, radius = point, misfit, min(2 * radius, 3)
+            here, slopes = residuals[0], (residuals[1:] - residuals[0]).T / _NUDGE
             left = here + slopes @ _solved(slopes, here, rough)
             if abs(left * weights).max() < _NEAR:
                 step = _minimax(slopes, here, weights)
                 if abs((here + slopes @ step) * weights).max() < 1.2:
-                    self.centre = self.best + step
+                    centre = best + step
             if np.square(left * rough).sum() > 0.8 * misfit or abs(here * weights).max() < 0.1:
-                return False
-        else:
-            self.radius = abs(self.points[0] - self.best).max() / 3
-        if self.linear is None or not self.radius > 0.03:
-            return False
-        for damping in 10.0 ** np.arange(-10, 0) if len(self.is_log) > 1 else [0]:
-            if abs(step := _solved(*self.linear, rough, damping)).max() <= self.radius:
                 break
-        return self._go(self.best + step / max(1, abs(step).max() / self.radius))
-
-    def _go(self, point: Floats) -> bool:
-        self.points = point + _NUDGE * np.eye(len(point) + 1, len(point), -1)
-        return True
-
-
-def fits(
-    equations: Editable, observed: Observed, problems: Sequence[Sequence[Slip]]
-) -> Iterator[tuple[Sequence[Slip], tuple[float, ...]]]:
-    """The slips that can fit, each with the shortest numbers at which they do."""
-    every = going = list(map(_Fit, problems))
-    for move in [_Fit.start, *[_Fit.advance] * _STEPS]:
-        trials = [
-            trial_of(fit.slips, numbers) for fit in going for numbers in fit.numbers(fit.points).tolist()
-        ]
-        rows = (row for batch in equations.predictions(trials) for row in observed.residuals(batch))
-        going = [x for x in going if move(x, np.array([next(rows) for _ in x.points]), observed.weights)]
-    for fit, centre in [
-        (fit, fit.centre) for fit in every if fit.centre is not None and np.isfinite(fit.centre).all()
-    ]:
-        found = np.minimum(fit.numbers(centre), 1e300).tolist()
-        forms = [[float(f"{x:.{count}g}") for x in found] for count in range(1, 18)]
-        forms += [[float(Fraction(x).limit_denominator(most)) for x in found] for most in (10, 100, 1000)]
-        short = sorted(dict.fromkeys(map(tuple, forms)), key=lambda numbers: sum(map(digits_of, numbers)))
-        is_fit = observed.fits(equations.predict([trial_of(fit.slips, numbers) for numbers in short]))
-        yield from (
-            (fit.slips, numbers) for numbers in itertools.islice(itertools.compress(short, is_fit), 1)
-        )
+        elif least == np.inf or not (radius := abs(point - best).max() / 3) > 0.03:
+            break
+        for damping in 10.0 ** np.arange(-10, 0) if len(point) > 1 else [0]:
+            if abs(step := _solved(slopes, here, rough, damping)).max() <= radius:
+                break
+        point = best + step / max(1, abs(step).max() / radius)
+    return centre
 
 
 def _solved(slopes: Floats, residuals: Floats, weights: Floats, damping: float = 0) -> Tensor:
@@ -129,3 +123,10 @@ def _minimax(slopes: Floats, residuals: Floats, weights: Floats) -> Tensor:
             break
         shares = shares * (errors + 1e-9) / (errors + 1e-9).max()
     return step
+
+
+def _roundings(numbers: Sequence[float]) -> list[tuple[float, ...]]:
+    """To each count of digits, and to simple fractions: the shortest first."""
+    forms = [[float(f"{x:.{count}g}") for x in numbers] for count in range(1, 18)]
+    forms += [[float(Fraction(x).limit_denominator(most)) for x in numbers] for most in (10, 100, 1000)]
+    return sorted(dict.fromkeys(map(tuple, forms)), key=lambda form: sum(map(digits_of, form)))

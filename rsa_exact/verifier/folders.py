@@ -62,13 +62,13 @@ def verify_folder(
 
 def overview(reports: Mapping[str, Report]) -> Document:
     """A line for each game, and the report that best shows the most common cause."""
-    counts = Counter(_called(fault) for report in reports.values() for fault in report.faults)
+    counts = Counter(_called(fault) for report in reports.values() for fault in report.slips)
     rows = [
         [
             name,
             report.verdict,
             report.max_error,
-            max(map(_called, report.faults), key=counts.__getitem__, default=""),
+            max(map(_called, report.slips), key=counts.__getitem__, default=""),
             GAMES[name].tests,
         ]
         for name, report in reports.items()
@@ -77,9 +77,7 @@ def overview(reports: Mapping[str, Report]) -> Document:
     wrong = [name for name, report in reports.items() if not report]
     if not wrong:
         return document.paragraph(f"All {len(reports)} games agree.")
-    shown = max(
-        wrong, key=lambda name: max((counts[_called(x)] for x in reports[name].faults[:1]), default=0)
-    )
+    shown = max(wrong, key=lambda name: max((counts[_called(x)] for x in reports[name].slips[:1]), default=0))
     return document.heading(shown).extend(reports[shown].document)
 
 

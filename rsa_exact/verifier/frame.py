@@ -44,9 +44,10 @@ class Frame(Grid):
                 f"numbers can be verified only with a value for {' and '.join(free)}",
                 f"give the one that your code used: --set {free[0]}=1, or in Python {free[0]}=1",
             )
-        axes = {name: LabelAxis(name) for name in system.given + system.variables}
         if isinstance(source, Model):
             axes = {name: LabelAxis(name, values) for name, values in source.priors.values.items()}
+        else:
+            axes = {name: LabelAxis(name) for name in system.given + system.variables}
         is_open = not isinstance(source, Model)
         super().__init__(system.title, system.given, system.variables, axes, is_open, _settings(source))
         self.fixed = self._fixed()
@@ -80,6 +81,11 @@ class Frame(Grid):
     @cached_property
     def steps(self) -> list[Quantity]:
         return walk([self.system.answer])
+
+    @cached_property
+    def agents(self) -> set[Quantity]:
+        """None if the query has no equations."""
+        return {step for step in self.steps if step.op == "named"}
 
     @cached_property
     def size(self) -> int:

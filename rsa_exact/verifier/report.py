@@ -27,14 +27,24 @@ class Fault(NamedTuple):
     story: str
     detail: str
     fix: str
-    digits: int  # to which it reproduces the results
     settings: dict[str, str]  # the numbers that were fitted
-    is_sure: bool  # whether the results show too much for the fit to be a coincidence
+    digits: int = 0  # to which it reproduces the results
+    may_be_chance: bool = False  # the results show too little to rule that out
+    is_sure: bool = False  # it is no coincidence, and no other edit fits
+    elsewhere: str = ""  # another level whose code could make the same edit
+    is_repeat: bool = False  # of an earlier fault, at that other level
 
     def paragraph(self) -> str:
-        fit = f" That gives your numbers to {_digits(self.digits)}." * (self.digits > 0)
-        doubt = " They show so little, though, that this may be a coincidence." * (not self.is_sure)
-        return self.text + fit + doubt + f" Fix for {self.cause}: {self.fix}." * bool(self.cause)
+        sentences = [self.text]
+        if self.digits:
+            sentences.append(f"That gives your numbers to {_digits(self.digits)}.")
+        if self.may_be_chance:
+            sentences.append("They show so little, though, that this may be a coincidence.")
+        if self.elsewhere:
+            sentences.append(f"The slip may be in {in_words(self.level)} or in {in_words(self.elsewhere)}.")
+        if self.cause:
+            sentences.append(f"Fix for {self.cause}: {self.fix}.")
+        return " ".join(sentences)
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,9 +62,7 @@ class Report(Result):
     telling_apart: str = ""
     hidden: dict[str, str] = field(default_factory=dict)  # known causes that could not have shown, and why
     notes: list[str] = field(default_factory=list)
-    levels: dict[str, str] = field(
-        default_factory=dict
-    )  # the verdict on each of several queries, lowest first
+    levels: dict[str, str] = field(default_factory=dict)  # each of several queries' verdict, lowest first
     first_wrong: str | None = None  # among those, the agent
     proof: str | None = None  # for a formula: "proved", "refuted" or "undecided"
     is_error_exact: bool = True  # in a large table, a tiny error is known only by a bound
@@ -64,8 +72,13 @@ class Report(Result):
         return "differs" if self.differing else "undecided" if self.proof == "undecided" else "agrees"
 
     @property
+    def slips(self) -> list[Fault]:
+        """The faults, each at one level only."""
+        return [fault for fault in self.faults if not fault.is_repeat]
+
+    @property
     def explanations(self) -> list[Fault]:
-        return [fault for fault in self.faults if fault.cause]
+        return [fault for fault in self.slips if fault.cause]
 
     @property
     def causes(self) -> list[str]:
@@ -94,10 +107,10 @@ class Report(Result):
             document.paragraph(f"The first level that goes wrong is {self.first_wrong}.")
         if self.levels:
             document.table(["your table", "verdict"], list(self.levels.items()))
-        if len(self.faults) > 1:
-            document.paragraph(f"{len(self.faults)} slips would each give your numbers. {self.telling_apart}")
-        for number, fault in enumerate(self.faults, 1):
-            document.paragraph(f"({number}) " * (len(self.faults) > 1) + fault.paragraph())
+        for at, fault in enumerate(self.slips):
+            document.paragraph(f"Another slip fits too. {fault.paragraph()}" if at else fault.paragraph())
+        if len(self.slips) > 1:
+            document.paragraph(self.telling_apart)
         if self.differing and self.worst:
             if not self.faults:
                 document.paragraph("No edit of the model, alone or in a pair, accounts for your numbers.")
@@ -126,6 +139,10 @@ def correct_digits(error: float, size: float, most: int = 15) -> int:
     """The decimals that an error leaves right, or for numbers above 1 the significant digits."""
     relative = 2 * error / 10 ** math.ceil(math.log10(min(max(size, 1), 1e300)))
     return most if relative <= 10.0**-most else 0 if not relative < 1 else int(1e-9 - math.log10(relative))
+
+
+def in_words(level: str) -> str:
+    return {"output": "the output", "model": "the model's definition"}.get(level, level)
 
 
 def _digits(count: int) -> str:

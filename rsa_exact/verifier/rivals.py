@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, partial, wraps
@@ -11,55 +12,80 @@ from rsa_exact.algebra.exact import Exact, exp, symbol
 from rsa_exact.algebra.floats import sweep
 from rsa_exact.algebra.nodes import parameter
 from rsa_exact.equations.language import Leaf, NoEquationsError
-from rsa_exact.equations.system import System
 from rsa_exact.model.model import Model
-from rsa_exact.query.answers import evaluate
 from rsa_exact.query.syntax import Agent, Expression, Operation
 from rsa_exact.support.errors import RSAError
 from rsa_exact.verifier.arrays import Tensor
-from rsa_exact.verifier.editable import Alteration, Editable
-from rsa_exact.verifier.edits.edit import ALPHA, EPSILON, KNOWN, Edit
-from rsa_exact.verifier.edits.level import Clues
-from rsa_exact.verifier.frame import Frame, softened
-from rsa_exact.verifier.slips import Slip, Slips
+from rsa_exact.verifier.editable import Editable
+from rsa_exact.verifier.edits.agents import agent_edits
+from rsa_exact.verifier.edits.edit import ALPHA, EPSILON, KNOWN, MODEL, OUTPUT, Change, Edit
+from rsa_exact.verifier.edits.level import NO_CLUES, Clues, LevelView
+from rsa_exact.verifier.edits.meanings import meaning_edits
+from rsa_exact.verifier.edits.normalisers import normaliser_edits
+from rsa_exact.verifier.edits.output import output_edits
+from rsa_exact.verifier.edits.questions import question_edits
+from rsa_exact.verifier.edits.speakers import speaker_edits
+from rsa_exact.verifier.edits.tables import table_edits
+from rsa_exact.verifier.frame import Frame
+from rsa_exact.verifier.slips import DEEP, Slip, slips_of
 
+_MAKERS = (
+    table_edits,
+    meaning_edits,
+    speaker_edits,
+    question_edits,
+    normaliser_edits,
+    agent_edits,
+    output_edits,
+)
 _FITTED = "fitted_number"
 
 
 class Rival:
-    """Equations, with the slip that leads to them from the query's own, if any."""
+    """Equations and all that may have gone wrong in them. A `lead` is the slip of having these equations."""
 
-    def __init__(
-        self, equations: Editable, clues: Clues, lead: Slip | None = None, only_known: bool = False
-    ) -> None:
-        self.equations, self.clues, self.only_known = equations, clues, only_known or bool(lead)
-        self.lead = (lead,) if lead else ()
+    def __init__(self, equations: Editable, clues: Clues = NO_CLUES, lead: Slip | None = None) -> None:
+        self.equations, self.lead = equations, (lead,) if lead else ()
+        self.only_known = bool(lead) or len(equations.stages) > DEEP
+        self.clues = NO_CLUES if self.only_known else clues
 
     @cached_property
-    def slips(self) -> Slips:
-        return Slips(self.equations, self.clues, self.only_known)
+    def edits(self) -> dict[tuple[str, str], dict[str, Edit]]:
+        """By cause and story, and then by level."""
+        alike = defaultdict[tuple[str, str], dict[str, Edit]](dict)
+        for rank in range(len(self.equations.stages)):
+            level = LevelView(self.equations, rank, self.clues)
+            for edit in (edit for make in _MAKERS for edit in make(level)):
+                if edit.cause or not self.only_known:
+                    name = OUTPUT if None in edit.changes else level.name
+                    alike[edit.cause, edit.story].setdefault(name, edit)
+        return dict(alike)
+
+    @cached_property
+    def slips(self) -> list[Slip]:
+        return [slip for edits in self.edits.values() for slip in slips_of(edits)]
+
+    def like(self, slip: Slip) -> list[Slip]:
+        """The ways in which a slip of other equations may have been made in these, if only at no level."""
+        edits = self.edits.get(slip.key, {})
+        levels = slip.edits.keys() - {OUTPUT}  # each table has an output of its own
+        same = Slip(slip.edit, {level: edit for level, edit in edits.items() if level in levels})
+        return [Slip(slip.edit, edits), same] if slip.is_everywhere else [same]
 
 
-def equations_of(frame: Frame, source: Any, expression: Expression) -> Editable:
-    if isinstance(source, Model) and any(step.op == "named" for step in frame.steps):
-        return Editable.of(frame, softened(source), expression)
-    is_own = source is frame.source and expression is frame.expression
-    return Editable(frame, frame.system if is_own else System.of(evaluate(source, expression)))
-
-
-def rivals_of(frame: Frame, own: Editable, clues: Clues) -> Iterator[Rival]:
+def rivals_of(own: Editable) -> Iterator[Rival]:
     """Edits cannot reach through what has no equations, so there the model's own arguments are changed."""
-    source = frame.source
-    questions = list(_other_depths(frame)) if isinstance(source, Model) else []
+    frame = own.frame
+    questions = list(_other_depths(frame)) if isinstance(frame.source, Model) else []
     if any(leaf.part in ("agent", "answer") for leaf in own.tables):
-        questions += [(edit, make, frame.expression) for edit, make in _other_arguments(source)]
+        questions += [(edit, make, frame.expression) for edit, make in _other_arguments(frame.source)]
     for edit, make, expression in questions:
         with suppress(RSAError, NoEquationsError):  # the model cannot be changed in that way
-            equations = equations_of(frame, make(), expression)
-            level = "L0" if edit.part in ("prior", "meaning") else "model"
+            equations = Editable(frame, make(), expression)
+            level = "L0" if edit.part in ("prior", "meaning") else MODEL
             edits = _with_fitted(equations, edit) if edit.fitted else {level: edit}
             if edits and equations.system.given + equations.system.variables == frame.names:
-                yield Rival(equations, clues, Slip(edits))
+                yield Rival(equations, lead=Slip(edit, edits))
 
 
 def _other_depths(frame: Frame) -> Iterator[tuple[Edit, Callable[[], Any], Expression]]:
@@ -114,11 +140,8 @@ def _with_fitted(equations: Editable, edit: Edit) -> dict[str, Edit]:
         found = sweep(leaf.numbers, {_FITTED: values.ravel()}, values.size)
         return found[:, leaf.index].reshape(-1, *table.shape[1:])
 
-    changes = {
-        x: Alteration(partial(numbers, x), [edit.fitted])
-        for x in equations.tables
-        if x.parameters == {_FITTED}
-    }
+    leaves = [leaf for leaf in equations.tables if leaf.parameters == {_FITTED}]
+    changes = {leaf: Change(partial(numbers, leaf), [edit.fitted]) for leaf in leaves}
     return {
         name: edit._replace(changes={step: changes[step] for step in steps if step in changes})
         for name, _, steps in equations.stages

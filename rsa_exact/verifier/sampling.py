@@ -10,6 +10,7 @@ from rsa_exact.algebra.floats import Floats
 
 STICKINESS = 10  # draws of a Markov chain that are worth one independent draw
 _FEWEST, _MOST = 100, 2_000_000  # samples that are looked for
+_SPAN = 10_000  # of them that are tried together
 _CHANCE = 1e-3  # of a denominator that is a coincidence
 _RARITY = 5  # noise that comes less than once in about exp(this) times is no explanation
 
@@ -58,14 +59,12 @@ def _denominator(rows: Floats, slack: Floats, is_whole: bool) -> int:
     # Chance gives about N * (2 * room * N)**freedom such numbers up to N.
     freedom = max(len(shares) - is_whole * int(inside.any(axis=1).sum()), 1)
     reach = min(_MOST, _CHANCE ** (1 / (freedom + 1)) / (2 * room) ** (freedom / (freedom + 1)))
-    start = 1
-    while start <= reach:
-        sizes = np.arange(start, min(int(reach) + 1, 32 * start))
+    for start in range(1, int(reach) + 1, _SPAN):
+        sizes = np.arange(start, min(int(reach) + 1, start + _SPAN), dtype=float)
         for share in shares:
-            sizes = sizes[abs(share * sizes - np.round(share * sizes)) <= room * sizes]
-            if not len(sizes):
+            counts = share * sizes
+            if not len(sizes := sizes[abs(counts - np.rint(counts)) <= room * sizes]):
                 break
-        if len(sizes):
+        else:
             return int(sizes[0])
-        start *= 32
     return 0

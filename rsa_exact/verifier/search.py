@@ -9,23 +9,19 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
 from rsa_exact.algebra.floats import Floats
 from rsa_exact.support import progress
-from rsa_exact.verifier.edits.edit import KNOWN
-from rsa_exact.verifier.fitting import digits_of, fits, trial_of
-from rsa_exact.verifier.inquiry import Finding, Inquiry
+from rsa_exact.verifier.edits.edit import KNOWN, RARE
+from rsa_exact.verifier.fitting import digits_of, fits
+from rsa_exact.verifier.inquiry import LEAST, SURE, TIE, Finding, Inquiry
 from rsa_exact.verifier.observed import Observed
 from rsa_exact.verifier.rivals import Rival
-from rsa_exact.verifier.slips import Slip
+from rsa_exact.verifier.slips import NO_SLIP, Slip
 
-SURE = 6  # bits to spare, past which a fit is no coincidence
-_LEAST = 1  # bits to spare, under which only a known cause is mentioned
-_CONCLUSIVE = 40  # and past which only an equivalent slip can fit too
-_TIE = 3.5  # bits within which two findings are equally good
+_CONCLUSIVE = 40  # bits to spare, past which only an equivalent slip can fit too
 _WORK = 22_000_000, 55_000_000  # cells of all trials together: for a small table of results, and a large one
 _KNOWN_WORK = 300_000_000  # more, for the usual form of each known cause
 _FIRST = 6  # the turn up to which slips are tried before any pair
@@ -41,6 +37,8 @@ class _Problem:
         self.bits = sum([slip.bits for slip in slips]) + pair
         self.turn = sum([slip.turn for slip in slips]) - pair + math.log2(self.count or 1)
         self.is_known = len(slips) == 1 and slips[0].edit.bits <= KNOWN + 1 and bool(slips[0].cause)
+        is_plain = len(slips) == 1 and not self.count and self.bits <= RARE
+        self.is_always_tried = self.is_known or is_plain
 
 
 class SlipSearch:
@@ -66,33 +64,36 @@ class SlipSearch:
             if (reading.is_normalised or not reading.undone) and not self._is_settled(reading)
         ]
 
-    def findings(self) -> list[Finding]:
-        """The simplest, and those that tie with it."""
-        own, rivals = self.table.own, self.table.rivals
-        self._seen.add(_fingerprint(own.equations.predict([[]])[0]))
-        singles = [_Problem(own, slip) for slip in own.slips] + [_Problem(x, *x.lead) for x in rivals]
-        usual = [problem for problem in singles if problem.turn <= _USUAL]
+    def run(self) -> None:
+        own = self.table.own
+        self._seen.add(_fingerprint(own.equations.predict([NO_SLIP])[0]))
+        singles = [_Problem(own, slip) for slip in own.slips]
+        singles += [_Problem(rival, *rival.lead) for rival in self.table.rivals]
         self._solve(x for x in singles if x.turn <= _FIRST)
-        self._solve([*(x for x in singles if x.turn > _FIRST), *self._pairs(usual, only_known=True)])
+        self._solve([*(x for x in singles if x.turn > _FIRST), *self._known_pairs()])
         is_cut_short = self.is_cut_short
         if not any(x.spare > _CONCLUSIVE and x.bits < _CONCLUSIVE for x in self.found):
-            self._solve(self._pairs(usual, only_known=False))
+            usual = [x for x in own.slips if x.turn <= _USUAL and (x.cause or x not in self._repeats)]
+            pairs = (pair for pair in itertools.combinations(usual, 2) if not _are_known(*pair))
+            self._solve(self._likely(own, pairs))
         self.is_cut_short = is_cut_short  # the rarer pairs are only ever tried in part
-        return self._ranked()
 
-    def _pairs(self, singles: Sequence[_Problem], only_known: bool) -> Iterator[_Problem]:
-        """Those of two known causes, or else the others."""
-        own, ceiling = self.table.own, self._ceiling()
-        slips = [slip for x in singles if x.rival is own for slip in x.slips]
-        slips = [x for x in slips if x.cause or not (only_known or x in self._repeats)]
-        pairs: list[tuple[Any, ...]] = [(own, *pair) for pair in itertools.combinations(slips, 2)]
-        for rival in self.table.rivals if only_known and ceiling > 2 * KNOWN + _PAIR else ():
-            pairs += [(rival, *rival.lead, slip) for slip in rival.slips if slip.is_everywhere]
-        for rival, first, second in pairs:
-            is_known = max(first.edit.bits, second.edit.bits) <= KNOWN and not (first.extra and second.extra)
-            last = _LAST_PAIRS[bool(first.edit.fitted or second.edit.fitted)]
-            is_likely = first.bits + second.bits < ceiling and first.turn + second.turn <= last
-            if is_likely and is_known == only_known and not _overlap(first, second):
+    def _known_pairs(self) -> Iterator[_Problem]:
+        own = self.table.own
+        pairs = itertools.combinations([slip for slip in own.slips if slip.cause], 2)
+        yield from self._likely(own, (pair for pair in pairs if _are_known(*pair)))
+        for rival in self.table.rivals:
+            for lead in rival.lead:
+                if lead.bits < KNOWN + 1 and lead.bits + KNOWN + _PAIR < self._ceiling():
+                    usual = (slip for slip in rival.slips if slip.is_everywhere and slip.bits <= KNOWN)
+                    yield from self._likely(rival, ((lead, slip) for slip in usual))
+
+    def _likely(self, rival: Rival, pairs: Iterable[tuple[Slip, Slip]]) -> Iterator[_Problem]:
+        ceiling = self._ceiling()
+        for first, second in pairs:
+            last = _LAST_PAIRS[bool(first.count or second.count)]
+            is_likely = first.turn + second.turn <= last and first.bits + second.bits < ceiling
+            if is_likely and not _overlap(first, second):
                 yield _Problem(rival, first, second)
 
     def _solve(self, problems: Iterable[_Problem]) -> None:
@@ -105,10 +106,9 @@ class SlipSearch:
             room = left
             for problem in (waiting.pop() for _ in range(min(size, len(waiting)))):
                 cost = problem.rival.equations.cost * (1 + 10 * problem.count)
-                is_due = problem.is_known and cost <= room + _KNOWN_WORK * (
-                    problem.turn <= min(ceiling, _FIRST)
-                )
-                if is_due or (cost <= room and problem.bits + 2 * problem.count <= ceiling):
+                is_likely = problem.is_always_tried or problem.bits + 2 * problem.count <= ceiling
+                is_due = problem.is_known and problem.turn <= min(ceiling, _FIRST)
+                if is_likely and cost <= room + _KNOWN_WORK * is_due:
                     chosen.setdefault(problem.rival, []).append(problem)
                     room -= cost
                     if left - room > self.allowed / 4:
@@ -122,11 +122,12 @@ class SlipSearch:
 
     def _try(self, rival: Rival, problems: list[_Problem]) -> None:
         rest = iter(problems)
-        for predicted in rival.equations.predictions([trial_of(problem.slips) for problem in problems]):
+        for predicted in rival.equations.predictions([(problem.slips, ()) for problem in problems]):
             batch = list(itertools.islice(rest, len(predicted)))
             for problem, row in zip(batch, predicted):
                 if len(problem.slips) == 1 and problem.turn <= _USUAL:
-                    self._repeats.update(problem.slips if (key := _fingerprint(row)) in self._seen else ())
+                    if (key := _fingerprint(row)) in self._seen:
+                        self._repeats.update(problem.slips)
                     self._seen.add(key)
             for reading in self.open:
                 rows = [at for at, problem in enumerate(batch) if not reading.is_loose or problem.is_known]
@@ -140,7 +141,7 @@ class SlipSearch:
             for slips, numbers in fits(rival.equations, reading, chosen):
                 self._keep(_Problem(rival, *slips), numbers, reading)
 
-    def _keep(self, problem: _Problem, numbers: tuple[float, ...], reading: Observed) -> None:
+    def _keep(self, problem: _Problem, numbers: Sequence[float], reading: Observed) -> None:
         digits = list(map(digits_of, numbers))
         bits = problem.bits + sum(1 + 3.3 * count for count in digits)
         finding = Finding(problem.rival, problem.slips, numbers, reading, bits + reading.bits, 0)
@@ -153,12 +154,12 @@ class SlipSearch:
         evidence += [bits for table in (*self.binding, *borne) for bits in table.plain.evidence]
         if 0 < len(numbers) >= len(evidence) and max(digits) > 4 and finding.causes != ["other-alpha"]:
             return  # a free number can be made to fit any one result
-        surprise = float(reading.surprise(finding.predicted)[0]) / 2 if reading.samples is not None else 0
+        surprise = float(reading.surprise(finding.predicted)[0]) / 2 if reading.samples is not None else 0.0
         spare = sum(evidence) - bits - surprise if problem.slips else math.inf
         is_usual = problem.is_known and problem.slips[0].is_everywhere and not reading.is_loose
-        if spare >= _LEAST or (is_usual and sum(evidence) - surprise >= problem.bits + SURE * len(numbers)):
+        if spare >= LEAST or (is_usual and sum(evidence) - surprise >= problem.bits + SURE * len(numbers)):
             unexplained = tuple(table.frame.title for table in self.higher if table not in borne)
-            bits = finding.bits + surprise + 2 * _TIE * len(unexplained)
+            bits = finding.bits + surprise + 2 * TIE * len(unexplained)
             self.found.append(finding._replace(bits=bits, spare=spare, unexplained=unexplained))
 
     def _ceiling(self) -> float:
@@ -168,7 +169,7 @@ class SlipSearch:
         stated = [
             _Problem(x.rival, *x.slips).bits + 6 for x in self.found if x.spare > _CONCLUSIVE and x.numbers
         ]
-        return min([shown - _LEAST, *(bits + _TIE for bits in [*stated, *(x.bits for x in self.found)])])
+        return min([shown - LEAST, *(bits + TIE for bits in [*stated, *(x.bits for x in self.found)])])
 
     def _is_settled(self, reading: Observed) -> bool:
         """Whether the right numbers fit a part of it, or a stricter reading."""
@@ -178,13 +179,11 @@ class SlipSearch:
             for x in self.found
         )
 
-    def _ranked(self) -> list[Finding]:
-        kept: list[Finding] = []
-        for finding in sorted(self.found, key=lambda finding: (finding.spare < _LEAST, finding.bits)):
-            is_restated = any(x.keys <= finding.keys for x in kept)
-            if not kept or (finding.bits <= kept[0].bits + _TIE and not is_restated):
-                kept.append(finding)
-        return kept
+
+def _are_known(first: Slip, second: Slip) -> bool:
+    """Whether they are the usual forms of two known causes, and one is made at every level."""
+    is_known = bool(first.cause and second.cause) and max(first.edit.bits, second.edit.bits) <= KNOWN
+    return is_known and (first.is_everywhere or second.is_everywhere)
 
 
 def _overlap(first: Slip, second: Slip) -> bool:

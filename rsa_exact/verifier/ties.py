@@ -1,8 +1,7 @@
-"""What would tell apart two findings that both reproduce the results."""
+"""The findings that the results cannot tell apart, and what would."""
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -11,45 +10,57 @@ from rsa_exact.equations.language import Quantity
 from rsa_exact.model.model import Model
 from rsa_exact.model.queries import Subject
 from rsa_exact.verifier.arrays import Tensor
-from rsa_exact.verifier.edits.level import Clues
+from rsa_exact.verifier.editable import Editable
 from rsa_exact.verifier.frame import Frame
 from rsa_exact.verifier.games import GAMES, LISTENER
-from rsa_exact.verifier.inquiry import Finding
-from rsa_exact.verifier.rivals import equations_of
-from rsa_exact.verifier.slips import Slip, Slips
+from rsa_exact.verifier.inquiry import LEAST, TIE, Finding
+from rsa_exact.verifier.rivals import Rival
+from rsa_exact.verifier.slips import Slip
 
 _PLAIN = 2e-3  # a difference that shows at three decimals
 _FAINT = 1e-9
+_SHOWN = 4  # findings
 
 
-def distinct(findings: Sequence[Finding]) -> list[Finding]:
-    """Without those that change the same part in the same way as an earlier one, in other words.
-
-    Each part has its say before any has a second.
-    """
-    kept: list[Finding] = []
-    for finding in map(_trimmed, findings):
-        alike = (x for x in kept if (x.place, x.reading.undone) == (finding.place, finding.reading.undone))
-        if all(finding.causes) or all(any(_levels(x, finding, _FAINT)) for x in alike):
-            kept.append(finding)
+def tied(found: Sequence[Finding]) -> list[Finding]:
+    """The simplest and those as good, each part before any has a second; then rarer ones with its numbers."""
+    best, *others = sorted(found, key=lambda finding: (finding.spare < LEAST, finding.bits))
+    kept, claims = [_trimmed(best)], [best.keys]
+    for finding in others:
+        if len(claims) == 3 * _SHOWN or any(keys <= finding.keys for keys in claims):
+            continue
+        alike = [x for x in kept if (x.place, x.reading.undone) == (finding.place, finding.reading.undone)]
+        if finding.bits <= best.bits + TIE or (not alike and _is_equivalent(finding, best)):
+            claims.append(finding.keys)
+            if all(finding.causes) or all(any(_levels(x, finding, _FAINT)) for x in alike):
+                kept.append(_trimmed(finding))
     parts = [finding.place[1] for finding in kept]
-    return [kept[at] for at in sorted(range(len(kept)), key=lambda at: parts[at] in parts[:at])]
+    ranks = [(x.bits > best.bits + TIE, parts[at] in parts[:at], at) for at, x in enumerate(kept)]
+    return [kept[at] for *_, at in sorted(ranks)[:_SHOWN]]
 
 
 def telling_apart(findings: Sequence[Finding]) -> str:
     """Advice that separates the first from each of the others."""
     first, *others = findings
     tests = dict.fromkeys(next(_tests(first, other), "") for other in others)
-    advice = [f"To tell them apart, verify {', or '.join(filter(None, tests))}."] * any(tests)
-    alike = f"{'Some' if advice else 'They'} give the same numbers at every level: only your code can tell."
-    return " ".join(advice + [alike] * ("" in tests))
+    alike = "give the same numbers at every level: only your code can tell."
+    if not any(tests):
+        return f"They {alike}"
+    advice = f"To tell them apart, verify {', or '.join(filter(None, tests))}."
+    return advice if all(tests) else f"{advice} Some {alike}"
+
+
+def _is_equivalent(finding: Finding, best: Finding) -> bool:
+    """Whether it is one edit, with nothing fitted, that gives the very same numbers."""
+    is_plain = len(finding.slips) == 1 and not finding.numbers and finding.reading is best.reading
+    return is_plain and np.allclose(finding.predicted, best.predicted, _FAINT, 0)
 
 
 def _trimmed(finding: Finding) -> Finding:
     """Without the levels at which its edit changes nothing."""
     for slip in finding.slips if len(finding.slips) == 1 < len(finding.slips[0].edits) < 4 else ():
         for level, edit in slip.edits.items():
-            alone = finding._replace(slips=(dataclasses.replace(slip, edits={level: edit}),))
+            alone = finding._replace(slips=[Slip(edit, {level: edit}, slip.is_everywhere)])
             if not any(_levels(finding, alone, _FAINT)) and finding.reading.fits(alone.predicted)[0]:
                 return alone
     return finding
@@ -67,9 +78,10 @@ def _tests(first: Finding, second: Finding) -> Iterator[str]:
         yield "your numbers as they are first computed"
     if _differ(_PLAIN / 1000, first.predicted, second.predicted):
         yield "these results with more digits"
-    if first.rival is second.rival and (edits := first.rival.slips.alike.get(("other-alpha", ""))):
+    if first.rival is second.rival and (edits := first.rival.edits.get(("other-alpha", ""))):
+        setting = Slip(next(iter(edits.values())), edits)
         for alpha in (2.0, 3.0):
-            trials = [[(Slip(edits), (alpha,)), *x.trial] for x in (first, second)]
+            trials = [([setting, *x.slips], [alpha, *x.numbers]) for x in (first, second)]
             if _differ(_PLAIN, *equations.predict(trials)):
                 yield f"your results for alpha = {alpha:g}"
     yield from _games(first, second)
@@ -87,18 +99,10 @@ def _levels(first: Finding, second: Finding, by: float) -> Iterator[tuple[str, Q
 def _games(*findings: Finding) -> Iterator[str]:
     for name in ("uneven", "square", "graded"):
         frame = Frame(GAMES[name].game.model(), LISTENER)
-        equations = equations_of(frame, frame.source, frame.expression)
-        slips = Slips(equations, Clues(np.zeros([1] * (1 + equations.rank)), np.array(False), 0))
-        trials = [
-            [
-                (other, numbers)
-                for slip, (_, numbers) in zip(x.slips, x.trial)
-                for other in slips.like(slip)[:1]
-            ]
-            for x in findings
-        ]
-        is_made = all(len(trial) == len(x.slips) and len(x.numbers) < 2 for trial, x in zip(trials, findings))
-        if is_made and _differ(_PLAIN, *equations.predict(trials)):
+        game = Rival(Editable(frame, frame.source, frame.expression))
+        trials = [([game.like(slip)[0] for slip in x.slips], x.numbers) for x in findings]
+        is_made = all(len(numbers) < 2 and all(slip.edits for slip in slips) for slips, numbers in trials)
+        if is_made and _differ(_PLAIN, *game.equations.predict(trials)):
             yield f'your code on the game "{name}" of `rsa-exact games write`'
 
 

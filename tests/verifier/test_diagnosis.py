@@ -34,6 +34,8 @@ def test_each_cause_is_named(cause):
     "pair",
     [
         "cost-ignored+no-prior-in-L0",
+        "cost-ignored+other-depth",
+        "other-alpha+other-depth",
         "cost-outside-alpha+cost-sign",
         "missing-log+unnormalised-L0",
         "cost-sign+other-alpha",

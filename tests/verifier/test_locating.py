@@ -7,7 +7,6 @@ import pytest
 
 from rsa_exact import Model, RSAError, Speaker, catalogue, load, verify
 from rsa_exact.verifier import comparison, search
-from rsa_exact.verifier.fitting import trial_of
 from rsa_exact.verifier.inquiry import Inquiry
 from tests.verifier import slips
 from tests.verifier.slips import Game, Reference, Threshold, normal
@@ -32,14 +31,14 @@ def test_every_edit_can_be_made_in_a_published_model(name):
     right = comparison.compared(model, entry.query, model.query(entry.query))
     with np.errstate(all="ignore"):
         own = Inquiry(right).own
-        trials = [trial_of([x], x.edit.fitted.starts[0] if x.edit.fitted else ()) for x in own.slips]
-        plain, *edited = own.equations.predict([[], *trials])
+        trials = [([x], x.edit.fitted.starts[0] if x.edit.fitted else ()) for x in own.slips]
+        plain, *edited = own.equations.predict([((), ()), *trials])
     np.testing.assert_allclose(plain, right.expected.ravel(), rtol=1e-12)
     assert len(np.unique(np.nan_to_num(edited).round(9), axis=0)) > 50
 
 
 def test_it_speaks_in_the_model_s_words():
-    (fault,) = verify(SCALE, L1, AT_LEAST.numbers().round(3)).faults
+    (fault,) = verify(SCALE, L1, AT_LEAST.numbers().round(3)).slips
     assert fault[:3] == (
         "L0",
         "meaning",
@@ -59,8 +58,50 @@ def test_a_tie_comes_with_the_query_that_breaks_it():
 def test_a_tie_that_only_another_alpha_breaks():
     game = Reference(cost=(0, 0, 0, 0), alpha=2)
     report = verify(game.model(), L1, game.numbers().round(3), alpha=round(2 * np.log(2), 6))
-    assert [fault.part for fault in report.faults] == ["informativity", "alpha"]
+    assert [fault.part for fault in report.slips] == ["informativity", "alpha"]
     assert "your results for alpha" in report.telling_apart
+
+
+def test_a_rarer_slip_with_the_same_numbers_ties():
+    game = Reference(literal=lambda g: normal(g.meaning) * g.prior)
+    report = verify(MODEL, L1, game.numbers())
+    assert [fault[:2] for fault in report.faults] == [("L0", "prior"), ("L0", "normaliser")]
+    assert not any(fault.is_sure or fault.may_be_chance for fault in report.faults)
+    (fault,) = verify(MODEL, L1, game.numbers(), L0, game.literal()[0, 0]).faults[:1]
+    assert fault.part == "normaliser"
+
+
+@pytest.mark.parametrize(
+    ("game", "change", "places"),
+    [
+        (Reference, {"cost": (0, 0.3, 1.8, 1.2)}, ["S1 cost", "model cost"]),
+        (slips.Deep, {"cost": (0, 0.3, 1.8, 1.2)}, ["model cost"]),
+        (slips.Deep, {"literal": lambda g: normal(g.meaning * g.prior**2)}, ["L0 prior"]),
+        (Reference, {"output": lambda g, x: x[:, ::-1]}, ["L1 labels", "output labels"]),
+        (Reference, {"prior": (1,) * 5}, ["model prior"]),
+    ],
+)
+def test_one_edit_is_given_at_each_level_whose_code_could_make_it(game, change, places):
+    report = verify(
+        game().model(), f"L{game.depth}(state | utterance)", game(**change).numbers(), alpha=game.alpha
+    )
+    assert [f"{fault.level} {fault.part}" for fault in report.faults] == places
+    assert repr(report).count(report.faults[0].text) == 1
+    assert ("The slip may be in" in repr(report)) == (len(places) > 1)
+
+
+def test_a_slip_in_one_output_leaves_the_other_tables_right():
+    game = Reference(output=lambda g, x: normal(x * (x >= 0.1)))
+    report = verify(MODEL, L1, game.numbers(), L0, game.literal()[0, 0])
+    assert report.faults[0][:2] == ("output", "output")
+
+
+def test_an_alpha_beside_a_start_at_which_nothing_moves():
+    meaning = ((1, 0, 0, 0), (0, 1, 1, 1), (0, 0, 1, 1), (0, 0, 0, 1), (1, 1, 1, 1))
+    parts = {"prior": (1, 3, 4, 2), "cost": (0.5, 0.2, 0.6, 0.3, 1.5), "bias": (2, 3, 1, 2, 1)}
+    game = type("Scale", (slips.Deep,), {"meaning": meaning, **parts})(alpha=4)
+    report = verify(game.model(), "L2(state | utterance)", game.numbers(), alpha=3)
+    assert report.faults[0].settings == {"alpha": "4"}
 
 
 def test_the_first_level_that_goes_wrong():

@@ -12,7 +12,7 @@ from rsa_exact.equations.language import Axis, Leaf, Mask, dimensions, ordered, 
 from rsa_exact.verifier.arrays import Tensor, spread
 from rsa_exact.verifier.editable import Editable
 from rsa_exact.verifier.edits.cells import Coordinates
-from rsa_exact.verifier.edits.edit import Edit
+from rsa_exact.verifier.edits.edit import MODEL, OUTPUT, Edit, Editor
 
 
 class Clues(NamedTuple):
@@ -23,11 +23,15 @@ class Clues(NamedTuple):
     most: int  # siblings that are worth trying
 
 
+NO_CLUES = Clues(np.zeros(()), np.array(False), 0)
+
+
 class LevelView:
     def __init__(self, equations: Editable, rank: int, clues: Clues) -> None:
         self.equations, self.tables, self.clues = equations, equations.tables, clues
         self.name, self.agent, self.steps = equations.stages[rank]
-        self.below, self.is_top = equations.stages[:rank], rank == len(equations.stages) - 1
+        self.below, self.above = equations.stages[:rank], equations.stages[rank + 1 :]
+        self.reader = self.above[0].name if self.above else OUTPUT  # of the agent's probabilities
         self.is_speaker = self.name.startswith("S")
         self.own = self.steps[: self.steps.index(self.agent)]  # without the query's
         self.latents = [axis for axis in self.agent.axes if axis.twin is axis and len(axis) > 1]
@@ -35,6 +39,11 @@ class LevelView:
     def leaves(self, *parts: str, anywhere: bool = False) -> list[Leaf]:
         steps = self.tables if anywhere else self.steps
         return [step for step in steps if isinstance(step, Leaf) and step.part in parts]
+
+    def definer(self, part: str, leaf: Leaf) -> Editor:
+        """For other numbers in a table. If no other level reads it, they may be the model's own."""
+        is_shared = any(leaf in stage.steps for stage in self.below + self.above)
+        return Editor(part, leaf, elsewhere="" if is_shared else MODEL)
 
     @property
     def alpha(self) -> float | None:
@@ -54,6 +63,8 @@ class LevelView:
 
     def suspects(self, axes: Sequence[Axis]) -> Iterator[Coordinates]:
         """Cells of these axes, starting where the results are most wrong."""
+        if not self.clues.most:
+            return
         others = tuple(set(range(-self.equations.rank, 0)) - set(dimensions(axes)))
         scores = spread(self.clues.suspicion.mean(others, keepdims=True), axes).ravel()
         for place in np.argsort(-scores, kind="stable")[: self.clues.most]:

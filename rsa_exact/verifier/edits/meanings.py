@@ -11,9 +11,8 @@ import numpy as np
 from rsa_exact.distributions.labels import label_number
 from rsa_exact.equations.language import Axis, Leaf, Mask, dimensions, shape_of
 from rsa_exact.verifier.arrays import Tensor
-from rsa_exact.verifier.editable import Fitted
 from rsa_exact.verifier.edits.cells import Coordinates, all_and_each, mask_of, names, said, taken
-from rsa_exact.verifier.edits.edit import EPSILON, KNOWN, NUMBER, Edit, Editor, replaced
+from rsa_exact.verifier.edits.edit import EPSILON, KNOWN, NUMBER, Edit, Editor, Fitted, replaced
 from rsa_exact.verifier.edits.level import LevelView
 
 _TRUTH = Fitted("meaning", [(0.05,), (0.4,), (0.9,)])
@@ -28,13 +27,13 @@ def meaning_edits(at: LevelView) -> Iterator[Edit]:
 
 class _Meaning:
     def __init__(self, at: LevelView, leaf: Leaf) -> None:
-        self.at, self.leaf, self.table, self.edit = at, leaf, at.tables[leaf], Editor("meaning", leaf)
+        self.at, self.leaf, self.table, self.edit = at, leaf, at.tables[leaf], at.definer("meaning", leaf)
         self.utterance, *self.others = leaf.axes
         self.lifted = [axis for axis in self.others if axis in at.latents]
         self.is_crisp = bool(((self.table == 0) | (self.table == 1)).all())
 
     def softened(self) -> Iterator[Edit]:
-        edit, along = self.edit, self.utterance.dimension
+        edit, along = Editor("meaning", self.leaf), self.utterance.dimension
         yield edit(KNOWN, "", np.exp, cause="exp-meaning")
         yield edit(KNOWN, "in place of false", lambda x, e: np.where(x > 0, x, e), EPSILON, cause="epsilon")
         yield edit(5, "added to every meaning", np.add, EPSILON, cause="epsilon")
@@ -79,7 +78,7 @@ class _Meaning:
             return join.reduce(table * weights, dimensions(axes), keepdims=True)
 
         for axes in all_and_each(self.lifted):
-            edit, name, prior = self.edit, names(axes), np.exp(self.at.log_prior(axes))
+            edit, name, prior = Editor("meaning", self.leaf), names(axes), np.exp(self.at.log_prior(axes))
             story = f"{name} is summed out here, where it should be passed down from above"
             yield edit(6, story, joined, np.add, axes, prior, part="sum")
             yield edit(7, f"{story}, and without its prior", joined, np.add, axes, 1 / prior.size, part="sum")
@@ -100,21 +99,18 @@ class _Meaning:
         copies = (edit(x, f"means what {said(y)} does", taken, axis, [y[axis]]) for x, y in pairs)
         yield from at.among(copies, len(axis) ** 2)
         for latent in self.lifted:
-            cases = (
-                (x, f"always means what it does for {said({latent: n})}", n)
-                for x in words
-                for n in range(len(latent))
+            held = (
+                edit(x, f"always means what it does for {said({latent: n})}", taken, latent, [n])
+                for x, n in itertools.product(words, range(len(latent)))
             )
-            yield from at.among(
-                (edit(x, story, taken, latent, [n]) for x, story, n in cases), len(axis) * len(latent)
-            )
+            yield from at.among(held, len(axis) * len(latent))
 
     def cells(self) -> Iterator[Edit]:
         """One cell, one world under all values of the latents, or all that the results show to be wrong."""
         at, plain = self.at, tuple(axis for axis in self.leaf.axes if axis not in self.lifted)
         for axes in dict.fromkeys([plain, self.leaf.axes]):
             suspects = list(at.suspects(axes))
-            for value in (1, 0, None)[: 3 - self.is_crisp]:
+            for value in (1, 0) if self.is_crisp else (1, 0, None):
                 edits = filter(None, (self._cell(cell, value) for cell in suspects))
                 yield from at.among(edits, math.prod(map(len, axes)))
         shown = at.clues.is_positive
@@ -129,12 +125,10 @@ class _Meaning:
         if value is None:
             story = f"your {word} has the meaning {NUMBER} at {world}, where the model has {own.max():.4g}"
             return self.edit(6, story, replaced, _TRUTH, where=mask)
+        if (own == value).all():
+            return None
         story = f"your {word} is {'also true' if value else 'false'} at {world}"
-        return (
-            None
-            if (own == value).all()
-            else self.edit(6 - 2 * self.is_crisp, story, np.full_like, value, where=mask)
-        )
+        return self.edit(4 if self.is_crisp else 6, story, np.full_like, value, where=mask)
 
     def _varying(self, *axes: Axis) -> Iterator[tuple[str, Mask]]:
         """The utterances whose truth varies with these axes: each, and all together."""
