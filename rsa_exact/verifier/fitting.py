@@ -59,7 +59,7 @@ class _Fit:
         self.centre: Floats | None = None
 
     def numbers(self, points: Floats) -> Tensor:
-        return np.minimum(np.where(self.is_log, np.exp(points), points), self.most)
+        return np.minimum(np.where(self.is_log, np.exp(points) + 1e-300, points), self.most)
 
     def advance(self, residuals: Floats) -> bool:
         """It says whether to go on."""

@@ -78,7 +78,6 @@ def test_a_rarer_slip_with_the_same_numbers_ties():
         (slips.Deep, {"cost": (0, 0.3, 1.8, 1.2)}, ["model cost"]),
         (slips.Deep, {"literal": lambda g: normal(g.meaning * g.prior**2)}, ["L0 prior"]),
         (Reference, {"output": lambda g, x: x[:, ::-1]}, ["L1 labels", "output labels"]),
-        (Reference, {"prior": (1,) * 5}, ["model prior"]),
     ],
 )
 def test_one_edit_is_given_at_each_level_whose_code_could_make_it(game, change, places):
@@ -86,8 +85,13 @@ def test_one_edit_is_given_at_each_level_whose_code_could_make_it(game, change, 
         game().model(), f"L{game.depth}(state | utterance)", game(**change).numbers(), alpha=game.alpha
     )
     assert [f"{fault.level} {fault.part}" for fault in report.faults] == places
-    assert repr(report).count(report.faults[0].text) == 1
-    assert ("The slip may be in" in repr(report)) == (len(places) > 1)
+    text = " ".join(repr(report).split())
+    assert (text.count(report.faults[0].text), text.count("The slip may be in")) == (1, len(places) - 1)
+
+
+def test_a_pair_in_one_part_concerns_the_model():
+    fault = verify(MODEL, L1, Reference(prior=(1,) * 5).numbers()).faults[0]
+    assert (fault.level, fault.cause) == ("model", "no-prior-in-L0+no-prior-in-L1")
 
 
 def test_a_slip_in_one_output_leaves_the_other_tables_right():
