@@ -7,6 +7,7 @@ import textwrap
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +39,8 @@ _STYLE = {
 def new_axes(title: str) -> Iterator[Any]:
     """The axes of a new figure, which is `axes.figure`. It shows in a notebook, without pyplot."""
     with optional("matplotlib", "plot").rc_context(_STYLE):
-        figure = optional("rsa_exact.render.figure", "plot").Figure(figsize=(6.4, 4), layout="constrained")
+        figure = optional("matplotlib.figure", "plot").Figure(figsize=(6.4, 4), layout="constrained")
+        figure._repr_png_ = partial(image_bytes, figure, "png", dpi=100)
         axes = figure.subplots()
         _make_room(figure, figure.suptitle(_wrapped(title, 60), fontsize=10).get_text().count("\n"))
         yield axes
@@ -127,13 +129,13 @@ def image_format(path: files.FilePath) -> str:
     return suffix
 
 
-def image_bytes(figure: Any, format: str) -> bytes:
+def image_bytes(figure: Any, format: str, dpi: int = 150) -> bytes:
     """The same bytes in every run."""
     data = io.BytesIO()
     undated = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}}.get(format)
     with optional("matplotlib", "plot").rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(data, format=format, dpi=150, metadata=undated)
+        figure.savefig(data, format=format, dpi=dpi, metadata=undated)
     return data.getvalue()
 
 

@@ -18,7 +18,7 @@ from rsa_exact.distributions.context import Context
 from rsa_exact.distributions.distribution import Distribution
 from rsa_exact.distributions.labels import Label, label_json
 from rsa_exact.render.answers import answer_document, as_csv, numbers_json, shown_label
-from rsa_exact.render.closed_forms import closed_forms
+from rsa_exact.render.closed_forms import closed_form
 from rsa_exact.render.document import Document
 from rsa_exact.render.formula import Formula, brackets, number, row, words
 from rsa_exact.render.notations.text import as_text
@@ -155,9 +155,7 @@ def _assumptions(context: Context) -> Iterator[Formula]:
     """The guards that do not follow from the parameters being positive."""
     guards = [guard for guard in context.guards.values() if not is_positive(guard.number)]
     for guard in guards[:_MOST_ASSUMPTIONS]:
-        forms = closed_forms([guard.number], Context())
-        (form,) = forms.rows
-        subject = form if form and not forms.terms else brackets("()", words(guard.what))
+        subject = closed_form(guard.number) or brackets("()", words(guard.what))
         yield row(subject, ">" if guard.positive else "!=", number(0))
     if (more := len(guards) - _MOST_ASSUMPTIONS) > 0:
         yield words(f"{more} more such conditions")

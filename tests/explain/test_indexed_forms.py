@@ -157,3 +157,13 @@ def test_a_result_shows_its_equations():
     result = load("metaphor").L1("whale").marginal("category")
     assert "sum_{" in str(result) and r"\propto" in result._repr_latex_()
     assert "~0.754109" in str(load("metaphor").query("L1(large | whale)"))
+
+
+def test_so_does_one_for_an_utterance_that_no_query_could_spell():
+    model = Model(
+        world={"h": {h: 1 + h * h for h in range(30)}},
+        latents={"low": range(30)},
+        utterances=[("very", "tall"), ()],
+        meaning=lambda utterance, h, low: not utterance or h >= low,
+    )
+    assert str(model.L1(("very", "tall"))).startswith("  L1(h, low | (very, tall)) ∝ P(h)*S1((very, tall) | ")

@@ -14,12 +14,13 @@ from rsa_exact.explain.derivations.formulas import Formulator, PrintedTable, age
 from rsa_exact.explain.derivations.matrices import MOST_CELLS, MOST_ENTRIES, Array
 from rsa_exact.explain.derivations.rules import value_set
 from rsa_exact.explain.derivations.tables import leaf_table, number_table, question_table
-from rsa_exact.query.syntax import agents_in, parse_query
+from rsa_exact.query.syntax import Agent, Item, Word, agents_in, parse_query
 from rsa_exact.render.blocks import Tabular
 from rsa_exact.render.document import Document, Inline
 from rsa_exact.render.formula import EQUALS, Formula, brackets, for_each, listing, name, row, words
 from rsa_exact.render.notations.text import as_text
 from rsa_exact.render.typed import typed
+from rsa_exact.support.errors import RSAError
 
 _REMARKS: dict[str, Sequence[Inline]] = {
     "∝": [typed("∝"), " leaves out what makes a distribution sum to 1"],
@@ -38,7 +39,7 @@ class PrintedEquations:
         self.answer = None if isinstance(answer, list) else answer
         roots = answer if isinstance(answer, list) else [answer]
         read = [agent for root in roots for agent in agents_under(root)]
-        self.asked = dict(zip(read, agents_in(parse_query(query))))
+        self.asked = dict(zip(read, _as_asked(query)))
         self.quantities = walk([*below, *roots])
         agents = (q for q in self.quantities if q.op == "named" and q not in self.asked)
         self.agents = sorted(agents, key=lambda agent: rank(agent.detail))
@@ -164,6 +165,15 @@ class PrintedEquations:
         lines = self.definition(agent) if agent.operands[0].operands else [name(agent.detail)]
         self.formulator.depth = None
         return lines
+
+
+def _as_asked(title: str) -> list[Agent]:
+    """A title from Python is no query if it has a label such as a tuple. That then stays as it is."""
+    try:
+        return agents_in(parse_query(title))
+    except RSAError:
+        given = Word(title.partition(" | ")[2].removesuffix(")"), is_quoted=False)
+        return [Agent(title.partition("(")[0], (), (Item(given),), title)]
 
 
 def rank(agent: str) -> int:

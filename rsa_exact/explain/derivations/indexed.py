@@ -21,6 +21,7 @@ from rsa_exact.render.typed import typed
 
 _MOST_CHARACTERS = 4_000
 _MANY_FORMULAS, _MANY_NUMBERS = 150, 1_000
+_ARBITRARY = 137  # the place in a parameter's range of a value at which different terms should differ
 
 
 def indexed_form(query: str, answer: Quantity | list[Quantity], digits: int) -> Document | None:
@@ -57,16 +58,15 @@ def has_many_terms(system: System) -> bool:
     if system.size > _MANY_FORMULAS and (system.parameters or _has_roots(system)):
         return True
     weights = [agent.operands[0] for agent in agents_under(system.answer)]
-    products = (
-        q for q in walk(weights, lambda q: q.op == "named") if q.op in ("product", "total", "normalised")
-    )
-    read = [q for product in products for q in product.operands if q.op in ("at", "named", "power")]
-    read = [q for q in read if any(agents_under(q)) and bool(q.parameters) == bool(system.parameters)]
+    steps = walk(weights, lambda q: q.op == "named")
+    terms = [q for step in steps if step.op in ("product", "total", "normalised") for q in step.operands]
+    read = [q for q in terms if q.op in ("at", "named", "power") and any(agents_under(q))]
+    read = [q for q in read if bool(q.parameters) == bool(system.parameters)]
     if not read or (widest := max(read, key=lambda q: q.size)).size <= most:
         return False
-    terms = dataclasses.replace(system, axes=widest.axes, listed=widest.support, answer=widest)
-    point = {name: default_range(system.context.domain(name))[[137]] for name in widest.parameters}
-    return len(np.unique(Numerics(terms).floats(point, 1).astype(np.float32))) > most
+    widest_only = dataclasses.replace(system, axes=widest.axes, listed=widest.support, answer=widest)
+    point = {name: default_range(system.context.domain(name))[[_ARBITRARY]] for name in widest.parameters}
+    return len(np.unique(Numerics(widest_only).floats(point, 1).astype(np.float32))) > most
 
 
 def _has_roots(system: System) -> bool:
