@@ -8,7 +8,7 @@ import numbers
 import os
 import sys
 import types
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
@@ -17,10 +17,10 @@ from typing import Any, cast
 from rsa_exact import catalogue
 from rsa_exact.algebra.exact import Exact
 from rsa_exact.algebra.literals import as_python, read_text
-from rsa_exact.algebra.paper import PaperNumber, on_paper
+from rsa_exact.algebra.paper import PaperNumber
 from rsa_exact.distributions.containers import snapshot
 from rsa_exact.distributions.functions import failure
-from rsa_exact.distributions.labels import map_parts
+from rsa_exact.model.keywords import called, keyword_on_paper, keywords_of
 from rsa_exact.model.model import Model
 from rsa_exact.query.answers import Source
 from rsa_exact.query.together import Together
@@ -111,12 +111,6 @@ def is_lexicon(path: FilePath) -> bool:
     return Path(path).suffix.lower() in (".csv", ".tsv", ".txt", *WORKBOOKS)
 
 
-def keywords_of(function: Callable[..., Any]) -> dict[str, Any]:
-    """A model function's keywords, with their defaults."""
-    parameters = inspect.signature(function).parameters.values()
-    return {p.name: p.default for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
-
-
 def _execute(path: Path) -> Any:
     """The `model` of a Python file, which may import the files beside it."""
     source, folder = read_bytes(path), str(path.resolve().parent)
@@ -142,7 +136,7 @@ def _build(source: Any, settings: Mapping[str, Any], name: str) -> Model:
     keywords = keywords_of(source) if callable(source) else {}
     given = {key: _keyword(key, settings.get(key, default), default) for key, default in keywords.items()}
     try:
-        model = source(**given) if callable(source) else source
+        model = called(source, given) if callable(source) else source
     except (Exception, SystemExit) as error:
         raise failure(error, "the model function") from error
     if not isinstance(model, Model):
@@ -173,13 +167,7 @@ def _keyword(name: str, value: Any, default: Any) -> Any:
         if (number := read_text(value)) is None:
             raise RSAError(f"cannot set {name}: {value!r} is not a number", f"its default is {default}")
         value = as_python(number)
-    paper = _on_paper(snapshot(value))
+    paper = keyword_on_paper(snapshot(value))
     if isinstance(paper, PaperNumber) and not isinstance(paper, int) and not isinstance(default, Fraction):
         return paper * 1.0
     return paper
-
-
-def _on_paper(value: Any) -> Any:
-    if type(value) is dict:
-        return {key: _on_paper(item) for key, item in value.items()}
-    return list(map(_on_paper, value)) if type(value) is list else map_parts(on_paper, value)
