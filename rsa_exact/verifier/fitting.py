@@ -39,7 +39,7 @@ def fits(equations: Editable, observed: Observed, problems: Sequence[Sequence[Sl
 
 def digits_of(number: float) -> int:
     """Those that it takes to write, as a decimal or as a fraction."""
-    count = len(repr(number).partition("e")[0].replace(".", "").strip("-0"))
+    count = len(repr(number).partition("e")[0].replace(".", "").strip("-0")) or 1
     top, bottom = Fraction(number).limit_denominator(1000).as_integer_ratio()
     return min(count, len(f"{abs(top)}{bottom}")) if top / bottom == number else count
 
@@ -59,7 +59,7 @@ class _Fit:
         self.centre: Floats | None = None
 
     def numbers(self, points: Floats) -> Tensor:
-        return np.minimum(np.where(self.is_log, np.exp(points) + 1e-300, points), self.most)
+        return np.minimum(np.where(self.is_log, np.exp(points), points), self.most)
 
     def advance(self, residuals: Floats) -> bool:
         """It says whether to go on."""
