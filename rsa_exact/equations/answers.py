@@ -19,7 +19,7 @@ from rsa_exact.model.priors import Setting
 from rsa_exact.model.queries import Givens, Subject
 from rsa_exact.model.recursion import Recursion
 from rsa_exact.query.answers import Source, answer
-from rsa_exact.query.syntax import parse_query
+from rsa_exact.query.syntax import Agent, parse_query
 from rsa_exact.support.errors import RSAError
 
 _OTHER_ROWS = "the exact numbers are in other rows than the equations have"
@@ -28,7 +28,8 @@ _OTHER_ROWS = "the exact numbers are in other rows than the equations have"
 def system_of(source: Source, query: str) -> System:
     """The query's equations. What has none, such as a WebPPL program, is one leaf of exact numbers."""
     equations: Equations | None = getattr(source, "equations", None)
-    return (equations and equations.of_query(query)) or System.of(answer(source, query))
+    system = equations.of_query(query) if equations else None
+    return system or System.of(answer(source, query), is_weight=isinstance(parse_query(query), Agent))
 
 
 class Equations:

@@ -154,8 +154,6 @@ class Leaf(Quantity):
     no agent can reach holds 0.
     """
 
-    floats: NDArray[np.float64] | None = None
-
     def __init__(
         self,
         name: str,
@@ -196,8 +194,6 @@ class Leaf(Quantity):
 
 class FloatLeaf(Leaf):
     """A large meaning. Its `floats` are within a relative `error` of numbers that are read on demand."""
-
-    floats: NDArray[np.float64]
 
     def __init__(
         self, axes: Axes, floats: NDArray[np.float64], error: float, exact: Callable[[], Leaf]

@@ -16,7 +16,6 @@ from rsa_exact.distributions.space import Space
 from rsa_exact.equations.language import (
     Axes,
     Axis,
-    FloatLeaf,
     Indices,
     Leaf,
     Mask,
@@ -28,7 +27,7 @@ from rsa_exact.equations.language import (
     projected,
     shape_of,
 )
-from rsa_exact.equations.meaning import MeaningTable
+from rsa_exact.equations.meaning import meaning_leaf
 from rsa_exact.model.agents import Listener
 from rsa_exact.model.memory import remembered
 from rsa_exact.model.priors import Prior, pick
@@ -130,13 +129,7 @@ class Leaves:
         return mask.reshape(shape_of(axes))
 
     def meaning(self, needed: Mask) -> Leaf:
-        meaning = MeaningTable(self.recursion, self.axis, needed)
-
-        def exact() -> Leaf:
-            return self._once("meaning", "meaning", meaning.axes, *meaning.exactly())
-
-        found = meaning.floats() if meaning.mask.size > _FEW_CELLS else None
-        return FloatLeaf(meaning.axes, *found, exact) if found else exact()
+        return meaning_leaf(self.recursion, self.axis, needed)
 
     def question(self, function: Function, partition: Callable[[Cell], Sequence[int]]) -> Question:
         """`partition` gives each listed world's answer, for the latents that the function names."""

@@ -28,7 +28,7 @@ from rsa_exact.algebra.nodes import ONE, Node, Number
 from rsa_exact.equations.language import NOTHING, UNIT, Axes, Leaf, Quantity, constant, factors_of, walk
 
 # The parts whose numbers are raised to alpha or multiplied level after level.
-_GROWING = ("meaning", "prior", "latent-prior", "utterance-prior", "weight", "agent", "condition")
+_GROWING = ("meaning", "prior", "latent-prior", "utterance-prior", "weight", "agent", "answer", "condition")
 
 
 class LogForm(NamedTuple):

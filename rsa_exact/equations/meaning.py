@@ -13,62 +13,64 @@ from rsa_exact.algebra.floats import Floats
 from rsa_exact.algebra.literals import read_float
 from rsa_exact.algebra.nodes import ONE, ZERO, Number
 from rsa_exact.algebra.paper import PaperFloat
-from rsa_exact.equations.language import Axis, Indices, Mask, ordered, projected, shape_of
+from rsa_exact.distributions.functions import Function
+from rsa_exact.equations.language import Axes, Axis, FloatLeaf, Leaf, Mask, ordered, projected, shape_of
 from rsa_exact.model.recursion import Recursion
 
+_FEW_CELLS = 20_000
 _READING_ERROR = 2e-14  # a float may stand for a short number that is a few roundings away
 
 
-class MeaningTable:
-    """It is 0 outside its `mask`, where no listener needs it."""
+def meaning_leaf(recursion: Recursion, axis: Mapping[str, Axis], needed: Mask) -> Leaf:
+    """It is 0 where no listener needs it."""
+    function, reader = recursion.semantics.meaning, recursion.priors.reader
+    axes = ordered(axis[name] for name in ("utterance", *function.names))
+    mask = np.broadcast_to(projected(needed, axes[1:]), shape_of(axes))
 
-    def __init__(self, recursion: Recursion, axis: Mapping[str, Axis], needed: Mask) -> None:
-        self._source: Any = recursion.model.meaning
-        self._function, self._reader = recursion.semantics.meaning, recursion.priors.reader
-        self.axes = ordered(axis[name] for name in ("utterance", *self._function.names))
-        self.mask = np.broadcast_to(projected(needed, self.axes[1:]), shape_of(self.axes))
-        self._results: list[Any] = []
-
-    def exactly(self) -> tuple[Indices, list[Number]]:
-        """As a Leaf has it."""
-        index, results = np.zeros(self.mask.shape, np.intp), self._called()
+    def exact(results: list[Any], kinds: set[type] | None = None) -> Leaf:
+        index = np.zeros(mask.shape, np.intp)
         numbers: dict[int, Number] = {id(ZERO): ZERO, id(ONE): ONE}
-        if set(map(type, results)) == {bool}:
-            index[self.mask] = np.frombuffer(bytes(results), np.uint8)
+        if (kinds or set(map(type, results))) == {bool}:
+            index[mask] = np.frombuffer(bytes(results), np.uint8)
         else:  # the reader keeps equal weights as one object
-            weights = self._reader.weights(results, lambda _: self._function.role)
+            weights = reader.weights(results, lambda _: function.role)
             numbers.update(zip(map(id, weights), weights))
-            index[self.mask] = list(map(dict(zip(numbers, count())).__getitem__, map(id, weights)))
-        return index, list(numbers.values())
+            index[mask] = list(map(dict(zip(numbers, count())).__getitem__, map(id, weights)))
+        return Leaf("meaning", "meaning", axes, index, list(numbers.values()))
 
-    def floats(self) -> tuple[Floats, float] | None:
-        """With their relative error, if a lexicon has them at hand or the function gives them."""
-        if hasattr(lexicon := self._source, "floats") and len(self.axes) == 2:
-            rows = list(map(lexicon.utterances.position, self.axes[0].labels))
-            columns = list(map(lexicon.states.position, self.axes[1].labels))
-            return lexicon.floats()[np.ix_(rows, columns)].reshape(self.mask.shape) * self.mask, 2.0**-53
-        results = self._called()
-        if {bool, int} < {bool, int, *map(type, results)} <= {bool, int, float, np.float64, PaperFloat}:
-            with suppress(OverflowError):
-                floats = np.zeros(self.mask.shape)
-                floats[self.mask] = results
-                if floats.min() >= 0 and floats.max() < np.inf:
-                    return as_read(floats), _READING_ERROR
-        return None
+    lexicon: Any = recursion.model.meaning
+    if mask.size > _FEW_CELLS and hasattr(lexicon, "floats") and len(axes) == 2:
+        rows = list(map(lexicon.utterances.position, axes[0].labels))
+        columns = list(map(lexicon.states.position, axes[1].labels))
+        floats = lexicon.floats()[np.ix_(rows, columns)].reshape(mask.shape) * mask
+        return FloatLeaf(axes, floats, 2.0**-53, lambda: exact(_results(function, axes, mask)))
+    results = _results(function, axes, mask)
+    kinds = set(map(type, results))
+    if (
+        mask.size > _FEW_CELLS
+        and kinds <= {bool, int, float, np.float64, PaperFloat}
+        and not kinds <= {bool, int}
+    ):
+        with suppress(OverflowError):
+            floats = np.zeros(mask.shape)
+            floats[mask] = results
+            if floats.min() >= 0 and floats.max() < np.inf:
+                return FloatLeaf(axes, as_read(floats), _READING_ERROR, lambda: exact(results))
+    return exact(results, kinds)
 
-    def _called(self) -> list[Any]:
-        """The function's result in each cell of the mask."""
-        if not self._results:
-            utterance, *others = self.axes
-            positions = np.nonzero(self.mask[:1]) if others else ()
-            columns = {
-                axis.name: np.fromiter(axis.labels, object, len(axis))[positions[axis.dimension]].tolist()
-                for axis in others
-            }
-            size = int(self.mask[0].sum())
-            for said in utterance.labels:
-                self._results += self._function.column(columns, size, {"utterance": said})
-        return self._results
+
+def _results(function: Function, axes: Axes, mask: Mask) -> list[Any]:
+    """In each cell of the mask, which is the same for each utterance."""
+    utterance, *others = axes
+    positions = np.nonzero(mask[:1]) if others else ()
+    columns = {
+        axis.name: np.fromiter(axis.labels, object, len(axis))[positions[axis.dimension]].tolist()
+        for axis in others
+    }
+    results, size = [], int(mask[0].sum())
+    for said in utterance.labels:
+        results += function.column(columns, size, {"utterance": said})
+    return results
 
 
 def as_read(floats: Floats) -> Floats:

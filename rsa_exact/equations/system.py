@@ -42,15 +42,12 @@ class System:
     context: Context
 
     @classmethod
-    def of(cls, cells: Cells) -> Self:
+    def of(cls, cells: Cells, is_weight: bool = False) -> Self:
         """What has no equations is one leaf of exact numbers. The labels of its one axis are whole keys."""
         row = Axis("", cells.keys, -1, 1)
-        leaf = Leaf("answer", "answer", [row], np.arange(len(row)), [], is_weight=False).holding(
-            cells.numbers
-        )
-        return cls(
-            cells.title, cells.given, cells.variables, (row,), np.ones(len(row), bool), leaf, cells.context
-        )
+        leaf = Leaf("answer", "answer", [row], np.arange(len(row)), [], is_weight=is_weight)
+        listed, answer = np.ones(len(row), bool), leaf.holding(cells.numbers)
+        return cls(cells.title, cells.given, cells.variables, (row,), listed, answer, cells.context)
 
     @property
     def parameters(self) -> list[str]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import math
 from collections.abc import Callable
 from functools import cached_property
@@ -12,13 +11,11 @@ import numpy as np
 
 from rsa_exact.algebra.floats import Floats
 from rsa_exact.equations.answers import system_of
-from rsa_exact.equations.language import Leaf
 from rsa_exact.equations.system import System
 from rsa_exact.exporter.language import Language
 from rsa_exact.exporter.module import Module, rows_of
 from rsa_exact.loading.load import load
 from rsa_exact.query.answers import Source
-from rsa_exact.query.syntax import Agent, parse_query
 from rsa_exact.support import files
 from rsa_exact.support.errors import RSAError, unknown
 
@@ -41,21 +38,11 @@ def export(
     """
     language = Language(to)
     with files.reserved(*[out] if out else []):
-        system = exported_system(load(model, **settings), query)
+        system = system_of(load(model, **settings), query)
         exported = Export(system, language, name, str(out).endswith(".stanfunctions"))
         if out:
             files.write(out, exported.code.encode())
     return exported
-
-
-def exported_system(source: Source, query: str) -> System:
-    """An agent that has no equations is known to have no negative numbers, so it too is kept in log space."""
-    system = system_of(source, query)
-    if isinstance(leaf := system.answer, Leaf) and isinstance(parse_query(query), Agent):
-        return dataclasses.replace(
-            system, answer=Leaf("answer", "agent", leaf.axes, leaf.index, leaf.numbers)
-        )
-    return system
 
 
 class Export:

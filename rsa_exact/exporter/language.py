@@ -35,18 +35,12 @@ class Language:
 
     def __call__(self, template: str, /, **parts: object) -> str:
         """Each line of a part is indented as the template's line is. A part alone on a line may be empty."""
-        lines = []
+        lines, is_block = [], "\n" in self.templates[template]
         for line in self.templates[template].splitlines():
             text = _Template(line).substitute(parts)
+            margin = line.removesuffix(line.lstrip())
             if text.strip() or not line:
-                margin = line[: len(line) - len(line.lstrip())]
-                lines.append(
-                    re.sub(
-                        "\n(?!\n)",
-                        f"\n{margin}",
-                        text.rstrip(" ") if "\n" in self.templates[template] else text,
-                    )
-                )
+                lines.append(re.sub("\n(?!\n)", f"\n{margin}", text.rstrip(" ") if is_block else text))
         return "\n".join(lines)
 
     def literal(self, value: Any) -> str:

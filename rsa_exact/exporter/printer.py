@@ -14,7 +14,7 @@ from flint import fmpq
 from rsa_exact.algebra.decimals import decimals
 from rsa_exact.algebra.nodes import Number
 from rsa_exact.distributions.labels import label_text
-from rsa_exact.equations.language import Axes, Axis, Leaf, Quantity, ordered
+from rsa_exact.equations.language import Axes, Axis, FloatLeaf, Indices, Leaf, Quantity, ordered
 from rsa_exact.equations.system import System
 from rsa_exact.exporter.language import Language, Names
 from rsa_exact.exporter.loops import Loop, loops_in
@@ -134,9 +134,7 @@ class CodePrinter:
         count, question = answers.max() + 1, (axes, answers.tobytes())
         if question not in self._known:
             numbers = [str(answer + self.spell.origin) for answer in range(count)]
-            self._known[question] = self.code.table(
-                self.constants, "integers", "answer", axes, answers, numbers
-            )
+            self._known[question] = self._table("answer", axes, answers, numbers, "integers")
         parts |= {"answer": self._known[question], "count": count}
         return self._variable(x, "log_understood", text, "pooled", **parts)
 
@@ -165,22 +163,25 @@ class CodePrinter:
     def _leaf(self, leaf: Leaf, is_log: bool) -> str:
         """A table stands as it was typed, unless only its logarithms are within the range of floats."""
         quotas.require(leaf.size, quotas.EXPORTED_CELLS, "cells of an exported table", "use a smaller model")
-        if leaf not in self._known:
-            if leaf.floats is not None:
-                floats, index = np.unique(leaf.floats, return_inverse=True)
-                index, numbers = index.reshape(leaf.floats.shape), list(map(shortest, floats.tolist()))
-            else:
-                index, values = leaf.index, list(map(Decimal, decimals(leaf.numbers, 25)))
-                if is_log and (not leaf.axes or any(abs(value.adjusted()) > 300 for value in values[1:])):
-                    logs = [shortest(float(value.ln())) for value in values]
-                    return self.code.table(
-                        self.constants, "table", f"log_{_name(leaf)}", leaf.axes, index, logs
-                    )
-                numbers = list(map(self._number, values, leaf.numbers))
-            self._known[leaf] = self.code.table(
-                self.constants, "table", _name(leaf), leaf.axes, index, numbers
+        if leaf in self._known:
+            text = self._known[leaf]
+        elif isinstance(leaf, FloatLeaf):
+            floats, index = np.unique(leaf.floats, return_inverse=True)
+            numbers = list(map(shortest, floats.tolist()))
+            text = self._table(_name(leaf), leaf.axes, index.reshape(leaf.floats.shape), numbers)
+        else:
+            values = list(map(Decimal, decimals(leaf.numbers, 25)))
+            if is_log and (not leaf.axes or any(abs(value.adjusted()) > 300 for value in values[1:])):
+                logs = [shortest(float(value.ln())) for value in values]
+                return self._table(f"log_{_name(leaf)}", leaf.axes, leaf.index, logs)
+            text = self._table(
+                _name(leaf), leaf.axes, leaf.index, list(map(self._number, values, leaf.numbers))
             )
-        return f"log({self._known[leaf]})" if is_log else self._known[leaf]
+        self._known[leaf] = text
+        return f"log({text})" if is_log else text
+
+    def _table(self, name: str, axes: Axes, index: Indices, texts: list[str], template: str = "table") -> str:
+        return self.code.table(self.constants, template, name, axes, index, texts)
 
     def _number(self, value: Decimal, exact: Number) -> str:
         """A fraction stands for a long decimal, where it gives the same float."""

@@ -50,12 +50,11 @@ class Scores:
 
     def _looked_up(self, situation: Situation) -> Mapping[int, Number]:
         """A plain speaker's score for a choice is the same wherever it is understood alike."""
-        scores, known = {}, self._of_plain
-        for choice in compress(count(), situation.marks):
-            alike = choice, situation.marks[choice], id(situation.understandings[choice].total)
-            if alike not in known:
-                known[alike] = product(self._factors(situation, choice) or [ZERO])
-            if score := known[alike]:
+        scores, known, understandings = {}, self._of_plain, situation.understandings
+        for choice, mark in compress(enumerate(situation.marks), situation.marks):
+            if (score := known.get(alike := (choice, mark, id(understandings[choice].total)))) is None:
+                score = known[alike] = product(self._factors(situation, choice) or [ZERO])
+            if score:
                 scores[choice] = score
         return scores
 

@@ -85,7 +85,7 @@ def test_a_deep_listener(no_engine):
 
 @pytest.mark.parametrize("source", ["file", "function"])
 def test_a_large_graded_meaning_stays_in_floats(source, tmp_path, monkeypatch):
-    monkeypatch.setattr("rsa_exact.equations.leaves._FEW_CELLS", 100)
+    monkeypatch.setattr("rsa_exact.equations.meaning._FEW_CELLS", 100)
     chance = random.Random(0)
     fits = [[chance.choice([0, 1, round(chance.random(), 4)]) for _ in range(180)] for _ in range(30)]
     model = Model(
@@ -105,7 +105,7 @@ def test_a_large_graded_meaning_stays_in_floats(source, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("odd", [1 - 0.999999999, float(np.float32(0.1)), 10**400])
 def test_a_large_meaning_reads_its_floats_as_a_small_one_does(odd, monkeypatch):
-    monkeypatch.setattr("rsa_exact.equations.leaves._FEW_CELLS", 100)
+    monkeypatch.setattr("rsa_exact.equations.meaning._FEW_CELLS", 100)
     fits = [odd, 0.3]
     model = Model({"s": range(80)}, range(80), lambda utterance, s: fits[s == utterance], alpha=1)
     assert list(model.L0(0).decimals(10).values()) == answer(model, "L0(s | 0)").decimals(10)

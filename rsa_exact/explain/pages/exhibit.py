@@ -14,12 +14,13 @@ from rsa_exact.algebra.literals import read_text
 from rsa_exact.algebra.nodes import Number, key, parameters_of
 from rsa_exact.distributions.cells import Cells
 from rsa_exact.distributions.labels import assignments, label_key, label_number
+from rsa_exact.equations.answers import system_of
 from rsa_exact.equations.language import projected, walk
 from rsa_exact.equations.system import System
 from rsa_exact.explain.pages.sliders import Sliders
 from rsa_exact.explain.pages.views import View, shown, situation, views
 from rsa_exact.explain.proofs.places import Crossover
-from rsa_exact.exporter.export import Export, exported_system
+from rsa_exact.exporter.export import Export
 from rsa_exact.exporter.language import Language
 from rsa_exact.query.answers import Source
 from rsa_exact.query.conditions import Condition, Inequality, inequalities
@@ -157,7 +158,7 @@ class Exhibit:
         }
 
     def _system(self, query: str) -> System:
-        system = exported_system(self.source, query)
+        system = system_of(self.source, query)
         size = max(step.size for step in walk([system.answer]))
         quotas.require(size, quotas.PAGE_CELLS, "cells of a table on a page", "explore a smaller model")
         return system
