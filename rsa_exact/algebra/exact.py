@@ -139,7 +139,7 @@ class Exact:
         from rsa_exact.algebra.symbolic import Sympifier
 
         has_converted.set(has_converted.get() or is_constant(self.exact_number))
-        return Sympifier().convert(self.exact_number)
+        return Sympifier(computed=self.computed).convert(self.exact_number)
 
     def __repr__(self) -> str:
         number = self.exact_number

@@ -87,7 +87,7 @@ def read_number(value: object, what: str) -> Number:
 
 
 def is_sympy(value: object) -> bool:
-    return type(value).__module__.startswith("sympy.")
+    return isinstance(value, getattr(sys.modules.get("sympy"), "Basic", ()))
 
 
 def is_numpys(value: object) -> bool:

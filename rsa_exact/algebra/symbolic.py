@@ -31,6 +31,7 @@ from rsa_exact.algebra.nodes import (
     walk,
 )
 from rsa_exact.algebra.rationals import Rationals, TooLargeError
+from rsa_exact.algebra.remembering import remembering
 from rsa_exact.algebra.signs import real_log, real_power
 from rsa_exact.support import quotas
 from rsa_exact.support.errors import shorten
@@ -41,15 +42,19 @@ _SMALL = 80  # terms; sympy may rearrange a formula up to this size, and is too 
 class Sympifier(Evaluator[sympy.Expr]):
     """Turns numbers into sympy's, sharing subterms between them. Parameters are positive unless signed."""
 
-    def __init__(self, signed: Collection[str] = ()) -> None:
+    def __init__(self, signed: Collection[str] = (), computed: str | None = None) -> None:
         super().__init__()
         self.signed = signed
+        self.computed = computed  # a computed float that went into the numbers
         self.rationals = Rationals(quotas.NUMBER_DIGITS)
         self.sizes = _Sizes()
         self.whole: set[Node | None] = set()  # the nodes that sympy must not rearrange
         self.evaluates = True
 
     def convert(self, number: Number) -> sympy.Expr:
+        return remembering(self._converted(number), self.computed)
+
+    def _converted(self, number: Number) -> sympy.Expr:
         if is_rational(number):
             return self.rational(self.rationals([number])[0])
         (size,) = self.sizes([number])

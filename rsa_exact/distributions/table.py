@@ -185,4 +185,5 @@ class Table(Mapping[Label, "sympy.Expr"]):
     def _sympifier(self) -> Sympifier:
         from rsa_exact.algebra.symbolic import Sympifier
 
-        return Sympifier(self._context().signed())
+        context = self._context()
+        return Sympifier(context.signed(), next(iter(context.computed), None))

@@ -1,6 +1,7 @@
 """A verdict that hangs on a computed float is withheld, and any other is given."""
 
 import math
+import pickle
 from fractions import Fraction
 
 import numpy as np
@@ -21,6 +22,7 @@ def own_speaker(s):
     return Distribution("utterance", ["any", "one"]).weight(lambda utterance: ROOT ** (utterance == "one"))
 
 
+ROOTED = Distribution("s", {0: 1, 1: ROOT})
 ODDS, SAID = "prior(s=1) / prior(s=0)", "S1(one | s=1) / S1(any | s=1)"
 
 
@@ -33,6 +35,9 @@ ODDS, SAID = "prior(s=1) / prior(s=0)", "S1(one | s=1) / S1(any | s=1)"
         (with_prior({0: exp(1), 1: exp(1) * ROOT}), ODDS),
         (with_prior({0: sympy.pi, 1: sympy.pi * ROOT}), ODDS),
         (with_prior(Distribution("s", {0: 1, 1: ROOT})), ODDS),
+        (with_prior(dict(ROOTED)), ODDS),
+        (with_prior(pickle.loads(pickle.dumps({0: 2 - 2 * ROOTED[1], 1: ROOTED[1] * 2}))), ODDS),
+        (with_prior(dict(Distribution("s", {0: 1, 1: ROOT * symbol("w")}))).subs(w=1), ODDS),
         (with_prior({0: 1, 1: symbol("w")}).subs(w=ROOT), ODDS),
         (with_prior(Distribution("s", {0: 1, 1: symbol("w")}).subs(w=ROOT)), ODDS),
         (with_prior([0, 1], agents={"S1": own_speaker}), SAID),
@@ -56,6 +61,15 @@ def test_a_tie_is_undecided_and_a_clear_lead_is_not(model, quantity):
         assert proof.verdict == "undecided" and "computed float 1.414213" in str(proof)
     assert prove(model, f"{quantity} > 1.414").verdict == "proved"
     assert prove(model, f"{quantity} > 1.415").verdict == "refuted"
+
+
+def test_a_number_that_remembers_its_float_is_an_ordinary_sympy_number():
+    root, w = sympy.Rational(repr(ROOT)), sympy.Symbol("w", positive=True)
+    formula = Distribution("s", {0: 1, 1: ROOT * symbol("w")})[1]
+    assert {root / (1 + root): "found"}[ROOTED[1]] and sum(ROOTED.values()) == 1
+    assert formula == sympy.cancel(root * w / (1 + root * w)) == sympy.sympify(str(formula), {"w": w})
+    assert formula.subs(w, 1) == ROOTED[1] and sympy.limit(formula, w, sympy.oo) == 1
+    assert sympy.lambdify(w, formula)(1.0) == pytest.approx(float(ROOTED[1]))
 
 
 def test_a_keyword_that_is_computed():
