@@ -265,9 +265,9 @@ class PaperFloat(PaperNumber, float):  # type: ignore[misc]
         return self.numerator, self.denominator
 
     def __getattr__(self, name: str) -> Any:
-        """It may stand where NumPy would have given a number, with methods such as `item` and `round`."""
+        """It may stand where NumPy would have given a number, which has `item`, `round` and the like."""
         scalar = getattr(sys.modules.get("numpy"), "float64", float)
-        if name.startswith("_") or not callable(getattr(scalar, name, None)):
+        if name.startswith("_") or not hasattr(scalar, name):
             raise AttributeError(f"'float' object has no attribute {name!r}")
         return getattr(scalar(self), name)
 

@@ -13,7 +13,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from fractions import Fraction
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -21,10 +20,11 @@ from flint import fmpq
 
 from rsa_exact.algebra.literals import is_computed
 from rsa_exact.algebra.paper import PaperNumber, are_apart, on_paper
-from rsa_exact.algebra.reading import is_numpys, is_sympy
+from rsa_exact.algebra.reading import is_numpys, is_sympy, is_truth
 from rsa_exact.distributions.labels import map_parts
 from rsa_exact.distributions.sight import Sight, words
 
+_OPERATIONS = ("BINARY_OP", "COMPARE_OP")
 _keys: ContextVar[Mapping[fmpq, Any] | None] = ContextVar("keys", default=None)  # of the running function
 _swapping = threading.Lock()
 _runs: Counter[FunctionType] = Counter()
@@ -54,23 +54,20 @@ def paper_operators(sight: Sight) -> Iterator[None]:
                     function.__code__ = _own_code.pop(function)
 
 
-class _Operands:
-    """`operands @ (left, right)` gives them back as the operator should have them, in the stack's order."""
+class _Hook:
+    """Stands before an operator. `hook @ (left, right)` gives its operands back, in the stack's order."""
 
-    def __init__(self, are_compared: bool) -> None:
-        self.are_compared = are_compared
+    def __init__(self, operator: str) -> None:
+        self.operator = operator
 
-    def __matmul__(self, pair: tuple[Any, Any]) -> tuple[Any, Any]:
-        left, right = pair
-        if isinstance(left, float) or isinstance(right, float):
-            if not (self.are_compared and are_apart(left, right)):
-                left, right = _with_one_on_paper(left, right)
-        elif isinstance(left, int | Fraction) and type(right) is not int and is_sympy(right):
-            left = on_paper(left + 0)  # for 0 ** alpha, and True is 1
+    def __matmul__(self, operands: tuple[Any, Any]) -> tuple[Any, Any]:
+        left, right = operands
+        if self.operator == "POWER" and is_sympy(right) and right.free_symbols:
+            left = on_paper(int(left) if is_truth(left) else left)  # or sympy would make 0 of 0 ** alpha
+        elif isinstance(left, float) or isinstance(right, float):
+            is_settled = self.operator == "COMPARE_OP" and are_apart(left, right)
+            left, right = operands if is_settled else _with_one_on_paper(left, right)
         return right, left
-
-
-_OPERANDS = {"BINARY_OP": _Operands(are_compared=False), "COMPARE_OP": _Operands(are_compared=True)}
 
 
 def _with_one_on_paper(left: Any, right: Any) -> tuple[Any, Any]:
@@ -90,20 +87,20 @@ def _is_data(value: Any) -> bool:
 @functools.lru_cache(maxsize=1024)
 def _rewritten(code: CodeType, file: str) -> CodeType:
     """The file tells equal code apart, for the sake of errors' lines."""
-    if any(isinstance(constant, _Operands) for constant in code.co_consts):
+    if any(isinstance(constant, _Hook) for constant in code.co_consts):
         return code  # a function that rewritten code has defined
     code = code.replace(co_consts=_constant(code.co_consts))
-    if words(code).isdisjoint(_OPERANDS):
+    if words(code).isdisjoint(_OPERATIONS):
         return code
     from bytecode import BinaryOp, Bytecode, Instr
 
     program = Bytecode.from_code(code)
     steps: list[Any] = []
     for step in program:
-        if isinstance(step, Instr) and step.name in _OPERANDS:
+        if isinstance(step, Instr) and step.name in _OPERATIONS:
             hook = [
                 ("BUILD_TUPLE", 2),
-                ("LOAD_CONST", _OPERANDS[step.name]),
+                ("LOAD_CONST", _Hook("POWER" if step.arg is BinaryOp.POWER else step.name)),
                 ("SWAP", 2),
                 ("BINARY_OP", BinaryOp.MATRIX_MULTIPLY),
                 ("UNPACK_SEQUENCE", 2),
@@ -122,4 +119,4 @@ def _constant(value: Any) -> Any:
         return map_parts(_constant, value)
     if type(value) is not float or not math.isfinite(value) or is_computed(value):
         return value
-    return paper if (paper := on_paper(value)).hex() == value.hex() else value  # 0.1 * 3 may be a key
+    return paper if float(paper := on_paper(value)) == value else value  # 0.1 * 3 may be a key
