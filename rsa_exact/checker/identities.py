@@ -83,6 +83,7 @@ class Ring:
         self.names: list[Hashable] = []  # of each atom; an int is one of the bases
         self.polynomials: dict[int, Polynomial] = {}
         self.values: dict[Node, Term] = {}
+        self.powers: dict[Hashable, Term] = {}
         self.budget = _BUDGET
 
     def equates(self, first: Number, second: Number) -> bool:
@@ -119,12 +120,13 @@ class Ring:
     def _factor(self, base: Number, exponent: int | Number) -> Term:
         if isinstance(exponent, int):
             return _raised(self.value(base), exponent)
-        terms, parts = self._terms(exponent), self._split(base)
-        return _product(
-            Term(ONE, frozenset([(self._power(atom, monomial), as_python(c) * k)]))
-            for monomial, c in terms
-            for atom, k in parts
-        )
+        if (known := (key(base), key(exponent))) not in self.powers:
+            self.powers[known] = _product(
+                Term(ONE, frozenset([(self._power(atom, monomial), as_python(c) * k)]))
+                for monomial, c in self._terms(exponent)
+                for atom, k in self._split(base)
+            )
+        return self.powers[known]
 
     def _terms(self, exponent: Number) -> list[tuple[Monomial, fmpq]]:
         """Unless bases are opened, a/Y + b/Z stays two terms, so that its power is a product of theirs."""
