@@ -48,6 +48,8 @@ WINS = f"{INVERSE} > L1(scope=surface | all-not)"
         (SOME, "entropy(L1(state | some)) < entropy(L0(state | some))", "p <= 1/2"),
         (THREE, "entropy(L1(state | some)) <= log(3)", "p + q < 1"),
         (SOME, "S1(all | state=whole) != 1/2", "cost != -log(p)"),
+        (SOME, "sqrt(p/4) + cost > p/2", ()),
+        (SOME, "1/KL(L1(state | some), prior(state)) > 0", ()),
         (SOME, "p > 2 implies 1 > 2", ()),
         (THREE, "L1(state=whole | some) < p", "p + q < 1"),
         (NOISY, "L1(state=1 | good) > L0(state=1 | good) iff alpha > 1", "p = 1/2"),
@@ -130,6 +132,12 @@ def test_a_numerator_of_thousands_of_terms_is_factored():
     free = {name: symbol(name) for name in ("p_frequent", "cost_long")}
     claim = "L1(state=rare | long) > L1(state=rare | short)"
     assert prove("m-implicature", claim, "1 < cost_long < 5, p_frequent > 1/2", timeout=300, **free)
+
+
+def test_a_mixture_is_taken_apart_by_its_weight():
+    """One part is plain, and the other is a product of two factors that change sign together."""
+    claim = "(1 - phi) * (p**alpha + q**alpha) + phi * (p - q) * (p**alpha - q**alpha) / (1 + p**alpha) > 0"
+    assert prove(KIND, claim)
 
 
 def test_a_proof_names_its_terms():

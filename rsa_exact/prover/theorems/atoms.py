@@ -66,17 +66,19 @@ class Atoms(Cleared):
         except LimitError:
             raise UnprovenError("too large to clear") from None
         self.size = len(self.generators)
+        self.powers = [  # a fraction is among them if it came out of a root: sqrt(p/4) has 2**1
+            index
+            for index, (base, exponent) in enumerate(self.generators)
+            if exponent != ONE or base is E or isinstance(base, fmpq)
+        ]
         self.atoms = [self.term([int(i == j) for j in range(self.size)]) for i in range(self.size)]
         self.logarithms = [i for i, atom in enumerate(self.atoms) if isinstance(atom, Call) and atom.has_logs]
         self.signs = tuple(s if (s := argument.signs(atom)) <= NOT_NEGATIVE else ANY for atom in self.atoms)
-        self.powers = [
-            i for i, (base, exponent) in enumerate(self.generators) if base is E or exponent != ONE
-        ]
 
     def factors(self, degrees: Degrees) -> list[Factor]:
         return [
-            (base, int(times) if exponent == ONE and base is not E else scale(fmpq(times), exponent))
-            for (base, exponent), times in zip(self.generators, degrees)
+            (base, scale(fmpq(times), exponent) if index in self.powers else int(times))
+            for index, ((base, exponent), times) in enumerate(zip(self.generators, degrees))
             if times
         ]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 
 from flint import fmpq_mpoly
@@ -64,7 +64,7 @@ def by_dominance(
         return step._replace(number=number, parts=tuple(parts))
     for pivot, found in zip(varying[::-1], others[::-1]) if region.is_thorough and not is_wide else ():
         length = sum(map(int, found.degrees())) / 10  # a long one settles one side, and leaves the other
-        region.pivots[pivot] = doubt_after_split(State(goal, atoms.signs, []), found) + length
+        region.pivots.setdefault(pivot, doubt_after_split(State(goal, atoms.signs, []), found) + length)
     return None
 
 
@@ -135,25 +135,27 @@ class _Dominance:
             elif constants:
                 yield from self._grouped(state, constants - {move.variable for move in state.moves})
             visited.append(state)
-        names = parameters_of([number])
         for state in sorted(visited, key=lambda state: len(state.polynomial))[:_MOST_STATES]:
-            numbers = dict(enumerate(atoms.atoms)) | variables(atoms, state.moves)[-1]
-            for name in names if len(names) > 1 else ():
-                yield from self._grouped(
-                    state, {i for i in numbers if {*parameters_of([numbers[i]])} <= {name}}
-                )
-            if atoms.logarithms:
-                yield from self._grouped(state, guesses.additive(atoms))
+            for inner in self._inner_variables(state, parameters_of([number])):
+                yield from self._grouped(state, inner)
+
+    def _inner_variables(self, state: State, names: Sequence[str]) -> Iterator[set[int]]:
+        """What the coefficients might have: one parameter, the logarithms, or all but the plain weights."""
+        atoms = self.atoms
+        numbers = dict(enumerate(atoms.atoms)) | variables(atoms, state.moves)[-1]
+        found = {index: set(parameters_of([number])) for index, number in numbers.items()}
+        for name in names if len(names) > 1 else ():
+            yield {index for index in found if found[index] <= {name}}
+        if atoms.logarithms:
+            yield guesses.additive(atoms)
+        in_powers = set(parameters_of(atoms.atoms[i] for i in atoms.powers if self.goal.degrees()[i]))
+        if self.region.is_thorough and not in_powers.issuperset(names):
+            yield {index for index in found if found[index] & in_powers}
 
     def _grouped(self, state: State, inner: Collection[int]) -> Iterator[tuple[State, Coefficients]]:
-        outer = [
-            index for index, degree in enumerate(state.polynomial.degrees()) if degree and index not in inner
-        ]
+        outer = [i for i, degree in enumerate(state.polynomial.degrees()) if degree and i not in inner]
         if all(state.signs[index] != ANY for index in outer) and (outer or state.moves):
-            groups, replaced = (
-                grouped(state.polynomial, inner),
-                variables(self.atoms, state.moves)[-1],
-            )
+            groups, replaced = grouped(state.polynomial, inner), variables(self.atoms, state.moves)[-1]
             doubtful = sorted((c for c in groups.values() if doubt(c, state.signs)), key=len)
             seen = (self.region.seen(self.atoms.total(c, replaced)) for c in doubtful)
             if len(doubtful) <= _MOST_COEFFICIENTS and all(-1 not in signs for signs in seen):

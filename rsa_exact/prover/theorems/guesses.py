@@ -36,7 +36,8 @@ def ratios(
     true, varying = set[Ratio](), []
     for ratio in sorted(set(map(_reduced, _candidates(atoms, polynomial, used))), key=_simplicity):
         if (side := _side(ratio, logarithms)) is None:
-            varying.append(ratio)
+            is_like = len({index in atoms.powers for index, e in enumerate(ratio) if e}) == 1
+            varying += [ratio] * is_like  # a split between a weight and a power settles nothing
         elif side:
             true.add(tuple(side * e for e in ratio))
     simplest = sorted(true, key=_simplicity)[: 10 * _MOST_FACTS]

@@ -27,8 +27,10 @@ def by_log_sum(region: Region, show: Show, number: Number, wanted: Signs) -> Ste
 
     With y = 1 that bounds a divergence or an entropy. With the y of the other logarithms, it compares two.
     """
-    argument, margin = region.argument, upright(number, wanted)
-    require(wanted != NOT_NOUGHT and not argument.kernel.about(number).trend, "it is no such comparison")
+    argument = region.argument
+    require(separate_logs(number)[0] and not argument.kernel.about(number).trend, "it compares no logarithms")
+    margin = upright(number, seen := region.seen(number))
+    require(seen != NOT_NOUGHT and seen <= wanted, "it has no such sign")
     terms, plain = separate_logs(margin)
     logarithms = [(x, add(c for y, c in terms if y == x)) for x in dict(terms)]
     bounded = [(x, c) for x, c in logarithms if argument.signs(c) == POSITIVE and not is_constant(x)]
