@@ -1,18 +1,13 @@
 """Is "every horse didn't jump" endorsed when one of two did? Scontras & Pearl (2021).
 
-The rate of endorsement is S2(every-not | state=1).
+It has the meanings of the scope model. The rate of endorsement is S2(every-not | state=1).
 """
 
 from typing import Any
 
 from rsa_exact.catalogue import Entry
+from rsa_exact.catalogue.scope import meaning
 from rsa_exact.model.model import Model
-
-
-def meaning(utterance: str, state: int, scope: str) -> bool:
-    if utterance == "null":
-        return True
-    return state == 0 if scope == "surface" else state < 2
 
 
 def question(qud: str, state: int) -> int:

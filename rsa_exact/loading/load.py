@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import inspect
-import itertools
 import numbers
 import os
-import sys
-import types
 from collections.abc import Mapping
 from decimal import Decimal
 from fractions import Fraction
@@ -20,14 +17,13 @@ from rsa_exact.algebra.literals import as_python, read_text
 from rsa_exact.algebra.paper import PaperNumber
 from rsa_exact.distributions.containers import snapshot
 from rsa_exact.distributions.functions import failure
+from rsa_exact.loading.python_file import model_of
 from rsa_exact.model.keywords import called, keyword_on_paper, keywords_of
 from rsa_exact.model.model import Model
 from rsa_exact.query.answers import Source
 from rsa_exact.query.together import Together
 from rsa_exact.support.errors import RSAError, UnknownNameError, unknown
-from rsa_exact.support.files import WORKBOOKS, FilePath, is_program, noting_reads, read_bytes
-
-_FILES = itertools.count()
+from rsa_exact.support.files import WORKBOOKS, FilePath, is_program
 
 
 def load(model: FilePath | Source, /, **settings: Any) -> Any:
@@ -49,8 +45,8 @@ def load(model: FilePath | Source, /, **settings: Any) -> Any:
     if name in catalogue.NAMES:
         return _build(catalogue.entry(name).model, settings, name)
     if suffix == ".py":
-        with noting_reads():
-            return _build(_execute(Path(model)), settings, name)
+        with model_of(Path(model)) as found:
+            return _build(found, settings, name)
     if is_lexicon(model):
         from rsa_exact.tables.lexicon import read_lexicon
 
@@ -69,8 +65,8 @@ def settable(model: FilePath | Source, /, **settings: Any) -> list[str]:
     if name in catalogue.NAMES:
         return list(keywords_of(catalogue.entry(name).model))
     if name.lower().endswith(".py"):
-        with noting_reads():
-            return list(keywords_of(found)) if callable(found := _execute(Path(name))) else []
+        with model_of(Path(name)) as found:
+            return list(keywords_of(found)) if callable(found) else []
     return load(model, **settings).settable() if is_program(name) else list(getattr(model, "keywords", ()))
 
 
@@ -109,27 +105,6 @@ def _has(model: FilePath | Source, name: str, value: Any) -> bool:
 
 def is_lexicon(path: FilePath) -> bool:
     return Path(path).suffix.lower() in (".csv", ".tsv", ".txt", *WORKBOOKS)
-
-
-def _execute(path: Path) -> Any:
-    """The `model` of a Python file, which may import the files beside it."""
-    source, folder = read_bytes(path), str(path.resolve().parent)
-    module = types.ModuleType(f"rsa_exact_model_{next(_FILES)}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module  # only while it runs, so that cloudpickle sends its functions whole
-    sys.path.append(folder)
-    try:
-        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
-    except (Exception, SystemExit) as error:
-        raise failure(error, "the file") from error
-    finally:
-        sys.path.remove(folder)
-        del sys.modules[module.__name__]
-    if not hasattr(module, "model"):
-        raise RSAError(
-            f"{path} defines no `model`", "define model = Model(...), or a function that returns one"
-        )
-    return module.model
 
 
 def _build(source: Any, settings: Mapping[str, Any], name: str) -> Model:
