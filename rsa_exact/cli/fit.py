@@ -17,7 +17,7 @@ from rsa_exact.cli.terminal import show
 @click.option("--ratings", metavar="HEADER", help="Fit this column by least squares.")
 @click.option("--with", "others", multiple=True, metavar="NAME=MODEL", help="A model to compare.")
 @options.output_option("--plot", "Draw the fit in a .png, .svg or .pdf file.")
-@click.option("--timeout", default=10.0, metavar="S", help="Seconds for the proof in one parameter (10).")
+@click.option("--timeout", default=10.0, metavar="S", help="Seconds for the proofs (10).")
 @options.digits_option
 @options.format_option(*options.FOR_PEOPLE, "json", "csv")
 def command(
@@ -51,10 +51,7 @@ def command(
     found = method.fit(models, pairs, model.settings())
     if plot:
         found.plot(plot)
-    show(
-        found.json()
-        if format == "json"
-        else found.csv()
-        if format == "csv"
-        else found.document.render(format)
-    )
+    if format == "json":
+        show(found.json())
+    else:
+        show(found.csv() if format == "csv" else found.document.render(format))

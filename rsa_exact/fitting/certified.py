@@ -36,7 +36,6 @@ from rsa_exact.support import progress
 from rsa_exact.support.deadline import Deadline
 from rsa_exact.support.errors import LimitError
 
-_MOST_COST = 100_000  # of a model whose exact numbers are worth deriving
 _DIGITS, _BITS = 40, 512
 
 
@@ -54,7 +53,7 @@ class _Candidate(NamedTuple):
 
 def certified_optima(likelihood: Likelihood, deadline: Deadline) -> ProvedOptima | None:
     """All the values at which the likelihood has its supremum, or None if that was not proved."""
-    if len(likelihood.names) == 1 and likelihood.cost <= _MOST_COST:
+    if len(likelihood.names) == 1:
         progress.report("proving that no other value is as good")
         with suppress(UnprovenError, LimitError, RecursionError):
             return _Proof(likelihood, deadline).optima()
@@ -65,7 +64,7 @@ class _Proof:
     def __init__(self, likelihood: Likelihood, deadline: Deadline) -> None:
         self.likelihood, (self.parameter,) = likelihood, likelihood.parameters
         self.name = self.parameter.name
-        seen = {index: number for index, number in enumerate(likelihood.exact()) if likelihood.counts[index]}
+        seen = {index: number for index, number in enumerate(likelihood.exact) if likelihood.counts[index]}
         self.predictions = {index: number for index, number in seen.items() if not is_constant(number)}
         self.rest = add(likelihood.exact_term(at, seen[at]) for at in seen if at not in self.predictions)
         self.height = self._height(list(self.predictions.values()))
@@ -82,7 +81,7 @@ class _Proof:
             len(best) == 1 or self._tie_exactly(best) or self._tie_in_one_prediction(best), "no tie shows"
         )
         total = float(best[0].height) + float(enclose([self.rest], _BITS)[0])
-        return ProvedOptima([candidate.value for candidate in best], self.likelihood.of_terms(total))
+        return ProvedOptima([candidate.value for candidate in best], float(self.likelihood.of_loss(-total)))
 
     def _height(self, predictions: Sequence[Number]) -> Number:
         return add(map(self.likelihood.exact_term, self.predictions, predictions))

@@ -17,7 +17,7 @@ _POINTS = 60  # of a profile
 
 
 def figure_of(found: Estimates) -> Any:
-    queries = list(dict.fromkeys(item.query for item in found.likelihood.items))
+    queries = found.likelihood.queries
     with plots.new_axes(", ".join(queries)) as whole:
         figure, panels = whole.figure, 1 + len(found.names)
         whole.remove()
@@ -38,11 +38,8 @@ def _scatter(axes: Any, found: Estimates, queries: list[str]) -> None:
     reach = np.nan_to_num(abs(likelihood.margins - likelihood.observed))
     for query in queries:
         shown = found.is_informative & [cell.query == query for cell in likelihood.cells]
-        marks.append(
-            axes.errorbar(
-                found.predicted[shown], likelihood.observed[shown], reach[:, shown], fmt="o", ms=3.5, lw=0.8
-            )
-        )
+        predicted, observed = found.predicted[shown], likelihood.observed[shown]
+        marks.append(axes.errorbar(predicted, observed, reach[:, shown], fmt="o", ms=3.5, lw=0.8))
     limits = min(axes.get_xlim()[0], axes.get_ylim()[0]), max(axes.get_xlim()[1], axes.get_ylim()[1])
     axes.plot(limits, limits, color=_GREY, lw=0.8, zorder=0)
     axes.set(xlim=limits, ylim=limits, xlabel="predicted", ylabel="observed, with 95% interval")
@@ -55,7 +52,7 @@ def _scatter(axes: Any, found: Estimates, queries: list[str]) -> None:
 def _density(axes: Any, found: Estimates, index: int) -> None:
     assert found.posterior
     marginal = found.posterior.marginals[found.names[index]]
-    values, density = marginal.curve()
+    values, density = found.posterior.cumulatives[index].curve()
     axes.plot(values, density, color=_BLUE)
     is_inside = (marginal.lower <= values) & (values <= marginal.upper)
     axes.fill_between(values, density, where=is_inside, color=_BLUE, alpha=0.2, lw=0)
@@ -64,19 +61,17 @@ def _density(axes: Any, found: Estimates, index: int) -> None:
 
 def _profile(axes: Any, found: Estimates, index: int) -> None:
     """Over the likelihood interval and somewhat beyond. The other parameters are at their best."""
-    surface, tops = found.surface, [optimum.spot for optimum in found.optima]
-    ends = np.array([found.intervals[found.names[index]][side][side] for side in (0, -1)])
+    surface, name, tops = found.surface, found.names[index], [optimum.spot for optimum in found.optima]
+    ends = np.array([found.intervals[name][0][0], found.intervals[name][-1][1]])
     lower, upper = surface.position(ends[:, None])[:, index]
-    lower, upper = (
-        (min(upper, 0) - 4 if math.isinf(lower) else lower),
-        (max(lower, 0) + 4 if math.isinf(upper) else upper),
-    )
+    lower = min(upper, 0) - 4 if math.isinf(lower) else lower
+    upper = max(lower, 0) + 4 if math.isinf(upper) else upper
     start, stop = np.clip([1.4 * lower - 0.4 * upper, 1.4 * upper - 0.4 * lower], *surface.box[:, index])
     places = np.linspace(start, stop, _POINTS)
     places = np.sort([*places, *(top.position[index] for top in tops if lower < top.position[index] < upper)])
     heights = [max(surface.moved(top, index, to, tolerance=1e-8).height for top in tops) for to in places]
     axes.plot(surface.point(places[:, None])[:, index], np.array(heights) - found.log_likelihood, color=_BLUE)
     axes.axhline(-DROP, color=_GREY, lw=0.8, ls="--")
-    for value in (optimum.values[index] for optimum in found.optima if index not in optimum.unidentified):
-        axes.plot([value] * math.isfinite(value), [0] * math.isfinite(value), "o", color=_BLUE, ms=4)
+    best = [each.values[name] for each in found.optima if name not in each.unidentified]
+    axes.plot(best, np.zeros(len(best)), "o", color=_BLUE, ms=4)  # infinity is not drawn
     axes.set(ylabel="log-likelihood, from the best", ylim=(-4 * DROP, 0.4))

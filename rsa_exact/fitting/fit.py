@@ -18,7 +18,8 @@ from rsa_exact.distributions.context import Domain
 from rsa_exact.fitting.estimates import Estimates
 from rsa_exact.fitting.items import FittedItem, items_of
 from rsa_exact.fitting.likelihood import Choices, Ratings
-from rsa_exact.fitting.parameters import LAPSE, NamedPrior, bounds_in, parameters_from, require_defined
+from rsa_exact.fitting.parameters import LAPSE, bounds_in, parameters_from, require_defined
+from rsa_exact.fitting.priors import NamedPrior
 from rsa_exact.fitting.responses import DataTable
 from rsa_exact.fitting.result import Fit
 from rsa_exact.fitting.surface import Surface
@@ -54,7 +55,7 @@ def fit(
 
     `domain` narrows ranges, as in "0 < alpha < 10", and `priors` is like {"alpha": "gamma(2, 1)"}.
     `lapse` is a rate, or True to fit one. `ratings` names a column to fit by least squares. `others` are
-    models to compare. `timeout` is for the proof in one parameter. Other keywords are settings.
+    models to compare. `timeout` is for the proofs. Other keywords are settings.
     """
     method = Method(domain, priors or {}, lapse, ratings, columns, digits, timeout)
     return method.fit({"": model, **(others or {})}, [query, data, *more], settings)
@@ -86,10 +87,7 @@ class Method:
         if len(pairs) % 2 or not all(isinstance(query, str) for query in pairs[::2]):
             raise RSAError("each query needs its data", "give MODEL QUERY DATA, and then further pairs")
         with using(self.columns) as columns:
-            tables = [
-                (query, DataTable(data, columns, self.ratings))
-                for query, data in zip(pairs[::2], pairs[1::2])
-            ]
+            tables = list(zip(pairs[::2], (DataTable(data, columns, self.ratings) for data in pairs[1::2])))
             found = {}
             for name, own in (own_settings(models, settings) if len(models) > 1 else {"": settings}).items():
                 model, left_out = models[name], Counter[str]()
@@ -125,11 +123,9 @@ class Method:
     def _estimates(
         self, items: Sequence[FittedItem], domains: Mapping[str, Domain], left_out: Counter[str]
     ) -> Estimates:
-        guards = list(
-            {k: guard for item in items for k, guard in item.system.context.guards.items()}.values()
-        )
+        guards = list(dict.fromkeys(guard for item in items for guard in item.system.context.guards.values()))
         parameters = parameters_from(domains, guards, self._bounds, self._priors)
-        likelihood = (Ratings if self.ratings else Choices)(items, parameters, self._rate)
+        likelihood = Ratings(items, parameters) if self.ratings else Choices(items, parameters, self._rate)
         surface = Surface(likelihood)
         glances = surface.point(surface.spread(200))
         require_defined(guards, dict(zip(likelihood.names, glances.T)))
@@ -139,9 +135,9 @@ class Method:
             remark(note)
         by_row = {name for item in items for name in item.keywords}
         fixed = {name: text for name, text in items[0].source.fixed.items() if name not in by_row}
-        return Estimates(
-            surface, fixed | ({LAPSE: plain(self._rate)} if self._rate else {}), left_out, self.timeout
-        )
+        if self._rate:
+            fixed[LAPSE] = plain(self._rate)
+        return Estimates(surface, fixed, left_out, self.timeout)
 
 
 def _rate(lapse: bool | float | str) -> fmpq | None:

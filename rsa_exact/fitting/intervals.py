@@ -10,7 +10,6 @@ import numpy as np
 from scipy.optimize import brentq
 
 from rsa_exact.fitting.likelihood import Z_95
-from rsa_exact.fitting.maximum import standard_errors
 from rsa_exact.fitting.surface import Spot, Surface
 from rsa_exact.support import progress
 
@@ -18,10 +17,10 @@ DROP = Z_95**2 / 2  # of the log-likelihood, at an interval's end
 Interval = tuple[float, float]
 
 
-def intervals(surface: Surface, hills: Sequence[Spot], best: float) -> list[list[Interval]]:
+def intervals(surface: Surface, hills: Sequence[Spot], best: float) -> dict[str, list[Interval]]:
     """For each parameter, one around each hill that is high enough. Those that overlap are joined."""
-    tops = [(hill, standard_errors(surface, hill)) for hill in hills if hill.height > best - DROP]
-    found = []
+    tops = [(hill, surface.standard_errors(hill)) for hill in hills if hill.height > best - DROP]
+    found = {}
     for index, name in enumerate(surface.likelihood.names):
         progress.report(f"finding the interval of {name}")
         parts: list[Interval] = []
@@ -31,7 +30,7 @@ def intervals(surface: Surface, hills: Sequence[Spot], best: float) -> list[list
                 apart = [part for part in parts if part[1] < lower or upper < part[0]]
                 joined = [end for part in parts if part not in apart for end in part] + [lower, upper]
                 parts = sorted([*apart, (min(joined), max(joined))])
-        found.append(parts)
+        found[name] = parts
     return found
 
 

@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rsa_exact.algebra.floats import Floats
 from rsa_exact.distributions.labels import Label, assignments, quoted, read_label
+from rsa_exact.distributions.space import Positions
 from rsa_exact.exporter.export import export
-from rsa_exact.fitting.responses import DataTable, Tally, by_item
+from rsa_exact.fitting.responses import EMPTY, UNASKED, DataTable, Record, Tally
 from rsa_exact.loading.load import load, settable
 from rsa_exact.query.syntax import Agent, agents_in, parse_query
-from rsa_exact.support import progress
+from rsa_exact.support import progress, quotas
 from rsa_exact.support.errors import RSAError, remark, unknown
 from rsa_exact.tables.grid import LabelAxis
 from rsa_exact.tables.written import is_empty
 
-EMPTY, UNASKED = "empty", "unasked"  # why a response is left out
+_Keywords = tuple[tuple[str, Label], ...]
 
 
 class Cell(NamedTuple):
@@ -27,12 +29,13 @@ class Cell(NamedTuple):
     labels: dict[str, Label]  # of the keywords and the variables
     row: int  # in the query's answer, or -1 for an outcome that it does not list
     tally: Tally
-    trials: int  # in its condition
+    condition: Hashable  # shared by the outcomes of one choice
+    trials: int  # in that condition
     options: int  # the outcomes among which a lapse chooses
 
     @property
     def name(self) -> str:
-        return assignments(list(self.labels), list(self.labels.values()))
+        return _described(self.labels)
 
 
 class FittedItem:
@@ -42,60 +45,37 @@ class FittedItem:
         self.system = system = self.exported.system
         self.names = system.given + system.variables
         self.cells: list[Cell] = []
-        self._agent = agent = parse_query(query)
-        is_choice = isinstance(agent, Agent) and len(agent.asked) == len(system.variables)
-        if not (is_choice or are_rated):
+        self._axes, self._is_program = list(map(LabelAxis, self.names)), hasattr(source, "named")
+        agent = parse_query(query)
+        if not (are_rated or (isinstance(agent, Agent) and len(agent.asked) == len(system.variables))):
             raise RSAError(
                 f"{query} is not a distribution over responses",
                 "put only variables before the bar, or fit ratings to it with --ratings COLUMN",
             )
+        self.fixed = self._fixed(agent) if isinstance(agent, Agent) else {}
 
-    @property
-    def fixed(self) -> dict[str, LabelAxis]:
-        """The variables to which the query gives one value. Rows with another are not about this query."""
-        if not isinstance(agent := self._agent, Agent):
-            return {}
-        agent = self.source.named(agent) if hasattr(self.source, "named") else agent
-        words = {
-            word.text if relation else "utterance": value or word
-            for word, relation, value in (*agent.asked, *agent.given)
-            if relation in ("=", None) and word.text not in self.names
-        }
-        return {
-            name: LabelAxis(name, [read_label(w.text)]) for name, w in words.items() if name not in self.names
-        }
-
-    def take(self, records: Iterable[tuple[dict[str, str], Tally]], left_out: Counter[str]) -> None:
+    def take(self, records: Iterable[Record], left_out: Counter[str]) -> None:
         """Sort the records into `cells`. A condition that has a choice gets a cell for each outcome."""
-        axes, fixed, cut = [LabelAxis(name) for name in self.names], self.fixed, len(self.system.given)
-        keys = (tuple(map(LabelAxis.include, axes, key)) for key in self.system.keys())  # noqa: SIM118
-        rows = {key: row for row, key in enumerate(keys)}
-        conditions, tallies = {key[:cut] for key in rows}, defaultdict[tuple[int, ...], Tally](Tally)
+        keys = (tuple(map(LabelAxis.include, self._axes, key)) for key in self.system.keys())  # noqa: SIM118
+        rows, cut = {key: row for row, key in enumerate(keys)}, len(self.system.given)
+        conditions, tallies = {key[:cut] for key in rows}, defaultdict[Positions, Tally](Tally)
+        trials = Counter[Positions]()
         for labels, tally in records:
-            texts = [labels[name] for name in self.names]
-            if any(axis.find(labels[name]) is None for name, axis in fixed.items() if name in labels):
-                left_out[UNASKED] += int(tally.count)
-            elif any(
-                axis.find(text) is None and is_empty(text) for axis, text in zip(axes[cut:], texts[cut:])
-            ):
-                left_out[EMPTY] += int(tally.count)
-            else:
-                key = tuple(self._position(axis, text, tally.place) for axis, text in zip(axes, texts))
-                if key[:cut] not in conditions:
-                    given = assignments(self.system.given, list(map(LabelAxis.__getitem__, axes, key)))
-                    raise RSAError(
-                        f"{tally.place}: the model rules out {given}", "so it predicts nothing there"
-                    )
-                tallies[key].add(tally)
-        trials = Counter[tuple[int, ...]]()
-        for key, tally in tallies.items():
+            if reason := self._why_left_out(labels):
+                left_out[reason] += int(tally.count)
+                continue
+            key = tuple(self._position(axis, labels[axis.variable], tally.place) for axis in self._axes)
+            if key[:cut] not in conditions:
+                named = _described(self._labels(key[:cut]))
+                raise RSAError(f"{tally.place}: the model rules out {named}", "so it predicts nothing there")
+            tallies[key].add(tally)
             trials[key[:cut]] += int(tally.count)
         outcomes = dict.fromkeys(key[cut:] for key in [*rows, *tallies])
         wanted = tallies if self.are_rated else [given + outcome for given in trials for outcome in outcomes]
         for key in sorted(wanted):
-            values = {**self.keywords, **{axis.variable: axis[at] for axis, at in zip(axes, key)}}
-            row, tally = rows.get(key, -1), tallies[key]
-            self.cells.append(Cell(self.query, values, row, tally, trials[key[:cut]], len(outcomes)))
+            values, row, given = {**self.keywords, **self._labels(key)}, rows.get(key, -1), key[:cut]
+            cell = Cell(self.query, values, row, tallies[key], (self, given), trials[given], len(outcomes))
+            self.cells.append(cell)
         self._rows = np.array([cell.row for cell in self.cells], int)
 
     def predict(self, values: Mapping[str, Floats], count: int) -> Floats:
@@ -105,67 +85,100 @@ class FittedItem:
         found[..., self._rows < 0] = 0 if self.are_rated else -np.inf
         return found if found.shape[:-1] == (count,) else np.broadcast_to(found, (count, len(self._rows)))
 
+    def _fixed(self, agent: Agent) -> dict[str, LabelAxis]:
+        """The variables to which the query gives one value. Rows with another are not about this query."""
+        agent = self.source.named(agent) if self._is_program else agent
+        words = {
+            word.text if relation else "utterance": (value or word).text
+            for word, relation, value in (*agent.asked, *agent.given)
+            if relation in ("=", None) and word.text not in self.names
+        }
+        return {name: LabelAxis(name, [read_label(words[name])]) for name in words if name not in self.names}
+
+    def _why_left_out(self, labels: Mapping[str, str]) -> str | None:
+        if any(axis.find(labels[name]) is None for name, axis in self.fixed.items() if name in labels):
+            return UNASKED
+        responses = ((axis, labels[axis.variable]) for axis in self._axes[len(self.system.given) :])
+        return EMPTY if any(axis.find(text) is None and is_empty(text) for axis, text in responses) else None
+
     def _position(self, axis: LabelAxis, text: str, place: str) -> int:
-        if (position := axis.find(text)) is None:
-            if not text:
-                raise RSAError(f"{place} has no {axis.variable}", "fill it in, or remove the row")
-            error = unknown("label", quoted(text), map(quoted, axis), f" for {axis.variable}")
-            if not (hasattr(self.source, "named") and axis.variable in self.system.variables):
-                raise type(error)(f"{place}: {error.message}", error.hint)
-            remark(f"{place}: {error.message}, which the program never returns; {error.hint}")
-            return axis.include(read_label(text))  # a program lists only what is possible
-        return position
+        if (position := axis.find(text)) is not None:
+            return position
+        if not text:
+            raise RSAError(f"{place} has no {axis.variable}", "fill it in, or remove the row")
+        error = unknown("label", quoted(text), map(quoted, axis), f" for {axis.variable}")
+        if not (self._is_program and axis.variable in self.system.variables):
+            raise type(error)(f"{place}: {error.message}", error.hint)
+        remark(f"{place}: {error.message}, which the program never returns; {error.hint}")
+        return axis.include(read_label(text))  # a program lists only what is possible
+
+    def _labels(self, key: Positions) -> dict[str, Label]:
+        return {axis.variable: axis[at] for axis, at in zip(self._axes, key)}
 
 
 def items_of(
     model: Any, settings: Mapping[str, Any], query: str, table: DataTable, left_out: Counter[str]
 ) -> list[FittedItem]:
     """One for each setting of the keywords that the table has columns for."""
-    asked = {
-        item.word.text for agent in agents_in(parse_query(query)) for item in (*agent.asked, *agent.given)
-    }
-    first = table.first(
-        [name for name in settable(model, **settings) if name not in {*asked, "count", table.ratings}]
-    )
+
+    @cache
+    def item(keywords: _Keywords) -> FittedItem:
+        return FittedItem(
+            load(model, **settings, **dict(keywords)), query, dict(keywords), bool(table.ratings)
+        )
+
+    def prepared(keywords: _Keywords, place: str) -> FittedItem:
+        progress.report(f"preparing item {item.cache_info().currsize + 1} of {query}")
+        try:
+            return item(keywords)
+        except RSAError as error:
+            if not keywords:
+                raise
+            raise RSAError(
+                f"{place}, with {_described(dict(keywords))}: {error.message}", error.hint
+            ) from None
+
+    first = _keyword_cells(model, settings, query, table)
+    sample = prepared(_keywords(first, first, f"the first row of {table.place}"), table.place)
+    groups = defaultdict[_Keywords, list[Record]](list)
+    for labels, tally in table.records(sample.names, [*first, *sample.fixed], left_out):
+        groups[_keywords(first, labels, tally.place)].append((labels, tally))
+    quotas.require(len(groups), quotas.FITTED_ITEMS, "settings of the keywords", "round or bin the column")
+    for keywords, records in groups.items():
+        prepared(keywords, records[0][1].place).take(records, left_out)
+    items = [each for each in map(item, groups) if each.cells]
+    if not items:
+        raise RSAError(
+            f"{table.place} has no responses to {query}", "each row is empty, 0 or for another query"
+        )
+    counts = [cell.tally.count for each in items for cell in each.cells if cell.tally.count]
+    if len(counts) > 1 and len(set(counts)) == 1 and not (table.ratings or table.find(["count"])):
+        remark(
+            f"each row of {table.place} was taken as one choice, and all are equally frequent. "
+            "Name a column of counts with --column count=HEADER, or of ratings with --ratings HEADER"
+        )
+    return items
+
+
+def _keyword_cells(model: Any, settings: Mapping[str, Any], query: str, table: DataTable) -> dict[str, str]:
+    """What the first row has for each keyword that has a column."""
+    agents = agents_in(parse_query(query))
+    taken = {"count", table.ratings, *(x.word.text for agent in agents for x in (*agent.asked, *agent.given))}
+    first = table.first([name for name in settable(model, **settings) if name not in taken])
     for name in first:
         if name in settings or hasattr(model, "consult"):
             raise RSAError(
-                f"{table.sheet.place} has a column for the keyword {name}, which is set already",
+                f"{table.place} has a column for the keyword {name}, which is set already",
                 "give the model by its name or path without that setting, or remove the column",
             )
-    made: dict[Any, FittedItem] = {}
+    return first
 
-    def item(texts: Iterable[tuple[str, str]], place: str) -> FittedItem:
-        keywords = {name: read_label(text) for name, text in texts}
-        if (key := tuple(keywords.items())) not in made:
-            progress.report(f"preparing item {len(made) + 1} of {query}")
-            try:
-                made[key] = FittedItem(
-                    load(model, **settings, **keywords), query, keywords, bool(table.ratings)
-                )
-            except RSAError as error:
-                setting = assignments(list(keywords), list(keywords.values()))
-                raise (
-                    RSAError(f"{place}, with {setting}: {error.message}", error.hint) if key else error
-                ) from None
-        return made[key]
 
-    sample = item(first.items(), table.sheet.place)
-    responses = table.responses(sample.names, [*first, *sample.fixed])
-    records = defaultdict[FittedItem, list[Any]](list)
-    left_out[EMPTY] += responses.unrated
-    for texts, found in by_item(responses, first).items():
-        records[item(texts, found[0][1].place)] += found
-    for each, found in records.items():
-        each.take(found, left_out)
-    counts = [cell.tally.count for each in records for cell in each.cells if cell.tally.count]
-    if not counts:
-        raise RSAError(
-            f"{table.sheet.place} has no responses to {query}", "each row is empty, 0 or for another query"
-        )
-    if len(counts) > 1 and len(set(counts)) == 1 and not (responses.has_counts or table.ratings):
-        remark(
-            f"each row of {table.sheet.place} was taken as one choice, and all are equally frequent. "
-            "Name a column of counts with --column count=HEADER, or of ratings with --ratings HEADER"
-        )
-    return [each for each in records if each.cells]
+def _keywords(names: Iterable[str], labels: Mapping[str, str], place: str) -> _Keywords:
+    if empty := next((name for name in names if not labels[name]), None):
+        raise RSAError(f"{place} has no {empty}", "fill it in, or remove the row")
+    return tuple((name, read_label(labels[name])) for name in names)
+
+
+def _described(labels: Mapping[str, Label]) -> str:
+    return assignments(list(labels), list(labels.values()))

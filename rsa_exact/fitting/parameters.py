@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from flint import fmpq
@@ -13,53 +12,16 @@ from flint import fmpq
 from rsa_exact.algebra.derivatives import derivative
 from rsa_exact.algebra.floats import Floats, sweep
 from rsa_exact.algebra.guards import Guard
-from rsa_exact.algebra.literals import read_text
-from rsa_exact.algebra.nodes import ONE, ZERO, Sum, is_always_positive, parameters_of, split
+from rsa_exact.algebra.nodes import ZERO, Sum, is_always_positive, parameters_of, split
 from rsa_exact.algebra.rationals import as_float
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.distributions.context import Domain
+from rsa_exact.fitting.priors import NamedPrior
 from rsa_exact.query.claim_syntax import Claim, parse_hypotheses, written
 from rsa_exact.query.ranges import Range, is_bound, narrowed
-from rsa_exact.support.errors import RSAError, unknown
+from rsa_exact.support.errors import RSAError
 
 LAPSE = "lapse"
-_FAMILIES = {  # the names of a prior's arguments, and SciPy's distribution with its own
-    "uniform": (("lower", "upper"), lambda lower, upper: ("uniform", lower, upper - lower)),
-    "normal": (("mean", "sd"), lambda mean, sd: ("norm", mean, sd)),
-    "lognormal": (("mu", "sigma"), lambda mu, sigma: ("lognorm", sigma, 0, np.exp(mu))),
-    "cauchy": (("location", "scale"), lambda location, scale: ("cauchy", location, scale)),
-    "exponential": (("rate",), lambda rate: ("expon", 0, 1 / rate)),
-    "gamma": (("shape", "scale"), lambda shape, scale: ("gamma", shape, 0, scale)),
-    "beta": (("a", "b"), lambda a, b: ("beta", a, b)),
-}
-
-
-_SUPPORTS = {"normal": Domain(None, None), "cauchy": Domain(None, None), "beta": Domain(ZERO, ONE)}
-
-
-class NamedPrior:
-    """A named distribution, such as gamma(2, 1)."""
-
-    def __init__(self, text: str) -> None:
-        from scipy import stats
-
-        match = re.fullmatch(r"\s*(\w+)\s*\((.*)\)\s*", str(text))
-        if not match:
-            raise RSAError(f"cannot read the prior {text}", "write one like normal(0, 1) or gamma(2, 1)")
-        if (family := match[1].lower()) not in _FAMILIES:
-            raise unknown("prior", match[1], _FAMILIES)
-        (names, in_scipy), texts = _FAMILIES[family], [part.strip() for part in match[2].split(",")]
-        values = [value for value in map(read_text, texts) if value is not None]
-        error = RSAError(f"{text} is not a distribution", f"write {family}({', '.join(names)}) with numbers")
-        if not len(values) == len(texts) == len(names):
-            raise error
-        with np.errstate(all="ignore"):
-            name, *arguments = in_scipy(*np.array(list(map(as_float, values))))  # type: ignore[operator]
-            self.distribution = getattr(stats, name)(*arguments)
-            if not np.isfinite(self.distribution.median()):
-                raise error
-        self.family, self.text = family, f"{family}({', '.join(map('{}={}'.format, names, texts))})"
-        self.support = Domain(*values) if family == "uniform" else _SUPPORTS.get(family, Domain(ZERO, None))
 
 
 class FreeParameter(NamedTuple):
@@ -79,28 +41,10 @@ class FreeParameter(NamedTuple):
     def describe(self) -> str:
         return Range(*self.range).describe(self.name)
 
-    def log_prior(self, values: Floats) -> Any:
-        """Before it is cut to the range."""
-        return self.prior.distribution.logpdf(values) if self.prior else 0.0
-
-    def prior_mass(self) -> float:
-        lower, upper = self.ends
-        if not self.prior:
-            return upper - lower
-        whole = self.prior.distribution  # each difference is the more accurate in one tail
-        return float(
-            whole.sf(lower) - whole.sf(upper)
-            if lower > whole.median()
-            else whole.cdf(upper) - whole.cdf(lower)
-        )
-
 
 def bounds_in(domain: str | Iterable[str]) -> list[Claim]:
-    claims = [
-        claim
-        for text in ([domain] if isinstance(domain, str) else domain)
-        for claim in parse_hypotheses(text)
-    ]
+    texts = [domain] if isinstance(domain, str) else domain
+    claims = [claim for text in texts for claim in parse_hypotheses(text)]
     for claim in claims:
         if not is_bound(claim):
             raise RSAError(f"{written(claim)} is not a range", 'a fit takes ranges such as "0 < alpha < 10"')

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from rsa_exact.fitting.estimates import Estimates
-from rsa_exact.fitting.items import EMPTY, UNASKED
+from rsa_exact.fitting.estimates import Estimates, log_bayes_factors
+from rsa_exact.fitting.hills import STARTS
 from rsa_exact.fitting.likelihood import Ratings
-from rsa_exact.fitting.maximum import STARTS
 from rsa_exact.fitting.posterior import MOST_PARAMETERS
+from rsa_exact.fitting.responses import EMPTY, UNASKED
 from rsa_exact.render.document import Document, Inline
 from rsa_exact.render.typed import typed, typed_settings
 
@@ -19,84 +19,85 @@ _WORST = 5
 
 
 def report(found: Estimates, digits: int) -> Document:
-    document = _data(found)
-    for part in (_maximum, _posterior):
-        document.extend(part(found, digits))
+    document = Document().paragraph(*_data(found))
+    for part in (_maximum(found, digits), _caveats(found), _scores(found, digits), _posterior(found, digits)):
+        document.extend(part)
     return document.extend(_cells(found))
 
 
 def comparison(models: Mapping[str, Estimates]) -> Document:
-    """Each Bayes factor is against the model with the most evidence."""
-    evidence = {name: found.posterior.log_evidence for name, found in models.items() if found.posterior}
+    factors, rows = log_bayes_factors(models), []
     header = ["model", "parameters", "log-likelihood", "AIC", "BIC", "r²"]
-    rows = []
+    header += ["log evidence", "Bayes factor"] if factors else []
     for name, found in models.items():
         row = [name, str(found.freedom), *(f"{x:.2f}" for x in (found.log_likelihood, found.aic, found.bic))]
         row.append("" if found.r_squared is None else f"{found.r_squared:.3f}")
-        if name in evidence:
-            row += [f"{evidence[name]:.6f}", _exponential(evidence[name] - max(evidence.values()))]
-        rows.append(row + [""] * (8 - len(row)) * bool(evidence))
-    return (
-        Document()
-        .heading("Comparison")
-        .table(header + ["log evidence", "Bayes factor"] * bool(evidence), rows)
-    )
+        if found.posterior:
+            row += [f"{found.posterior.log_evidence:.6f}", _exponential(factors[name])]
+        rows.append(row + [""] * (len(header) - len(row)))
+    return Document().heading("Comparison").table(header, rows)
 
 
-def _data(found: Estimates) -> Document:
+def _data(found: Estimates) -> Iterator[Inline]:
     likelihood = found.likelihood
-    kind = "ratings" if isinstance(likelihood, Ratings) else "choices"
-    queries = list(dict.fromkeys(item.query for item in likelihood.items))
-    parts = [
-        *_listed(queries),
-        f", fitted to {likelihood.size:,} {kind}",
-        " by least squares" * (kind == "ratings"),
-        ".",
-    ]
+    kind = "ratings by least squares" if isinstance(likelihood, Ratings) else "choices"
+    yield from (*_listed(likelihood.queries), f", fitted to {likelihood.size:,} {kind}.")
     if keywords := dict.fromkeys(name for item in likelihood.items for name in item.keywords):
-        parts += [" Set by the data: ", *_listed(list(keywords)), "."]
+        yield from (" Set by the data: ", *_listed(list(keywords)), ".")
     if found.fixed:
-        parts += [" Fixed: ", *typed_settings(found.fixed), "."]
+        yield from (" Fixed: ", *typed_settings(found.fixed), ".")
     for reason, words in ((EMPTY, "Empty responses"), (UNASKED, "Responses to other queries")):
-        parts += [f" {words}, left out: {found.left_out[reason]:,}."] * bool(found.left_out[reason])
-    return Document().paragraph(*parts)
+        if count := found.left_out[reason]:
+            yield f" {words}, left out: {count:,}."
 
 
 def _maximum(found: Estimates, digits: int) -> Document:
-    document, count = Document(), len(found.optima)
-    if found.names:
-        rows = [
-            [
-                typed(each.name),
-                typed(each.describe()) if any(map(math.isfinite, each.ends)) else "any",
-                *(typed(f"{optimum.values[index]:.{digits}g}") for optimum in found.optima),
-                ", ".join(_interval(*part) for part in found.intervals[each.name]),
-            ]
-            for index, each in enumerate(found.likelihood.parameters)
+    if not found.names:
+        return Document().paragraph(
+            "No parameter is free. To fit a keyword or a var, name it with --symbolic."
+        )
+    count = len(found.optima)
+    header = ["parameter", "range", "best", *["or"] * (count - 1), "95% likelihood interval"]
+    rows = [
+        [
+            typed(each.name),
+            typed(each.describe()) if any(map(math.isfinite, each.ends)) else "any",
+            *(typed(f"{optimum.values[each.name]:.{digits}g}") for optimum in found.optima),
+            ", ".join(_interval(*part) for part in found.intervals[each.name]),
         ]
-        document.table(["parameter", "range", "best", *["or"] * (count - 1), "95% likelihood interval"], rows)
-        ties = f"These {count} fit equally well. " * (count > 1)
-        proved = "It is proved that no other value in the range fits as well."
-        searched = f"This is the best of {STARTS} starts. It is not proved that nothing fits better."
-        document.paragraph(ties, proved if found.certified else searched)
-    else:
-        document.paragraph("No parameter is free. To fit a keyword or a var, name it with --symbolic.")
-    for name in found.edges:
-        ends = {each.values[at] for each in found.optima for at in each.edges if found.names[at] == name}
-        limits = _listed([f"{name} -> {end:g}" for end in sorted(ends)])
+        for each in found.likelihood.parameters
+    ]
+    ties = f"These {count} fit equally well. " if count > 1 else ""
+    proved = "It is proved that no other value in the range fits as well."
+    searched = f"This is the best of {STARTS} starts, in floats. It is not proved that nothing fits better."
+    return Document().table(header, rows).paragraph(ties, proved if found.certified else searched)
+
+
+def _caveats(found: Estimates) -> Document:
+    """Edges, and what the data do not fix. Each says whether it is proved."""
+    document, numerically = Document(), "Numerically, and without proof, the"
+    if found.edges:
+        ends = sorted({(name, each.values[name]) for each in found.optima for name in each.edges})
         document.paragraph(
-            "The fit is best at an edge, as ", *limits, ". Its interval is only a guide there."
+            "The" if found.certified else numerically,
+            " fit is best at an edge, as ",
+            *_listed([f"{name} -> {end:g}" for name, end in ends]),
+            ". An interval is only a guide there.",
         )
-    if found.unidentified:
-        document.paragraph(
-            "The data do not fix ",
-            *_listed(found.unidentified),
-            ": other values than those shown fit just as well.",
-        )
-    summary = f"Log-likelihood {found.log_likelihood:.6f}, AIC {found.aic:.2f}, BIC {found.bic:.2f}."
+    if proved := found.proved_unidentified:
+        reason = ": it is proved that other values give the same likelihood as those shown."
+        document.paragraph("The data do not fix ", *_listed(proved), reason)
+    if others := [name for name in found.unidentified if name not in proved]:
+        reason = ": other values than those shown fit as well, to 8 decimals."
+        document.paragraph(numerically, " data do not fix ", *_listed(others), reason)
+    return document
+
+
+def _scores(found: Estimates, digits: int) -> Document:
+    summary = f"Log-likelihood {found.log_likelihood:z.6f}, AIC {found.aic:.2f}, BIC {found.bic:.2f}."
     if isinstance(ratings := found.likelihood, Ratings):
         summary += f" Sum of squares {ratings.squares(found.residuals @ found.residuals / 2):.{digits}g}."
-    return document.paragraph(summary)
+    return Document().paragraph(summary)
 
 
 def _posterior(found: Estimates, digits: int) -> Document:
@@ -121,20 +122,20 @@ def _posterior(found: Estimates, digits: int) -> Document:
         for each, marginal in zip(found.likelihood.parameters, posterior.marginals.values())
     ]
     header = ["parameter", "prior", "posterior mean", "median", "95% credible interval"]
-    document = Document().table(header, rows) if rows else Document()
-    error = f", with an estimated error of {posterior.error:.0e}" * bool(rows)
-    doubt = " The integral did not settle: fix a parameter, or narrow the ranges." * (posterior.error > 1e-3)
-    return document.paragraph(f"Log evidence {posterior.log_evidence:.8f}{error}.{doubt}")
+    summary = f"Log evidence {posterior.log_evidence:.8f}"
+    if not rows:
+        return Document().paragraph(f"{summary}.")
+    summary += f", with an estimated error of {posterior.error:.0e}."
+    if posterior.error > 1e-3:
+        summary += " The integral did not settle: fix a parameter, or narrow the ranges."
+    return Document().table(header, rows).paragraph(summary)
 
 
 def _cells(found: Estimates) -> Document:
     likelihood, document = found.likelihood, Document()
     lower, upper = likelihood.margins
-    worst = [
-        at
-        for at in np.argsort(-abs(found.residuals).round(9), kind="stable")[:_WORST]
-        if abs(found.residuals[at]) > 1e-6 * likelihood.scale
-    ]
+    order = np.argsort(-abs(found.residuals).round(9), kind="stable")
+    worst = [at for at in order[:_WORST] if abs(found.residuals[at]) > 1e-6 * likelihood.scale]
     if found.r_squared is not None:
         count = found.is_informative.sum()
         document.paragraph(f"Observed against predicted, r² = {found.r_squared:.3f} over {count:,} cells.")
@@ -142,7 +143,7 @@ def _cells(found: Estimates) -> Document:
         return document.paragraph("Each prediction matches what was observed.")
     rows = [
         [
-            cell_name(found, at),
+            _cell_name(found, at),
             f"{likelihood.observed[at]:.3g}",
             "" if math.isnan(lower[at]) else _interval(lower[at], upper[at], 3),
             f"{found.predicted[at]:.3g}",
@@ -153,13 +154,11 @@ def _cells(found: Estimates) -> Document:
     return document.table(["cells that fit worst", "observed", "95% interval", "predicted", "residual"], rows)
 
 
-def cell_name(found: Estimates, index: int) -> str:
+def _cell_name(found: Estimates, index: int) -> str:
     cell = found.likelihood.cells[index]
-    is_one_of_several = len({item.query for item in found.likelihood.items}) > 1
-    labels = cell.name
-    return (
-        f"{cell.query.partition('(')[0]}: {labels}" if labels and is_one_of_several else labels or cell.query
-    )
+    if cell.name and len(found.likelihood.queries) > 1:
+        return f"{cell.query.partition('(')[0]}: {cell.name}"
+    return cell.name or cell.query
 
 
 def _interval(lower: float, upper: float, digits: int = 4) -> str:
@@ -170,10 +169,9 @@ def _interval(lower: float, upper: float, digits: int = 4) -> str:
 
 
 def _listed(texts: Sequence[str]) -> list[Inline]:
-    parts: list[Inline] = []
-    for at, text in enumerate(texts):
-        parts += [" and " if at == len(texts) - 1 else ", "] * bool(at) + [typed(text)]
-    return parts
+    *others, last = map(typed, texts)
+    parts: list[Inline] = [part for other in others for part in (", ", other)]
+    return [*parts[1:], " and ", last] if others else [last]
 
 
 def _exponential(logarithm: float) -> str:

@@ -1,21 +1,23 @@
-"""A table of trials, counts or ratings, reduced to totals for the cells of a query."""
+"""A table of trials, counts or ratings, reduced to a tally for each kind of row."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import repeat
+from typing import Any
 
 from flint import fmpq
 
 from rsa_exact.algebra.literals import read_text
 from rsa_exact.algebra.nodes import ONE, ZERO
-from rsa_exact.support import quotas
 from rsa_exact.support.errors import RSAError, shorten, unknown
 from rsa_exact.tables.columns import Columns
 from rsa_exact.tables.sheet import is_pandas, read_sheet
 from rsa_exact.tables.written import is_empty
+
+EMPTY, UNASKED = "empty", "unasked"  # why a response is left out
 
 
 @dataclass
@@ -36,17 +38,7 @@ class Tally:
         self.squares += other.squares
 
 
-class Responses(NamedTuple):
-    """As the table has them. `tallies` is by the labels in the columns that `names` lists."""
-
-    place: str
-    names: list[str]
-    tallies: dict[tuple[str, ...], Tally]
-    unrated: int  # how many rows had an empty rating
-    has_counts: bool
-
-    def records(self) -> Iterator[tuple[dict[str, str], Tally]]:
-        return ((dict(zip(self.names, labels)), tally) for labels, tally in self.tallies.items())
+Record = tuple[dict[str, str], Tally]  # the labels are by column, as they were written
 
 
 class DataTable:
@@ -54,14 +46,13 @@ class DataTable:
 
     def __init__(self, source: Any, columns: Columns, ratings: str | None) -> None:
         self.sheet, self.columns, self.ratings = read_sheet(source), columns, ratings
-        self._index = source.index if is_pandas(source) else None
+        self.place, self._index = self.sheet.place, source.index if is_pandas(source) else None
         if not self.sheet.rows:
-            raise RSAError(f"{self.sheet.place} has no rows below its header")
+            raise RSAError(f"{self.place} has no rows below its header")
 
     def find(self, names: Collection[str]) -> dict[str, int]:
         """The column of each name that has one."""
-        header = self.columns.renamed(self.sheet.header, names)
-        sheet = type(self.sheet)(self.sheet.place, header, [], [])
+        sheet = replace(self.sheet, header=self.columns.renamed(self.sheet.header, names))
         return {name: index for name in names if (index := sheet.find(name)) is not None}
 
     def first(self, names: Collection[str]) -> dict[str, str]:
@@ -69,51 +60,39 @@ class DataTable:
         _, cells = next(self.sheet.records())
         return {name: cells[index] for name, index in self.find(names).items()}
 
-    def responses(self, required: Sequence[str], optional: Sequence[str]) -> Responses:
-        rated = [self.ratings] if self.ratings else []
+    def records(
+        self, required: Sequence[str], optional: Sequence[str], left_out: Counter[str]
+    ) -> list[Record]:
+        sheet, rated = self.sheet, [self.ratings] if self.ratings else []
         found = self.find([*required, *optional, *rated, "count"])
-        for name in (name for name in [*required, *rated] if name not in found):
-            error = unknown("column", name, filter(None, self.sheet.header))
-            advice = f"; name another with --column {name}=HEADER" * (name in required)
-            raise RSAError(f"{self.sheet.place} has no column {name}", error.hint + advice)
+        if missing := next((name for name in [*required, *rated] if name not in found), None):
+            hint = unknown("column", missing, filter(None, sheet.header)).hint
+            advice = f"; name another with --column {missing}=HEADER" if missing in required else ""
+            raise RSAError(f"{self.place} has no column {missing}", hint + advice)
         names = [name for name in dict.fromkeys([*required, *optional]) if name in found]
         has_counts = "count" in found and "count" not in [*names, *rated]
-        fields = [*names, "count" if has_counts else None, self.ratings]
-        rows = list(
-            zip(*(self.sheet.column(found[f]) if f else [None] * len(self.sheet.rows) for f in fields))
-        )
-        lines = dict(zip(reversed(rows), reversed(self.sheet.lines)))
-        tallies, unrated = defaultdict[Any, Tally](Tally), 0
+        counts = sheet.column(found["count"]) if has_counts else repeat("1", len(sheet.rows))
+        ratings = sheet.column(found[self.ratings]) if self.ratings else repeat("0")
+        rows = list(zip(counts, ratings, *(sheet.column(found[name]) for name in names)))
+        first_lines, tallies = dict(zip(reversed(rows), reversed(sheet.lines))), dict[Any, Tally]()
+        left_out[EMPTY] += sheet.blanks if len(sheet.header) == 1 else 0
         for row, times in Counter(rows).items():
-            *labels, count, rating = row
-            place = self._place(lines[row])
-            if rating is not None and is_empty(rating):
-                unrated += times
-            elif weight := times * _count(count, place):
-                value = ZERO if rating is None else _number(rating, "rating", place)
-                tallies[tuple(labels)].add(Tally(place, times, weight, weight * value, weight * value**2))
-        return Responses(self.sheet.place, names, dict(tallies), unrated, has_counts)
+            place = self._place(first_lines[row])
+            if is_empty(row[1]):
+                left_out[EMPTY] += times
+            elif weight := times * _count(row[0], place):
+                value = _number(row[1], "rating", place)
+                tally = Tally(place, times, weight, weight * value, weight * value**2)
+                tallies.setdefault(row[2:], Tally()).add(tally)
+        return [(dict(zip(names, labels)), tally) for labels, tally in tallies.items()]
 
     def _place(self, line: int) -> str:
         row = f"line {line}" if self._index is None else f"row {self._index[line - 2]}"
-        return f"{self.sheet.place}, {row}"
+        return f"{self.place}, {row}"
 
 
-def by_item(
-    responses: Responses, keywords: Collection[str]
-) -> Mapping[Any, list[tuple[dict[str, str], Tally]]]:
-    """The records for each setting of the keywords."""
-    items = defaultdict(list)
-    for labels, tally in responses.records():
-        for name in (name for name in keywords if not labels[name]):
-            raise RSAError(f"{tally.place} has no {name}", "fill it in, or remove the row")
-        items[tuple((name, labels[name]) for name in keywords)].append((labels, tally))
-    quotas.require(len(items), quotas.FITTED_ITEMS, "settings of the keywords", "round or bin the column")
-    return items
-
-
-def _count(text: str | None, place: str) -> fmpq:
-    count = ONE if text is None else _number(text, "count", place)
+def _count(text: str, place: str) -> fmpq:
+    count = ONE if text == "1" else _number(text, "count", place)
     if count < 0 or count.q != 1:
         raise RSAError(
             f"{place}: the count {text} is {'negative' if count < 0 else 'not a whole number'}",

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-from rsa_exact.fitting.estimates import COLUMNS, Estimates
+from rsa_exact.fitting.estimates import COLUMNS, Estimates, log_bayes_factors
 from rsa_exact.fitting.report import comparison, report
 from rsa_exact.render.answers import as_csv, csv_label
 from rsa_exact.render.document import Document, Result
@@ -20,9 +20,10 @@ class Fit(Result):
     def __init__(self, models: Mapping[str, Estimates], digits: int = 6) -> None:
         self._models, self._digits = dict(models), digits
         self._first = first = next(iter(models.values()))
-        self.optima = [dict(zip(first.names, optimum.values)) for optimum in first.optima]
+        self.optima = [optimum.values for optimum in first.optima]
         self.best = self.optima[0]
         self.certified, self.edges, self.unidentified = first.certified, first.edges, first.unidentified
+        self.proved_unidentified = first.proved_unidentified
         self.log_likelihood, self.aic, self.bic = first.log_likelihood, first.aic, first.bic
         self.intervals, self.r_squared = first.intervals, first.r_squared
         self.posterior = first.posterior.marginals if first.posterior else None
@@ -53,22 +54,15 @@ class Fit(Result):
     def json(self) -> dict[str, Any]:
         found = {name: each.json() for name, each in self._models.items()}
         first, *others = found
-        evidence = [each["log_evidence"] for each in found.values() if each["log_evidence"] is not None]
-        for each in found.values() if others else ():
-            each["log_bayes_factor"] = (
-                None if each["log_evidence"] is None else each["log_evidence"] - max(evidence)
-            )
+        if others:
+            factors = log_bayes_factors(self._models)
+            found = {name: each | {"log_bayes_factor": factors.get(name)} for name, each in found.items()}
         return {"model": first, **found[first], "others": {name: found[name] for name in others}}
 
     def csv(self) -> str:
         """The predictions as a long table."""
         header, rows = self._table()
-        return as_csv(
-            [
-                list(map(csv_label, header)),
-                *([csv_label(x) if isinstance(x, str) else x for x in row] for row in rows),
-            ]
-        )
+        return as_csv([csv_label(x) if isinstance(x, str) else x for x in row] for row in [header, *rows])
 
     def to_pandas(self) -> Any:
         """The same as a data frame."""

@@ -37,9 +37,9 @@ class Surface:
 
     @property
     def middle(self) -> Floats:
-        """Values of about 1, or well inside a range that is narrower."""
+        """Values of 1, or well inside a range that is narrower."""
         lower, upper = self.usual
-        return np.asarray(np.clip(2.0, 0.75 * lower + 0.25 * upper, 0.25 * lower + 0.75 * upper))
+        return np.asarray(np.clip(math.asinh(4), 0.75 * lower + 0.25 * upper, 0.25 * lower + 0.75 * upper))
 
     def reach_past(self, values: Collection[float]) -> None:
         """Where the one parameter's range has no end, widen the box to hold these values with room."""
@@ -63,7 +63,7 @@ class Surface:
         return np.asarray(self.usual[0] + shares * (self.usual[1] - self.usual[0]))
 
     def heights(self, positions: Floats) -> Floats:
-        return np.asarray(self.likelihood.of_loss(self.likelihood.losses(self.point(positions))))
+        return self.likelihood.logs(self.point(positions))
 
     def spot(self, position: Floats) -> Spot:
         return Spot(position, float(self.heights(position[None])[0]))
@@ -110,14 +110,28 @@ class Surface:
         start[index] = to
         return self.climb(start, {index, *held}, tolerance)
 
-    def loose(self, position: Floats) -> Floats:
-        """An orthonormal basis of the directions in which the predictions do not change, to first order."""
-        slopes = self.slopes(position, list(range(self.size)))[1] / self.likelihood.scale
+    def walked(self, spot: Spot, index: int, to: float, held: Collection[int]) -> Spot:
+        """The same in short steps, so as to stay on a ridge."""
+        start = spot.position[index]
+        for place in np.linspace(start, to, 1 + math.ceil(2 * abs(to - start)))[1:]:
+            spot = self.moved(spot, index, place, held)
+        return spot
+
+    def rank(self, position: Floats) -> int:
+        """In how many directions the predictions change, to first order."""
+        sizes, _ = self._singular(self.slopes(position, list(range(self.size)))[1])
+        return int(np.count_nonzero(sizes))
+
+    def standard_errors(self, spot: Spot) -> Floats:
+        """Of the coordinates, roughly. They are large where the responses leave a direction open."""
+        residuals, slopes = self.slopes(spot.position, list(range(self.size)))
+        sizes, directions = self._singular(slopes[self.likelihood.counts > 0])
+        deviation = self.likelihood.deviation(float(residuals @ residuals / 2))
+        sizes = np.where(sizes > 0, sizes / deviation, 1e-6)
+        return np.asarray(np.sqrt(((directions / sizes[:, None]) ** 2).sum(0)))
+
+    def _singular(self, slopes: Floats) -> tuple[Floats, Floats]:
+        """The singular values, with 0 for what may be rounding, and their directions."""
         padded = np.vstack([slopes, np.zeros((self.size, self.size))])
         _, sizes, directions = np.linalg.svd(padded, full_matrices=False)
-        return np.asarray(directions[sizes < 1e-7 * sizes.max(initial=1)])
-
-
-def ties(height: float, best: float) -> bool:
-    """Whether it is as high, as far as floats can tell."""
-    return height >= best - 1e-8 - 1e-13 * abs(best)
+        return sizes * (sizes > 1e-7 * sizes.max(initial=self.likelihood.scale)), directions

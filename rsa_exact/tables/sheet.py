@@ -33,6 +33,7 @@ class Sheet:
     rows: list[str]
     lines: Sequence[int]  # where each row stands in the file
     overflow: int = 0  # the first line with cells that the header does not reach
+    blanks: int = 0  # the empty rows that were left out from among the others
 
     def records(self) -> Iterator[tuple[int, list[str]]]:
         return ((line, row.split(GAP)) for line, row in zip(self.lines, self.rows))
@@ -175,6 +176,7 @@ def _separator(lines: Iterable[str]) -> str:
 def _tidied(rows: Sequence[str], lines: Sequence[int], place: str) -> Sheet:
     """Without empty rows and columns, titles and comments, and with decimal points."""
     kept = [bool(row.strip(GAP)) and not (row.startswith(("#", "```")) and _width(row) == 1) for row in rows]
+    blanks = [line for line, row in zip(lines, rows) if not row]
     rows, lines = list(compress(rows, kept)), list(compress(lines, kept))
     start = next(
         (at for at, row in enumerate(rows) if not _is_caption(row, rows[at + 1 : at + _GLANCE])), None
@@ -184,6 +186,7 @@ def _tidied(rows: Sequence[str], lines: Sequence[int], place: str) -> Sheet:
             f"{place} has no table", "it needs a header and rows, with commas or tabs between cells"
         )
     top, *rows = _with_points(rows[start:], lines[start:], place)
+    among = sum(lines[start] < line < lines[-1] for line in blanks)
     header, lines, widths = top.split(GAP), lines[start + 1 :], {row.count(GAP) + 1 for row in rows}
     if header[0] and widths == {len(header) + 1} and any(not row.endswith(GAP) for row in rows):
         header.insert(0, "")  # R's write.table leaves the corner out
@@ -191,7 +194,7 @@ def _tidied(rows: Sequence[str], lines: Sequence[int], place: str) -> Sheet:
     if widths != {len(header)}:
         overflow = next((line for line, row in zip(lines, rows) if _width(row) > len(header)), 0)
         rows = [row + GAP * (width - 1 - row.count(GAP)) for row in rows]
-    sheet = Sheet(place, header + [""] * (width - len(header)), rows, lines, overflow)
+    sheet = Sheet(place, header + [""] * (width - len(header)), rows, lines, overflow, among)
     untitled = [index for index, title in enumerate(sheet.header) if not title]
     empty = set(untitled) - set(compress(untitled, map(any, sheet.columns(untitled))))
     return sheet.with_columns([index for index in range(width) if index not in empty])

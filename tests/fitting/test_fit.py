@@ -340,3 +340,65 @@ def test_a_short_ridge_is_no_edge():
     assert (found.edges, found.unidentified) == ([], ["j", "k"])
     assert found.best["j"] + found.best["k"] == approx(math.log(5001 / 5000), rel=1e-5)
     assert lengths(50, 50, symbol("j") + symbol("k"), alpha=1).edges == ["j", "k"]
+
+
+def said(*counts, **options):
+    """Of blue and square, blue and circle, and green and square, for the three referents."""
+    referents = np.repeat(["blue-square", "blue-circle", "green-square"], 2)
+    words = ["blue", "square", "blue", "circle", "green", "square"]
+    data = pd.DataFrame({"referent": referents, "utterance": words, "count": counts})
+    return fit(GAME / "model.py", BOTH[2], data, **options)
+
+
+def test_a_ridge_is_proved_inside_the_ranges_and_at_a_finite_edge():
+    for counts, proved in (((70, 30), ["alpha", "k"]), ((50, 50), ["k"])):
+        found = lengths(*counts)
+        assert found.proved_unidentified == found.unidentified == proved and found.best["k"] == approx(1)
+        assert "it is proved that other values give the same likelihood" in " ".join(str(found).split())
+
+
+def test_a_ridge_is_proved_where_the_responses_outnumber_the_parameters():
+    costs = {"long": symbol("j") + symbol("k"), "longer": 2 * symbol("j") + 2 * symbol("k")}
+    model = Model({"state": [0]}, ["short", *costs], lambda: True, cost=costs, alpha=1)
+    data = pd.DataFrame({"utterance": ["short", *costs], "count": [60, 25, 15]})
+    assert fit(model, "S1(utterance | state=0)", data).proved_unidentified == ["j", "k"]
+
+
+def test_what_only_floats_find_flat_is_not_proved_and_still_counts_as_a_parameter():
+    costs = {"long": symbol("j") + symbol("k"), "longer": 2 * symbol("j") + 2.000000001 * symbol("k")}
+    model = Model({"state": [0]}, ["short", *costs], lambda: True, cost=costs, alpha=1)
+    data = pd.DataFrame({"utterance": ["short", *costs], "count": [40, 20, 10]})
+    found = fit(model, "S1(utterance | state=0)", data)
+    assert not found.proved_unidentified and found.json()["degrees_of_freedom"] == 2
+    assert "Numerically, and without proof" in str(found)
+
+
+def test_an_edge_says_whether_it_is_proved():
+    assert "Numerically, and without proof, the fit is best at an edge" in str(lengths(30, 0))
+    assert "Numerically" not in str(fit(*HEARER, blue(60, 0)))
+
+
+def test_a_limit_takes_along_the_parameters_that_make_up_for_it():
+    only_costs = said(2, 8, 8, 2, 1, 9)
+    assert only_costs.best == {"alpha": 0, "c": math.inf} and only_costs.edges == ["alpha", "c"]
+    assert only_costs.log_likelihood == approx(11 * math.log(11 / 30) + 19 * math.log(19 / 30))
+    maximiser = said(3, 7, 0, 9, 9, 0)
+    assert maximiser.best == {"alpha": math.inf, "c": 0} and maximiser.edges == ["alpha"]
+
+
+def test_an_arbitrary_value_is_no_second_optimum():
+    found = lengths(30, 0, symbol("j") + symbol("k"), alpha=1)
+    assert found.optima == [{"j": math.inf, "k": approx(1)}]
+    assert fit(*HEARER, blue(30, 0), lapse=True).best == {"alpha": math.inf, "lapse": 0}
+
+
+def test_a_parameter_of_outcomes_that_nobody_chose_is_unidentified():
+    prior = {"a": symbol("w"), "b": 1, "c": symbol("p"), "d": 1 - symbol("p")}
+    model = Model({"state": prior}, ["u"], lambda: True, domains={"p": (0, 1)})
+    found = fit(model, "L0(state | u)", pd.DataFrame({"state": ["a", "b"], "count": [30, 20]}))
+    assert found.proved_unidentified == ["p"] and found.best["w"] == approx(3)
+
+
+def test_the_empty_lines_of_a_single_column_are_counted(tmp_path):
+    (tmp_path / "d.csv").write_text('scope\ninverse\n\nsurface\n""\nNA\ninverse\n\n')
+    assert fit(*SCOPE, tmp_path / "d.csv").json()["left_out"]["empty"] == 3
