@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache, cached_property
 
 from rsa_exact.algebra.nodes import Number
@@ -64,10 +65,14 @@ class Equations:
             return None
         return Numerics(system, self.workspace)
 
-    def deferred_cells(self, query: str, derive: Callable[[], Cells]) -> Cells | None:
+    def reads(self, depth: int) -> bool:
+        """Whether the parts of each level up to this listener have been read into equations."""
+        with suppress(NoEquationsError, RSAError):
+            return bool(self.agents.listener(depth))
+        return False
+
+    def deferred_cells(self, numerics: Numerics, derive: Callable[[], Cells]) -> Cells:
         """The answer, which calls `derive` only if an exact number is read."""
-        if not (numerics := self.numerics(self.of_query(query))):
-            return None
         system = numerics.system
         keys = Deferred(system.size, system.keys)
 
@@ -79,11 +84,7 @@ class Equations:
         numbers = Numbers(system.size, exactly, lambda: numerics)
         return Cells(system.title, system.given, system.variables, keys, numbers, system.context)
 
-    def deferred_distribution(
-        self, subject: Subject, setting: Setting, derive: Callable[[], Distribution]
-    ) -> Distribution | None:
-        if not (numerics := self.numerics(self.of_agent(subject, setting))):
-            return None
+    def deferred_distribution(self, numerics: Numerics, derive: Callable[[], Distribution]) -> Distribution:
         system, derive = numerics.system, cache(derive)
         columns = {axis.name: system.places([axis]).tolist() for axis in system.axes}
         space = Space(self.engine.priors.values, columns, system.size)

@@ -28,6 +28,7 @@ from rsa_exact.support.errors import RSAError, shorten, unknown
 
 if TYPE_CHECKING:
     from rsa_exact.equations.answers import Equations
+    from rsa_exact.equations.numerics import Numerics
     from rsa_exact.render.document import Document
 
 _MANY_CELLS = 5_000  # over all levels, from which exact numbers are derived only when they are read
@@ -87,7 +88,7 @@ class Model(Definition):
         earlier = dict(zip(self.settings, substitute(self.settings.values(), values)))
         computed = {name: found for name in values if (found := computed_in(parameters[name]))}
         result = dataclasses.replace(self, settings=earlier | values, computed={**self.computed, **computed})
-        if unmet := [name for name in parameters if name not in self._met()]:
+        if unmet := [name for name in parameters if name not in self.context.parameters]:
             # With the values set, a model is quicker to derive, and a maximising speaker can choose.
             result.subs()._require(unmet)
         return result
@@ -107,9 +108,11 @@ class Model(Definition):
 
     @property
     def parameters(self) -> list[str]:
-        """The names of the free parameters. Finding them all derives the model."""
+        """The names of the free parameters. Finding them all calls each of its functions."""
         self._explore()
-        return sorted(self._met() - self.all_settings.keys(), key=lambda name: (name != "alpha", name))
+        return sorted(
+            self.context.parameters - self.all_settings.keys(), key=lambda name: (name != "alpha", name)
+        )
 
     @property
     def fixed(self) -> dict[str, str]:
@@ -134,18 +137,17 @@ class Model(Definition):
     def deferred(self, text: str) -> Cells:
         """For the package's own use: a query's cells, whose floats and decimals need no exact numbers."""
         with self._lock:
-            if not self._has_shortcut():
-                return answer(self, text)
             subjects = [Subject.named(self.recursion, agent.name) for agent in agents_in(parse_query(text))]
-            if any(map(self._is_large, subjects)) and (
-                found := self.equations.deferred_cells(text, partial(answer, self, text))
-            ):
-                return found
-            found = answer(self, text)
-        numbers = Numbers.at_hand(
-            found.numbers, lambda: self.equations.numerics(self.equations.of_query(text))
-        )
-        return found._replace(numbers=numbers)
+            if not all(map(_has_shortcut, subjects)):
+                return answer(self, text)
+
+            def numerics() -> Numerics | None:
+                return self.equations.numerics(self.equations.of_query(text))
+
+            if any(map(_is_large, subjects)) and (found := numerics()):
+                return self.equations.deferred_cells(found, partial(answer, self, text))
+            cells = answer(self, text)
+            return cells._replace(numbers=Numbers.at_hand(cells.numbers, numerics))
 
     @cached_property
     def equations(self) -> Equations:
@@ -162,29 +164,32 @@ class Model(Definition):
         shown = {name: ", ".join(map(quoted, labels[:40])) for name, labels in self._values().items()}
         return "Model with" + "".join(f"\n  {name}: {shorten(text, 90)}" for name, text in shown.items())
 
-    def _met(self) -> set[str]:
-        """The parameters that are known without deriving anything."""
-        return set(self.context.parameters)
-
     def _explore(self, until: Collection[str] = ()) -> None:
-        """Derive each level that has parts of its own, or as much as it takes to meet these parameters."""
+        """Read each level that has parts of its own, or as much as it takes to meet these parameters."""
         with self._lock:
-            for depth in range(1, self.agents_by_level.deepest + 1):
+            met, deepest = self.context.parameters, Subject(self.recursion, "L", self.agents_by_level.deepest)
+            if _has_shortcut(deepest) and _is_large(deepest):
+                copy = dataclasses.replace(self)  # so that no verdict has to answer for the equations' guards
+                if copy.equations.reads(deepest.depth):
+                    met.update(copy.context.parameters)
+                    return
+            for depth in range(1, deepest.depth + 1):
                 for heard, given in self.recursion.hearings(depth):
-                    if until and self._met() >= set(until):
+                    if until and met.issuperset(until):
                         return
                     self.recursion.listener(depth, heard, given)
 
     def _require(self, names: Collection[str]) -> None:
+        met = self.context.parameters
         try:
-            if not self._met() >= set(names):
+            if not met.issuperset(names):
                 self._explore(until=names)
         except RSAError:  # it is for the query that runs into it to report
-            if not self._met() >= set(names):
+            if not met.issuperset(names):
                 raise
         for name in names:
-            if name not in self._met():
-                raise unknown("parameter", name, sorted({*self._met(), *self.settings} - {name}))
+            if name not in met:
+                raise unknown("parameter", name, sorted({*met, *self.settings} - {name}))
 
     def _values(self) -> dict[str, Values]:
         with self._lock:
@@ -218,28 +223,28 @@ class Model(Definition):
                     distribution = subject.distribution(setting, Givens.fixing(setting))
                     return distribution if current_scope.get() else distribution.detached()
 
-            if not model._has_shortcut():
+            def numerics() -> Numerics | None:
+                return model.equations.numerics(model.equations.of_agent(subject, setting))
+
+            if not _has_shortcut(subject):
                 return derive()
-            if model._is_large(subject) and (
-                found := model.equations.deferred_distribution(subject, setting, derive)
-            ):
-                return found
-            found = derive()
-        weights = Numbers.at_hand(
-            found.weights, lambda: model.equations.numerics(model.equations.of_agent(subject, setting))
-        )
-        return found.from_weights(found.space, weights, found.total, found.context, found.title)
+            if _is_large(subject) and (found := numerics()):
+                return model.equations.deferred_distribution(found, derive)
+            exact = derive()
+            weights = Numbers.at_hand(exact.weights, numerics)
+            return exact.from_weights(exact.space, weights, exact.total, exact.context, exact.title)
 
-    def _has_shortcut(self) -> bool:
-        """Whether the equations may stand in for exact numbers, which the model's own functions need."""
-        return not current_scope.get() and not any(
-            callable(agent) for *_, agent in self.agents_by_level.entries
-        )
 
-    def _is_large(self, subject: Subject) -> bool:
-        """Whether deriving the agent exactly takes longer than writing its equations."""
-        cells = self.priors.joint.size * len(self.priors.values["utterance"])
-        return subject.kind != "prior" and (cells + _CELLS_A_LEVEL) * max(subject.depth, 1) >= _MANY_CELLS
+def _has_shortcut(subject: Subject) -> bool:
+    """Whether the equations may stand in for exact numbers, which the model's own functions need."""
+    return not current_scope.get() and subject.has_equations
+
+
+def _is_large(subject: Subject) -> bool:
+    """Whether deriving the agent exactly takes longer than writing its equations."""
+    priors = subject.recursion.priors
+    cells = priors.joint.size * len(priors.values["utterance"])
+    return subject.kind != "prior" and (cells + _CELLS_A_LEVEL) * max(subject.depth, 1) >= _MANY_CELLS
 
 
 def _spelled(value: Any) -> str:

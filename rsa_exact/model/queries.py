@@ -75,6 +75,14 @@ class Subject(NamedTuple):
         level = recursion.listener_level(self.depth)
         return priors.variables if self.kind == "prior" or level.custom else priors.world + level.inferred
 
+    @property
+    def has_equations(self) -> bool:
+        """Whether no agent that it rests on maximises or is a user's function: only the engine has those."""
+        depths = range(self.alike + 1)
+        speakers = map(self.recursion.speaker_level, depths[1:])
+        listeners = map(self.recursion.listener_level, depths[:-1] if self.kind == "S" else depths)
+        return not any(s.custom or s.alpha is None for s in speakers) and not any(x.custom for x in listeners)
+
     def require(self, given: Sequence[str]) -> None:
         if missing := [name for name in self.needs if name not in given]:
             example = ", ".join(f"{name}={quoted(self.recursion.priors.values[name][0])}" for name in missing)

@@ -1,5 +1,6 @@
 """A large model gives floats and decimals without its exact numbers, and the same ones."""
 
+import math
 import pickle
 import random
 from pathlib import Path
@@ -49,6 +50,20 @@ def test_floats_and_decimals_need_no_exact_numbers(no_engine):
     np.testing.assert_allclose(model.listener(2, "dear").sweep(alpha=[1, 2.5])[1], floats, rtol=TOLERANCE)
     table = np.array(model.subs(alpha=2.5).query("L2(price | utterance)"))
     assert table.shape == (2, 60) and np.allclose(table[0], floats, rtol=TOLERANCE)
+
+
+def test_parameters_are_found_without_exact_numbers(no_engine):
+    no_engine()
+    model = thresholds(cost=lambda utterance: symbol("c") * len(utterance))
+    assert model.subs(c=1).parameters == ["alpha"] and model.parameters == ["alpha", "c"]
+    with pytest.raises(RSAError, match="unknown parameter d"):
+        model.subs(d=1)
+
+
+def test_one_row_of_a_maximising_speaker_needs_no_other():
+    asked = set()
+    model = thresholds(alpha=math.inf, cost=lambda price: asked.add(price) or 0)
+    assert model.S1(price=7, theta=3)["dear"] == 1 and asked == {7}
 
 
 def test_exact_numbers_come_when_they_are_read_and_pickle():
