@@ -49,12 +49,11 @@ def check(
 ) -> Check:
     """`certificate` is `Proof.certificate`, or the path of a file. The rest is as for `prove`."""
     deadline, source = Deadline(timeout), load(model, **settings)
-    domain = [domain] if isinstance(domain, str) else list(domain)
     content, statement = parsed(certificate), Statement(source, claim, domain)
     if content["version"] < VERSION:
         from rsa_exact.commands.migration import upgraded
 
-        content = upgraded(content, Statement(source, claim, domain), deadline)
+        content = upgraded(content, Statement(source, claim, statement.domain), deadline)
     try:
         confirm(statement, content, deadline)
     except UnprovenError as error:
@@ -62,9 +61,8 @@ def check(
     if rounding := rounding_doubt(statement):
         return _result("invalid", rounding, statement)
     ranges = " and ".join(statement.describe_ranges())
-    return _result(
-        "valid", f"the certificate proves {statement.text}" + f" for {ranges}" * bool(ranges), statement
-    )
+    reason = f"the certificate proves {statement.text}" + f" for {ranges}" * bool(ranges)
+    return _result("valid", reason, statement)
 
 
 def _result(verdict: str, reason: str, statement: Statement) -> Check:

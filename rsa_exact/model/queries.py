@@ -46,6 +46,8 @@ class Subject(NamedTuple):
             agents = ["L0", "S1", "L1", "S2", "L2", "prior"]
             if re.fullmatch(r"[a-zA-Z][0-9]*", name):
                 raise unknown("agent", name, agents)
+            if name in SUMMARIES:
+                raise RSAError(f"{name} is a function of distributions", "give it one, as in L1(state | u)")
             raise unknown("function", name, [*FUNCTIONS, *SUMMARIES, *agents])
         return cls(recursion, name[0], int(name[1:20]))
 

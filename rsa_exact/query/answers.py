@@ -31,6 +31,7 @@ from rsa_exact.query.syntax import (
 from rsa_exact.support.errors import RSAError, shorten, unknown
 
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_CONSTANTS = {"E": arithmetic.exp(ONE), "pi": PI}
 
 
 class Consultation(NamedTuple):
@@ -117,17 +118,12 @@ def allowed_by(conditions: Iterable[Item], values_of: Callable[[str], Values]) -
 def _evaluate(source: Source, expression: Expression, guards: Context) -> Cells:
     if isinstance(expression, Agent):
         return _ask(source, expression, expected=False)
-    if not isinstance(expression, Operation):
-        constants = {"E": arithmetic.exp(ONE), "pi": PI}
-        if isinstance(expression, str):
-            number = constants.get(expression) or source.parameter(expression)
-        else:
-            number = expression
-        return Cells("", (), (), [()], [number], guards)
+    if isinstance(expression, str):
+        return Cells("", (), (), [()], [_CONSTANTS.get(expression) or source.parameter(expression)], guards)
+    if isinstance(expression, fmpq):
+        return Cells("", (), (), [()], [expression], guards)
     if expression.name == "E":
-        (agent,) = expression.operands
-        assert isinstance(agent, Agent)
-        return _ask(source, agent, expected=True)
+        return _ask(source, agents_in(expression)[0], expected=True)
     if expression.name in SUMMARIES:
         return _information(source, expression, guards)
     operands = [_evaluate(source, operand, guards) for operand in expression.operands]
@@ -168,11 +164,10 @@ def _information(source: Source, operation: Operation, guards: Context) -> Cells
                 f"{operation.text} is infinite", f"only the first allows {assignments(cells.names, key)}"
             )
         if p:
-            ratio = arithmetic.div(p, q) if others else p
-            terms.append(arithmetic.mul(p, _operate(operation._replace(name="log"), [ratio], guards)))
-    totals = [
-        arithmetic.scale(ONE if others else MINUS_ONE, arithmetic.add(terms)) for _, terms in rows.values()
-    ]
+            logarithm = _operate(operation._replace(name="log"), [arithmetic.div(p, q)], guards)
+            terms.append(arithmetic.mul(p, logarithm))
+    side = ONE if others else MINUS_ONE
+    totals = [arithmetic.scale(side, arithmetic.add(terms)) for _, terms in rows.values()]
     return Cells(operation.text, cells.given, (), [row for row, _ in rows.values()], totals, guards)
 
 
@@ -186,11 +181,8 @@ def _operate(operation: Operation, operands: Sequence[Number], guards: Context) 
     is_whole = isinstance(exponent, fmpq) and exponent.q == 1
     if isinstance(exponent, fmpq) and is_whole and exponent >= 0:
         return arithmetic.power(first, exponent)
-    what = (
-        f"the denominator {text}"
-        if name == "/"
-        else f"the {'base' if name == '**' else 'argument'} of {text}"
-    )
+    role = {"/": "denominator", "**": "base of"}.get(name, "argument of")
+    what = f"the {role} {text}"
     if not is_constant(first):
         guards.guard(first, what, positive=not is_whole)
     elif (found := sign(first)) == 0:

@@ -9,7 +9,7 @@ comparison = sum RELATION sum {RELATION sum} | TREND "(" sum "," NAME ")" | "(" 
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import NamedTuple, TypeAlias
 
 from rsa_exact.query.syntax import (
@@ -18,6 +18,7 @@ from rsa_exact.query.syntax import (
     RELATION,
     Agent,
     Expression,
+    Operation,
     Parser,
     Word,
     agents_in,
@@ -26,6 +27,7 @@ from rsa_exact.query.syntax import (
 from rsa_exact.support.errors import LimitError, RSAError
 
 TRENDS = ("increasing", "decreasing")
+CONNECTIVES = ("and", "or", "implies", "iff")
 
 
 class Comparison(NamedTuple):
@@ -62,16 +64,10 @@ def parse_claim(text: str) -> Claim:
 
 def parse_hypotheses(text: str) -> list[Claim]:
     """The parts of a text such as "0 < p < 1, c1 <= c2", all of which are to hold."""
-
-    def parts(claim: Claim) -> list[Claim]:
-        if isinstance(claim, Connective) and claim.name == "and":
-            return [part for operand in claim.operands for part in parts(operand)]
-        return [claim]
-
     parser = _ClaimParser(text, "hypothesis")
     claim = parser.joined("and", parser.claim, ",")
     parser.finish()
-    return parts(claim)
+    return parts_of(claim, ["and"])
 
 
 def written(claim: Claim) -> str:
@@ -91,29 +87,36 @@ def written_as_part(claim: Claim) -> str:
     return f"({written(claim)})" if isinstance(claim, Connective) else written(claim)
 
 
-def comparisons_in(claim: Claim) -> list[Comparison]:
-    if isinstance(claim, Connective):
-        return [found for operand in claim.operands for found in comparisons_in(operand)]
-    return [claim] if isinstance(claim, Comparison) else []
+def parts_of(claim: Claim, connectives: Collection[str] = CONNECTIVES) -> list[Claim]:
+    """What is left when it is taken apart at these connectives."""
+    if isinstance(claim, Connective) and claim.name in connectives:
+        return [part for operand in claim.operands for part in parts_of(operand, connectives)]
+    return [claim]
 
 
 def agents_asked(claim: Claim) -> list[Agent]:
-    if isinstance(claim, Connective):
-        return [agent for operand in claim.operands for agent in agents_asked(operand)]
-    if isinstance(claim, Likeliest):
-        return [part for part in claim if isinstance(part, Agent)]
-    return [*agents_in(claim.left), *agents_in(claim.right)]
+    """A comparison's sides and an argmax's agents are among its fields."""
+    fields = (field for part in parts_of(claim) for field in part if isinstance(field, Agent | Operation))
+    return [agent for field in fields for agent in agents_in(field)]
 
 
 class _ClaimParser(Parser):
+    hint = (
+        'a claim looks like "L1(state=1 | some) > 1/2" or "increasing(A, alpha)"; '
+        "claims are joined by and, or, implies and iff"
+    )
+
     def claim(self) -> Claim:
-        first = self.joined("or", lambda: self.joined("and", self.comparison))
+        first = self.either()
         if not (name := self.take(r"(?:implies|iff)\b")):
             return first
-        second = self.joined("or", lambda: self.joined("and", self.comparison))
+        second = self.either()
         if self.sees(r"(?:implies|iff)\b"):
             raise self.error("the end", "a second implies or iff needs brackets")
         return Connective(name, (first, second))
+
+    def either(self) -> Claim:
+        return self.joined("or", lambda: self.joined("and", self.comparison))
 
     def joined(self, name: str, operand: Callable[[], Claim], separator: str = "") -> Claim:
         operands = [operand()]
@@ -163,7 +166,7 @@ class _ClaimParser(Parser):
             chain.append(Comparison(relation, left, right, left_text, right_text))
             left, left_text = right, right_text
         if not chain:
-            raise self.error("<, <=, >, >= or ==", 'a claim looks like "A > B" or "increasing(A, alpha)"')
+            raise self.error("<, <=, >, >= or ==")
         return chain[0] if len(chain) == 1 else Connective("and", tuple(chain))
 
     def side(self) -> tuple[Expression, str]:

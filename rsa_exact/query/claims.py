@@ -12,7 +12,7 @@ from rsa_exact.algebra.guards import Guard, singularities
 from rsa_exact.algebra.nodes import MINUS_ONE, ONE, ZERO, Number
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.distributions.cells import Cells
-from rsa_exact.distributions.labels import Label, Values, assignments, label_key, quoted
+from rsa_exact.distributions.labels import Label, Values, assignments, label_key
 from rsa_exact.query.answers import Source, aligned, allowed_by, distributions_of, evaluate
 from rsa_exact.query.claim_syntax import TRENDS, Claim, Comparison, Connective, Likeliest, agents_asked
 from rsa_exact.query.conditions import (
@@ -116,21 +116,20 @@ class Interpretation:
         return limit
 
     def _likeliest(self, claim: Likeliest) -> Iterator[Condition]:
-        cells = self._distribution(claim.agent)
-        if isinstance(claim.condition, Agent):
-            other = self._distribution(claim.condition)
+        agent, condition = claim
+        cells = self._distribution(agent)
+        if isinstance(condition, Agent):
+            other = self._distribution(condition)
             places = {label_key(key): place for place, key in enumerate(other.keys)}
             _require_few(len(cells.keys) * len(other.keys))
-            for place, key in enumerate(cells.keys):
-                if label_key(key) in places:
-                    yield all_of([_beats_all(cells, place), _beats_all(other, places[label_key(key)])])
+            for place, key in enumerate(map(label_key, cells.keys)):
+                if key in places:
+                    yield all_of([_beats_all(agent, cells, place), _beats_all(condition, other, places[key])])
             return
-        (name,), labels = cells.names, [label for (label,) in cells.keys]
-        allowed = allowed_by([Item(Word(name, False), *claim.condition)], lambda _: Values(name, labels))[
-            name
-        ]
-        _require_few(len(allowed) * len(labels))
-        yield from (_beats_all(cells, place) for place in sorted(allowed))
+        values = Values(cells.names[0], [label for (label,) in cells.keys])
+        (allowed,) = allowed_by([Item(Word(values.variable, False), *condition)], lambda _: values).values()
+        _require_few(len(allowed) * len(values))
+        yield from (_beats_all(agent, cells, place) for place in sorted(allowed))
 
     def _distribution(self, agent: Agent) -> Cells:
         cells = one_distribution(self.source, agent)
@@ -154,9 +153,11 @@ def one_distribution(source: Source, agent: Agent) -> Cells:
     return cells
 
 
-def _beats_all(cells: Cells, place: int) -> Condition:
+def _beats_all(agent: Agent, cells: Cells, place: int) -> Condition:
+    _, bar, given = agent.text[:-1].partition("|")
+
     def label(key: tuple[Label, ...]) -> str:
-        return f"P({cells.names[0]}={quoted(key[0])})"
+        return f"{agent.name}({assignments(cells.names, key)}{f' |{given}' if bar else ''})"
 
     best, first = cells.numbers[place], label(cells.keys[place])
     return all_of(

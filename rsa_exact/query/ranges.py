@@ -79,11 +79,8 @@ def _range(name: str, domain: Domain, bounds: list[tuple[str, fmpq | None]]) -> 
         return max(ends, key=lambda end: (end[0] * direction, not end[1]), default=(edge, False))
 
     (lower, has_lower), (upper, has_upper) = tightest(domain.lower, ">", 1), tightest(domain.upper, "<", -1)
-    if (
-        lower is not None
-        and upper is not None
-        and not (lower < upper or (lower == upper and has_lower and has_upper))
-    ):
+    is_point = lower == upper and has_lower and has_upper
+    if lower is not None and upper is not None and lower >= upper and not is_point:
         raise RSAError(f"no value of {name} is in that range", f"{name} ranges over {domain}; narrow that")
     return Range(lower, upper, has_lower, has_upper)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -14,15 +15,17 @@ from rsa_exact.distributions.context import Context, Domain
 from rsa_exact.query.answers import Source
 from rsa_exact.query.claim_syntax import (
     TRENDS,
+    Comparison,
     agents_asked,
-    comparisons_in,
     parse_claim,
     parse_hypotheses,
+    parts_of,
     written_as_part,
 )
 from rsa_exact.query.claims import Interpretation
 from rsa_exact.query.conditions import Condition, Inequality, Signs, all_of, any_of, inequalities, negated
 from rsa_exact.query.ranges import Range, is_bound, narrowed
+from rsa_exact.support import quotas
 from rsa_exact.support.errors import ImpossibleError, RSAError
 
 
@@ -93,8 +96,8 @@ class Statement:
         self.hypotheses = sorted(itertools.filterfalse(is_bound, given), key=lambda h: bool(agents_asked(h)))
         self.is_narrowed = bool(self.ranges)
         self.points = {name: found.ends[0] for name, found in self.ranges.items() if found.inside is None}
-        compared = [found for part in (self.claim, *self.hypotheses) for found in comparisons_in(part)]
-        trends = [found.right_text for found in compared if found.relation in TRENDS]
+        parts = [part for whole in (self.claim, *self.hypotheses) for part in parts_of(whole)]
+        trends = [c.right_text for c in parts if isinstance(c, Comparison) and c.relation in TRENDS]
         for name in [*self.ranges, *trends]:
             require_free(source, name)
         for name in self.points.keys() & trends:
@@ -105,24 +108,23 @@ class Statement:
 
     def describe_ranges(self) -> list[str]:
         """And after them, the hypotheses."""
-        return [
-            *(found.describe(name) for name, found in self.ranges.items()),
-            *map(written_as_part, self.hypotheses),
-        ]
+        ranges = [found.describe(name) for name, found in self.ranges.items()]
+        return ranges + [written_as_part(hypothesis) for hypothesis in self.hypotheses]
 
     def cases(self) -> Iterator[Case]:
         """The inside of the ranges, then each combination of the ends that belong to them."""
+        ends = {name: [None, *found.ends] for name, found in self.ranges.items() if name not in self.points}
+        count = math.prod(map(len, ends.values()))
+        quotas.require(count, quotas.CLAIM_CASES, "combinations of the ranges' ends", "write < for some <=")
         yield self.main
-        names = [name for name in self.ranges if name not in self.points]
-        for ends in itertools.product(*([None, *self.ranges[name].ends] for name in names)):
-            if at := {name: end for name, end in zip(names, ends) if end is not None}:
+        for values in itertools.product(*ends.values()):
+            if at := {name: end for name, end in zip(ends, values) if end is not None}:
                 try:
                     yield self.case_at(self.points | at)
                 except ImpossibleError as error:
                     place = ", ".join(f"{name} = {end}" for name, end in at.items())
-                    raise RSAError(
-                        f"at {place}, {error.message}", "leave that end out of the range"
-                    ) from None
+                    hint = "leave that end out of the range"
+                    raise RSAError(f"at {place}, {error.message}", hint) from None
 
     def case_at(self, at: Mapping[str, fmpq]) -> Case:
         interpret = Interpretation(self.source, self.ranges, at)

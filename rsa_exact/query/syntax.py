@@ -4,7 +4,7 @@ sum        = product {("+" | "-") product}
 product    = unary {("*" | "/") unary}
 unary      = ("-" | "+") unary | atom ["**" unary]
 atom       = NUMBER | NAME | "(" sum ")" | FUNCTION "(" sum ")" | "E[" agent "]" | agent
-           | SUMMARY "(" agent {"," agent} ")"
+           | SUMMARY "(" agent {("," | "||") agent} ")"
 agent      = NAME "(" items ["|" items] ")"
 item       = word [RELATION word | "in" set]
 set        = "{" word {"," word} "}"
@@ -34,7 +34,6 @@ AS_ON_PAPER |= {"\N{MINUS SIGN}": "-", "·": "*", "\N{MULTIPLICATION SIGN}": "*"
 _SIGN, _TIMES = r"[-+\N{MINUS SIGN}]", r"\*(?!\*)|[/·\N{MULTIPLICATION SIGN}]"
 _MEMBER = r"[^\s,{}]+"
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
-_EXAMPLE = 'a query looks like "L1(state | some)" or "L1(state=1 | some)"'
 
 
 class Word(NamedTuple):
@@ -94,17 +93,16 @@ def agents_in(tree: Expression) -> list[Agent]:
 
 
 def likeliest_of(expression: Expression) -> Agent | None:
-    return (
-        agents_in(expression)[0]
-        if isinstance(expression, Operation) and expression.name == "argmax"
-        else None
-    )
+    is_argmax = isinstance(expression, Operation) and expression.name == "argmax"
+    return agents_in(expression)[0] if is_argmax else None
 
 
 class Parser:
+    hint = 'a query looks like "L1(state | some)" or "L1(state=1 | some)"'
+
     def __init__(self, text: str, kind: str) -> None:
         if not isinstance(text, str):
-            raise RSAError(f"a {kind} is a string, not {type(text).__name__}", _EXAMPLE)
+            raise RSAError(f"a {kind} is a string, not {type(text).__name__}", self.hint)
         quotas.require(len(text), quotas.QUERY_CHARACTERS, f"characters in a {kind}", "shorten it")
         self.text, self.kind = text, kind
         self.at = self.depth = 0
@@ -133,22 +131,20 @@ class Parser:
         if self.text[self.at :].strip():
             raise self.error("the end")
 
-    def error(self, wanted: str, hint: str = _EXAMPLE) -> RSAError:
+    def error(self, wanted: str, hint: str = "") -> RSAError:
         self.take("")
         start, self.failed_at = max(0, self.at - 60), self.at
-        shown = re.sub(r"\s", " ", self.text[start : self.at + 20])
-        return RSAError(
-            f"cannot read the {self.kind}: expected {wanted}\n  {shown}\n  {' ' * (self.at - start)}^", hint
-        )
+        shown, caret = re.sub(r"\s", " ", self.text[start : self.at + 20]), " " * (self.at - start) + "^"
+        message = f"cannot read the {self.kind}: expected {wanted}\n  {shown}\n  {caret}"
+        return RSAError(message, hint or self.hint)
 
     def since(self, start: int) -> str:
         return self.text[start : self.at].strip()
 
     @contextmanager
     def nested(self) -> Iterator[None]:
-        quotas.require(
-            self.depth + 1, quotas.QUERY_NESTING, f"nesting in a {self.kind}", "use fewer brackets"
-        )
+        what = f"nesting in a {self.kind}"
+        quotas.require(self.depth + 1, quotas.QUERY_NESTING, what, "use fewer brackets")
         self.depth += 1
         try:
             yield
@@ -198,7 +194,7 @@ class Parser:
         elif name in SUMMARIES and self.sees(rf"{NAME}\s*\("):  # a program may have an agent of this name
             operands = [self.distribution()]
             while len(operands) < SUMMARIES[name]:
-                self.need(",", "a comma and a second distribution")
+                self.need(r",|\|\||‖", "a comma and a second distribution")
                 operands.append(self.distribution())
         else:
             return self.agent(name, start)

@@ -22,6 +22,7 @@ FITTED_ITEMS = 2_000  # settings of the keywords in one table of data
 QUERY_CHARACTERS = 100_000
 QUERY_NESTING = 50
 CLAIM_COMPARISONS = 20_000
+CLAIM_CASES = 10_000  # combinations of the ends that belong to the ranges
 FILE_BYTES = 100_000_000
 
 

@@ -103,6 +103,18 @@ def test_bad_input(model, claim, hypotheses, complaint):
         prove(model, claim, hypotheses)
 
 
+def test_too_many_closed_ranges_are_refused_at_once():
+    weights = [f"w{state}" for state in range(12)]
+    model = SOME.replace(world={"state": dict(enumerate(map(symbol, weights)))}, meaning=lambda: True)
+    with pytest.raises(RSAError, match="531,441 is past the limit"):
+        prove(model, "prior(state=0) < 1", [f"1 <= {weight} <= 2" for weight in weights])
+
+
+def test_a_counterexample_to_an_argmax_names_its_agents():
+    text = " ".join(str(prove(SOME, "argmax(L1(state | some)) == argmax(prior(state))")).split())
+    assert "L1(state=part | some)" in text and "prior(state=whole)" in text
+
+
 def test_running_out_of_time_is_no_error():
     claim = "L1(state=whole | some) < p"
     assert prove(SOME, claim, ["p <= 1/2", "cost >= 1"], timeout=1e-9).verdict == "undecided"

@@ -23,6 +23,7 @@ SCALAR = load("scalar", alpha=1)
             '(argmax(L1(x | u)) == "a b") or argmax(S1(u)) in {1, 2}',
             'argmax(L1(x | u)) = "a b" or argmax(S1(u)) in {1, 2}',
         ),
+        ('argmax(L1(x | u)) != "é b"', 'argmax(L1(x | u)) != "é b"'),
     ],
 )
 def test_how_a_claim_is_read(text, reading):
@@ -60,6 +61,7 @@ def test_what_is_no_claim(text, complaint):
         ("entropy(L1(state | some))", 8 / 9 * math.log(9 / 4) + math.log(9) / 9),
         ("entropy(L1(state | all))", 0),
         ("KL(L1(state | some), L0(state | some))", 8 / 9 * math.log(4 / 3) - math.log(3) / 9),
+        ("KL(L1(state | all) || L0(state | some))", math.log(3)),
         ("KL(L1(state | all), prior(state))", math.log(4)),
     ],
 )
@@ -76,6 +78,7 @@ def test_information_has_a_row_for_each_given():
     ("query", "complaint"),
     [
         ("sin(alpha)", "unknown function sin"),
+        ("entropy(alpha)", "entropy is a function of distributions"),
         ("KL(prior(state), L1(state | some))", "infinite"),
         ("KL(prior(state), S1(utterance | state=1))", "different variables"),
         ("entropy(L1(state=1 | some))", "not a distribution"),
