@@ -29,7 +29,7 @@ from rsa_exact.algebra.nodes import (
     split,
     sum_node,
 )
-from rsa_exact.algebra.rationals import TooLargeError, as_rational, division_by_zero, sum_in_pairs
+from rsa_exact.algebra.rationals import TooLargeError, as_rational, division_by_zero, sum_in_halves
 from rsa_exact.support import quotas
 from rsa_exact.support.errors import LimitError, RSAError
 
@@ -195,7 +195,7 @@ def collect(numbers: Iterable[Number], opens_sums: bool = True) -> tuple[fmpq, T
     """The constant and the coefficient of each term. Running sums stay whole, as all do unless opened."""
     numbers = list(filter(None, numbers))
     if len(numbers) > 8 and set(map(type, numbers)) == {fmpq}:
-        return sum_in_pairs(cast(list[fmpq], numbers)), {}
+        return sum_in_halves(cast(list[fmpq], numbers)), {}
     rationals: list[fmpq] = []
     terms: Terms = {}
     for number in numbers:
@@ -207,7 +207,7 @@ def collect(numbers: Iterable[Number], opens_sums: bool = True) -> tuple[fmpq, T
         else:
             node = cast(Node, number)
             terms[node] = terms[node] + ONE if node in terms else ONE
-    constant = sum_in_pairs(rationals)
+    constant = sum_in_halves(rationals)
     for inner in [node for node in terms if isinstance(node, Sum) and opens_sums and not is_running(node)]:
         coefficient = terms.pop(inner)
         constant += coefficient * inner.constant

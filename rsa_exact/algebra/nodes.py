@@ -169,9 +169,6 @@ class Scaled:
     def __hash__(self) -> int:
         return hash(key(self))
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Scaled, (self.coefficient, self.node)
-
 
 Number: TypeAlias = fmpq | Scaled | Node
 Factor: TypeAlias = tuple[Number, int | Number]

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import math
-import operator
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from flint import fmpq, fmpz
 
@@ -41,16 +40,11 @@ def as_float(value: fmpq | int) -> float:
         return math.inf if value > 0 else -math.inf
 
 
-def sum_in_pairs(terms: list[fmpq]) -> fmpq:
+def sum_in_halves(terms: list[fmpq]) -> fmpq:
     """The sum, in an order in which long denominators meet only at the end."""
-    while len(terms) > 4:
-        terms = list(_paired(terms))
-    return sum(terms, ZERO)
-
-
-def _paired(terms: list[fmpq]) -> Iterator[fmpq]:
-    yield from map(operator.add, terms[::2], terms[1::2])
-    yield from terms[len(terms) & ~1 :]
+    if (middle := len(terms) // 2) < 16:
+        return sum(terms, ZERO)
+    return sum_in_halves(terms[:middle]) + sum_in_halves(terms[middle:])
 
 
 class Rationals(Evaluator[fmpq]):
@@ -79,12 +73,11 @@ class Rationals(Evaluator[fmpq]):
         return value
 
     def sum(self, terms: list[fmpq]) -> fmpq:
-        while len(terms) > 1:
-            pairs, terms = _paired(terms), []
-            for pair in pairs:  # each may take long, so the first that is too large ends it
-                self._require(pair.height_bits())
-                terms.append(pair)
-        return terms[0]
+        if not (middle := len(terms) // 2):
+            return terms[0]
+        total = self.sum(terms[:middle]) + self.sum(terms[middle:])
+        self._require(total.height_bits())  # each part may take long, so the first that is too large ends it
+        return total
 
     def product(self, factors: list[fmpq]) -> fmpq:
         result = factors[0]

@@ -6,9 +6,9 @@ from flint import fmpq
 
 from rsa_exact.algebra.arithmetic import log, power, scale, sub
 from rsa_exact.algebra.balls import enclose, precisions
-from rsa_exact.algebra.cleared import tidy, uncancelled, vanishes
 from rsa_exact.algebra.nodes import MINUS_ONE, Number, is_constant, is_positive, is_rational
 from rsa_exact.algebra.rationals import TooLargeError, as_rational
+from rsa_exact.algebra.simplifying import tidy, uncancelled, vanishes
 from rsa_exact.support import quotas
 from rsa_exact.support.errors import LimitError, RSAError
 

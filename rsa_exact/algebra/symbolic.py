@@ -11,7 +11,6 @@ import sympy
 from flint import fmpq
 
 from rsa_exact.algebra import arithmetic
-from rsa_exact.algebra.cleared import tidy
 from rsa_exact.algebra.decimals import decimals
 from rsa_exact.algebra.evaluation import Evaluator
 from rsa_exact.algebra.literals import NotANumberError, checked_name, read_float, read_text
@@ -33,6 +32,7 @@ from rsa_exact.algebra.nodes import (
 from rsa_exact.algebra.rationals import Rationals, TooLargeError
 from rsa_exact.algebra.remembering import remembering
 from rsa_exact.algebra.signs import real_log, real_power
+from rsa_exact.algebra.simplifying import tidy
 from rsa_exact.support import quotas
 from rsa_exact.support.errors import shorten
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from rsa_exact.algebra.cleared import inner_denominators
 from rsa_exact.algebra.nodes import ZERO, Node, Number, parameters_of
+from rsa_exact.algebra.simplifying import inner_denominators
 from rsa_exact.prover.argument import RELATIONS, Argument, kept_product
 from rsa_exact.prover.boxes import by_cutting
 from rsa_exact.prover.charts import SignChart

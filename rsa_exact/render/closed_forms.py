@@ -8,9 +8,9 @@ from typing import NamedTuple, cast
 
 from flint import fmpq
 
-from rsa_exact.algebra.cleared import tidy
 from rsa_exact.algebra.nodes import Node, Number, Sum, is_rational, parameters_of, walk
 from rsa_exact.algebra.rationals import Rationals, TooLargeError
+from rsa_exact.algebra.simplifying import tidy
 from rsa_exact.distributions.context import Context
 from rsa_exact.render.choices import as_odds, with_choices
 from rsa_exact.render.composing import Composer, NamedTerm

@@ -15,7 +15,6 @@ from flint import arb, fmpq
 
 from rsa_exact.algebra import arithmetic, signs
 from rsa_exact.algebra.balls import as_fraction, enclose, precision
-from rsa_exact.algebra.cleared import uncancelled
 from rsa_exact.algebra.nodes import (
     MINUS_ONE,
     ONE,
@@ -28,6 +27,7 @@ from rsa_exact.algebra.nodes import (
     parameters_of,
 )
 from rsa_exact.algebra.rationals import as_float
+from rsa_exact.algebra.simplifying import uncancelled
 from rsa_exact.support import quotas
 from rsa_exact.support.errors import RSAError
 from rsa_exact.webppl.calculators import PLAIN_BITS, Amount, UndecidedError

@@ -14,13 +14,13 @@ from rsa_exact import Exact, LimitError, RSAError, exp, log, sqrt, symbol
 from rsa_exact.algebra import arithmetic, weights
 from rsa_exact.algebra.arithmetic import add, div, mul, power, sub
 from rsa_exact.algebra.balls import as_fraction, enclose
-from rsa_exact.algebra.cleared import tidy, vanishes
 from rsa_exact.algebra.derivatives import derivative
 from rsa_exact.algebra.nodes import ONE, ZERO, is_positive, is_rational, parameter, walk
 from rsa_exact.algebra.rationals import CoprimeBasis, as_rational
 from rsa_exact.algebra.reading import read
 from rsa_exact.algebra.rewriting import expand, substitute
 from rsa_exact.algebra.signs import sign
+from rsa_exact.algebra.simplifying import tidy, vanishes
 from rsa_exact.algebra.symbolic import Sympifier
 from tests.core.samples import POINT, SIGNED_POINT, close, mp, rational, real, samples, value_of
 

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from rsa_exact.algebra.arithmetic import add, div, exp, gamma, log, mul, power, sub
 from rsa_exact.algebra.balls import Balls, enclose, precision
-from rsa_exact.algebra.cleared import tidy
 from rsa_exact.algebra.nodes import ONE, PI, is_constant, parameter
+from rsa_exact.algebra.simplifying import tidy
 from rsa_exact.checker.facts import Facts
 from rsa_exact.checker.germs import End, Germs
 from rsa_exact.checker.intervals import Intervals

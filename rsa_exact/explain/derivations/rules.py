@@ -13,8 +13,8 @@ import numpy as np
 from flint import fmpq
 
 from rsa_exact.algebra.arithmetic import add, div, mul, sub
-from rsa_exact.algebra.cleared import vanishes
 from rsa_exact.algebra.nodes import Number, parameter, parameters_of
+from rsa_exact.algebra.simplifying import vanishes
 from rsa_exact.distributions.labels import label_key, label_number, number_text, quoted
 from rsa_exact.equations.language import Axis, Mask
 from rsa_exact.explain.derivations.matrices import Array, is_range, numbers_of

@@ -10,7 +10,8 @@ from typing import NamedTuple, cast
 from flint import fmpq, fmpq_mpoly
 
 from rsa_exact.algebra.arithmetic import add, from_factors, log, scale, sub
-from rsa_exact.algebra.cleared import Cleared, bases_of
+from rsa_exact.algebra.cleared import Cleared
+from rsa_exact.algebra.generators import bases_of
 from rsa_exact.algebra.nodes import (
     MINUS_ONE,
     ONE,
@@ -59,7 +60,7 @@ class Atoms(Cleared):
         whole: Collection[Node] = (),
         budget: int = _BUDGET,
     ) -> None:
-        self.argument, self.whole = argument, whole
+        self.argument = argument
         try:
             opened = _OpenedLogarithms(argument)(numbers)
             super().__init__(opened, budget, whole, lambda number: argument.signs(number) == POSITIVE)
@@ -103,8 +104,8 @@ class Atoms(Cleared):
         """The first number's factors with their exponents. Denominators stay as the graph has them."""
         coefficient, exponents = self.results[0].coefficient, dict(self.results[0].exponents)
         found: Factors = []
-        below = {b for node in self._values for b, e in factors_of(node) if isinstance(e, int) and e < 0}
-        for node, (times, inner) in reversed(self._values.items()):
+        below = {b for node in self.values for b, e in factors_of(node) if isinstance(e, int) and e < 0}
+        for node, (times, inner) in reversed(self.values.items()):
             own = max(inner, default=0)
             power = exponents.get(own) if node in below and own >= self.size and inner[own] == 1 else 0
             if power and self.argument.signs(node) in (POSITIVE, NEGATIVE):

@@ -10,8 +10,8 @@ from operator import itemgetter
 from flint import fmpq_mpoly
 
 from rsa_exact.algebra.arithmetic import log, sub
-from rsa_exact.algebra.cleared import inner_denominators
 from rsa_exact.algebra.nodes import Node, Number, factors_of, is_constant, parameters_of, split, walk
+from rsa_exact.algebra.simplifying import inner_denominators
 from rsa_exact.checker.unproven import UnprovenError, require
 from rsa_exact.prover.argument import kept_product
 from rsa_exact.prover.search import Search

@@ -10,10 +10,10 @@ from itertools import islice, pairwise
 
 from flint import fmpq
 
-from rsa_exact.algebra.cleared import vanishes
 from rsa_exact.algebra.guards import Guard
 from rsa_exact.algebra.nodes import ONE, Number, parameters_of, walk
 from rsa_exact.algebra.rewriting import substitute
+from rsa_exact.algebra.simplifying import vanishes
 from rsa_exact.checker.facts import Facts
 from rsa_exact.prover.argument import Argument, FormulaWriter
 from rsa_exact.prover.hints import HintSearch

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from flint import fmpq_mpoly
 
 from rsa_exact.algebra.arithmetic import add, div, exp, log, mul, scale, sub
-from rsa_exact.algebra.cleared import tidy
 from rsa_exact.algebra.nodes import MINUS_ONE, ONE, ZERO, Number, parameter, parameters_of
+from rsa_exact.algebra.simplifying import tidy
 from rsa_exact.checker.unproven import UnprovenError
 from rsa_exact.prover.argument import Argument, FormulaWriter
 from rsa_exact.prover.hints import HintSearch
