@@ -14,7 +14,7 @@ from flint import arb, fmpq
 from rsa_exact.algebra import arithmetic, weights
 from rsa_exact.algebra.balls import Balls
 from rsa_exact.algebra.decimals import decimals
-from rsa_exact.algebra.nodes import ONE, ZERO, Node, Number, key, split, walk
+from rsa_exact.algebra.nodes import ZERO, Node, Number, key, split, walk
 
 Amount: TypeAlias = Any  # a Number, or under `BallCalculator` an arb
 
@@ -32,14 +32,20 @@ class FormulaCalculator:
     def __init__(self, most_terms: int | None = None, outgrown: Callable[[], None] = lambda: None) -> None:
         self.terms_left, self.outgrown = most_terms, outgrown
         self._counted: set[Node] = set()
-        self._results: dict[Hashable, Number] = {}
+        self._results: dict[Hashable, tuple[Number, object]] = {}  # each with its operands
 
     def mul(self, a: Amount, b: Amount) -> Amount:
-        if type(a) is fmpq or type(b) is fmpq:
-            return arithmetic.mul(a, b)
+        """Path after path multiplies the very same objects, or else multiples of the same nodes."""
+        if known := self._results.get(identity := (id(a), id(b))):
+            return known[0]
         (first, left), (second, right) = split(a), split(b)
-        product = self._once((left, right), arithmetic.mul, left, right)
-        return product if first is second is ONE else arithmetic.mul(first * second, product)
+        if left is None or right is None:
+            product = arithmetic.mul(a, b)
+        elif a is left and b is right:
+            product = self._count(arithmetic.mul(a, b))
+        else:
+            product = arithmetic.mul(first * second, self.mul(left, right))
+        return self._keep(identity, product, a, b)
 
     def add(self, terms: Iterable[Amount]) -> Amount:
         return self._count(arithmetic.add(terms))
@@ -62,11 +68,14 @@ class FormulaCalculator:
         return formula
 
     def _once(self, identity: Hashable, operation: Callable[..., Number], *operands: object) -> Number:
-        result = self._results.get(identity)
-        if result is None:
-            if len(self._results) > _REMEMBERED:
-                self._results.clear()
-            result = self._results[identity] = self._count(operation(*operands))
+        if known := self._results.get(identity):
+            return known[0]
+        return self._keep(identity, self._count(operation(*operands)), *operands)
+
+    def _keep(self, identity: Hashable, result: Number, *operands: object) -> Number:
+        if len(self._results) > _REMEMBERED:
+            self._results.clear()
+        self._results[identity] = result, operands
         return result
 
     def _count(self, number: Number) -> Number:

@@ -5,8 +5,7 @@ from __future__ import annotations
 import copy
 import operator
 from collections.abc import Callable, Hashable, Sequence
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
 
 from flint import arb, fmpq
 
@@ -23,18 +22,11 @@ from rsa_exact.webppl.operators import identical
 from rsa_exact.webppl.outcomes import readable
 from rsa_exact.webppl.values import Native, is_object
 
-_IMPOSSIBLE = -INFINITY
 _FEW = 12  # outcomes of a distribution that is likely to come again, up to a factor
 
 
 class FiniteDistribution(Native):
     """Distinct values with weights that are zero or known to be positive. Nothing is divided until needed."""
-
-    origin: tuple[str, Sequence[Value]] | None = None  # the function that made it, and its arguments
-    is_enclosed = False
-    _support: list[Value] | None = None
-    _inverse_total: Amount | None = None
-    _probabilities: Sequence[Amount] | None = None
 
     def __init__(
         self,
@@ -46,34 +38,33 @@ class FiniteDistribution(Native):
         params: Value = None,
     ) -> None:
         self.name, self.values, self.places, self.weights = name, values, places, weights
-        self._total, self.params = total, params
+        self.params = params
+        self.origin: tuple[str, Sequence[Value]] | None = None  # the function that made it, and its arguments
         self.doubt = doubt_in(places) if running().has_doubts else None
-        self.scores: dict[int, Real] = {}  # by place
+        self.is_enclosed = False
+        self._total, self._inverse_total = total, None
+        self._probabilities = weights if total is ONE else None
+        self._scores: dict[int, Real] = {}  # by place
+        self._support: list[Value] | None = None
 
     @property
     def total(self) -> Amount:
-        if self._total is None:
-            self._total = numbers.sum_of(self.weights)
+        self._total = self._total or numbers.sum_of(self.weights)
         return self._total
 
     @property
     def inverse_total(self) -> Amount:
-        if self._inverse_total is None:
-            self._inverse_total = numbers.raised(self.total, -1)
+        self._inverse_total = self._inverse_total or numbers.raised(self.total, -1)
         return self._inverse_total
 
     @property
     def probabilities(self) -> Sequence[Amount]:
         if self._probabilities is None:
-            if self._total is ONE:
-                self._probabilities = self.weights
-            elif (
-                len(self.weights) <= _FEW and running().calculator.is_exact and not all_rational(self.weights)
-            ):
-                self._probabilities = _normalised(self.weights)
+            weights, machine = self.weights, running()
+            if len(weights) <= _FEW and machine.calculator.is_exact and not all_rational(weights):
+                self._probabilities = machine.recalled(_normalised, *weights)
             else:
-                inverse = self.inverse_total
-                self._probabilities = [numbers.times(inverse, weight) for weight in self.weights]
+                self._probabilities = list(map(partial(numbers.times, self.inverse_total), weights))
         return self._probabilities
 
     @cached_property
@@ -85,10 +76,11 @@ class FiniteDistribution(Native):
             arguments.pop()
         return f"{name}({shorten(', '.join(map(brief, arguments)), 60)})"
 
-    def name_total(self) -> None:
+    def named_total(self) -> Amount:
         context = running().context
         if self.origin and running().calculator.is_exact and context.lacks_name(self.total):
             context.name(self.total, "Z", f"the normaliser of {self.title}")
+        return self.total
 
     def draw(self) -> Value:
         if self._support is not None and len(self._support) != len(self.values):
@@ -103,9 +95,8 @@ class FiniteDistribution(Native):
 
     def renewed(self, values: list[Value]) -> FiniteDistribution:
         """The same distribution over copies of its values."""
-        self.probabilities  # noqa: B018 (worked out before the copy, so that copies share them)
         twin = copy.copy(self)
-        twin.values, twin._support = values, None
+        twin.values, twin._support, twin._probabilities = values, None, self.probabilities
         return twin
 
     def outcomes(self) -> list[Value]:
@@ -118,11 +109,11 @@ class FiniteDistribution(Native):
         if doubt := self.doubt or (type(key) is Key and key.doubt):
             raise doubt
         if (place := self.places.get(key)) is None:
-            return _IMPOSSIBLE
+            return -INFINITY
         if type(value) is fmpq and value is not self.values[place]:
             drift.compared(operator.eq, value, self.values[place], verdict=True, is_tie=True)
-        if (score := self.scores.get(place)) is None:
-            score = self.scores[place] = self._score(place)
+        if (score := self._scores.get(place)) is None:
+            score = self._scores[place] = self._score(place)
         return score
 
     def support(self) -> list[Value]:
@@ -182,7 +173,7 @@ class FiniteDistribution(Native):
             return numbers.score_of(probability)
         if type(probability) is not arb and self.origin:
             running().scored[nodes.split(probability)[1]] = probability, self, place
-        return LogSum(((1, probability),), 0, probability)
+        return LogSum([(1, probability)], 0, probability)
 
 
 class Delta(FiniteDistribution):
@@ -212,8 +203,7 @@ class Density(Native):
         return self._score(value)
 
     def member(self, name: str) -> Value:
-        members: dict[str, Any] = {"params": self.params, "isContinuous": self.name != "Poisson"}
-        return members.get(name)
+        return {"params": self.params, "isContinuous": self.name != "Poisson"}.get(name)
 
 
 def in_table_order(
@@ -234,9 +224,9 @@ def brief(value: Value) -> str:
     return ("[...]" if type(value) is list else "{...}") if is_long else shorten(readable(value), 50)
 
 
-def _normalised(weights: Sequence[Amount]) -> Sequence[Amount]:
+def _normalised(*given: Amount) -> Sequence[Amount]:
     """Speakers in like situations have proportional weights, and get one formula."""
-    machine, weights = running(), relative(weights)
+    machine, weights = running(), relative(given)
     unit = ONE / next(nodes.split(weight)[0] for weight in weights if weight)
     weights = [arithmetic.scale(unit, weight) for weight in weights]
     identity = (FiniteDistribution, *map(nodes.key, weights))

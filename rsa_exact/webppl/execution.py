@@ -22,6 +22,7 @@ from rsa_exact.webppl.project import Project
 from rsa_exact.webppl.syntax import Tree, parse
 
 T = TypeVar("T")
+_turns = threading.Lock()
 
 
 class Execution:
@@ -35,7 +36,6 @@ class Execution:
         self.machine = Machine(self.context, project, set())
         self.remarks: dict[str, None] = {}  # on settings and queries; the machine has those on a run
         self.heard: list[dict[str, None]] = [{}]  # all notes so far, here and for those that this one copies
-        self._lock = threading.RLock()
         self._undefined: Mapping[str, str] = {}
         self._declared: Iterable[str] = ()
         self._done: set[int] = set()
@@ -46,7 +46,7 @@ class Execution:
 
     def perform(self, work: Callable[[], T]) -> T:
         """All that touches the program's values goes through here."""
-        with self._lock:
+        with _turns:
             try:
                 result = run_on(self.machine, work)
                 for heard in self.heard:

@@ -45,9 +45,8 @@ def exported(finite: FiniteDistribution, paths: Iterable[str] | None = None) -> 
         columns = {"value": [readable(finite.values[place]) for place in order]}
     else:
         columns = _columns(labels, paths or ())
-    finite.name_total()
+    machine, total = running(), finite.named_total()
     _name_scores()
-    machine, total = running(), finite.total
     is_exact = machine.calculator.is_exact or all_rational([total, *weights])
     if not is_exact:
         chances = [numbers.times(finite.inverse_total, weight) for weight in weights]

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from operator import length_hint
+from collections.abc import Callable, Hashable
 from typing import Any
 
 from flint import fmpq
@@ -15,7 +14,7 @@ from rsa_exact.webppl import drift, quotas
 from rsa_exact.webppl.calculators import Amount
 from rsa_exact.webppl.distributions import FiniteDistribution, in_table_order
 from rsa_exact.webppl.keys import key_of
-from rsa_exact.webppl.machine import Choice, ImpossiblePath, Machine, OutsideInferError, Value, running
+from rsa_exact.webppl.machine import Choice, ImpossiblePath, Machine, Value, outside_infer, running
 from rsa_exact.webppl.numbers import LogSum, times, weight_of
 from rsa_exact.webppl.values import NUMBERS, describe, truthy
 
@@ -26,7 +25,7 @@ _FEWER = "make the model smaller, or sum out a group of choices with an Infer of
 def factor(score: Value = None, *_: Value) -> None:
     machine = running()
     if not machine.is_inferring:
-        raise OutsideInferError.of("factor, condition or observe")
+        raise outside_infer("factor, condition or observe")
     machine.factors += 1
     kind = type(score)
     if kind is float and score < 0:
@@ -37,14 +36,14 @@ def factor(score: Value = None, *_: Value) -> None:
             "a score is a number or -Infinity; NaN comes of undefined, or of 0 * -Infinity as at alpha = 0",
         )
     if kind is LogSum or score:
-        weight = score.weight if kind is LogSum and score.weight is not None else weight_of(score)
+        weight = (kind is LogSum and score.weight) or weight_of(score)
         machine.weight = weight if machine.weight is ONE else times(machine.weight, weight)
 
 
 def condition(holds: Value = None, *_: Value) -> None:
     machine = running()
     if not machine.is_inferring:
-        raise OutsideInferError.of("factor, condition or observe")
+        raise outside_infer("factor, condition or observe")
     if holds is not True and (holds is False or not truthy(holds)):
         machine.factors += 1
         raise ImpossiblePath
@@ -55,108 +54,102 @@ def enumerate_paths(model: Callable[[], Value]) -> FiniteDistribution:
     outer = machine.is_inferring, machine.weight, machine.store, machine.remembered, machine.factors
     machine.is_inferring = True
     try:
-        return _Enumeration().run(machine, model)
+        return _Enumeration(machine).run(model)
     finally:
         machine.is_inferring, machine.weight, machine.store, machine.remembered, machine.factors = outer
 
 
-# A choice on the current path, and the state in which the path reached it: the places not yet tried, the
-# values, their chances, what is left to do as a linked list (step, later steps), the weight, the two dicts.
-_Fork = tuple[Iterator[int], Sequence[Value], Any, Any, Amount, dict[str, Value], dict[Hashable, Value]]
-
-
 class _Enumeration:
-    first: Choice | None = None
-    paths, next_look = 0, _LOOK_AHEAD
+    def __init__(self, machine: Machine) -> None:
+        self.machine = machine
+        self.paths, self.next_look = 0, _LOOK_AHEAD
+        self.outcomes: list[Value] = []
+        self.places: dict[Hashable, int] = {}  # of the outcomes, by key
+        self.ends: list[int] = []  # the place of each path's outcome
+        self.weights: list[Amount] = []  # of each path
 
-    def run(self, machine: Machine, model: Callable[[], Value]) -> FiniteDistribution:
-        factors, start = machine.factors, (lambda _: model(), None)
-        forks: list[_Fork] = [(iter((0,)), (None,), None, start, ONE, machine.store, machine.remembered)]
-        places: dict[Hashable, int] = {}
-        outcomes: list[Value] = []
-        weights: list[Amount] = []
-        groups: list[int] = []
-        while forks:
-            untried, values, chances, first_steps, reached, store, remembered = forks[-1]
-            for index in untried:
-                if (weight := ONE if chances is None else chances[index]) is not ONE and not weight:
-                    continue
-                machine.weight, machine.store, machine.remembered = ONE, store, remembered
-                machine.paths += 1
-                value, steps = values[index], first_steps
-                try:
-                    while steps and type(value) is not Choice:
-                        step, steps = steps
-                        value = step(value)
-                except ImpossiblePath:
-                    continue
-                if reached is not ONE:
-                    weight = times(reached, weight)
-                if machine.weight is not ONE:
-                    weight = times(weight, machine.weight)
-                if type(value) is Choice:
-                    forks.append(self._fork(machine, value, steps, weight))
-                    if len(forks) > quotas.CHOICES + 1:
-                        raise LimitError(
-                            f"a path has more than {quotas.CHOICES:,} random choices, and may never end",
-                            "bound the recursion with a depth argument",
-                        )
-                    break
-                key = value if type(value) is str or type(value) is int else key_of(value)
-                if (place := places.get(key)) is None:
-                    place = places[key] = len(outcomes)
-                    outcomes.append(value)
-                elif type(value) is fmpq:
-                    drift.merged(value, outcomes[place])
-                groups.append(place)
-                weights.append(weight)
-            else:
-                forks.pop()
-                self.paths += len(values)
-                machine.fuel -= len(values)
-                if machine.fuel < 0:
-                    machine.refuel()
-                if self.paths > self.next_look and forks:
-                    self._look_ahead(forks)
-
-        if not outcomes:
+    def run(self, model: Callable[[], Value]) -> FiniteDistribution:
+        machine = self.machine
+        factors, machine.weight = machine.factors, ONE
+        try:
+            first = model()
+        except ImpossiblePath:
+            first = Choice([])
+        if type(first) is not Choice:
+            first = Choice([first])
+        self.follow(first, None, machine.weight)
+        if not self.outcomes:
             raise ImpossibleError(
                 "every path of this Infer has probability 0", "check its conditions and the arguments given"
             )
-        if len(weights) > len(outcomes):
-            weights = machine.calculator.add_groups(weights, groups, len(outcomes))
-        total = self._total() if machine.factors == factors else None
-        return FiniteDistribution("Marginal", *in_table_order(outcomes, places, weights), total)
+        weights, total = self.weights, None
+        if len(weights) > len(self.outcomes):
+            weights = machine.calculator.add_groups(weights, self.ends, len(self.outcomes))
+        if machine.factors == factors:  # the paths only share out the weight of the first choice
+            total = first.distribution.named_total() if first.distribution else fmpq(len(first.values))
+        return FiniteDistribution("Marginal", *in_table_order(self.outcomes, self.places, weights), total)
 
-    def _fork(self, machine: Machine, choice: Choice, steps: Any, weight: Amount) -> _Fork:
+    def follow(
+        self, choice: Choice, later: Any, reached: Amount, depth: int = 0, done: float = 0, share: float = 1
+    ) -> None:
+        """Every path from a choice, which was reached with this weight, and from its last value to its first.
+
+        What is left to do after the choice's own steps is a linked list: (step, later steps).
+        Its paths are about this `share` of all, and those before it about `done`.
+        """
+        machine, values, source, places = self.machine, choice.values, choice.distribution, self.places
+        store, remembered, count = machine.store, machine.remembered, len(values)
+        if depth >= quotas.CHOICES:
+            raise LimitError(
+                f"a path has more than {quotas.CHOICES:,} random choices, and may never end",
+                "bound the recursion with a depth argument",
+            )
         for step in choice.steps[::-1]:
-            steps = step, steps
-        values, source = choice.values, choice.distribution
-        if source and not source.is_enclosed and not machine.calculator.is_exact:
-            source.enclose()
-        if self.first is None:  # all paths share its normaliser, which cancels
-            self.first, chances = choice, source and source.weights
-        elif source:
-            chances = source.probabilities
+            later = step, later
+        if source:
+            if not source.is_enclosed and not machine.calculator.is_exact:
+                source.enclose()
+            chances = source.probabilities if depth else source.weights  # the first normaliser would cancel
         else:
-            chances, weight = None, times(weight, fmpq(1, len(values)))
-        untried = iter(range(len(values) - 1, -1, -1))
-        return untried, values, chances, steps, weight, machine.store, machine.remembered
+            chances, reached = [times(reached, fmpq(1, count)) if depth else reached] * count, ONE
 
-    def _total(self) -> Amount:
-        """Without a factor, the paths share out the weight of the first choice."""
-        if not self.first or not (source := self.first.distribution):
-            return fmpq(len(self.first.values)) if self.first else ONE
-        source.name_total()
-        return source.total
+        for index in range(count - 1, -1, -1):
+            if not (weight := chances[index]):
+                continue
+            machine.weight, machine.store, machine.remembered = ONE, store, remembered
+            machine.paths += 1
+            value, steps = values[index], later
+            try:
+                while steps and type(value) is not Choice:
+                    step, steps = steps
+                    value = step(value)
+            except ImpossiblePath:
+                continue
+            if reached is not ONE:
+                weight = times(reached, weight)
+            if machine.weight is not ONE:
+                weight = times(weight, machine.weight)
+            if type(value) is Choice:
+                part = share / count
+                self.follow(value, steps, weight, depth + 1, done + part * (count - 1 - index), part)
+                continue
+            key = value if type(value) is str or type(value) is int else key_of(value)
+            if (place := places.get(key)) is None:
+                place = places[key] = len(places)
+                self.outcomes.append(value)
+            elif type(value) is fmpq:
+                drift.merged(value, self.outcomes[place])
+            self.ends.append(place)
+            self.weights.append(weight)
 
-    def _look_ahead(self, forks: list[_Fork]) -> None:
+        self.paths += count
+        machine.spend(count)
+        if self.paths > self.next_look and depth:
+            self.look_ahead(done + share)
+
+    def look_ahead(self, done: float) -> None:
         """Stop at the limit, and the sooner the further past it the share done so far points."""
-        done, share = 0.0, 1.0
-        for untried, values, *_ in forks:
-            share /= len(values)
-            done += share * (len(values) - length_hint(untried) - 1)
         self.next_look += _LOOK_AHEAD
         progress.report(f"enumerating: {self.paths:,} paths")
-        if self.paths > quotas.PATHS or self.paths**2 > (done + share) * (2 * quotas.PATHS) ** 2:
+        if self.paths > quotas.PATHS or self.paths**2 > done * (2 * quotas.PATHS) ** 2:
             raise LimitError(f"this Infer is on course for more than {quotas.PATHS:,} paths", _FEWER)

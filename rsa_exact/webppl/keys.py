@@ -12,10 +12,10 @@ from rsa_exact.algebra.balls import as_fraction, enclose, precision
 from rsa_exact.algebra.nodes import Number
 from rsa_exact.algebra.rationals import TooLargeError, as_rational
 from rsa_exact.support.errors import LimitError
-from rsa_exact.support.quotas import PRINTED_DIGITS
+from rsa_exact.support.quotas import PRINTED_DIGITS, require
 from rsa_exact.webppl import numbers, quotas
 from rsa_exact.webppl.calculators import Amount, UndecidedError
-from rsa_exact.webppl.machine import Machine, Value, running
+from rsa_exact.webppl.machine import Value, running
 from rsa_exact.webppl.values import NULL, NUMBERS, Caption, to_text
 
 
@@ -31,46 +31,40 @@ class Key:
 
 
 _BITS = 128
-_PLAIN = frozenset([str, int, bool])
+_RECENT = 50_000  # values whose keys are at hand
 _TRUE, _FALSE, _NULL = Key(), Key(), Key()
 
 
 def key_of(value: Value) -> Hashable:
     """None is the key of what JSON leaves out: undefined and functions."""
-    kind = type(value)
-    if kind is str or kind is int or value is None:
-        plain: Hashable = value
-        return plain
-    if kind is bool:
+    if type(value) is str or type(value) is int or value is None:
+        return value
+    if type(value) is bool:
         return _TRUE if value else _FALSE
-    if kind is float:
-        return _NULL if value != value else to_text(value)
-    machine = running()
-    if known := machine.known.get(id(value)):
-        found: Hashable = known[0]
-        return found
-    if kind is dict and _PLAIN.issuperset(kinds := tuple(map(type, value.values()))):
-        contents = (kinds, *value, *value.values())  # a state, most often, that is made anew on each path
-        if not (known := machine.known.get(contents)):
-            machine.know(contents, known := (_new_key(value, machine),))
-        found = known[0]
+    keyed = running().keyed
+    if known := keyed.get(id(value)):
+        return known[0]
+    if len(keyed) > _RECENT:
+        keyed.clear()
+    if type(value) is dict:  # a state, most often, that each path makes anew from the same parts
+        parts = (*value, *map(id, value.values()))
+        key, _ = keyed.get(parts) or keyed.setdefault(parts, (_new_key(value), value))
     else:
-        found = _new_key(value, machine)
-    machine.know(id(value), (found, value))
-    return found
+        key = _new_key(value)
+    keyed[id(value)] = key, value
+    return key
 
 
 def keys_of(values: Iterable[Value], undefined: Hashable = _NULL) -> tuple[Hashable, ...]:
     """Of the elements of an array, where undefined is null. The common cases need no call."""
     keys: list[Hashable] = []
-    known = running().known
+    keyed = running().keyed
     for value in values:
-        if (kind := type(value)) is str or kind is int:
+        if type(value) is str or type(value) is int:
             keys.append(value)
-        elif found := known.get(id(value)):
-            keys.append(undefined if found[0] is None else found[0])
         else:
-            keys.append(undefined if (key := key_of(value)) is None else key)
+            key = known[0] if (known := keyed.get(id(value))) else key_of(value)
+            keys.append(undefined if key is None else key)
     return tuple(keys)
 
 
@@ -81,69 +75,69 @@ def doubt_in(keys: Iterable[Hashable]) -> Exception | None:
     return None
 
 
-def _new_key(value: Value, machine: Machine) -> Hashable:
-    parts: tuple[Hashable, ...]
-    if type(value) is fmpq:
-        return (int(value.p), q) if (q := int(value.q)) != 1 else int(value.p)
+def _new_key(value: Value) -> Hashable:
     if type(value) is list:
-        parts = (list, *keys_of(value))
-    elif type(value) is dict:
-        parts = (*value, *keys_of(value.values(), undefined=None))
-        if None in parts:
-            return key_of({name: v for name, v in value.items() if key_of(v) is not None})
-    elif type(value) in NUMBERS:
-        return _number_key(numbers.exact(value), machine)
-    elif type(value) is Caption:
+        return _shared_key((list, *keys_of(value)))
+    if type(value) is dict:
+        if None in (keys := keys_of(value.values(), undefined=None)):
+            return key_of({name: value[name] for name, key in zip(value, keys) if key is not None})
+        return _shared_key((*value, *keys))
+    if type(value) is float:
+        return _NULL if value != value else to_text(value)
+    if type(value) in NUMBERS:
+        return _number_key(numbers.exact(value))
+    if type(value) is Caption:
         raise value.refusal()
-    else:
-        return _NULL if value is NULL else None if callable(value) else key_of(value.plain())
-    key: Key | None = machine.keys.get(parts)
+    return _NULL if value is NULL else None if callable(value) else key_of(value.plain())
+
+
+def _shared_key(parts: tuple[Hashable, ...]) -> Key:
+    """The one key of all arrays or objects with these parts."""
+    machine = running()
     machine.fuel -= len(parts) >> 3
+    key: Key | None = machine.keys.get(parts)
     if key is None:
         machine.parts_of_keys += len(parts) + 16
-        if machine.parts_of_keys > quotas.KEPT:
-            raise LimitError(
-                f"outcomes and cached arguments have more than {quotas.KEPT:,} parts",
-                "return less from Infer",
-            )
+        require(
+            machine.parts_of_keys,
+            quotas.KEPT,
+            "parts of outcomes and cached arguments",
+            "return less from Infer",
+        )
         key = machine.keys[parts] = Key(doubt_in(parts) if machine.has_doubts else None)
     return key
 
 
-def _number_key(number: Amount, machine: Machine) -> Hashable:
+def _number_key(number: Amount) -> Hashable:
     if isinstance(number, fmpq):
-        return key_of(numbers.real(number))
+        return (int(number.p), q) if (q := int(number.q)) != 1 else int(number.p)
     if isinstance(number, arb):
         return Key(UndecidedError())
-    identity = Key, nodes.key(number)
-    if identity not in machine.keys:
-        if not nodes.is_constant(number):
-            machine.keys[identity] = Key(numbers.depends(number, "which outcomes are equal"))
-        else:
-            try:
-                machine.keys[identity] = _constant_key(number, machine)
-            except LimitError as error:
-                machine.keys[identity] = Key(error)
-    key: Hashable = machine.keys[identity]
-    return key
+    keys: dict[Hashable, Hashable] = running().keys
+    if (identity := (Key, nodes.key(number))) not in keys:
+        try:
+            keys[identity] = _formula_key(number)
+        except LimitError as error:
+            keys[identity] = Key(error)
+    return keys[identity]
 
 
-def _constant_key(number: Number, machine: Machine) -> Hashable:
+def _formula_key(number: Number) -> Hashable:
     """Equal numbers may be written differently, so each is compared with those that round as it does."""
+    if not nodes.is_constant(number):
+        return Key(numbers.depends(number, "which outcomes are equal"))
     if (fraction := as_plain_rational(number)) is not None:
-        return key_of(numbers.real(fraction))
+        return _number_key(fraction)
     with precision(_BITS):
         rough = numbers.ball(number)
         is_clear = float(rough.lower()) == float(rough.upper())
-    near = machine.keys.setdefault(
-        (float, float(rough if is_clear else enclose([number], 32 * _BITS)[0])), []
-    )
+    nearest = float(rough if is_clear else enclose([number], 32 * _BITS)[0])
+    near: list[tuple[Number, Key]] = running().keys.setdefault((float, nearest), [])
     for other, key in near:
         if numbers.compare(number, other) == 0:
-            found: Key = key
-            return found
-    near.append((number, found := Key()))
-    return found
+            return key
+    near.append((number, key := Key()))
+    return key
 
 
 def as_plain_rational(number: Number) -> fmpq | None:

@@ -41,13 +41,17 @@ class ProgramError(Exception):
 
 
 class OutsideInferError(RSAError):
-    @classmethod
-    def of(cls, what: str) -> OutsideInferError:
-        return cls(f"{what} outside Infer has no exact answer", "move it into a model given to Infer")
+    """Something random has happened where no Infer follows it."""
+
+
+def outside_infer(what: str = "a random draw") -> OutsideInferError:
+    return OutsideInferError(
+        f"{what} outside Infer has no exact answer", "move it into a model given to Infer"
+    )
 
 
 def stray_draw(line: int) -> ProgramError:
-    return ProgramError(OutsideInferError.of("a random draw"), line)
+    return ProgramError(outside_infer(), line)
 
 
 class ImpossiblePath(Exception):
@@ -90,7 +94,8 @@ class Machine:
         self.room_for_floats = 0
         self.balls = Balls({})
         self.scored: dict[Any, Any] = {}  # probabilities that formulas may name
-        self.keys: dict[Hashable, Any] = {}
+        self.keys: dict[Hashable, Any] = {}  # see keys.py
+        self.keyed: dict[Hashable, tuple[Hashable, Value]] = {}  # the keys of recent values, by identity
         self.parts_of_keys = 0
         self.has_doubts = False  # whether any key has one
         self.known: dict[Hashable, Any] = {}  # what was worked out from objects, by their identities
@@ -104,10 +109,19 @@ class Machine:
             self.known.clear()
         self.known[identity] = fact
 
+    def recalled(self, work: Callable[..., T], *objects: Value) -> T:
+        """work(*objects), which may be left from an earlier call with the very same objects."""
+        identity = (work, *map(id, objects))
+        known: tuple[T, object] | None = self.known.get(identity)
+        if not known:
+            self.know(identity, known := (work(*objects), objects))
+        return known[0]
+
     def mutated(self) -> None:
         self.effects += 1
         self.mutations += 1
         self.known.clear()
+        self.keyed.clear()
 
     def spend(self, steps: int) -> None:
         self.fuel -= steps
@@ -160,7 +174,7 @@ def choose(values: Sequence[Value], distribution: Any = None) -> Value:
 def stand_in(values: Sequence[Value]) -> Value:
     """For a draw outside Infer, so that the rest of the program can run."""
     if not (machine := running()).stand_ins:
-        raise OutsideInferError.of("a random draw")
+        raise outside_infer()
     machine.effects += 1
     machine.draws += 1
     machine.drawn_at = machine.drawn_at or current_line()
@@ -189,35 +203,11 @@ def settled(result: Value) -> Value:
     return result
 
 
-class _DeepStack:
-    """Python's recursion limit is global, so it stays raised while any program runs."""
-
-    lock = threading.Lock()
-    users = usual_limit = 0
-
-    @classmethod
-    def start(cls, thread: threading.Thread) -> None:
-        with cls.lock:
-            if not cls.users:
-                cls.usual_limit = sys.getrecursionlimit()
-                sys.setrecursionlimit(quotas.FRAMES)
-            cls.users += 1
-            usual_size = threading.stack_size(_STACK_BYTES)
-            try:
-                thread.start()
-            finally:
-                threading.stack_size(usual_size)
-
-    @classmethod
-    def leave(cls) -> None:
-        with cls.lock:
-            cls.users -= 1
-            if not cls.users:
-                sys.setrecursionlimit(cls.usual_limit)
-
-
 def run_on(machine: Machine, work: Callable[[], T]) -> T:
-    """Do the work with this machine running, in a thread whose stack has room for deep recursion."""
+    """Do the work with this machine running, in a thread whose stack has room for deep recursion.
+
+    Python's limit on recursion is global, so callers must take turns.
+    """
     results: list[T] = []
     errors: list[BaseException] = []
 
@@ -227,17 +217,20 @@ def run_on(machine: Machine, work: Callable[[], T]) -> T:
             results.append(work())
         except BaseException as error:
             errors.append(error)
-        finally:
-            _DeepStack.leave()
 
     thread = threading.Thread(target=target, daemon=True)
-    _DeepStack.start(thread)
+    usual_limit, usual_size = sys.getrecursionlimit(), threading.stack_size(_STACK_BYTES)
+    sys.setrecursionlimit(quotas.FRAMES)
     try:
+        thread.start()
+        threading.stack_size(usual_size)
         thread.join()
     except KeyboardInterrupt:
         machine.is_stopped = True
         thread.join()
         raise
+    finally:
+        sys.setrecursionlimit(usual_limit)
     if errors:
         raise errors.pop()
     return results[0]

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 from flint import arb, fmpq
 
@@ -34,7 +34,6 @@ from rsa_exact.webppl.calculators import PLAIN_BITS, Amount, UndecidedError
 from rsa_exact.webppl.machine import running
 
 Real: TypeAlias = Any
-T = TypeVar("T")
 
 INFINITY, NAN = math.inf, math.nan
 HALF = fmpq(1, 2)
@@ -46,11 +45,21 @@ _BALL_BITS = 128
 class LogSum:
     """rest + the sum of times * log(base). Most are only exponentiated again, and never become nodes."""
 
-    __slots__ = ("chance", "logs", "rest", "weight")
+    __slots__ = ("_multiple", "chance", "logs", "rest", "weight")
 
-    def __init__(self, logs: tuple[tuple[Real, Amount], ...], rest: Real = 0, weight: Amount = None) -> None:
+    def __init__(self, logs: list[tuple[Real, Amount]], rest: Real = 0, weight: Amount = None) -> None:
         self.logs, self.rest, self.weight = logs, rest, weight
         self.chance: Real = None  # the weight, as Math.exp gives it
+        self._multiple: tuple[Real, LogSum] | None = None
+
+    def scaled(self, factor: Real) -> LogSum:
+        """Speaker after speaker multiplies one score by one alpha, so the last result is kept."""
+        if not self._multiple or self._multiple[0] is not factor:
+            logs = [
+                (factor if type(n) is int and n == 1 else multiply(factor, n), base) for n, base in self.logs
+            ]
+            self._multiple = factor, LogSum(logs, self.rest and multiply(factor, self.rest))
+        return self._multiple[1]
 
 
 def exact(x: Real) -> Amount:
@@ -144,20 +153,14 @@ def multiply(a: Real, b: Real) -> Real:
     elif left is int and a == 1:
         return b
     elif left is float or right is float:
-        what = "a multiplier of an infinite score"
-        return (a if left is float else assume_sign(a, what)) * (
-            b if right is float else assume_sign(b, what)
+        a, b = (
+            x if type(x) is float else assume_sign(x, "a multiplier of an infinite score") for x in (a, b)
         )
+        return a * b
+    elif right is LogSum and left is not LogSum:
+        return 0 if left is int and not a else b.scaled(a)
     elif left is LogSum and right is not LogSum:
         return multiply(b, a)
-    elif right is LogSum and left is not LogSum:
-        if left is int and not a:
-            return 0
-        if len(b.logs) == 1 and type(n := b.logs[0][0]) is int and n == 1:  # alpha times a score
-            logs: tuple[tuple[Real, Amount], ...] = ((a, b.logs[0][1]),)
-        else:
-            logs = tuple([(multiply(a, n), base) for n, base in b.logs])
-        return LogSum(logs, b.rest and multiply(a, b.rest))
     return real(times(exact(a), exact(b)))
 
 
@@ -195,7 +198,7 @@ def weight_of(score: Real) -> Amount:
     if score.weight is None:
         weight = weight_of(score.rest) if score.rest else ONE
         for multiple, base in score.logs:
-            weight = raised(base, multiple) if weight is ONE else times(weight, raised(base, multiple))
+            weight = times(weight, raised(base, multiple))
         score.weight = weight
     return score.weight
 
@@ -210,7 +213,7 @@ def log(x: Real) -> Real:
 
 def score_of(weight: Amount) -> Real:
     """log of a number that is known to be positive."""
-    return 0 if type(weight) is fmpq and weight == ONE else LogSum(((1, weight),), 0, weight)
+    return 0 if type(weight) is fmpq and weight == ONE else LogSum([(1, weight)], 0, weight)
 
 
 def power(base: Real, exponent: Real) -> Real:
@@ -246,7 +249,9 @@ def floor(x: Real) -> Real:
     number = _constant(x, "rounding")
     rough = ball(number)
     if type(number) is arb:
-        return int(_decided(rough.floor().unique_fmpz() if abs(rough) < 1e30 else None))
+        if not abs(rough) < 1e30 or (whole := rough.floor().unique_fmpz()) is None:
+            raise UndecidedError
+        return int(whole)
     if not rough.is_finite():
         raise signs.undefined()
     bits = int(sum(rough.abs_upper().man_exp()[1:]))
@@ -338,14 +343,10 @@ def nearest_float(x: Real) -> float:
 
 def formula(x: Real) -> Number:
     """For what a ball is not good enough for."""
-    number: Number = _decided(None if type(x := exact(x)) is arb else x)
-    return number
-
-
-def _decided(answer: T | None) -> T:
-    if answer is None:
+    number: Number | arb = exact(x)
+    if isinstance(number, arb):
         raise UndecidedError
-    return answer
+    return number
 
 
 def _evident_sign(x: Real, what: str) -> int | None:

@@ -46,15 +46,18 @@ def plus(a: Value, b: Value) -> Value:
 
 
 def product(a: Value, b: Value) -> Value:
-    if type(b) is LogSum and type(a) in NUMBERS:  # alpha times a score, on most paths
-        return b if type(a) is int and a == 1 else numbers.multiply(a, b)
-    return b if type(b) is float and type(a) is int and a > 0 else _times(a, b)
+    if type(a) is int and a > 0:  # alpha times a score, on most paths
+        if type(b) is LogSum:
+            return b if a == 1 else b.scaled(a)
+        if type(b) is float:
+            return b
+    return _times(a, b)
 
 
 def identical(a: Value, b: Value) -> bool:
     """==="""
     left, right = type(a), type(b)
-    if left is right and (left is str or left is int):
+    if left is right and (left is str or left is bool or left is int):
         return bool(a == b)
     if left in NUMBERS and right in NUMBERS:
         return _equals(a, b)
