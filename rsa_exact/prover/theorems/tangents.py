@@ -28,7 +28,8 @@ def by_log_sum(region: Region, show: Show, number: Number, wanted: Signs) -> Ste
     With y = 1 that bounds a divergence or an entropy. With the y of the other logarithms, it compares two.
     """
     argument = region.argument
-    require(separate_logs(number)[0] and not argument.kernel.about(number).trend, "it compares no logarithms")
+    is_stated = region.sought == [number] and not argument.kernel.about(number).trend
+    require(is_stated and separate_logs(number)[0], "its logarithms are not the claim's own")
     margin = upright(number, seen := region.seen(number))
     require(seen != NOT_NOUGHT and seen <= wanted, "it has no such sign")
     terms, plain = separate_logs(margin)
