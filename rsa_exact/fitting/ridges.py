@@ -13,12 +13,12 @@ from flint import fmpq
 
 from rsa_exact.algebra.arithmetic import div, mul, sub
 from rsa_exact.algebra.balls import enclose
-from rsa_exact.algebra.cleared import vanishes
 from rsa_exact.algebra.derivatives import derivative
 from rsa_exact.algebra.floats import Floats
 from rsa_exact.algebra.guards import singularities
 from rsa_exact.algebra.nodes import ZERO, Number
 from rsa_exact.algebra.rewriting import substitute
+from rsa_exact.algebra.simplifying import vanishes
 from rsa_exact.checker.unproven import UnprovenError, require
 from rsa_exact.fitting.optima import Optimum
 from rsa_exact.fitting.surface import Surface
