@@ -32,22 +32,19 @@ class Constants:
         self.definitions: list[NamedTerm] = []
         self._names: dict[str, Formula] = {}
 
-    def shortened(self, form: Formula, is_crowded: bool = False) -> Formula:
-        """In a sum of many terms, even decimals are named."""
-        if form.kind == "number":
-            shown = self._positive(form.label.lstrip("-"), is_crowded)
-            if not form.label.startswith("-"):
-                return shown
-            return number("-" + shown.label) if shown.kind == "number" else ratio(-1, [shown], [])
-        is_crowded |= form.kind == "sum" and len(form.parts) > 2
-        parts = tuple([self.shortened(part, is_crowded) for part in form.parts])
-        return form._replace(parts=parts)
+    def shortened(self, leaf: Formula) -> Formula:
+        if leaf.kind != "number":
+            return leaf
+        shown = self._positive(leaf.label.lstrip("-"))
+        if not leaf.label.startswith("-"):
+            return shown
+        return number("-" + shown.label) if shown.kind == "number" else ratio(-1, [shown])
 
-    def _positive(self, fraction: str, is_crowded: bool) -> Formula:
+    def _positive(self, fraction: str) -> Formula:
         if fraction not in self._names:
             written, rounded = spelled(fraction)
-            if not rounded and not (is_crowded and len(written) > _LONG):
+            if not rounded:
                 return number(written)
             self._names[fraction] = symbol = name(self.family, len(self._names) + 1)
-            self.definitions.append(NamedTerm(symbol, number(written), rounded and f"about {rounded}"))
+            self.definitions.append(NamedTerm(symbol, number(written), f"about {rounded}"))
         return self._names[fraction]

@@ -49,9 +49,9 @@ def with_indices(forms: ClosedForms, parameters: Sequence[str]) -> Indexed:
     indexer = _Indexer(parameters, forms.terms)
     constants = Constants([*parameters, *(term.name.label[0] for term in forms.terms)])
     terms = [term for run in _like_definitions(indexer.named) for term in indexer.defined(run)]
-    terms = [term._replace(form=constants.shortened(term.form)) for term in terms]
+    terms = [term._replace(form=replaced(term.form, constants.shortened)) for term in terms]
     rows = [form and indexer.summed(form) for form in forms.rows]
-    rows = [constants.shortened(form) if form and form.parts else form for form in rows]
+    rows = [replaced(form, constants.shortened) if form and form.parts else form for form in rows]
     columns = [(symbol, dict(values)) for values, symbol in indexer.columns.items()]
     return Indexed(rows, terms + constants.definitions, columns)
 
