@@ -29,17 +29,14 @@ def command(name: str | None, format: str) -> None:
     if name is not None and name not in catalogue.NAMES:
         raise unknown("model", name, catalogue.NAMES)
     if format == "json":
-        listing = [
-            {"name": each, "about": catalogue.entry(each).about} for each in catalogue.NAMES if not name
-        ]
-        show(_facts(name) if name else {"models": listing})
+        show(_facts(name) if name else {"models": [{"name": x, "about": about} for x, about in _listing()]})
         return
-    header, rows = (
-        _described(name)
-        if name
-        else (["model", "about"], [[n, catalogue.entry(n).about] for n in catalogue.NAMES])
-    )
+    header, *rows = _described(name) if name else [["model", "about"], *_listing()]
     show(as_csv([header, *rows]) if format == "csv" else Document().table(header, rows).render(format))
+
+
+def _listing() -> list[list[str]]:
+    return [[name, catalogue.entry(name).about] for name in catalogue.NAMES]
 
 
 def _facts(name: str) -> dict[str, Any]:
@@ -58,22 +55,21 @@ def _facts(name: str) -> dict[str, Any]:
     }
 
 
-def _described(name: str) -> tuple[list[str], list[list[str]]]:
-    def listed(labels: list[Any]) -> str:
-        words = [*map(quoted, labels)]
-        return ", ".join(
-            words if len(words) <= 10 else [*words[:4], "...", f"{words[-1]} ({len(words)} values)"]
-        )
-
+def _described(name: str) -> list[list[str]]:
     facts = _facts(name)
+    keywords = ", ".join(f"{key}={label_text(value)}" for key, value in facts["keywords"].items())
     settings = " ".join(f"--set {key}={label_text(value)}" for key, value in facts["settings"].items())
-    rows = [["source", facts["source"]]]
-    rows += [
-        [kind, f"{v}: {listed(labels)}"] for kind in ("world", "latents") for v, labels in facts[kind].items()
+    return [
+        [name, facts["about"]],
+        ["source", facts["source"]],
+        *([kind, f"{x}: {_listed(facts[kind][x])}"] for kind in ("world", "latents") for x in facts[kind]),
+        ["utterances", _listed(facts["utterances"])],
+        ["keywords", keywords or "none"],
+        ["its settings", settings],
+        ["try", f"rsa-exact derive {name} {shlex.quote(facts['query'])}"],
     ]
-    rows.append(["utterances", listed(facts["utterances"])])
-    rows.append(
-        ["keywords", ", ".join(f"{key}={label_text(v)}" for key, v in facts["keywords"].items()) or "none"]
-    )
-    rows += [["its settings", settings], ["try", f"rsa-exact derive {name} {shlex.quote(facts['query'])}"]]
-    return [name, facts["about"]], rows
+
+
+def _listed(labels: list[Any]) -> str:
+    words = [*map(quoted, labels)]
+    return ", ".join(words if len(words) <= 10 else [*words[:4], "...", f"{words[-1]} ({len(words)} values)"])

@@ -60,29 +60,36 @@ class Composer:
     """With a glossary, even an empty one, it names terms."""
 
     def __init__(self, numbers: Sequence[Number], glossary: Mapping[Node, TermName] | None) -> None:
-        self.glossary = glossary or {}
-        self.is_naming = glossary is not None
+        self.glossary, self.is_naming = glossary or {}, glossary is not None
         self.taken = parameters_of(numbers)
         self.shown: dict[Node, _Shown] = {}
         self.definitions: list[NamedTerm] = []
-        self.counts: Counter[str] = Counter()
+        self.counts: Counter[str] = Counter()  # of the names in each family
+
         reached = set(walk(numbers))
         choices = [node for node, term in self.glossary.items() if term.family == "s" and node in reached]
-        order = walk([*choices, *numbers])
+        order = walk([*choices, *numbers])  # so that the choices are numbered as the model met them
         self.uses = Counter(child for node in order for child in node.children)
         self.roots = Counter(nodes_of(numbers))
-        self.totals = dict(total for node in choices for total in _totals(cast(Call, node).argument))
-        self.bodies = set(nodes_of(cast(Call, node).argument for node in choices))
+        bodies = [cast(Call, choice).argument for choice in choices]
+        self.totals = dict(total for body in bodies for total in _totals(body))
+        self.in_choices = {*nodes_of(bodies), *self.totals}
         self.own_units = self._own_units(numbers)
+
         for node in order:
             self.shown[node] = self._maybe_named(node, self._show(node))
         self.rows = [self._form(value) for value in numbers]
-        if lonely := {family for family, count in self.counts.items() if count == 1}:
-            self.rows = [_unindexed(row, lonely) for row in self.rows]
+        if 1 in self.counts.values():
+            self.rows = list(map(self._unindexed, self.rows))
             self.definitions = [
-                NamedTerm(_unindexed(d.name, lonely), _unindexed(d.form, lonely), d.meaning)
-                for d in self.definitions
+                NamedTerm(self._unindexed(symbol), self._unindexed(form), meaning)
+                for symbol, form, meaning in self.definitions
             ]
+
+    def _unindexed(self, form: Formula) -> Formula:
+        """Z for Z1, if there is no Z2."""
+        lone = {name(family, 1): name(family) for family, count in self.counts.items() if count == 1}
+        return replaced(form, lambda leaf: lone.get(leaf, leaf))
 
     def _own_units(self, numbers: Sequence[Number]) -> dict[Node, fmpq]:
         """The scale at which a sum has the model's own weights: a normaliser, and a sum that it divides."""
@@ -110,10 +117,10 @@ class Composer:
             return shown._replace(coefficient=coefficient * shown.coefficient)
         if isinstance(node, Call):
             form = call(node.function, self._form(node.argument))
+        elif isinstance(node, Held):
+            form = number(node.value)
         else:
-            form = (
-                number(node.value) if isinstance(node, Held) else name(cast(Parameter | Constant, node).name)
-            )
+            form = name(cast(Parameter | Constant, node).name)
         return _Shown(ONE, [form], [], len(as_text(form)))
 
     def _show_sum(self, node: Sum) -> _Shown:
@@ -192,7 +199,7 @@ class Composer:
         worth = _WORTH_SHARING * (2 if isinstance(node, Product) and not known else 1)
         if uses + self.roots[node] > 1 and (length >= worth or runs):
             return True
-        if (node in self.totals or node in self.bodies) and uses == 1 and not runs:
+        if node in self.in_choices and uses == 1 and not runs:
             return False  # the choice's own name will do
         is_notable = known and (known.family == "s" or (length > 10 and known.family != "D"))
         return bool(uses and (is_notable or length > _LONG or runs))
@@ -210,7 +217,7 @@ def _totals(choice: Number) -> list[tuple[Node, fmpq]]:
 
 
 def _ordered(factors: list[Formula]) -> list[Formula]:
-    return sorted(factors, key=_sort_key) if len(factors) > 1 else factors
+    return sorted(factors, key=_sort_key) if len(factors) > 1 else factors  # a key is costly
 
 
 def _sort_key(form: Formula) -> tuple[int, str, int]:
@@ -222,7 +229,3 @@ def _sort_key(form: Formula) -> tuple[int, str, int]:
         return 0, "E", 0
     written = as_text(form)[:80]
     return {"number": 0, "call": 1, "power": 2}.get(form.kind, 3), f"{len(written):02}{written}", 0
-
-
-def _unindexed(form: Formula, families: set[str]) -> Formula:
-    return replaced(form, lambda x: name(x.label[0]) if x.kind == "name" and x.label[0] in families else x)

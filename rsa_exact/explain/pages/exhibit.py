@@ -83,11 +83,8 @@ class Exhibit:
             if not isinstance(condition, Inequality):
                 return {"needsAll": condition.needs_all, "parts": list(map(tree, condition.parts))}
             margin = place(condition.margin) if condition.margin else None
-            return {
-                "margin": margin,
-                "sides": list(map(place, condition.sides)),
-                "wanted": [*condition.wanted],
-            }
+            sides = list(map(place, condition.sides))
+            return {"margin": margin, "sides": sides, "wanted": [*condition.wanted]}
 
         self.guards = case.guards
         self.show_agents()
@@ -145,9 +142,8 @@ class Exhibit:
             if all(label_number(label) is not None for label in labels.values()):
                 labels = dict(sorted(labels.items(), key=lambda pair: label_number(pair[1]) or 0))
             positions = {label: position for position, label in enumerate(labels)}
-            places = places * len(labels) + np.array(
-                [positions[label_key(label)] for label in column], np.int64
-            )
+            found = [positions[label_key(label)] for label in column]
+            places = places * len(labels) + np.array(found, np.int64)
             columns.append({"name": name, "labels": list(map(shown, labels.values()))})
         runs = np.split(places, np.flatnonzero(np.diff(places) != 1) + 1)
         return {

@@ -39,9 +39,9 @@ class Sliders:
         for share in (1, 1 / 2, 1 / 5, 1 / 10, 1 / 50):
             moved = {x["name"]: x["low"] + share * (x["start"] - x["low"]) for x in movable}
             if self._allows({name: slider["start"] for name, slider in sliders.items()} | moved):
-                return [
-                    slider | {"start": moved.get(name, slider["start"])} for name, slider in sliders.items()
-                ]
+                for name, value in moved.items():
+                    sliders[name]["start"] = value
+                break
         return list(sliders.values())
 
     def _slider(

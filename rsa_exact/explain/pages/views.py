@@ -95,9 +95,8 @@ def _of_model(model: Model, asked: Sequence[Agent]) -> Iterator[View]:
             groups += [(name,) for name in subject.infers if name in priors.latents]
         role, given = _ROLES.get(subject.name, _ROLES[subject.kind]), ", ".join(subject.needs)
         for names in list(dict.fromkeys(map(", ".join, groups)))[: _MOST_VIEWS if is_pragmatic else 1]:
-            yield View(
-                role, f"{subject.name}({names} | {given})", f"prior({names})" if is_pragmatic else None
-            )
+            prior = f"prior({names})" if is_pragmatic else None
+            yield View(role, f"{subject.name}({names} | {given})", prior)
 
 
 def _of_program(program: Program, asked: Sequence[Agent]) -> Iterator[View]:
@@ -118,18 +117,15 @@ def _of_program(program: Program, asked: Sequence[Agent]) -> Iterator[View]:
 def _examples(program: Program, asked: Sequence[Agent], priors: Mapping[str, str]) -> dict[str, Item]:
     """A value for an argument: the query's, or one that its agent allows, or else that a prior does."""
     found: dict[str, Item] = {}
-    for name, agent in [
-        *((name, parse_query(prior)) for name, prior in priors.items()),
-        *(("", x) for x in asked),
-    ]:
+    sources = [*((name, parse_query(prior)) for name, prior in priors.items()), *(("", x) for x in asked)]
+    for name, agent in sources:
         with suppress(RSAError):
             assert isinstance(agent, Agent)
             cells = program.consult(agent).rows[0][1].cells
             keys = [key for key, number in zip(cells.keys, cells.numbers) if number]
             for variable, label in zip([name] if name else cells.names, keys[len(keys) // 2]):
-                found[variable] = Item(
-                    Word(variable, False), "=", Word(label_text(label), isinstance(label, str))
-                )
+                value = Word(label_text(label), isinstance(label, str))
+                found[variable] = Item(Word(variable, False), "=", value)
     return found | {item.word.text: item for agent in asked for item in program.named(agent).given}
 
 

@@ -36,11 +36,8 @@ class _MathML(Typesetter):
         if spelling in _TIGHT:
             return f'<mo lspace="0" rspace="0" stretchy="false">{_TIGHT[spelling]}</mo>'
         shown = _SIGNS.get(spelling, spelling)
-        return (
-            f'<mo lspace="0.7em" rspace="0.5em">{shown}</mo>'
-            if shown.isalpha()
-            else f"<mo>{escape(shown)}</mo>"
-        )
+        spacing = ' lspace="0.7em" rspace="0.5em"' if shown.isalpha() else ""
+        return f"<mo{spacing}>{escape(shown)}</mo>"
 
     def letters(self, word: str) -> str:
         if word in GREEK:
@@ -57,11 +54,11 @@ class _MathML(Typesetter):
         return f"<mrow>{tag}{pair[0]}</mo>{code}{tag}{pair[1]}</mo></mrow>"
 
     def times(self, factors: Sequence[str]) -> str:
-        space = '<mspace width="0.17em"></mspace>'
-        is_number = [factor.removeprefix("<msup><mrow>").startswith("<mn>") for factor in factors]
-        return factors[0] + "".join(
-            (self.sign("*") if n else space) + f for f, n in zip(factors[1:], is_number[1:])
-        )
+        code = factors[0]
+        for factor in factors[1:]:
+            is_number = factor.removeprefix("<msup><mrow>").startswith("<mn>")
+            code += (self.sign("*") if is_number else '<mspace width="0.17em"></mspace>') + factor
+        return code
 
 
 _MATHML = _MathML()

@@ -45,15 +45,8 @@ class Latex(Typesetter):
         **{sign: "\\" + sign + "_{{{}}} " for sign in ("sum", "lim", "max")},
     }
     signs = {  # noqa: RUF012
-        **{
-            "neg": "-",
-            "about": r"{\approx}",
-            "/": "/",
-            "'": r"\prime ",
-            "...": r"\ldots ",
-            "Gamma": r"\Gamma ",
-            ",": ", ",
-        },
+        **{"neg": "-", "about": r"{\approx}", "/": "/", ",": ", "},
+        **{"'": r"\prime ", "...": r"\ldots ", "Gamma": r"\Gamma "},
         **{"*": r" \cdot ", "**": r" \mathbin{\hat{}} ", "|": r" \mid ", "{": r"\{", "}": r"\}"},
         **{"<=": r" \leq ", ">=": r" \geq ", "!=": r" \neq ", "~": r" \approx ", "∝": r" \propto "},
         **{"->": r" \to ", "in": r" \in ", "implies": r" \Rightarrow ", "iff": r" \Leftrightarrow "},
@@ -93,7 +86,8 @@ class Latex(Typesetter):
         return rf"\Bigl{opening}{code}\Bigr{closing}"
 
     def times(self, factors: Sequence[str]) -> str:
-        space = r"\," + self.may_break * self._is_crowded(factors)
+        is_crowded = not self.is_small and sum(map(len, factors)) > self.room
+        space = r"\," + self.may_break * is_crowded
         return factors[0] + "".join((self.sign("*") if f[0].isdigit() else space) + f for f in factors[1:])
 
     def row(self, formula: Formula) -> Printed:
@@ -102,29 +96,25 @@ class Latex(Typesetter):
             return self.printed(formula.parts[0])
         breaks, line = self.may_break * (not self.fits(formula)), ""
         for code in map(self, formula.parts):
-            line += " " * (line[-1:].isalpha() and code[:1].isalpha()) + code + breaks * (code in (", ", "/"))
+            gap = " " if line[-1:].isalpha() and code[:1].isalpha() else ""  # it ends a command's name
+            line += gap + code + (breaks if code in (", ", "/") else "")
         return Printed(line, SUM)
 
     def applied(self, formula: Formula) -> Printed:
         """Braces keep an agent on one line."""
         code = super().applied(formula).code
-        return Printed(
-            f"{{{code}}}" if self.room < math.inf and not self.is_small and self.fits(formula) else code
-        )
+        is_kept_whole = self.room < math.inf and not self.is_small and self.fits(formula)
+        return Printed(f"{{{code}}}" if is_kept_whole else code)
 
     def quotient(self, above: Sequence[Formula], below: Sequence[Formula]) -> Printed:
-        printed = super().quotient(above, below)
-        is_slashed = not self.is_small and not printed.code.startswith(r"\frac")
-        return (
-            printed._replace(code=printed.code.replace("/", "/" + self.may_break)) if is_slashed else printed
-        )
-
-    def _is_crowded(self, codes: Sequence[str]) -> bool:
-        return not self.is_small and sum(map(len, codes)) > self.room
+        """One that is too wide to be stacked may break at its slash."""
+        code, binding = super().quotient(above, below)
+        is_slashed = not self.is_small and not code.startswith(r"\frac")
+        return Printed(code.replace("/", "/" + self.may_break) if is_slashed else code, binding)
 
     def _broken(self, text: str, template: str) -> str:
         """In pieces, if it is too wide."""
-        pieces = [text] if self.fits(words(text)) else re.findall(r".{1,4}", text, re.DOTALL)
+        pieces = [text] if self.fits(words(text)) else _pieces(text)
         return self.may_break.join(template.format(escaping.latex(piece)) for piece in pieces)
 
 
@@ -154,20 +144,25 @@ def _inline(parts: Sequence[Inline], room: float, style: str = "") -> str:
 
 def _math(formula: Formula, room: float, style: str) -> str:
     code = Latex(room).script(formula) if is_fraction(formula) else Latex(room)(formula)
-    if re.fullmatch(r"[\d./]+", plain := code.removeprefix(Latex.signs["about"])):
-        return "≈" * (plain != code) + plain
+    if re.fullmatch(
+        r"[\d./]+", plain := code.removeprefix(Latex.signs["about"])
+    ):  # a number needs no dollars
+        return plain if plain == code else f"≈{plain}"
     ends = formula.parts if formula.kind == "row" and formula.parts else [formula]
-    before, after = ("{}" * (end.kind == "operator") for end in (ends[0], ends[-1]))
-    style *= bool(TALL.search(code))
-    return f"${style}{before}{code.strip()}{after}$"
+    before, after = (
+        "{}" * (end.kind == "operator") for end in (ends[0], ends[-1])
+    )  # a sign's missing operand
+    return f"${style if TALL.search(code) else ''}{before}{code.strip()}{after}$"
 
 
 def _prose(text: str, room: float) -> str:
     """A word wider than the room may break anywhere."""
-    pieces = [
-        [word] if _width(word) <= room else re.findall(".{1,4}", word, re.DOTALL) for word in text.split(" ")
-    ]
+    pieces = ([word] if _width(word) <= room else _pieces(word) for word in text.split(" "))
     return " ".join(r"\allowbreak{}".join(map(escaping.latex, word)) for word in pieces)
+
+
+def _pieces(word: str) -> list[str]:
+    return re.findall(".{1,4}", word, re.DOTALL)
 
 
 def _line(line: Line, room: int) -> str:
@@ -178,9 +173,8 @@ def _line(line: Line, room: int) -> str:
     room -= _INDENT  # as a paragraph, so that a long formula breaks into lines
     printed = _inline(line.parts, room, r"\displaystyle ")
     note = rf" \quad ({_inline(line.note, room - 2)})" if line.note else ""
-    return (
-        rf"{{\smallskip\raggedright\leftskip=3em\lineskip=1ex\hspace*{{-2em}}{printed}{note}\par\smallskip}}"
-    )
+    hanging = r"\leftskip=3em\lineskip=1ex\hspace*{-2em}"
+    return rf"{{\smallskip\raggedright{hanging}{printed}{note}\par\smallskip}}"
 
 
 def _tables(grid: Tabular, room: float) -> Iterator[str]:
@@ -244,15 +238,11 @@ def _width(part: Inline) -> float:
         return 1.2 if part.label == "," else 1.6 + _width(part.label.replace("∝", "="))
     if part.kind == "ratio":
         is_negative, *both = sides(part)
-        return 2 * is_negative + max(
-            sum(_width(f) + 1.5 + 2 * (f.kind == "sum") for f in side) - 1 for side in both
-        )
+        widths = (sum(_width(f) + 1.5 + 2 * (f.kind == "sum") for f in side) - 1 for side in both)
+        return 2 * is_negative + max(widths)
     if part.kind == "power":
-        return (
-            _width(part.parts[0])
-            + 2 * (part.parts[0].kind not in ("name", "applied"))
-            + 0.8 * _width(part.parts[1])
-        )
+        base, exponent = part.parts
+        return _width(base) + 2 * (base.kind not in ("name", "applied", "euler")) + 0.8 * _width(exponent)
     if part.kind == "name" and part.label[0] in GREEK and part.label[1] is None:
         return 1.5
     if not part.parts:

@@ -27,28 +27,29 @@ _MATHJAX = _MathJax()
 
 
 def document(blocks: Sequence[Block], level: int, delimiters: str) -> str:
-    def inline(parts: Sequence[Inline], style: str = "") -> str:
-        line = ""
-        for part in parts:
-            shown = escaping.markdown(part) if isinstance(part, str) else _math(part, style, delimiters)
-            line += " " * (
-                line[-1:].isalnum() if isinstance(part, Formula) else bool(line) and shown[:1].isalnum()
-            )
-            line += shown  # a dollar sign that touches a word does not start or end a formula
-        return line
+    return "\n\n".join(_block(block, level, delimiters) for block in blocks)
 
-    def printed(block: Block) -> str:
-        if isinstance(block, Tabular):
-            block = block.folded()
-            rows = [[inline([cell]) for cell in row] for row in (block.header, *block.rows)]
-            rows.insert(1, ["---"] * len(block.header))
-            return "\n".join(f"| {' | '.join(row)} |" for row in rows)
-        if block.kind == "equation":
-            note = f" &emsp; ({inline(block.note)})" if block.note else ""
-            return "> " + inline(block.parts, r"\displaystyle ") + note
-        return f"{'#' * level} " * (block.kind == "heading") + inline(block.parts)
 
-    return "\n\n".join(map(printed, blocks))
+def _block(block: Block, level: int, delimiters: str) -> str:
+    if isinstance(block, Tabular):
+        block = block.folded()
+        rows = [[_inline([cell], delimiters) for cell in row] for row in (block.header, *block.rows)]
+        rows.insert(1, ["---"] * len(block.header))
+        return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    if block.kind == "equation":
+        note = f" &emsp; ({_inline(block.note, delimiters)})" if block.note else ""
+        return "> " + _inline(block.parts, delimiters, r"\displaystyle ") + note
+    return f"{'#' * level} " * (block.kind == "heading") + _inline(block.parts, delimiters)
+
+
+def _inline(parts: Sequence[Inline], delimiters: str, style: str = "") -> str:
+    """A dollar sign that touches a word would not start or end a formula, so a space comes between."""
+    line = ""
+    for part in parts:
+        shown = escaping.markdown(part) if isinstance(part, str) else _math(part, style, delimiters)
+        neighbour = shown[:1] if isinstance(part, str) else line[-1:]
+        line += f" {shown}" if line and neighbour.isalnum() else shown
+    return line
 
 
 def one_formula(blocks: Sequence[Block]) -> str:
@@ -59,9 +60,8 @@ def one_formula(blocks: Sequence[Block]) -> str:
     def printed(block: Block) -> str:
         if isinstance(block, Tabular):
             block = block.folded()
-            header, *rows = (
-                " & ".join(inline([cell]) for cell in row) for row in (block.header, *block.rows)
-            )
+            cells = [[inline([cell]) for cell in row] for row in (block.header, *block.rows)]
+            header, *rows = map(" & ".join, cells)
             body = r" \\[1ex] ".join(rows)
             return rf"\begin{{array}}{{{'l' * len(block.header)}}} {header} \\ \hline {body} \end{{array}}"
         if len(block.parts) == 1 and isinstance(prose := block.parts[0], str):  # which MathJax would not wrap

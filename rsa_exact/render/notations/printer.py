@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rsa_exact.render.formula import Formula, sides
+from rsa_exact.render.formula import Formula, row, sides
 
 SUM, PRODUCT, POWER, ATOM = range(4)
 
@@ -45,9 +45,8 @@ class Printer(ABC):
         terms, negation = list(map(self, formula.parts)), self.sign("neg")
         if terms[0].startswith(negation):
             terms.sort(key=lambda term: term.startswith(negation))
-        signed = (
-            self.sign("-" if t.startswith(negation) else "+") + t.removeprefix(negation) for t in terms[1:]
-        )
+        minus, plus = self.sign("-"), self.sign("+")
+        signed = (minus + t.removeprefix(negation) if t.startswith(negation) else plus + t for t in terms[1:])
         return Printed(terms[0] + "".join(signed), SUM)
 
     def ratio(self, formula: Formula) -> Printed:
@@ -59,21 +58,18 @@ class Printer(ABC):
 
     def product(self, factors: Sequence[Formula]) -> Printed:
         """A sum over a variable needs no brackets as the last factor, and then reaches to the end."""
-        is_open = factors[-1].kind in self.reaching
-        codes = [
-            *(self(factor, PRODUCT) for factor in factors[:-1]),
-            self(factors[-1], SUM if is_open else PRODUCT),
-        ]
+        *others, last = factors
+        is_open = last.kind in self.reaching
+        codes = [*(self(factor, PRODUCT) for factor in others), self(last, SUM if is_open else PRODUCT)]
         return Printed(self.times(codes), SUM if is_open else PRODUCT)
 
     def quotient(self, above: Sequence[Formula], below: Sequence[Formula]) -> Printed:
         """With a slash."""
+        dividend = self.times([self(factor, PRODUCT) for factor in above])
         divisor = self.times([self(factor, POWER) for factor in below])
         if len(below) > 1:
-            divisor = self.enclosed("()", divisor, Formula("row", None, tuple(below)))
-        return Printed(
-            self.times([self(factor, PRODUCT) for factor in above]) + self.sign("/") + divisor, PRODUCT
-        )
+            divisor = self.enclosed("()", divisor, row(*below))
+        return Printed(dividend + self.sign("/") + divisor, PRODUCT)
 
     def term(self, formula: Formula) -> str:
         """What follows a sign such as Σ."""

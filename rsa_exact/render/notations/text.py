@@ -26,9 +26,8 @@ class _Text(Printer):
         return "*".join(factors)
 
     def number(self, formula: Formula) -> Printed:
-        return Printed(
-            formula.label, SUM if formula.label[0] == "-" else PRODUCT if "/" in formula.label else ATOM
-        )
+        digits = formula.label
+        return Printed(digits, SUM if digits[0] == "-" else PRODUCT if "/" in digits else ATOM)
 
     def name(self, formula: Formula) -> Printed:
         family, index = formula.label
@@ -94,20 +93,19 @@ def _line(line: Line) -> str:
 
 def _table(grid: Tabular) -> str:
     if grid.may_fold:
-        grid = grid.folded(
-            _WIDTH // (2 + _width(max(_table(grid._replace(may_fold=False)).split("\n"), key=_width)))
-        )
+        lines = _table(grid._replace(may_fold=False)).split("\n")
+        grid = grid.folded(_WIDTH // (2 + max(map(_width, lines))))
     rows = [[terminal(as_text(cell)) for cell in row] for row in (grid.header, *grid.rows)]
     widths = [min(max(map(_width, column)), _WIDTH) for column in zip(*rows)]
     rows.insert(1, ["-" * width for width in widths])
-    return "\n".join(
-        "  ".join(c + " " * (w - _width(c)) for c, w in zip(row, widths)).rstrip() for row in rows
-    )
+    padded = ([cell + " " * (width - _width(cell)) for cell, width in zip(row, widths)] for row in rows)
+    return "\n".join("  ".join(row).rstrip() for row in padded)
 
 
 def _width(text: str) -> int:
+    """In a terminal's cells: an accent takes none, and a Chinese character two."""
     if text.isascii():
         return len(text)
     return sum(
-        0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text
+        2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text if not unicodedata.combining(c)
     )

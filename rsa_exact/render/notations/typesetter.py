@@ -46,9 +46,8 @@ class Typesetter(Printer):
             return self.ratio(tree.ratio(digits, []))
         mantissa, _, exponent = digits.partition("e")
         if exponent:
-            return self.product(
-                [tree.number(mantissa), tree.power(tree.number(10), tree.number(int(exponent)))]
-            )
+            scale = tree.power(tree.number(10), tree.number(int(exponent)))
+            return self.product([tree.number(mantissa), scale])
         return Printed(self.fill("number", digits.removesuffix("...")) + self.sign("...") * ("..." in digits))
 
     def name(self, formula: Formula) -> Printed:
