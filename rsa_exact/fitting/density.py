@@ -15,6 +15,7 @@ from rsa_exact.fitting.likelihood import Likelihood
 from rsa_exact.fitting.parameters import FreeParameter
 from rsa_exact.support.errors import RSAError
 
+REACH = 300  # of a stretched parameter
 _NEGLIGIBLE = 30  # below the top of the log density
 _THIN = 0.01
 
@@ -49,11 +50,7 @@ class Density:
 
     def __init__(self, likelihood: Likelihood, tops: Sequence[Floats]) -> None:
         self.likelihood, self.parameters = likelihood, likelihood.parameters
-        self._constant = likelihood.evidence_term
-        for each in self.parameters:
-            if not (mass := each.prior.mass(*each.ends) if each.prior else np.ptp(each.ends)) > 0:
-                raise RSAError(f"the prior of {each.name} has no weight in its range", "move one of them")
-            self._constant -= math.log(mass)
+        self._constant = likelihood.evidence_term - sum(math.log(_prior_mass(x)) for x in self.parameters)
         self.modes = self._modes(tops)  # the heaviest first
         self.sizes = np.maximum(abs(self.points(self.modes[0].centre[None])[0][0]), 1e-3)  # of the values
 
@@ -109,6 +106,21 @@ def squeezed(parameter: FreeParameter, stretched: Floats) -> tuple[Floats, Float
     else:
         values, log_slope = np.sinh(stretched), np.log(np.cosh(stretched))
     return values.clip(np.nextafter(lower, upper), np.nextafter(upper, lower)), log_slope
+
+
+def _prior_mass(parameter: FreeParameter) -> float:
+    """Within the range. A prior that floats cannot follow would give a wrong evidence."""
+    (lower, upper), prior = parameter.ends, parameter.prior
+    if not prior:
+        return upper - lower
+    if not (mass := prior.mass(lower, upper)) > 0:
+        raise RSAError(f"the prior of {parameter.name} has no weight in its range", "move one of them")
+    if prior.mass(*squeezed(parameter, np.array([-REACH, REACH], float))[0]) < mass * (1 - 1e-8):
+        raise RSAError(
+            f"{prior.text} has weight too near an end of the range of {parameter.name} to be integrated",
+            "choose a prior that is less steep there, or keep away from that end with --for",
+        )
+    return mass
 
 
 def _stretched(parameter: FreeParameter, value: float) -> float:

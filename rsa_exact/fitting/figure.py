@@ -69,7 +69,7 @@ def _profile(axes: Any, found: Estimates, index: int) -> None:
     start, stop = np.clip([1.4 * lower - 0.4 * upper, 1.4 * upper - 0.4 * lower], *surface.box[:, index])
     places = np.linspace(start, stop, _POINTS)
     places = np.sort([*places, *(top.position[index] for top in tops if lower < top.position[index] < upper)])
-    heights = [max(surface.moved(top, index, to, tolerance=1e-8).height for top in tops) for to in places]
+    heights = [max(surface.profile(top, index, to).height for top in tops) for to in places]
     axes.plot(surface.point(places[:, None])[:, index], np.array(heights) - found.log_likelihood, color=_BLUE)
     axes.axhline(-DROP, color=_GREY, lw=0.8, ls="--")
     best = [each.values[name] for each in found.optima if name not in each.unidentified]

@@ -43,7 +43,7 @@ def _end(surface: Surface, hill: Spot, index: int, side: int, error: float, best
         """Nearly linear, where the drop itself is quadratic."""
         nearest = min(spots, key=lambda spot: abs(spot.position[index] - to))
         if nearest.position[index] != to:
-            spots.append(nearest := surface.moved(nearest, index, to, tolerance=1e-9))
+            spots.append(nearest := surface.profile(nearest, index, to))
         return math.sqrt(2 * max(best - nearest.height, 0)) - Z_95
 
     inner, step = float(hill.position[index]), min(1.1 * Z_95 * error, 0.3) * (2 * side - 1)

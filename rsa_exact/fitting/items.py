@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping
+from difflib import get_close_matches
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rsa_exact.algebra.floats import Floats
-from rsa_exact.distributions.labels import Label, assignments, quoted, read_label
+from rsa_exact.distributions.labels import Label, assignments, label_text, quoted, read_label
 from rsa_exact.distributions.space import Positions
 from rsa_exact.exporter.export import export
 from rsa_exact.fitting.responses import EMPTY, UNASKED, DataTable, Record, Tally
 from rsa_exact.loading.load import load, settable
+from rsa_exact.model.model import Model
 from rsa_exact.query.syntax import Agent, agents_in, parse_query
 from rsa_exact.support import progress, quotas
 from rsa_exact.support.errors import RSAError, remark, unknown
@@ -61,7 +63,7 @@ class FittedItem:
         conditions, tallies = {key[:cut] for key in rows}, defaultdict[Positions, Tally](Tally)
         trials = Counter[Positions]()
         for labels, tally in records:
-            if reason := self._why_left_out(labels):
+            if reason := self._why_left_out(labels, tally.place):
                 left_out[reason] += int(tally.count)
                 continue
             key = tuple(self._position(axis, labels[axis.variable], tally.place) for axis in self._axes)
@@ -95,9 +97,13 @@ class FittedItem:
         }
         return {name: LabelAxis(name, [read_label(words[name])]) for name in words if name not in self.names}
 
-    def _why_left_out(self, labels: Mapping[str, str]) -> str | None:
-        if any(axis.find(labels[name]) is None for name, axis in self.fixed.items() if name in labels):
-            return UNASKED
+    def _why_left_out(self, labels: Mapping[str, str], place: str) -> str | None:
+        for name, axis in self.fixed.items():
+            if name in labels and axis.find(text := labels[name]) is None:
+                values = self.source.priors.values if isinstance(self.source, Model) else {}
+                if name in values and get_close_matches(text, [label_text(axis[0])], cutoff=0.75):
+                    self._position(LabelAxis(name, values[name]), text, place)  # which refuses a typo
+                return UNASKED
         responses = ((axis, labels[axis.variable]) for axis in self._axes[len(self.system.given) :])
         return EMPTY if any(axis.find(text) is None and is_empty(text) for axis, text in responses) else None
 

@@ -17,13 +17,12 @@ from scipy.integrate import cubature
 from scipy.optimize import brentq
 
 from rsa_exact.algebra.floats import Floats
-from rsa_exact.fitting.density import Density, Mode, squeezed
+from rsa_exact.fitting.density import REACH, Density, Mode, squeezed
 from rsa_exact.fitting.likelihood import Likelihood
 from rsa_exact.fitting.parameters import FreeParameter
 from rsa_exact.support import progress
 
 MOST_PARAMETERS = 3
-_REACH = 300  # of a stretched parameter
 _WORK = 1.5e9  # points times their cost, for one integral
 _NODES, _WEIGHTS = leggauss(16)
 
@@ -82,14 +81,14 @@ class Cumulative(NamedTuple):
         """Some values, and the density at them."""
         places = np.linspace(self._quantile(0.001), self._quantile(0.999), 201)
         values, masses = squeezed(self.parameter, places)[0], np.diff(list(map(self._below, places)))
-        return (values[1:] + values[:-1]) / 2, masses / self._below(_REACH) / np.diff(values)
+        return (values[1:] + values[:-1]) / 2, masses / self._below(REACH) / np.diff(values)
 
     def _below(self, stretched: float) -> float:
         return sum(patch.mass_below(stretched) for patch in self.patches)
 
     def _quantile(self, share: float) -> float:
-        mass = share * self._below(_REACH)
-        return float(brentq(lambda at: self._below(at) - mass, -_REACH, _REACH))
+        mass = share * self._below(REACH)
+        return float(brentq(lambda at: self._below(at) - mass, -REACH, REACH))
 
 
 class _Patch:
@@ -122,9 +121,9 @@ class _Patch:
         """The density, its product with each parameter, and faintly its broader kin along a ridge."""
         mode, modes = self.mode, self.density.modes
         stretched = mode.centre + np.sinh(t) @ self.shear.T
-        points, priors, logs = self.density.points(stretched.clip(-_REACH, _REACH))
+        points, priors, logs = self.density.points(stretched.clip(-REACH, REACH))
         priors += np.log(np.cosh(t)).sum(1) + math.log(abs(np.linalg.det(self.shear))) - modes[0].log_mass
-        priors[(abs(stretched) > _REACH).any(1)] = -np.inf
+        priors[(abs(stretched) > REACH).any(1)] = -np.inf
         values = np.exp(priors + logs)
         if len(modes) > 1:  # each point is shared out among the modes, nearly all to the nearest
             own = 9 + mode.distances(stretched)
@@ -150,7 +149,7 @@ class _Patch:
 
     def _extent(self) -> tuple[Floats, Floats]:
         """The box outside which a grid sees nothing of weight."""
-        reach = np.arcsinh(_REACH / abs(self.shear).max(0))
+        reach = np.arcsinh(REACH / abs(self.shear).max(0))
         axes = [np.linspace(-end, end, (0, 201, 81, 33)[self.size]) for end in reach]
         grid = _grid(axes)
         found = self.moments(grid)

@@ -14,6 +14,7 @@ from rsa_exact.fitting.likelihood import Likelihood
 
 FAR = 1e6  # stands for infinity. Much further out, rounding would look like a better fit.
 _USUAL = 30  # how far the starts reach into a range that has no end
+_GLANCE_WORK = 50_000  # points times their cost
 
 
 class Spot(NamedTuple):
@@ -105,13 +106,22 @@ class Surface:
     def moved(
         self, spot: Spot, index: int, to: float, held: Collection[int] = (), tolerance: float = 1e-15
     ) -> Spot:
-        """The best that the other parameters can do when this one is moved: a point of its profile."""
+        """The best that the other parameters can do nearby when this one is moved."""
         start = spot.position.copy()
         start[index] = to
         return self.climb(start, {index, *held}, tolerance)
 
+    def profile(self, spot: Spot, index: int, to: float) -> Spot:
+        """The same, unless a glance at their whole ranges shows something better."""
+        found = self.moved(spot, index, to, tolerance=1e-9)
+        glances = self.spread(int(np.clip(_GLANCE_WORK / self.likelihood.cost, 1, 200)))
+        glances[:, index] = to
+        if (heights := self.heights(glances)).max() > found.height + 1e-6:
+            return self.climb(glances[heights.argmax()], [index], 1e-9)
+        return found
+
     def walked(self, spot: Spot, index: int, to: float, held: Collection[int]) -> Spot:
-        """The same in short steps, so as to stay on a ridge."""
+        """`moved` in short steps, so as to stay on a ridge."""
         start = spot.position[index]
         for place in np.linspace(start, to, 1 + math.ceil(2 * abs(to - start)))[1:]:
             spot = self.moved(spot, index, place, held)

@@ -10,7 +10,7 @@ from pytest import approx
 from scipy import integrate, optimize, stats
 
 from benchmarks.peers import yoon, yoon_numpy
-from rsa_exact import Model, RSAError, fit, symbol
+from rsa_exact import Model, RSAError, fit, load, symbol
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 GAME = EXAMPLES / "qing_franke"
@@ -277,6 +277,7 @@ def test_rows_that_are_empty_or_for_another_query_are_counted(cli, tmp_path):
         ("", ["--for", "0 < beta < 1"], ["beta"]),
         ("", ["--for", "alpha < 2 * alpha"], ["not a range"]),
         ("", ["--prior", "alpha=normal(0, -1)"], ["normal(mean, sd)"]),
+        ("", ["--prior", "alpha=gamma(0.01, 100)"], ["too near an end", "--for"]),
         ("", ["--lapse", "2"], ["lapse rate"]),
         ("", ["--ratings", "slider"], ["no column slider"]),
         ("", ["L0(referent | utterance)"], ["needs its data"]),
@@ -402,3 +403,34 @@ def test_a_parameter_of_outcomes_that_nobody_chose_is_unidentified():
 def test_the_empty_lines_of_a_single_column_are_counted(tmp_path):
     (tmp_path / "d.csv").write_text('scope\ninverse\n\nsurface\n""\nNA\ninverse\n\n')
     assert fit(*SCOPE, tmp_path / "d.csv").json()["left_out"]["empty"] == 3
+
+
+def test_a_typo_of_the_value_that_the_query_fixes_is_named():
+    data = pd.DataFrame({"utterance": ["blue", "filler", "green", "bleu"], "referent": "blue-square"})
+    assert fit("reference-game", "L1(referent | blue)", data[:3]).json()["left_out"]["unasked"] == 2
+    with pytest.raises(RSAError, match=r"(?s)row 3: unknown label bleu.*did you mean blue"):
+        fit("reference-game", "L1(referent | blue)", data)
+
+
+def test_a_profile_leaves_its_hill_where_another_branch_is_higher():
+    def model(bias):
+        def meaning(utterance, state):
+            return utterance == "some" or state == "all"
+
+        return Model(
+            {"state": {"some": 1 - bias, "all": bias}}, ["some", "all"], meaning, cost={"all": symbol("k")}
+        )
+
+    def height(alpha, k):
+        logs = 0
+        for bias, some, every in ((0.2, 18, 2), (0.8, 9, 11)):
+            odds = bias / (1 - bias) / (1 + np.exp(-alpha * (k + math.log(bias))))
+            logs += every * np.log(odds) - (some + every) * np.log1p(odds)
+        return logs
+
+    data = [pd.DataFrame({"state": ["some", "all"], "count": counts}) for counts in ([18, 2], [9, 11])]
+    queries = "L1(state | some)", data[0], "other.L1(state | some)", data[1]
+    found = fit(load(model(0.2), others={"other": model(0.8)}), *queries)
+    alphas, heights = found.plot().axes[1].lines[0].get_data()
+    best = height(alphas[:, None], np.linspace(0, 5, 5001)).max(1)
+    assert heights + found.log_likelihood == approx(best, abs=1e-3)
