@@ -25,12 +25,12 @@ from rsa_exact.checker.unproven import UnprovenError, require
 from rsa_exact.distributions.context import Context
 from rsa_exact.fitting.likelihood import Likelihood
 from rsa_exact.prover.argument import Argument, FormulaWriter
-from rsa_exact.prover.charts import Stretch
-from rsa_exact.prover.ends import limits_of
+from rsa_exact.prover.charts.chart import Stretch
+from rsa_exact.prover.charts.ends import limits_of
+from rsa_exact.prover.charts.roots import Root
 from rsa_exact.prover.hints import HintSearch
-from rsa_exact.prover.roots import Root
-from rsa_exact.prover.search import Search, establish
-from rsa_exact.query.conditions import NOT_NOUGHT, Inequality, satisfies
+from rsa_exact.prover.search import Search
+from rsa_exact.query.conditions import NOT_NOUGHT, NOUGHT, Inequality, satisfies
 from rsa_exact.query.statement import Case
 from rsa_exact.support import progress
 from rsa_exact.support.deadline import Deadline
@@ -92,15 +92,13 @@ class _Proof:
             if parameters_of([guard.number]) == [self.name] and not satisfies(
                 self.argument.signs(guard.number), guard
             ):
-                establish(self.argument, guard.number)
+                Search(self.argument, guard.number).run()
                 require(satisfies(self.argument.signs(guard.number), guard), "it may be undefined somewhere")
 
     def _stretches(self) -> list[Stretch]:
-        reason, chart = Search(self.argument, self.score).run()
-        if reason and len(reason.signs) == 1:
-            require(0 not in reason.signs, "every value is as good")
-            return [Stretch(None, None, min(reason.signs))]
-        require(chart is not None and chart.is_complete, "the score's sign is not known everywhere")
+        chart = Search(self.argument, self.score).run().chart
+        require(chart and chart.is_complete, "the score's sign is not known everywhere")
+        require(chart and chart.signs != NOUGHT, "every value is as good")
         assert chart
         return chart.stretches
 

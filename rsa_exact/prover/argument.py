@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cached_property, cmp_to_key
+from itertools import permutations
 from typing import Any, TypeVar, cast
 
 from flint import fmpq
 
-from rsa_exact.algebra.arithmetic import scale
+from rsa_exact.algebra.arithmetic import scale, sub
 from rsa_exact.algebra.nodes import (
     ONE,
     ZERO,
@@ -28,6 +30,7 @@ from rsa_exact.checker.certificate import SIGNS, FormulaReader
 from rsa_exact.checker.hints import Hints
 from rsa_exact.checker.rules import Kernel
 from rsa_exact.checker.unproven import UnprovenError
+from rsa_exact.prover.numerator import Expander
 from rsa_exact.query.conditions import POSITIVE, Signs
 from rsa_exact.query.statement import Case
 from rsa_exact.support.deadline import Deadline
@@ -89,6 +92,16 @@ class Argument:
         self.kernel = Kernel(case, writer.formulas, deadline)
         self.lemmas: list[dict[str, Any]] = []
 
+    @property
+    def sides(self) -> Sequence[Number]:
+        """The claim's two sides, of which its margin is the first minus the second."""
+        pairs, margin = permutations(self.case.sides, 2), self.case.margin
+        return next(((a, b) for a, b in pairs if margin in (sub(a, b), scale(-ONE, sub(b, a)))), ())
+
+    @cached_property
+    def expander(self) -> Expander:
+        return Expander(self.case)
+
     def inner(self, kernel: Kernel) -> Argument:
         """For a scope that this one's kernel has opened."""
         argument = Argument(kernel.case, self.writer, self.deadline)
@@ -98,6 +111,13 @@ class Argument:
     def signs(self, number: Number) -> Signs:
         """What the checker already accepts about the number."""
         return self.kernel.facts.possible(number)
+
+    def sign(self, constant: Number) -> int:
+        return self.kernel.facts.sign(constant)
+
+    def by_size(self, constant: Number) -> Any:
+        """A key for sorting, which compares exactly."""
+        return cmp_to_key(lambda a, b: self.sign(sub(a, b)))(constant)  # type: ignore[arg-type]
 
     def propose(self, number: Number, signs: Signs, rule: str, data: Callable[[], Any]) -> bool:
         def lemma() -> bool:
@@ -122,6 +142,10 @@ class Argument:
     def by_logarithms(self, number: Number, x: Number, y: Number) -> None:
         """One of x - y and log(x) - log(y) is positive, since the other is."""
         self.propose(number, POSITIVE, "logarithm", lambda: [self.writer.number(x), self.writer.number(y)])
+
+    def first(self, works: Iterable[Callable[[], T | None]]) -> T | None:
+        """The result of the first attempt that has one."""
+        return next(filter(None, (self.attempt(work) for work in works)), None)
 
     def attempt(self, work: Callable[[], T | None]) -> T | None:
         """The work's result. If it has none, the lemmas that it added are taken back."""

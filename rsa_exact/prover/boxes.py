@@ -10,14 +10,26 @@ from flint import fmpq
 from rsa_exact.algebra.nodes import ONE, Number, parameters_of
 from rsa_exact.checker.unproven import UnprovenError, require
 from rsa_exact.distributions.context import Domain
-from rsa_exact.prover.argument import Argument
+from rsa_exact.prover.argument import Argument, kept_product
 from rsa_exact.prover.points import near
 from rsa_exact.prover.reasons import Boxes, Reason
+from rsa_exact.query.conditions import POSITIVE
 
 _MOST_BOXES = 4_000
 
 
-def by_cutting(argument: Argument, number: Number, sign: int) -> Reason | None:
+def by_cutting(argument: Argument, sign: int) -> Reason | None:
+    """Intervals are tighter on the numerator, where no normaliser ties the terms together."""
+    margin = argument.case.margin
+    numerator = argument.attempt(lambda: argument.expander.numerator(margin))
+    if not numerator or argument.signs(numerator.divisor) != POSITIVE:
+        return _cut(argument, margin, sign)
+    reason = _cut(argument, numerator.total, sign)
+    form = kept_product([(numerator.total, 1), (numerator.divisor, -1)])
+    return reason if argument.rewrite(margin, form, numerator.whole) else None
+
+
+def _cut(argument: Argument, number: Number, sign: int) -> Reason | None:
     """Cut the box until a plain enclosure shows the sign on each part."""
     names = parameters_of([number])
     cuts: list[Any] = []

@@ -14,11 +14,11 @@ from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.checker.certificate import FORMAT, VERSION
 from rsa_exact.prover.argument import FormulaWriter
 from rsa_exact.prover.cases import Decision
-from rsa_exact.prover.charts import SignChart
-from rsa_exact.prover.ends import limits_of
+from rsa_exact.prover.charts.chart import SignChart
+from rsa_exact.prover.charts.ends import limits_of
+from rsa_exact.prover.charts.roots import Root
 from rsa_exact.prover.findings import FailingPoint, Findings, Limits, Place, Segment
 from rsa_exact.prover.hints import HintSearch
-from rsa_exact.prover.roots import Root
 from rsa_exact.prover.theorems.decision import TheoremDecision, settle
 from rsa_exact.prover.theorems.samples import Sample
 from rsa_exact.query.claim_syntax import TRENDS
@@ -43,7 +43,7 @@ def investigate(statement: Statement, deadline: Deadline, digits: int) -> Findin
     summary = _Summary(statement, decisions, digits)
     return Findings(
         certificate,
-        decisions[0].finding.reason,
+        decisions[0].reason,
         any(decision.is_refuted for decision in decisions),
         summary.counterexample(),
         summary.name,
@@ -143,13 +143,13 @@ class _Summary:
             if root.exact is not None:
                 found.append(({self.name: root.exact, **self.main.case.at}, self.main))
         if found:
-            point, decision = min(found, key=lambda pair: any(x.q != 1 for x in pair[0].values()))
+            point, decision = min(found, key=lambda pair: not all(map(_is_whole, pair[0].values())))
             return FailingPoint(dict(point), _values(decision.case.first, point))
         formulas = [root.formula for root in self.roots if root.formula is not None and self.main.is_refuted]
         return FailingPoint({self.name: formulas[0]}) if formulas else None
 
     def crossovers(self) -> list[Place] | None:
-        reason, chart = self.main.finding.reason, self.chart
+        reason, chart = self.main.reason, self.chart
         if not self.name:
             return [] if reason and 0 not in reason.signs and len(self.decisions) == 1 else None
         if not (chart and chart.is_complete and self._is_refined) or chart.signs == NOUGHT:
@@ -205,7 +205,7 @@ class _Summary:
             stop = _place(upper, domain.upper)
             yield Segment(_place(lower, domain.lower), stop, False, False, truth)
             if upper in chart.roots:  # a trend holds on both sides of a pause, or not at the pause
-                holds = (truth and following) if self.main.trend else self.main.allows(0)
+                holds = (truth and following) if self.main.case.trend else self.main.allows(0)
                 yield Segment(stop, stop, True, True, holds)
             elif upper:
                 yield Segment(stop, stop, True, True, None)
@@ -216,8 +216,12 @@ class _Summary:
             if end is not None and decision.case.at[self.name] == end:
                 holds = False if decision.is_refuted else None
                 if decision.entry:
-                    holds = beside if self.main.trend else True
+                    holds = beside if self.main.case.trend else True
                 yield Segment(Place(end, end), Place(end, end), True, True, holds)
+
+
+def _is_whole(number: Number) -> bool:
+    return isinstance(number, fmpq) and number.q == 1
 
 
 def _place(root: Root | None, end: fmpq | None) -> Place | None:

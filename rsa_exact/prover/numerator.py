@@ -2,122 +2,45 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from functools import reduce
-from typing import NamedTuple, cast
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from functools import cache, reduce
+from operator import or_
+from typing import NamedTuple
+
+from flint import fmpq
 
 from rsa_exact.algebra.arithmetic import add, div, from_factors, mul, product, scale
+from rsa_exact.algebra.evaluation import Evaluator
 from rsa_exact.algebra.nodes import (
-    ONE,
     Factor,
     Node,
     Number,
     Product,
     Sum,
-    factors_of,
     is_constant,
-    nodes_of,
     split,
     walk,
     whole_bases,
 )
 from rsa_exact.checker.unproven import require
-from rsa_exact.distributions.context import Context
+from rsa_exact.prover.weights import Weights, collected, factors_in, identity, multiplied, separate, sums_in
 from rsa_exact.query.statement import Case
 
 _MOST_PRODUCTS = 2_500
-_MOST_UNDER = 100  # terms under one line, and speaker terms among which equal ones are sought
-
-Terms = dict[Node | None, Number]  # the varying part of each term -> its constant coefficient
-Weights = dict[
-    Number, Number
-]  # the same, but a speaker's probability is kept whole, and the constant's key is 1
+_MOST_COMPARED = 100  # speaker terms among which equal ones are sought
 
 
 class Numerator(NamedTuple):
     """The number is the sum of the terms over the divisor."""
 
-    terms: Terms
+    terms: Weights
     divisor: Number
     whole: set[Node]  # the sums that were not opened
 
     @property
     def total(self) -> Number:
-        return total_of(self.terms)
-
-
-def total_of(terms: Mapping[Node | None, Number]) -> Number:
-    return add((mul(c, part or ONE) for part, c in terms.items()), opens_sums=False)
-
-
-def separate(number: Number) -> tuple[Number, Node | None]:
-    """The constant factors, and the others."""
-    coefficient, node = split(number)
-    if node is None or not node.parameters:
-        return number, None
-    fixed: list[Factor] = []
-    varying: list[Factor] = []
-    for base, exponent in factors_of(node):
-        is_fixed = is_constant(base) and (isinstance(exponent, int) or is_constant(exponent))
-        (fixed if is_fixed else varying).append((base, exponent))
-    return scale(coefficient, from_factors(fixed)), cast(Node, from_factors(varying)) if fixed else node
-
-
-def speakers(context: Context) -> dict[Node | None, Number]:
-    """The model's speaker terms, by their varying parts and in the model's order."""
-    found: dict[Node | None, Number] = {}
-    for node, term in list(context.terms.items()):
-        if term.family == "s" and node.parameters:
-            found.setdefault(separate(node)[1], scale(term.coefficient, node))
-    return found
-
-
-def combined(sums: Iterable[tuple[Number, Weights]]) -> Weights:
-    """The total of constants times sums."""
-    found: dict[Number, list[Number]] = {}
-    for times, weights in sums:
-        for factor, weight in weights.items():
-            found.setdefault(factor, []).append(mul(times, weight))
-    return {factor: total for factor, weights in found.items() if (total := add(weights))}
-
-
-def multiplied(first: Weights, second: Weights) -> Weights:
-    products = ((mul(a, b), mul(x, y)) for x, a in first.items() for y, b in second.items())
-    return combined((weight, {factor: ONE}) for weight, factor in products)
-
-
-def under(factor: Number) -> Weights | None:
-    """If its sums are all below the line, as a speaker term's are: 1 over it, multiplied out."""
-    factors = [factor for node in nodes_of([factor]) for factor in factors_of(node)]
-    sums = [(b, e) for b, e in factors if isinstance(b, Sum) and b.parameters and isinstance(e, int)]
-    if not sums or any(e != -1 for _, e in sums):
-        return None
-
-    def terms(number: Number) -> Weights:
-        found = plain_terms(number).items()
-        return combined(
-            (c, terms(part) if isinstance(part, Sum) else {part or ONE: ONE}) for part, c in found
-        )
-
-    below = [terms(div(from_factors(sums), factor)), *(terms(total) for total, _ in sums)]
-    if math.prod(map(len, below)) > _MOST_UNDER:
-        return None
-    powers = ((weight, *separate(power)) for power, weight in reduce(multiplied, below).items())
-    return combined((weight, {part or ONE: c}) for weight, c, part in powers)
-
-
-def rival_odds(factor: Number) -> Number | None:
-    """The odds, if it is 1/(1 + odds) for a single term."""
-    below = under(factor) or {}
-    others = [mul(weight, power) for power, weight in below.items() if power != ONE]
-    return others[0] if len(others) == 1 and below.get(ONE) == ONE else None
-
-
-def identity(factor: Number) -> Hashable:
-    """The same for speaker terms that differ only in how they are written."""
-    return frozenset(below.items()) if (below := under(factor)) else factor
+        return add((mul(weight, factor) for factor, weight in self.terms.items()), opens_sums=False)
 
 
 class Expander:
@@ -125,34 +48,23 @@ class Expander:
 
     def __init__(self, case: Case, roots: Sequence[Number] = ()) -> None:
         """`roots` stand in for the claim's sides."""
-        self.speakers, roots = speakers(case.context), roots or case.sides
+        self.speakers: dict[Number, Number] = {}  # the model's terms in its order, by their varying factors
+        for node, term in list(case.context.terms.items()):
+            if term.family == "s" and node.parameters:
+                self.speakers.setdefault(separate(node)[1], scale(term.coefficient, node))
+        self.normalisers = {base for factor in self.speakers for base in _divisors(factor)}
+        self.kept = self._outermost(roots or case.sides)
         self.merged: set[Node] = set()  # the normalisers of terms that `weights` has found equal
         self._alike: dict[Hashable, Number] = {}
-        self.normalisers = named = {base for part in self.speakers if part for base in _divisors(part)}
-        nested: dict[Node, bool] = {}
-        for node in walk(roots):
-            nested[node] = any(nested[child] for child in node.children) or bool(_divisors(node))
-        self.kept: set[Node] = set()  # speakers' normalisers
-
-        def outer(node: Node) -> Iterable[Node]:
-            self.kept.update(base for base in _divisors(node) if base in named or not nested[base])
-            return [child for child in _whole_parts(node) if child not in self.kept]
-
-        walk(roots, children=outer)
+        self.numerator = cache(self._numerator)
 
     def weights(self, numerator: Numerator) -> Weights:
-        """Its terms: first the speakers', in the model's order."""
-        terms, known = numerator.terms, self.speakers
-        found = [(div(terms[part], separate(s)[0]), s) for part, s in known.items() if part in terms]
-        spoken = combined(
-            (c, {self._first_like(s) if len(found) <= _MOST_UNDER else s: ONE}) for c, s in found
-        )
-        return spoken | {part or ONE: c for part, c in terms.items() if part not in known}
-
-    def _first_like(self, term: Number) -> Number:
-        if (first := self._alike.setdefault(identity(term), term)) != term:
-            self.merged.update(base for node in nodes_of([first, term]) for base in _divisors(node))
-        return first
+        """Its terms with each speaker's probability as one factor. These come first, in the model's order."""
+        terms = numerator.terms
+        spoken = [(div(terms[f], separate(s)[0]), s) for f, s in self.speakers.items() if f in terms]
+        if len(spoken) <= _MOST_COMPARED:
+            spoken = [(weight, self._first_like(speaker)) for weight, speaker in spoken]
+        return collected(spoken) | {f: weight for f, weight in terms.items() if f not in self.speakers}
 
     def inner_sums(self, number: Number) -> frozenset[Node]:
         """What to leave whole so as to clear the outermost speakers, if two of them have a score in common.
@@ -162,105 +74,95 @@ class Expander:
         scores = Counter(term for total in self.kept for term in total.children if _deep_powers(term))
         require(max(scores.values(), default=0) > 1, "no score is shared")
         powers = {factor for term in scores for factor in _deep_powers(term)}
-        holds: dict[Node, bool] = {}
-        for node in walk([number], children=_whole_parts):
-            is_outer = node in self.kept or not powers.isdisjoint(_deep_powers(node))
-            holds[node] = is_outer or any(holds[child] for child in _whole_parts(node))
-        return frozenset(node for node, is_outer in holds.items() if isinstance(node, Sum) and not is_outer)
+        nodes, outer = walk([number], children=_whole_parts), set(self.kept)
+        for node in nodes:
+            if powers.intersection(_deep_powers(node)) or outer.intersection(_whole_parts(node)):
+                outer.add(node)
+        return frozenset(node for node in nodes if isinstance(node, Sum) and node not in outer)
 
-    def numerator(self, number: Number) -> Numerator:
-        self._budget = _MOST_PRODUCTS
-        holds: dict[Node, bool] = {}
-        for node in walk([number], children=lambda node: () if node in self.kept else _whole_parts(node)):
-            holds[node] = node not in self.kept and any(
-                c in self.kept or holds[c] for c in _whole_parts(node)
-            )
-        self._opened = {node for node, is_held in holds.items() if is_held and isinstance(node, Sum)}
-        if isinstance(top := split(number)[1], Sum):
-            self._opened.add(top)
-        self._values: dict[Node, tuple[Terms, dict[Node, int]]] = {}
-        terms, below = self._fraction(number)
-        whole = set[Node](node for node in holds if isinstance(node, Sum)) - self._opened
+    def _outermost(self, roots: Sequence[Number]) -> set[Node]:
+        """The first speakers' normalisers on the way down. So counts any divisor with no other inside it."""
+        dividing, kept = set[Node](), set[Node]()
+        for node in walk(roots):
+            if _divisors(node) or dividing.intersection(node.children):
+                dividing.add(node)
+
+        def outer(node: Node) -> Iterable[Node]:
+            kept.update(base for base in _divisors(node) if base in self.normalisers or base not in dividing)
+            return [child for child in _whole_parts(node) if child not in kept]
+
+        walk(roots, children=outer)
+        return kept
+
+    def _first_like(self, term: Number) -> Number:
+        if (first := self._alike.setdefault(identity(term), term)) != term:
+            self.merged.update(_divisors(first), _divisors(term))
+        return first
+
+    def _numerator(self, number: Number) -> Numerator:
+        nodes = walk([number], children=lambda node: () if node in self.kept else _whole_parts(node))
+        top = split(number)[1]
+        opened: set[Node] = {top} if isinstance(top, Sum) else set()
+        for node in nodes:
+            if node not in self.kept and any(c in self.kept or c in opened for c in _whole_parts(node)):
+                opened.add(node)
+        ((terms, below),) = _Fractions(opened)([number])
+        whole: set[Node] = {node for node in nodes if isinstance(node, Sum) and node not in opened}
         return Numerator(terms, product(from_factors([factor]) for factor in below.items()), whole)
 
-    def _fraction(self, number: Number) -> tuple[Terms, dict[Node, int]]:
-        """Its terms, and the powers of opened sums below them."""
-        coefficient, node = split(number)
-        if node is None:
-            return {None: number}, {}
-        for inner in walk([node], self._values.__contains__, self._opened_parts):
-            self._values[inner] = self._sum(inner) if inner in self._opened else self._product(inner)
-        terms, below = self._values[node]
-        return (
-            terms if coefficient == ONE else {part: mul(coefficient, c) for part, c in terms.items()}
-        ), below
 
-    def _opened_parts(self, node: Node) -> Iterable[Node]:
-        return (
-            node.children
-            if node in self._opened
-            else [c for c in _whole_parts(node) if c in self._opened and isinstance(node, Product)]
-        )
+class _Fraction(NamedTuple):
+    above: Weights
+    below: Counter[Node]  # powers of opened sums
 
-    def _product(self, node: Node) -> tuple[Terms, dict[Node, int]]:
-        inner = [
-            (cast(Node, b), e)
-            for b, e in factors_of(node)
-            if isinstance(e, int) and isinstance(b, Sum) and b in self._opened
-        ]
-        constant, part = separate(
-            from_factors([f for f in factors_of(node) if f not in inner]) if inner else node
-        )
-        terms, below = {part: constant}, dict[Node, int]()
-        for base, exponent in inner:
-            above, under = self._values[base] if exponent > 0 else (self._fraction(ONE)[0], {base: 1})
-            require(abs(exponent) < 10, "a power is too high")
-            for _ in range(abs(exponent)):
-                terms = self._times(terms, above)
-                below |= {divisor: below.get(divisor, 0) + times for divisor, times in under.items()}
-        return terms, below
 
-    def _sum(self, node: Node) -> tuple[Terms, dict[Node, int]]:
-        assert isinstance(node, Sum)
-        parts = [
-            self._fraction(term) for term in (node.constant, *(scale(c, t) for c, t in node.terms)) if term
-        ]
-        below = {base: max(under.get(base, 0) for _, under in parts) for _, each in parts for base in each}
-        found: dict[Node | None, list[Number]] = {}
-        for terms, under in parts:
-            for base, times in below.items():
-                for _ in range(times - under.get(base, 0)):
-                    require(not self._values[base][1], "normalisers are nested")
-                    terms = self._times(terms, self._values[base][0])
-            for part, c in terms.items():
-                found.setdefault(part, []).append(c)
-        return _added(found), below
+class _Fractions(Evaluator[_Fraction]):
+    """Multiplies the opened nodes out, over one denominator."""
 
-    def _times(self, first: Terms, second: Terms) -> Terms:
+    def __init__(self, opened: Collection[Node]) -> None:
+        super().__init__()
+        self.opened, self.budget = opened, _MOST_PRODUCTS
+
+    def skips(self, node: Node) -> bool:
+        if node not in self.opened and node not in self.values:
+            self.values[node] = _one_term(node)
+        return node in self.values
+
+    def rational(self, value: fmpq) -> _Fraction:
+        return _one_term(value)
+
+    def node(self, node: Node) -> _Fraction:
+        if not isinstance(node, Product):
+            return super().node(node)
+        sums = [(base, times) for base, times in sums_in(node) if base in self.opened]
+        require(all(abs(times) < 10 for _, times in sums), "a power is too high")
+        rest = _one_term(from_factors([factor for factor in node.factors if factor not in sums]))
+        rest.below.update({base: -times for base, times in sums if times < 0})
+        return self.product([rest, *(self.values[base] for base, times in sums for _ in range(times))])
+
+    def product(self, factors: list[_Fraction]) -> _Fraction:
+        above = reduce(self._times, (factor.above for factor in factors))
+        return _Fraction(above, sum((factor.below for factor in factors), Counter()))
+
+    def sum(self, terms: list[_Fraction]) -> _Fraction:
+        below, found = reduce(or_, (term.below for term in terms)), []
+        for above, own in terms:
+            for base in (below - own).elements():
+                require(not self.values[base].below, "normalisers are nested")
+                above = self._times(above, self.values[base].above)
+            found += [(weight, factor) for factor, weight in above.items()]
+        return _Fraction(collected(found), below)
+
+    def _times(self, first: Weights, second: Weights) -> Weights:
         if len(first) > 1 and len(second) > 1:
-            self._budget -= len(first) * len(second)
-            require(self._budget >= 0, "too many terms")
-        found: dict[Node | None, list[Number]] = {}
-        for x, a in first.items():
-            for y, b in second.items():
-                constant, part = separate(mul(x, y)) if x and y else (ONE, x or y)
-                found.setdefault(part, []).append(product([a, b, constant]))
-        return _added(found)
+            self.budget -= len(first) * len(second)
+            require(self.budget >= 0, "too many terms")
+        return multiplied(first, second)
 
 
-def plain_terms(number: Number) -> Terms:
-    """The terms of a sum, with nothing multiplied out."""
-    coefficient, node = split(number)
-    terms = [node.constant, *(scale(c, t) for c, t in node.terms)] if isinstance(node, Sum) else [node or ONE]
-    found: dict[Node | None, list[Number]] = {}
-    for constant, part in map(separate, terms):
-        found.setdefault(part, []).append(mul(coefficient, constant))
-    return _added(found)
-
-
-def _added(found: Mapping[Node | None, list[Number]]) -> Terms:
-    totals = {part: cs[0] if len(cs) == 1 else add(cs, opens_sums=False) for part, cs in found.items()}
-    return {part: c for part, c in totals.items() if c}
+def _one_term(number: Number) -> _Fraction:
+    weight, factor = separate(number)
+    return _Fraction({factor: weight}, Counter())
 
 
 def _whole_parts(node: Node) -> Iterable[Node]:
@@ -272,10 +174,8 @@ def _whole_parts(node: Node) -> Iterable[Node]:
 
 def _deep_powers(node: Node) -> list[Factor]:
     """Its powers of what a shallower agent believes."""
-    return [(b, e) for b, e in factors_of(node) if not isinstance(e, int) and not is_constant(b)]
+    return [(b, e) for b, e in factors_in(node) if not isinstance(e, int) and not is_constant(b)]
 
 
-def _divisors(node: Node) -> list[Sum]:
-    return [
-        b for b, e in factors_of(node) if isinstance(b, Sum) and isinstance(e, int) and e < 0 and b.parameters
-    ]
+def _divisors(number: Number) -> list[Sum]:
+    return [base for base, times in sums_in(number) if times < 0]

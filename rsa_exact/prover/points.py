@@ -1,4 +1,4 @@
-"""Simple values of the parameters, and certified signs there. They refute, but never prove."""
+"""Simple values of the parameters, at which to try a claim."""
 
 from __future__ import annotations
 
@@ -8,10 +8,8 @@ from collections.abc import Iterator, Mapping
 
 from flint import arb, fmpq
 
-from rsa_exact.algebra.balls import Balls, precision
-from rsa_exact.algebra.nodes import ONE, ZERO, Number, walk
+from rsa_exact.algebra.nodes import ONE, ZERO
 from rsa_exact.distributions.context import Domain
-from rsa_exact.support.deadline import Deadline
 
 Point = dict[str, fmpq]
 
@@ -67,28 +65,6 @@ def scattered(box: Mapping[str, Domain]) -> Iterator[Point]:
             )
             point[name] = simplest(spread(ends, step), spread(ends, step * fmpq(21, 20)))
         yield point
-
-
-class Probe:
-    def __init__(self, number: Number, deadline: Deadline) -> None:
-        self.number, self.deadline, self.order = number, deadline, walk([number])
-        self.size = sum(len(node.children) + 1 for node in self.order) + 1
-
-    def value(self, point: Mapping[str, fmpq], most_bits: int = 1024) -> arb:
-        bits = 64
-        while True:
-            self.deadline.check()
-            with precision(bits):
-                balls = Balls(point)
-                balls.run(self.order)
-                value = balls.value(self.number)
-            if value.rel_accuracy_bits() > 10 or bits >= most_bits:
-                return value
-            bits *= 4
-
-    def sign(self, point: Mapping[str, fmpq]) -> int:
-        """0 if the sign does not show."""
-        return sign_of(self.value(point))
 
 
 def sign_of(ball: arb) -> int:

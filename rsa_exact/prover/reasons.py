@@ -6,10 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from flint import fmpq
-
 from rsa_exact.algebra.nodes import Number, is_constant
-from rsa_exact.prover.numerator import Weights
+from rsa_exact.prover.weights import Exponential, Weights
 from rsa_exact.query.conditions import Signs
 
 
@@ -116,68 +114,25 @@ class Ordering(Reason):
     method = "monotone likelihood ratio"
 
 
-class Polynomial(NamedTuple):
-    number: Number
-    exponent: int
-    terms: int  # with like powers collected
-
-
-class Factorisation(NamedTuple):
-    """Over one denominator, a number is these powers times a rest of one sign."""
-
-    factors: list[Polynomial]
-    rest: int
-
-
-@dataclass(frozen=True)
-class CommonDenominator(Reason):
-    """The factorisation names only the factors whose terms are not all positive."""
-
-    form: Number
-    factorisation: Factorisation
-    reasons: list[Reason]  # for each of these factors, unless their signs are evident
-
-    @property
-    def method(self) -> str:
-        return self.reasons[0].method if self.reasons else "one common denominator"
-
-
 @dataclass(frozen=True)
 class PartialSums(Reason):
     """In a sum of terms c * b**x with falling bases, the running totals of the coefficients keep one sign."""
 
-    powers: list[Number]
+    terms: list[Exponential]
     totals: list[Number]
-    parameter: str
     method = "Laguerre's rule of signs"
 
 
 @dataclass(frozen=True)
-class Boxes(Reason):
-    """On each part of the box, an enclosure excludes 0."""
+class Enclosures(Reason):
+    """Pieces cover the range of the one parameter, and on each an enclosure excludes 0."""
 
-    parts: int
-    method = "interval arithmetic"
-
-
-class Tail(NamedTuple):
-    """A piece that reaches a point, on which the sign is that of the leading term there."""
-
-    lower: fmpq | None
-    upper: fmpq | None
-    near: str
+    pieces: int
+    method = "enclosures"
 
 
 @dataclass(frozen=True)
-class Enclosures(Reason):
-    """Pieces cover the range of the one parameter. A squared factor needs none."""
+class Boxes(Enclosures):
+    """The same, in several parameters."""
 
-    factorisation: Factorisation | None
-    has_square: bool
-    parameter: str
-    tails: list[Tail]
-    intervals: int  # the other pieces
-
-    @property
-    def method(self) -> str:
-        return "enclosures" if self.tails or self.intervals else "a square"
+    method = "interval arithmetic"

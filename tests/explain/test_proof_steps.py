@@ -155,6 +155,16 @@ class Sample:
                 assert ORDERS[relation](value(a, self.names), value(b, self.names)), line
         return "definition" if is_definition else "bound"
 
+    def check_gap(self, line):
+        """The new gap stands above the line or below it, and must come out positive."""
+        atom, formula = line.split(" = ")
+        (gap,) = set(re.findall(r"\bg\d+", formula)) - self.names.keys()
+        wanted, ends = value(atom, self.names), [value(formula, self.names | {gap: g}) for g in (1, 2)]
+        guesses = [1 + (wanted**e - ends[0] ** e) / (ends[1] ** e - ends[0] ** e) for e in (1, -1)]
+        self.names[gap] = next(g for g in guesses if is_close(wanted, value(formula, self.names | {gap: g})))
+        assert sign(self.names[gap]) >= 0, line
+        return "gap"
+
     def check_equation(self, line, before):
         """Returns the kinds of step that it has."""
         formula, _, note = line.partition("    # ")
@@ -163,6 +173,8 @@ class Sample:
         if "(C*y" in formula and "C" not in self.names:  # it is what makes the first side right
             odds = 1 / value(self.with_numbers(formula.split(" = ")[0]), {}) - 1
             self.names["C"] = odds ** (1 / self.names["alpha"]) * self.names["x1"] / self.names["y1"]
+        if before.startswith("So for some"):
+            return {self.check_gap(formula)}
         kinds, first = set(), re.split(r" [<>=]+ ", formula)[0]
         if first != formula:
             kinds.add(self.check_chain(formula))
@@ -178,6 +190,10 @@ class Sample:
         if "it regroups as" not in before and first == formula:
             self.last = value(first, self.names)
         if self.is_within:  # the sides that it speaks of are those of another line
+            if "it regroups as" in before:
+                assert agrees(first, self.last, self.names), line
+            elif "apart from a positive factor" in before:
+                assert sign(self.last) >= 0, line
             return kinds
         if match := re.match(r"Times (\S+), which is (\w+)", before):
             assert sign(value(match[1], self.names)) in SIGNS[match[2]]
@@ -186,10 +202,10 @@ class Sample:
             assert agrees(first, value(match[1], self.names), self.names), line
         elif re.fullmatch(r"The (left|right) side minus the \\w+ is", before):
             assert agrees(first, self.margin, self.names), line
-        elif before == "One factor is":
-            assert sign(value(first, self.names)) == 1, line
         elif "it regroups as" in before:
             assert agrees(first, self.last, self.names), line
+        elif "Over one denominator and apart" in before:  # it is about what was shown, if the claim is false
+            assert sign(self.last) >= 0, line
         elif re.search(r"[Aa]part from a|every term of|each factor of", before):
             turn = -1 if "a negative factor" in before else 1
             assert sign(value(first, self.names)) == sign(self.margin) * turn, line
@@ -264,7 +280,6 @@ def check_steps(model, claim, domain=(), values=VALUES):
         (line.strip(), " ".join(before.split()))
         for before, block in zip(["", *blocks], blocks)
         for line in block.splitlines() * block.startswith("  ")
-        if not line.strip().startswith("a sum of")
     ]
     steps.sort(key=lambda step: (step[1] not in ("where", "Let"), not re.match(r"(Z|[xy]\d) = ", step[0])))
     axes = [

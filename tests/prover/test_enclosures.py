@@ -19,10 +19,10 @@ from rsa_exact.checker.intervals import Intervals
 from rsa_exact.checker.units import UnitEnclosures
 from rsa_exact.checker.unproven import UnprovenError
 from rsa_exact.distributions.context import Domain
-from rsa_exact.prover.ends import position
+from rsa_exact.prover.charts.ends import position
+from rsa_exact.prover.charts.series import GermFunction, NumberFunction
 from rsa_exact.prover.hints import HintSearch
 from rsa_exact.prover.points import sign_of, simplest
-from rsa_exact.prover.series import GermFunction, NumberFunction
 from rsa_exact.support.deadline import Deadline
 
 X = parameter("x")

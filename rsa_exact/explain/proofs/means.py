@@ -19,8 +19,8 @@ from rsa_exact.explain.proofs.speaker_sums import (
     unit_of,
 )
 from rsa_exact.explain.proofs.wording import MOST_LISTED, prose
-from rsa_exact.prover.numerator import Weights, rival_odds, separate
 from rsa_exact.prover.reasons import Ordering, Regrouping, SharedFactor
+from rsa_exact.prover.weights import Weights, rival_odds, separate
 from rsa_exact.query.statement import Statement
 from rsa_exact.query.syntax import Agent, Operation, parse_query
 from rsa_exact.render import formula
@@ -112,9 +112,9 @@ def _by_a_shared_factor(
     reason: Ordering, shared: SharedFactor, mean: Mean, digits: int, notation: Notation
 ) -> Document:
     xs = {factor: separate(div(rival_odds(factor) or ONE, shared.t)) for factor in mean.values}
-    powers = Notation([[power or ONE for _, power in xs.values()]], notation.statement)
+    powers = Notation([[power for _, power in xs.values()]], notation.statement)
     is_cut = len(xs) > _MOST_ROWS
-    document = mean.table(digits, is_cut, {f: powers.total({p or ONE: c}) for f, (c, p) in xs.items()})
+    document = mean.table(digits, is_cut, {f: powers.total({p: c}) for f, (c, p) in xs.items()})
     chance = "Her chance is {}, where {} is the score of her other choice over that of this one, and {}."
     t = row(typed("t"), "=", notation.factor(shared.t))
     document.paragraph(*prose(chance, "s = 1/(1 + t*x)", "t*x", t))

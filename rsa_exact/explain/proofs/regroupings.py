@@ -20,8 +20,8 @@ from rsa_exact.explain.proofs.speaker_sums import (
     unit_of,
 )
 from rsa_exact.explain.proofs.wording import in_words, prose
-from rsa_exact.prover.numerator import combined
 from rsa_exact.prover.reasons import Gap, Gaps, Odds, Regrouping
+from rsa_exact.prover.weights import combined
 from rsa_exact.query.statement import Statement
 from rsa_exact.query.syntax import agents_in, parse_query
 from rsa_exact.render import formula
@@ -147,6 +147,11 @@ def _why(gap: Gap, notation: Notation) -> Sequence[Inline]:
         return ["because its base is the larger"] * (len(bases) == 2 and bases[0] > bases[1])
     if not any(inner.smaller for inner in because):
         is_plain = larger == ONE and notation.situations
+        if larger in notation.names and smaller in notation.names:
+            return prose(
+                "because the denominator of {} has all of that of {}, and more",
+                *map(notation.factor, (smaller, larger)),
+            )
         return ["because she has something else to say" if is_plain else "because every power is positive"]
     pairs = [inner for inner in because if inner.smaller]
     if len(pairs) > _MOST_REASONS and is_constant(smaller) and all(inner.larger == ONE for inner in pairs):

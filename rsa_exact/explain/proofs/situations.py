@@ -10,7 +10,7 @@ from typing import TypeVar
 from rsa_exact.algebra.nodes import Number, is_constant
 from rsa_exact.distributions.labels import label_number, label_text, quoted
 from rsa_exact.model.model import Model
-from rsa_exact.prover.numerator import identity, separate
+from rsa_exact.prover.weights import identity, separate
 from rsa_exact.query.claim_syntax import agents_asked
 from rsa_exact.query.statement import Statement
 from rsa_exact.query.together import Together
@@ -36,7 +36,7 @@ class Situations:
         for chance, found in chances.items():
             self._by_chance[identity(chance)] = self._by_chance.get(identity(chance), 0) | found
         self.constants = [chance for chance in chances if chance and is_constant(chance)]
-        parts = [part for chance in chances if (part := separate(chance)[1])]
+        parts = [separate(chance)[1] for chance in chances if not is_constant(chance)]
         self.is_distinct = len(set(parts)) == len(parts)  # no chance is a multiple of another
 
     def has(self, chance: Number) -> bool:

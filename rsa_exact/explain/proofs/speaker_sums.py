@@ -15,7 +15,6 @@ from rsa_exact.algebra.arithmetic import add, div, scale
 from rsa_exact.algebra.decimals import decimals
 from rsa_exact.algebra.literals import as_python
 from rsa_exact.algebra.nodes import ONE, ZERO, Number, is_constant, parameters_of, split
-from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.algebra.signs import sign
 from rsa_exact.algebra.weights import all_rational
 from rsa_exact.checker.unproven import UnprovenError
@@ -23,8 +22,7 @@ from rsa_exact.distributions.labels import label_text
 from rsa_exact.explain.derivations.entries import TooLongError
 from rsa_exact.explain.proofs.situations import described, situations_of
 from rsa_exact.explain.proofs.wording import MOST_LISTED, short
-from rsa_exact.prover.clearing import exponentials
-from rsa_exact.prover.numerator import Weights, under
+from rsa_exact.prover.weights import Weights, exponentials, under
 from rsa_exact.query.statement import Statement
 from rsa_exact.render import formula
 from rsa_exact.render.document import Document
@@ -160,9 +158,8 @@ def unit_of(weights: Weights) -> Number:
 
 def _base(power: Number) -> Number | None:
     """b, if it is b**x for a parameter x."""
-    if len(names := parameters_of([power])) != 1 or not short(power):
-        return None
-    with suppress(UnprovenError):
-        (_, exponential, coefficient), *others = exponentials(power)
-        return None if others or coefficient != ONE else substitute([exponential], {names[0]: ONE})[0]
+    if len(parameters_of([power])) == 1 and short(power):
+        with suppress(UnprovenError):
+            first, *others = exponentials(power)
+            return None if others or first.coefficient != ONE else first.base
     return None

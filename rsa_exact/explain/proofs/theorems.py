@@ -2,85 +2,78 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from itertools import pairwise
+from collections.abc import Mapping, Sequence
 
-from rsa_exact.algebra.arithmetic import scale
-from rsa_exact.algebra.nodes import ONE, ZERO, Number, Sum, split
-from rsa_exact.explain.proofs.reasons import explain
-from rsa_exact.explain.proofs.wording import count
-from rsa_exact.prover.argument import RELATIONS, kept_sum
+from rsa_exact.algebra.nodes import ZERO, Number
+from rsa_exact.explain.proofs.inequalities import Stated, chained, links, sides, stated
+from rsa_exact.explain.proofs.reasons import ONLY_THE_COMPUTER, by_hand, explain
+from rsa_exact.explain.proofs.wording import prose
+from rsa_exact.prover.argument import kept_sum
+from rsa_exact.prover.reasons import Evident, PartialSums
 from rsa_exact.prover.theorems.steps import Scope, Step
-from rsa_exact.query.claim_syntax import TRENDS
-from rsa_exact.query.conditions import Inequality, Signs
+from rsa_exact.prover.weights import factors_in, sums_in
+from rsa_exact.query.conditions import NOT_NOUGHT, NOUGHT, POSITIVE, Inequality, Signs, inequalities
 from rsa_exact.query.statement import Statement
 from rsa_exact.render.choices import with_choices
 from rsa_exact.render.closed_forms import size
 from rsa_exact.render.composing import Composer
 from rsa_exact.render.document import Document, Inline
-from rsa_exact.render.formula import EQUALS, Formula, row, words
+from rsa_exact.render.formula import EQUALS, Formula, free_family, row
 from rsa_exact.render.typed import typed, with_agents
 
-_MOST_TERMS = 12  # in a line that is written out
+_LONGEST_LINE = 100  # terms and their factors
 _MOST_SIZE = 400  # terms in the definitions that a line needs
 _MOST_LINES = 40
-_LOGARITHMS = "by logarithms"
-_MIRRORED = str.maketrans("<>", "><")
+_MOST_SKETCHED = 2_000  # characters of a proof in which some step is left to the computer
 _ENDINGS = {
     "evident": "is plain",
     "assumed": "follows at once from what is assumed",
     "tangent": "follows from log(x) <= x - 1",
 }
-_MULTIPLIED_OUT = "is plain once it is multiplied out"
-_DIFFERENCES = ("the left side minus the right", "the right side minus the left")
+_LOG_SUM = (
+    "and the log sum inequality: a sum of terms {} is at least {}, where A and B are the sums of the a and "
+    "of the b, and is more if the ratios differ."
+)
 
 
 def theorem(scope: Scope, statement: Statement) -> Document:
     """It is worded twice: first to learn which numbers it shows, so that their terms are named once."""
-    draft = _Wording({}, statement)
+    case, draft = statement.main, _Wording({}, statement)
     draft.scope(scope)
-    composer = Composer(*with_choices(list(draft.forms), statement.main.context.terms))
+    if not draft.lines:
+        if isinstance(case.claim, Inequality) and not scope.cases and case.wanted != NOT_NOUGHT:
+            return explain(
+                Evident(case.wanted, case.margin), stated(case.first).margin(case.wanted), statement
+            )
+        return Document().paragraph("The ranges and hypotheses settle it at a glance.")
+    composer = Composer(*with_choices(list(draft.forms), case.context.terms))
     wording = _Wording(dict(zip(draft.forms, composer.rows)), statement)
-    if composer.definitions:
-        wording.document.paragraph("Let")
+    document = wording.document.paragraph("Let") if composer.definitions else wording.document
     for name, form, meaning in composer.definitions:
-        wording.document.equation(name, EQUALS, form, note=with_agents(meaning))
+        document.equation(name, EQUALS, form, note=with_agents(meaning))
     wording.scope(scope)
-    if not wording.lines:
-        wording.document.paragraph("The ranges and hypotheses settle it at a glance.")
+    if wording.has_gaps and len(document.text()) > _MOST_SKETCHED:
+        return Document().paragraph(f"{ONLY_THE_COMPUTER} this proof, which is too long to show.")
     if wording.lines > _MOST_LINES:
-        wording.document.paragraph("The rest goes the same way, and the certificate has every step.")
-    return wording.document
-
-
-def stated(inequality: Inequality) -> list[Inline]:
-    """As it was typed, or its denial."""
-    relation, (left, right) = RELATIONS[inequality.wanted], inequality.labels
-    if inequality.relation in ("<", "<=", "decreasing"):
-        relation = relation.translate(_MIRRORED)
-    place: list[Inline] = [" at ", typed(inequality.row)] if inequality.row else []
-    if inequality.relation in TRENDS:
-        return ["the slope of ", typed(left), *place, " in ", typed(right), " is ", typed(f"{relation} 0")]
-    return [typed(f"{left} {relation} {right}"), *place]
-
-
-def margin_in_words(inequality: Inequality) -> str:
-    relation = inequality.relation
-    if inequality.trend:
-        return f"the rate of {'increase' if relation == 'increasing' else 'decrease'} in {inequality.trend}"
-    return _DIFFERENCES[relation.startswith("<")]
+        return document.paragraph("The rest goes the same way, and the certificate has every step.")
+    return (
+        document.paragraph("In every other case it holds at a glance.") if wording.passes_over else document
+    )
 
 
 class _Wording:
     def __init__(self, forms: dict[Number, Formula], statement: Statement) -> None:
         self.forms, self.statement, self.document = forms, statement, Document()
         self.lines = 0
+        self.has_gaps = False  # steps that are left to the computer
+        self.passes_over = False  # cases that meet the hypotheses, and have nothing left to show
         self._told: set[Number] = set()
 
-    def scope(self, scope: Scope, assumed: Mapping[object, list[Inline]] = {}) -> None:
-        """Cases with nothing left to show are passed over. A cut replaces an earlier one on its side."""
+    def scope(self, scope: Scope, assumed: Mapping[object, list[Inline]] = {}, is_told: bool = False) -> None:
+        """A cut replaces an earlier one on its side. `is_told` if something was shown further out."""
         if isinstance(found := scope.assumed, Inequality):
-            assumed = {**assumed, found: stated(found) if found.labels else [self._line(*found[:2])]}
+            line = stated(found) if found.labels else self._line(found.margin, found.wanted)
+            assumed = {**assumed, found: line.words}
         elif found:
             assumed = {**assumed, found[:2]: [typed(" ".join(map(str, found)))]}
         self._told = set()
@@ -89,116 +82,139 @@ class _Wording:
             parts = [part for said in assumed.values() for part in (" and ", *said)]
             self.document.paragraph("Suppose that ", *parts[1:], ".")
         for inequality, step in shown:
-            self._chain(stated(inequality), step, margin_in_words(inequality))
+            self._chain(
+                stated(inequality), step, is_whole=not assumed and inequality == self.statement.main.claim
+            )
         for case in scope.cases:
-            self.scope(case, assumed)
+            self.scope(case, assumed, is_told or bool(shown))
+        self.passes_over |= not (is_told or shown or scope.cases or self._is_hypothesis(scope))
 
-    def _chain(self, subject: list[Inline], step: Step, margin: str = "") -> None:
+    def _is_hypothesis(self, scope: Scope) -> bool:
+        margins = (found.margin for found in inequalities(self.statement.main.premise))
+        return isinstance(scope.assumed, Inequality) and scope.assumed.margin in margins
+
+    def _chain(self, goal: Stated, step: Step, is_whole: bool = False) -> None:
         """Each line is the one before it, in a plainer form. The last has a reason of its own."""
         if self.lines > _MOST_LINES:
             return
-        document, last, lines = self.document, _chained(step)[-1], list[tuple[Formula, str]]()
-        for link, how in _links(step):
-            if (line := self._line(link.number, link.signs)) != (lines[-1][0] if lines else subject[0]):
-                lines.append((line, how))
-        self.lines += 1 + len(lines)
-        ending = _ENDINGS.get(last.kind, "" if last.parts or last.reason else _MULTIPLIED_OUT)
-        if lines:
-            document.paragraph("That ", *subject, " comes down to")
-        for place, (line, how) in enumerate(lines, 1):
-            document.equation(line, note=f"{how}; which {ending}" if ending and place == len(lines) else how)
-        opening: list[Inline] = ["That"] if lines else ["That ", *subject]
-        if last.reason:
-            if not lines:
-                document.paragraph("Why ", *subject, ":")
-            is_mirrored = _sides(last.number, last.signs)[-1]
-            document.extend(
-                explain(
-                    last.reason,
-                    margin if last is step and margin else _DIFFERENCES[is_mirrored],
-                    self.statement,
-                )
-            )
-        elif not ending:
-            self._parts(opening, last)
-        elif not lines:
-            document.paragraph(*opening, f" {ending}.")
-
-    def _parts(self, subject: list[Inline], step: Step) -> None:
-        document, facts = self.document, step.parts[: step.facts]
-        document.paragraph(*subject, " follows from")
-        for part in step.parts:
-            document.equation(
-                self._line(part.number, part.signs),
-                note=f"which {_ENDINGS[part.kind]}" if part.kind in _ENDINGS else "",
-            )
-        if step.kind == "factors":
-            document.paragraph("which give the signs of its factors.")
-        elif step.kind == "log sum":
-            document.paragraph(
-                "and the log sum inequality: a sum of terms ",
-                typed("a*log(a/b)"),
-                " is at least ",
-                typed("A*log(A/B)"),
-                ", where A and B are the sums of the a and of the b, and is more if the ratios differ.",
-            )
-        elif step.kind == "dominance":
-            document.paragraph(
-                f"Write the larger side of {'each' if facts[1:] else 'this'} as the smaller plus a gap, and "
-                f"substitute. That leaves {count(step.terms, 'term')}, and none is negative."
-            )
+        self.lines += 1
+        last, forms = chained(step)[-1], list(links(step))
+        if isinstance(last.reason, PartialSums) and forms and forms[-1][1].startswith("over one"):
+            del forms[-1]  # that reason writes it out in a better order
+        is_long = not all(_is_short(link.number) for link, _ in forms)
+        if is_whole and step.reason:
+            self.document.extend(explain(step.reason, goal.margin(step.reason.signs), self.statement))
+        elif not is_long and self._can_be_shown(last):
+            self._conclude(goal, self._comes_down(goal, forms, _ENDINGS.get(last.kind)), last, is_whole)
+        elif last.facts and self._can_be_shown(last):
+            self._follows(["That ", *goal.words], last)
+            self._leave_to_the_computer("that step, which substitutes these into a long formula.")
+            self._prove_parts(last)
         else:
-            start = f"With a gap substituted for the first {count(len(facts), 'line')}, it" if facts else "It"
-            document.paragraph(
-                f"{start} is a sum of {count(step.terms, 'positive term')}, each times a coefficient that is "
-                "plainly positive or is listed here."
+            self._leave_to_the_computer("that ", *goal.words, ".")
+
+    def _can_be_shown(self, step: Step) -> bool:
+        if step.reason:
+            return by_hand(step.reason, "it", self.statement) is not None
+        return all(_is_short(part.number) for part in step.parts)
+
+    def _leave_to_the_computer(self, *what: Inline) -> None:
+        self.has_gaps = True
+        self.document.paragraph(f"{ONLY_THE_COMPUTER} ", *what)
+
+    def _comes_down(self, goal: Stated, forms: list[tuple[Step, str]], ending: str | None) -> Stated:
+        """Returns the last line. One that is there already is not repeated."""
+        lines = {str(goal.words): (goal, "")}
+        for link, how in forms:
+            line = self._line(link.number, link.signs)
+            lines.setdefault(str(line.words), (line, how))
+        _, *new = lines.values()
+        if new:
+            self.document.paragraph("That ", *goal.words, " comes down to")
+        for place, (line, how) in enumerate(new, 1):
+            self.document.equation(
+                *line.words, note=f"{how}; which {ending}" if ending and place == len(new) else how
             )
+        self.lines += len(new)
+        return new[-1][0] if new else goal
+
+    def _conclude(self, goal: Stated, line: Stated, step: Step, is_whole: bool) -> None:
+        """The reason for the last line, which may be the goal itself."""
+        document, opening = self.document, ["That ", *goal.words] if line is goal else ["That"]
+        has_facts = any(part.kind != "evident" for part in step.parts) or step.kind != "factors"
+        if step.kind in _ENDINGS:
+            if line is goal:
+                document.paragraph(*opening, f" {_ENDINGS[step.kind]}.")
+            return
+        if step.parts and has_facts:
+            self._follows(opening, step)
+        elif line is goal and not is_whole:
+            document.paragraph("Why ", *goal.words, ":")
+        if step.reason:
+            document.extend(explain(step.reason, line.margin(step.reason.signs), self.statement))
+        elif step.kind == "log sum":
+            document.paragraph(*prose(_LOG_SUM, "a*log(a/b)", "A*log(A/B)"))
+        else:
+            self._rewritten(line.margin(POSITIVE), step)
+        self._prove_parts(step)
+
+    def _rewritten(self, margin: str, step: Step) -> None:
+        """In its factors, or with a gap in the place of each fact."""
+        document = self.document
+        if step.gaps:
+            family, facts = free_family("g", self.statement.main.box), step.parts[: step.facts]
+            gaps = [f"{family}{i} {_relation(fact.signs)} 0" for i, fact in enumerate(facts, 1)]
+            document.paragraph("So for some ", typed(", ".join(gaps)), " we can put")
+        for atom, value in step.gaps:
+            document.equation(self._form(atom), EQUALS, self._form(value))
+        opening = "Then, over one denominator" if step.gaps else "Over one denominator"
+        if step.form == ZERO:
+            document.paragraph(f"{opening}, every term of {margin} cancels.")
+        elif step.form and _is_short(step.form, _LONGEST_LINE // 2):
+            factor = "factor that is not 0" if step.signs >= NOT_NOUGHT else "positive factor"
+            document.paragraph(f"{opening} and apart from a {factor}, {margin} is")
+            document.equation(self._form(step.form)).paragraph(f"There {_sign_shows(step)}.")
+        else:
+            document.paragraph(f"{opening}, multiply out {margin}. In the result {_sign_shows(step)}.")
+
+    def _follows(self, opening: Sequence[Inline], step: Step) -> None:
+        self.document.paragraph(*opening, " follows from")
+        for part in step.parts:
+            note = f"which {_ENDINGS[part.kind]}" if part.kind in _ENDINGS else ""
+            self.document.equation(*self._line(part.number, part.signs).words, note=note)
+
+    def _prove_parts(self, step: Step) -> None:
         for part in step.parts:
             if part.kind not in _ENDINGS and part.number not in self._told:
                 self._told.add(part.number)
-                self._chain([self._line(part.number, part.signs)], part)
+                self._chain(self._line(part.number, part.signs), part)
 
-    def _line(self, number: Number, signs: Signs) -> Formula:
-        left, right, is_mirrored = _sides(number, signs)
-        if len(left + right) > _MOST_TERMS or size([number]) > _MOST_SIZE:
-            shown = [
-                words(f"a sum of {count(len(side), 'term')}") if side else typed("0")
-                for side in (left, right)
-            ]
-        else:
-            shown = [self.forms.setdefault(_total(side), EQUALS) for side in (left, right)]
-        relation = RELATIONS[signs].replace("==", "=")
-        return row(shown[0], relation.translate(_MIRRORED) if is_mirrored else relation, shown[1])
+    def _line(self, number: Number, signs: Signs) -> Stated:
+        left, relation, right = sides(number, signs)
+        totals = (side[0] if len(side) == 1 else kept_sum(side) for side in (left, right))
+        first, second = map(self._form, totals)
+        return Stated([row(first, relation, second)], relation)
+
+    def _form(self, number: Number) -> Formula:
+        """In the draft it is only noted."""
+        return self.forms.setdefault(number, EQUALS)
 
 
-def _sides(number: Number, signs: Signs) -> tuple[list[Number], list[Number], bool]:
-    """Its positive terms and its negative ones, and whether they are swapped to put the larger side first."""
-    coefficient, node = split(number)
-    terms = [number]
-    if isinstance(node, Sum):
-        terms = [scale(coefficient, term) for term in (node.constant, *(scale(*pair) for pair in node.terms))]
-    plus, minus = ([scale(side, t) for t in terms if split(t)[0] * side > ZERO] for side in (ONE, -ONE))
-    return (minus, plus, True) if not plus or (minus and 1 not in signs) else (plus, minus, False)
+def _is_short(number: Number, longest: int = _LONGEST_LINE) -> bool:
+    terms = [term for total, _ in sums_in(number) for term in total.children]
+    return sum(len(factors_in(term)) + 1 for term in terms) <= longest and size([number]) <= _MOST_SIZE
 
 
-def _total(terms: list[Number]) -> Number:
-    return terms[0] if len(terms) == 1 else kept_sum(terms)
+def _sign_shows(step: Step) -> str:
+    if step.signs >= NOT_NOUGHT:
+        return "no factor is 0"
+    if step.kind == "factors":
+        return "no factor is negative" if 0 in step.signs else "each factor is positive"
+    if step.kind == "coefficients":
+        return "each coefficient is plainly positive, or is listed above"
+    return "no term is negative" + ", and not all are 0" * (0 not in step.signs)
 
 
-def _chained(step: Step) -> list[Step]:
-    """The step, and for as long as it rests on just one other with the same sign, that one."""
-    is_link = len(step.parts) == 1 and (step.kind == "peeled" or step.exponents == (1,))
-    return [step, *(_chained(step.parts[0]) if is_link else ())]
-
-
-def _links(step: Step) -> Iterator[tuple[Step, str]]:
-    """The forms that it takes, and how each is reached. It skips logarithms that are undone again."""
-    chain, how = _chained(step), ""
-    for index, (before, link) in enumerate(pairwise(chain), 1):
-        if before.kind == "peeled":
-            how = "by taking roots" if how == _LOGARITHMS else _LOGARITHMS
-        is_undone = how == _LOGARITHMS and any(later.kind == "peeled" for later in chain[index : index + 2])
-        is_passing = how == _LOGARITHMS and link.exponents == (1,)
-        if not (is_undone or is_passing) and (how or split(link.number)[1] is not split(before.number)[1]):
-            yield link, how or "over one denominator, and without positive factors"
-            how = ""
+def _relation(signs: Signs) -> str:
+    """That of a gap, which is never negative."""
+    return "=" if signs == NOUGHT else ">=" if 0 in signs else ">"

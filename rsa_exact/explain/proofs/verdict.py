@@ -12,13 +12,15 @@ from rsa_exact.algebra.decimals import decimals
 from rsa_exact.algebra.nodes import Number, is_constant
 from rsa_exact.algebra.weights import all_rational
 from rsa_exact.explain.proofs import wording
+from rsa_exact.explain.proofs.inequalities import stated
 from rsa_exact.explain.proofs.places import Places
 from rsa_exact.explain.proofs.reasons import explain
-from rsa_exact.explain.proofs.theorems import margin_in_words, stated, theorem
+from rsa_exact.explain.proofs.theorems import theorem
 from rsa_exact.prover.findings import Findings, Limit, Limits
+from rsa_exact.prover.reasons import Reason
 from rsa_exact.prover.theorems.steps import Theorem
 from rsa_exact.query.claim_syntax import TRENDS
-from rsa_exact.query.conditions import Inequality
+from rsa_exact.query.conditions import POSITIVE, Inequality
 from rsa_exact.query.statement import Statement
 from rsa_exact.render.document import Document, Inline
 from rsa_exact.render.notations.text import as_text
@@ -42,10 +44,8 @@ class Account:
             opening += [f" for{' every' * bool(case.box)} ", typed(" and ".join(ranges))]
         document = Document().paragraph(*opening).equation(typed(statement.text))
         document.extend(wording.fixed(statement))
-        if isinstance(reason, Theorem):
-            document.extend(theorem(reason.scope, statement))
-        elif reason and (is_proved or not reason.signs & case.wanted):
-            document.extend(explain(reason, margin_in_words(case.first), statement))
+        if reason and (is_proved or not reason.signs & case.wanted):
+            document.extend(self._why(reason))
         if is_proved and any(found.ends and found.inside for found in statement.ranges.values()):
             document.paragraph("The ends that belong to the range are derived and checked on their own.")
         if self.verdict == "refuted":
@@ -78,6 +78,11 @@ class Account:
 
         return [{"at": end, "values": list(map(described, values))} for end, values in self.findings.limits]
 
+    def _why(self, reason: Reason) -> Document:
+        if isinstance(reason, Theorem):
+            return theorem(reason.scope, self.statement)
+        return explain(reason, stated(self.statement.main.first).margin(POSITIVE), self.statement)
+
     def _refutation(self) -> list[Inline]:
         if self.findings.counterexample is None:
             return ["It is false where the two sides touch, but no exact value of that point was found."]
@@ -89,7 +94,7 @@ class Account:
         if self.statement.main.is_plain:
             return [*place, *self._values(self.statement.main.first, values), "."]
         facts = [
-            ["; and ", *stated(found), ", as", *self._values(found, x)]
+            ["; and ", *stated(found).words, ", as", *self._values(found, x)]
             for found, x in parts[: wording.MOST_LISTED]
         ]
         return [

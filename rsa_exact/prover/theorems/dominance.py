@@ -7,7 +7,8 @@ from functools import partial
 
 from flint import fmpq_mpoly
 
-from rsa_exact.algebra.nodes import Number, is_constant, nodes_of, parameters_of
+from rsa_exact.algebra.arithmetic import div
+from rsa_exact.algebra.nodes import Number, is_constant, nodes_of, parameter, parameters_of
 from rsa_exact.checker.unproven import require
 from rsa_exact.prover.argument import kept_product, kept_sum
 from rsa_exact.prover.theorems import guesses
@@ -26,9 +27,11 @@ from rsa_exact.prover.theorems.substitution import (
 )
 from rsa_exact.prover.theorems.tangents import at_odds
 from rsa_exact.query.conditions import ANY, NEGATIVE, NOT_NEGATIVE, POSITIVE, Signs
+from rsa_exact.render.formula import free_family
 
 _MOST_COEFFICIENTS = 200
 _MOST_STATES = 24  # whose coefficients are looked at
+_MOST_SHOWN = 16  # terms of a last state
 _MOST_SEARCHES = 5
 
 Coefficients = dict[tuple[int, ...], fmpq_mpoly]
@@ -181,8 +184,26 @@ class _Dominance:
                 "no sign",
             )
         carry(atoms, self.goal, state.moves, is_known=False)
-        number, count = atoms.total(self.goal), len(coefficients or state.polynomial)
+        number = atoms.total(self.goal)
         require(self.argument.signs(number) <= (POSITIVE if self.is_strict else NOT_NEGATIVE), "it is weak")
-        return Step(
-            "coefficients" if coefficients else "dominance", number, POSITIVE, tuple(parts), terms=count
+        step = Step("coefficients" if coefficients else "dominance", number, POSITIVE, tuple(parts))
+        return self._in_gaps(step, state, coefficients)
+
+    def _in_gaps(self, step: Step, state: State, coefficients: Coefficients) -> Step:
+        """For people: the moves and the last state, with a name for each gap."""
+        atoms, family = self.atoms, free_family("g", self.argument.case.box)
+        named: dict[int, Number] = {}
+        gaps = []
+        for count, move in enumerate(state.moves, 1):
+            before = named.get(move.variable, atoms.atoms[move.variable])
+            named[move.variable] = parameter(f"{family}{count}")
+            gaps.append((before, div(atoms.total(move.above, named), atoms.total(move.below, named))))
+        if len(state.polynomial) > _MOST_SHOWN:
+            return step._replace(gaps=tuple(gaps))
+        terms = [
+            kept_product([(atoms.total(polynomial, named), 1), (atoms.term(outer, named), 1)])
+            for outer, polynomial in coefficients.items()
+        ]
+        return step._replace(
+            gaps=tuple(gaps), form=kept_sum(terms) if terms else atoms.total(state.polynomial, named)
         )

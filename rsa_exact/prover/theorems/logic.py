@@ -13,7 +13,9 @@ from rsa_exact.algebra.nodes import parameters_of, walk
 from rsa_exact.checker.rules import Kernel
 from rsa_exact.checker.unproven import require
 from rsa_exact.prover.argument import RELATIONS, Argument
+from rsa_exact.prover.boxes import by_cutting
 from rsa_exact.prover.points import simplest
+from rsa_exact.prover.speakers.termwise import by_any_terms, by_plain_terms
 from rsa_exact.prover.theorems.reasoner import Reasoner
 from rsa_exact.prover.theorems.region import Region
 from rsa_exact.prover.theorems.samples import SMALL, Sample, samples_where
@@ -99,18 +101,17 @@ class Logic:
         return sorted((found[0] for found in options), key=_size)
 
     def _show(self, inequality: Inequality) -> bool:
-        """Arguments about whole speaker terms come first in a large model, since they stay short there."""
+        """Whole speaker terms come first where they read well, and in a large model, as they stay short."""
         (margin, wanted), reasoner = inequality[:2], self.reasoner
         names, box = parameters_of([margin]), self.argument.case.box
-        methods = [partial(reasoner.show, margin, wanted)]
-        if len(names) > 1 and not self.is_thorough:
-            methods.insert(
-                _size(inequality) < _LARGE, partial(reasoner.aside, margin, wanted, only_algebra=True)
-            )
+        aside, methods = partial(reasoner.aside, margin, wanted), [partial(reasoner.show, margin, wanted)]
+        if names and not self.is_thorough:
+            methods.insert(len(names) > 1 and _size(inequality) < _LARGE, partial(aside, by_any_terms))
+            methods.insert(0, partial(aside, by_plain_terms))
         step = next(filter(None, (method() for method in methods)), None)
         if not step and len(names) > 1 and self.is_thorough and not self.splits:
             with self.argument.deadline.share(1 / 10 if any(None in box[name] for name in names) else 1 / 2):
-                step = reasoner.aside(margin, wanted)
+                step = aside(by_cutting)
         self.shown += [(inequality, step)] if step else []
         return bool(step)
 

@@ -5,38 +5,50 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from operator import itemgetter
 
 from flint import fmpq_mpoly
 
 from rsa_exact.algebra.arithmetic import log, sub
-from rsa_exact.algebra.nodes import Node, Number, factors_of, is_constant, parameters_of, split, walk
+from rsa_exact.algebra.nodes import ZERO, Node, Number, factors_of, is_constant, parameters_of, split, walk
 from rsa_exact.algebra.simplifying import inner_denominators
 from rsa_exact.checker.unproven import UnprovenError, require
-from rsa_exact.prover.argument import kept_product
-from rsa_exact.prover.search import Search
+from rsa_exact.prover.argument import Argument, kept_product
+from rsa_exact.prover.charts.enclosing import by_enclosures
+from rsa_exact.prover.clearing import by_cancelling, by_partial_sums
+from rsa_exact.prover.reasons import Reason
 from rsa_exact.prover.theorems.atoms import Atoms, Factors, Peeling
 from rsa_exact.prover.theorems.dominance import by_dominance
-from rsa_exact.prover.theorems.region import Region
+from rsa_exact.prover.theorems.region import Region, upright
+from rsa_exact.prover.theorems.samples import samples_where, simple_points
 from rsa_exact.prover.theorems.steps import Kind, Step
 from rsa_exact.prover.theorems.substitution import MOST_TERMS
 from rsa_exact.prover.theorems.tangents import by_log_sum
-from rsa_exact.query.conditions import ANY, NEGATIVE, NOT_NOUGHT, NOUGHT, POSITIVE, Signs
+from rsa_exact.query.conditions import ANY, NEGATIVE, NOT_NOUGHT, NOUGHT, POSITIVE, TRUE, Signs
 
 _MOST_DEPTH = 24  # numbers whose signs are sought at once
 _MOST_KNOWN_TERMS = 60
 _SHORT = 200  # terms of a numerator that is factored before it is needed
 
 Method = Callable[[], Step | None]
+Aside = Callable[[Argument, int], Reason | None]  # gives the margin of the argument's case this sign
 
 
 class Reasoner:
-    def __init__(self, region: Region) -> None:
-        self.region, self.argument = region, region.argument
+    def __init__(self, region: Region, may_enclose: bool = True) -> None:
+        self.region, self.argument, self.may_enclose = region, region.argument, may_enclose
         self.steps: dict[Node | None, Step] = {}  # why each has its sign
         kernel = self.argument.kernel
         self._unassuming = kernel.facts if kernel.unassumed is None else kernel.aside(kernel.case.first).facts
         self._failed: set[tuple[Number, Signs]] = set()
+
+    @classmethod
+    def on_the_box(cls, argument: Argument, may_enclose: bool) -> Reasoner:
+        """For an argument that assumes nothing."""
+        region = Region(argument, is_thorough=False)
+        region.samples = list(islice(samples_where(argument.case.box, TRUE, [], argument.deadline), 32))
+        return cls(region, may_enclose)
 
     def show(self, number: Number, wanted: Signs, may_enclose: bool = True) -> Step | None:
         """Add the lemmas that give the number one of the wanted signs."""
@@ -45,18 +57,20 @@ class Reasoner:
             yield partial(by_log_sum, self.region, self.show, number, wanted)
             for atoms, factors in self._factorisations(number):
                 yield partial(self._by_factors, number, wanted, atoms, factors)
-            if may_enclose and len(parameters_of([number])) == 1:
-                yield partial(self.aside, number, wanted)
+            if may_enclose and self.may_enclose and len(parameters_of([number])) == 1:
+                yield partial(self.aside, number, wanted, _enclosed)
 
         return self._first(number, wanted, methods())
 
-    def aside(self, number: Number, wanted: Signs, only_algebra: bool = False) -> Step | None:
-        """By the methods that use no assumption."""
+    def aside(self, number: Number, wanted: Signs, method: Aside) -> Step | None:
+        """By a method that uses no assumption."""
         argument = self.argument
         inner = argument.inner(argument.kernel.aside(argument.kernel.about(number)))
 
         def work() -> Step | None:
-            reason = Search(inner, number).run(only_algebra).reason
+            seen = simple_points(number, inner.case.box, inner.deadline)
+            require(len(seen) < 2 and seen.keys() <= wanted, "it has another sign")
+            reason = method(inner, *seen) if seen else by_cancelling(inner, number)
             require(reason and reason.signs <= wanted, "it has another sign")
             is_accepted = argument.propose(number, inner.signs(number), "aside", lambda: inner.lemmas)
             return Step("aside", number, inner.signs(number), reason=reason) if is_accepted else None
@@ -151,7 +165,17 @@ class Reasoner:
         form = kept_product((factor, exponent) for factor, exponent, _ in factors)
         require(argument.signs(form) <= wanted and argument.rewrite(number, form, atoms.whole), "no sign")
         parts = [part for part in parts if part[0].kind != "evident"] or parts
-        return Step("factors", number, wanted, tuple(s for s, _ in parts), tuple(e for _, e in parts))
+        steps, exponents = tuple(step for step, _ in parts), tuple(times for _, times in parts)
+        return Step("factors", number, wanted, steps, exponents, form=self._above(atoms, factors))
+
+    def _above(self, atoms: Atoms, factors: Factors) -> Number:
+        """For people: the factors above the line, each turned so that it is not negative."""
+        turned = [
+            (atoms.total(-polynomial) if 1 not in self.argument.signs(factor) else factor, times)
+            for factor, times, polynomial in factors
+            if polynomial and times > 0 and not is_constant(factor)
+        ]
+        return kept_product(turned) if factors[0][0] else ZERO
 
     def _polynomial(self, atoms: Atoms, polynomial: fmpq_mpoly, wanted: Signs) -> Step | None:
         number = atoms.total(polynomial)
@@ -164,9 +188,15 @@ class Reasoner:
             del methods[1:]
         elif len(parameters_of([number])) > 1:
             methods.append(partial(dominance, True))
-        elif len(parameters_of(self.region.sought[-1:])) > 1:
-            methods.append(partial(self.aside, number, wanted))
+        else:
+            methods.insert(0, partial(self._by_partial_sums, upright(number, wanted)))
+            if self.may_enclose and len(parameters_of(self.region.sought[-1:])) > 1:
+                methods.append(partial(self.aside, number, wanted, _enclosed))
         return self._first(number, wanted, methods)
+
+    def _by_partial_sums(self, number: Number) -> Step | None:
+        reason = by_partial_sums(self.argument, number)
+        return Step("aside", number, reason.signs, reason=reason) if reason else None
 
     def _by_peeling(self, atoms: Atoms, polynomial: fmpq_mpoly, wanted: Signs) -> Step | None:
         number, peeling = atoms.total(polynomial), atoms.peeled(polynomial)
@@ -197,6 +227,10 @@ class Reasoner:
             )
             and argument.rewrite(last, second)
         )
+
+
+def _enclosed(argument: Argument, _sign: int) -> Reason | None:
+    return by_enclosures(argument, argument.case.margin).reason
 
 
 def _with_powers(number: Number) -> set[Node]:

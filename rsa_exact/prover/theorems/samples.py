@@ -23,6 +23,7 @@ from rsa_exact.support.errors import RSAError
 
 _BITS = (128, 640)
 SMALL = 40  # nodes in a number whose ties are always worked out
+_GRID_WORK = 1_000  # nodes times points
 _MOST_MISSES = 3_000  # in a row
 
 
@@ -69,6 +70,19 @@ class Sample:
 
     def moved(self, name: str, value: Number) -> Sample:
         return Sample(self.point | {name: value})
+
+
+def simple_points(number: Number, box: Mapping[str, Domain], deadline: Deadline) -> dict[int, Sample]:
+    """For each sign that the number shows on a grid, the simplest point that shows it."""
+    found: dict[int, Sample] = {}
+    axes = {name: box[name] for name in parameters_of([number])}
+    for sample in map(Sample, grid(axes, max(9, _GRID_WORK // (len(walk([number])) + 1)))):
+        deadline.check()
+        if sign := sample.sign(number):
+            found.setdefault(sign, sample)
+        if len(found) == 2:
+            break
+    return found
 
 
 def samples_where(

@@ -32,7 +32,10 @@ class Step(NamedTuple):
     signs: Signs
     parts: tuple[Step, ...] = ()
     exponents: tuple[int, ...] = ()  # of the parts, as factors
-    terms: int = 0  # once the facts are substituted
+    gaps: tuple[
+        tuple[Number, Number], ...
+    ] = ()  # for each fact: an atom, and its value in terms of a new gap
+    form: Number | None = None  # a positive multiple of the number, in its factors or in the gaps
     facts: int = 0
     reason: Reason | None = None
 

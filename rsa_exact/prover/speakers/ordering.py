@@ -2,28 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
 from rsa_exact.algebra.arithmetic import div, from_factors, mul, sub
 from rsa_exact.algebra.balls import as_fraction, enclose, precision
 from rsa_exact.algebra.derivatives import derivative
-from rsa_exact.algebra.nodes import ONE, ZERO, Number, factors_of, nodes_of, parameters_of
+from rsa_exact.algebra.nodes import ONE, ZERO, Number, parameters_of
 from rsa_exact.checker.unproven import require
 from rsa_exact.prover.argument import Argument
-from rsa_exact.prover.numerator import Expander, rival_odds, under
 from rsa_exact.prover.points import grid
 from rsa_exact.prover.reasons import Ordering, Reason, SharedFactor
+from rsa_exact.prover.theorems.reasoner import Reasoner
+from rsa_exact.prover.weights import are_plain, factors_in, rival_odds, under
 from rsa_exact.query.conditions import NEGATIVE, POSITIVE
-
-Lemma = Callable[[Number], object]  # tries to give a number its sign
 
 _MOST_TERMS = 400
 
 
-def by_ordering(argument: Argument, expander: Expander, sign: int, lemma: Lemma) -> Reason | None:
-    case, trend, writer = argument.case, argument.trend or "", argument.writer
+def by_ordering(argument: Argument, sign: int, is_plain: bool) -> Reason | None:
+    """It is plain if there is a short reason why the weight moves, which a text can give."""
+    case, expander, writer, trend = argument.case, argument.expander, argument.writer, argument.trend or ""
     above = expander.numerator(case.sides[0])
     below = expander.numerator(above.divisor)
     require(1 < len(below.terms) <= _MOST_TERMS and above.terms.keys() <= below.terms.keys(), "no mean")
@@ -41,9 +40,12 @@ def by_ordering(argument: Argument, expander: Expander, sign: int, lemma: Lemma)
     size, speed = dict(zip(values, ranks)), dict(zip(values, ranks[len(values) :]))
     order = sorted(values, key=lambda factor: (size[factor], direction * speed[factor]))
     require(all(direction * (speed[b] - speed[a]) >= 0 for a, b in pairwise(order)), "out of order")
+    drifts, shared = _drifts(argument, order), _shared(argument, order)
+    require(is_plain == (bool(drifts or shared) and are_plain(order)), "it is for another round")
+    reasoner = Reasoner.on_the_box(argument, may_enclose=False)
     for a, b in pairwise(order):
-        lemma(shift := derivative(div(weights[b], weights[a]), trend))
-        require(argument.signs(shift) <= {direction, 0}, "two terms change places")
+        shift = derivative(div(weights[b], weights[a]), trend)
+        require(reasoner.show(shift, frozenset([direction, 0])), "two terms change places")
 
     def data() -> Any:
         terms = [[writer.number(values[f]), writer.number(weights[f])] for f in order]
@@ -51,8 +53,8 @@ def by_ordering(argument: Argument, expander: Expander, sign: int, lemma: Lemma)
 
     if not argument.propose(case.margin, signs := frozenset([sign]), "ordering", data):
         return None
-    ordered, reasons = {f: values[f] for f in order}, (_drifts(argument, order), _shared(argument, order))
-    return Ordering(signs, case.first.labels[0], ordered, fixed, trend, direction, *reasons)
+    ordered = {factor: values[factor] for factor in order}
+    return Ordering(signs, case.first.labels[0], ordered, fixed, trend, direction, drifts, shared)
 
 
 def _drifts(argument: Argument, factors: list[Number]) -> list[int] | None:
@@ -72,7 +74,7 @@ def _shared(argument: Argument, factors: list[Number]) -> SharedFactor | None:
     trend, odds = argument.trend or "", [found for factor in factors if (found := rival_odds(factor))]
     if len(odds) < len(factors):
         return None
-    moving = [f for f in factors_of(*nodes_of(odds[:1])) if trend in parameters_of([from_factors([f])])]
+    moving = [f for f in factors_in(odds[0]) if trend in parameters_of([from_factors([f])])]
     shared, ratios = from_factors(moving), [div(b, a) for a, b in pairwise(odds)]
     steps = {argument.signs(sub(ratio, ONE)) for ratio in ratios}
     signs = [*steps, argument.signs(derivative(shared, trend))]

@@ -1,4 +1,4 @@
-"""The sign of a function on the whole range of its one parameter, and every root."""
+"""Pieces that cover the range of one parameter, on each of which a function has one sign or one root."""
 
 from __future__ import annotations
 
@@ -15,11 +15,12 @@ from rsa_exact.checker.germs import End, Germ
 from rsa_exact.checker.rules import MOST_ORDER
 from rsa_exact.checker.unproven import UnprovenError
 from rsa_exact.prover.argument import Argument
-from rsa_exact.prover.ends import ends_of, position
+from rsa_exact.prover.charts.chart import SignChart, Stretch
+from rsa_exact.prover.charts.ends import ends_of, position
+from rsa_exact.prover.charts.roots import Crossing, Root
+from rsa_exact.prover.charts.series import BallFunction, GermFunction, NumberFunction
 from rsa_exact.prover.points import sign_of, simplest
-from rsa_exact.prover.roots import Crossing, Root
-from rsa_exact.prover.series import BallFunction, GermFunction, NumberFunction
-from rsa_exact.query.conditions import NOUGHT, Signs
+from rsa_exact.query.conditions import NOUGHT
 from rsa_exact.support import progress
 from rsa_exact.support.deadline import OutOfTimeError
 from rsa_exact.support.errors import LimitError
@@ -31,36 +32,12 @@ _END_DIGITS = 60
 _DOUBLINGS = [*range(14), 16, 20, 26, 32, 48, 64, 128, 400]
 
 
-class Stretch(NamedTuple):
-    """The sign strictly between two roots or ends. It is None where it was not settled."""
-
-    lower: Root | None
-    upper: Root | None
-    sign: int | None
-
-
 class Piece(NamedTuple):
     lower: fmpq | None
     upper: fmpq | None
     sign: int | None  # just above its lower end
     method: Any = None  # how the checker can confirm the sign
     root: Root | None = None  # inside it, if the sign changes
-
-
-class SignChart(NamedTuple):
-    stretches: list[Stretch]
-    roots: list[Root]
-
-    @property
-    def is_complete(self) -> bool:
-        return all(stretch.sign is not None for stretch in self.stretches)
-
-    @property
-    def signs(self) -> Signs:
-        return frozenset([stretch.sign or 0 for stretch in self.stretches] + [0] * len(self.roots))
-
-    def times(self, sign: int) -> SignChart:
-        return self._replace(stretches=[s._replace(sign=s.sign and s.sign * sign) for s in self.stretches])
 
 
 class _ExactRootError(Exception):
@@ -95,7 +72,7 @@ class ChartMaker:
                 start, sign = piece.root, -sign
         return SignChart([*stretches, Stretch(start, None, sign)], roots)
 
-    def certify(self, signs: Signs) -> bool:
+    def certify(self) -> bool:
         """Put the pieces to the checker, cutting those on which its enclosures are too wide."""
         progress.report("checking the proof")
         pending, accepted = self.pieces[::-1], []
@@ -110,7 +87,7 @@ class ChartMaker:
                 pending += [piece._replace(lower=middle), piece._replace(upper=middle)]
         self.pieces = accepted
         data = [[str(piece.upper), piece.method] for piece in accepted[:-1]] + [[None, accepted[-1].method]]
-        return self.argument.propose(self.number, signs, "pieces", lambda: data)
+        return self.argument.propose(self.number, self.chart().signs, "pieces", lambda: data)
 
     def _range(self, lower: fmpq | None, upper: fmpq | None) -> list[Piece]:
         finite = [end for end in (lower, upper) if end is not None]

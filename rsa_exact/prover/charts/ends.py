@@ -9,9 +9,9 @@ from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.checker.germs import End, Germ, Germs
 from rsa_exact.checker.unproven import UnprovenError, require
 from rsa_exact.prover.argument import Argument
+from rsa_exact.prover.charts.series import NumberFunction
 from rsa_exact.prover.findings import Limit
 from rsa_exact.prover.hints import HintSearch
-from rsa_exact.prover.series import NumberFunction
 
 
 def limits_of(argument: Argument, number: Number) -> list[Limit]:

@@ -10,8 +10,8 @@ from flint import fmpq
 from rsa_exact.algebra.balls import as_fraction, precision
 from rsa_exact.algebra.decimals import round_outwards
 from rsa_exact.algebra.nodes import Number
+from rsa_exact.prover.charts.series import BallFunction
 from rsa_exact.prover.points import sign_of, simplest
-from rsa_exact.prover.series import BallFunction
 
 _SMALL_BITS = 400  # of a fraction that is tried as the exact root
 _FURTHER_DIGITS = 200  # to which a root next to a short decimal is followed

@@ -5,13 +5,22 @@ from __future__ import annotations
 from flint import fmpq
 
 from rsa_exact.algebra.arithmetic import div, from_factors, log, mul, power, product, sub
-from rsa_exact.algebra.nodes import MINUS_ONE, ONE, Factor, Number, Sum, factors_of, is_constant, nodes_of
+from rsa_exact.algebra.nodes import MINUS_ONE, ONE, Number, is_constant
 from rsa_exact.checker.unproven import UnprovenError, require
 from rsa_exact.prover.argument import Argument, kept_product
-from rsa_exact.prover.numerator import Expander, Weights, combined, multiplied, rival_odds, separate, under
+from rsa_exact.prover.numerator import Expander
 from rsa_exact.prover.reasons import Odds, Reason
-from rsa_exact.prover.regrouping import Regrouper
-from rsa_exact.prover.termwise import sides_in_order
+from rsa_exact.prover.speakers.regrouping import Regrouper
+from rsa_exact.prover.weights import (
+    Weights,
+    combined,
+    factors_in,
+    multiplied,
+    rival_odds,
+    separate,
+    sums_in,
+    under,
+)
 from rsa_exact.query.conditions import POSITIVE
 
 _MOST_TERMS = 12  # of a likelihood
@@ -19,21 +28,22 @@ _MOST_TERMS = 12  # of a likelihood
 
 def by_odds(argument: Argument, sign: int) -> Reason | None:
     """Each side is 1/(1 + (shared * y/x)**alpha), where x and y are sums of shallower speaker terms."""
-    case, regrouper, sides = argument.case, Regrouper(argument), sides_in_order(argument)[::sign]
+    case, regrouper, sides = argument.case, Regrouper(argument), argument.sides[::sign]
     odds = [found for side in sides if (found := rival_odds(side))]
-    powers = [(b, e) for node in nodes_of(odds) for b, e in factors_of(node) if not isinstance(e, int)]
+    powers = [(b, e) for found in odds for b, e in factors_in(found) if not isinstance(e, int)]
     exponent = next((e for b, e in powers if not is_constant(b) and argument.signs(e) == POSITIVE), None)
     if len(odds) != 2 or exponent is None:
         return None
     low, high = odds
     roots = [_root(div(found, separate(low)[0]), exponent) for found in odds]
-    first, second = ([f for node in nodes_of([root]) for f in factors_of(node)] for root in roots)
+    first, second = map(factors_in, roots)
     shared = from_factors([factor for factor in first if factor in second])
     expander = Expander(case, roots)
     (x1, y1), (x2, y2) = (_likelihoods(div(root, shared), expander) for root in roots)
     choices, rivals = ([expander.weights(expander.numerator(x)) for x in xs] for xs in ((x1, x2), (y1, y2)))
     require(all(len(found) <= _MOST_TERMS for found in (*choices, *rivals)), "too many terms")
     said = [factor for found in choices for factor in found]
+    require(any(map(under, said)), "no speaker is left")
     rivals = [combined((w, _in_terms_of(said, factor)) for factor, w in found.items()) for found in rivals]
     products = multiplied(choices[0], rivals[1]), multiplied(choices[1], rivals[0])
     weights = combined(zip((ONE, MINUS_ONE), products))
@@ -53,7 +63,7 @@ def by_odds(argument: Argument, sign: int) -> Reason | None:
 
 
 def _root(odds: Number, exponent: Number) -> Number:
-    factors = [factor for node in nodes_of([odds]) for factor in factors_of(node)]
+    factors = factors_in(odds)
     require(
         odds == from_factors(factors) and not any(isinstance(e, int) for _, e in factors), "it is no power"
     )
@@ -62,13 +72,10 @@ def _root(odds: Number, exponent: Number) -> Number:
 
 def _likelihoods(ratio: Number, expander: Expander) -> tuple[Number, Number]:
     """The x and y of y/x. One that is a single speaker term is no longer a factor of its own."""
-    factors: list[Factor] = [factor for node in nodes_of([ratio]) for factor in factors_of(node)]
-    sums = [
-        (b, e) for b, e in factors if isinstance(b, Sum) and b.parameters and b not in expander.normalisers
-    ]
+    sums = [(base, times) for base, times in sums_in(ratio) if base not in expander.normalisers]
     rest, below = div(ratio, from_factors(sums)), product(base for base, e in sums if e == -1)
     for single in (ONE, *expander.speakers.values()):
-        if (part := separate(mul(rest, single))[1]) is None or part in expander.speakers:
+        if (part := separate(mul(rest, single))[1]) == ONE or part in expander.speakers:
             return mul(below, single), product([ratio, below, single])
     raise UnprovenError("it is no ratio of likelihoods")
 

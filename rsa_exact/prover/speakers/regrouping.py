@@ -6,7 +6,7 @@ A speaker term is 1 over a sum of powers. Two of them compare as those sums do, 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from functools import cache, cmp_to_key
+from functools import cache
 
 from rsa_exact.algebra.arithmetic import add, div, log, mul, scale, sub
 from rsa_exact.algebra.derivatives import derivative
@@ -14,15 +14,13 @@ from rsa_exact.algebra.nodes import MINUS_ONE, ONE, ZERO, Number, is_constant, p
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.checker.unproven import require
 from rsa_exact.prover.argument import Argument, kept_product, kept_sum
-from rsa_exact.prover.numerator import Weights, combined, under
 from rsa_exact.prover.reasons import Gap
+from rsa_exact.prover.weights import Weights, combined, under
 from rsa_exact.query.conditions import NEGATIVE, POSITIVE
 from rsa_exact.support.errors import RSAError
 
 Bounds = dict[Number, tuple[Number, Number | None]]  # of each factor; None stands for infinity
-Flows = dict[
-    tuple[Number, Number], Number
-]  # how much of a positive term is set against a smaller negative one
+Flows = dict[tuple[Number, Number], Number]  # how much of a positive term covers a smaller negative one
 
 _MOST_BOUNDS, _MOST_PAIRED = 100, 24  # terms
 _MOST_NODES = 12  # that vary, in a power that is compared or bounded
@@ -30,8 +28,7 @@ _MOST_NODES = 12  # that vary, in a power that is compared or bounded
 
 class Regrouper:
     def __init__(self, argument: Argument) -> None:
-        self.argument, self.sign = argument, argument.kernel.facts.sign
-        self.by_size = cmp_to_key(lambda a, b: self.sign(sub(a, b)))  # type: ignore[arg-type]
+        self.argument, self.sign, self.by_size = argument, argument.sign, argument.by_size
         self.bounds, self.because = cache(self._bounds), cache(self._because)
 
     def gaps(self, weights: Weights) -> list[Gap] | None:

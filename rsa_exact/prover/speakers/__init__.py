@@ -1,0 +1,1 @@
+"""Proofs that keep each speaker term whole, and so can be redone by hand in the words of the model."""
