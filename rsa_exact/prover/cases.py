@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from rsa_exact.algebra.guards import Guard, singularities
-from rsa_exact.algebra.nodes import Number
+from rsa_exact.algebra.nodes import Number, is_constant
 from rsa_exact.checker.unproven import UnprovenError
 from rsa_exact.prover.argument import Argument, FormulaWriter
 from rsa_exact.prover.charts.chart import SignChart
@@ -54,7 +54,7 @@ class Decision:
             self._conclude(search)
         if self.chart and not self.entry:
             self._refute(self.chart)
-        if not (self.entry or self.is_refuted):
+        if self.case.box and not (self.entry or self.is_refuted):
             progress.report("looking for a counterexample")
             if found := Refuter(self.case, self.deadline).hunt(_HUNT_WORK):
                 self.is_refuted, self.counterexample = True, found.point
@@ -66,6 +66,8 @@ class Decision:
                 continue
             search = Search(self.argument, inner.number)
             seen = set(search.samples)
+            if is_constant(inner.number) and not seen:  # a formula may just have no value at an end
+                return False
             if not breaks(inner, seen) and (chart := search.run().chart) and chart.is_complete:
                 seen |= chart.signs
             if breaks(inner, seen):

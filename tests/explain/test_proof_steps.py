@@ -194,6 +194,7 @@ class Sample:
                 assert agrees(first, self.last, self.names), line
             elif "apart from a positive factor" in before:
                 assert sign(self.last) >= 0, line
+                kinds.add("sign")
             return kinds
         if match := re.match(r"Times (\S+), which is (\w+)", before):
             assert sign(value(match[1], self.names)) in SIGNS[match[2]]
@@ -383,6 +384,23 @@ def test_random_games():
     assert kinds >= {"definition", "bound", "sign", "counterexample"}
 
 
+def test_substitutions_are_shown_with_what_they_leave():
+    model = load("scope", p_inverse=symbol("p_inverse"))
+    assert check_steps(model, HEADLINES[0].claim, "p_inverse > 1/2") >= {"bound", "gap", "sign"}
+
+
+@pytest.mark.parametrize(
+    ("name", "claim"),
+    [
+        ("hyperbole", "L1(price=501 | 501) > L1(price=500 | 500)"),
+        ("scope", "exp(alpha) > 1 + alpha + alpha**2/2"),
+    ],
+)
+def test_a_step_that_is_not_shown_is_left_to_the_computer(name, claim):
+    text = str(prove(name, claim))
+    assert "Only the computer can check" in text and not re.search("a sum of|by taking roots", text)
+
+
 def test_a_narrow_interval_is_no_point():
     proof = prove("scope", "(alpha**2 - 2)*(alpha**2 - 2.0000001) > 0")
     assert proof.fails == ["1.41421356... <= alpha <= 1.41421359..."]
@@ -407,13 +425,13 @@ def test_a_term_that_is_asked_for_is_named_as_it_was_asked():
 
 
 @pytest.mark.parametrize(
-    ("name", "claim", "free"),
+    ("name", "claim", "free", "kind"),
     [
-        ("scope", "L3(state=0 | all-not) > 1/2", ["p_inverse"]),
-        ("scope-qud", "L1(scope=inverse | all-not) > p_inverse", ["p_inverse", "p_all_red"]),
-        ("exhaustivity", "increasing(L2(state=both | a), cost_and)", ["p_both", "cost_and"]),
-        ("generics", "S2(generic | prevalence=3/4) > S2(generic | prevalence=1/2)", ["w_few"]),
+        ("scope", "L3(state=0 | all-not) > 1/2", ["p_inverse"], "bound"),
+        ("scope-qud", "L1(scope=inverse | all-not) > p_inverse", ["p_inverse", "p_all_red"], "sign"),
+        ("exhaustivity", "increasing(L2(state=both | a), cost_and)", ["p_both", "cost_and"], "bound"),
+        ("generics", "S2(generic | prevalence=0.75) > S2(generic | prevalence=0.5)", ["w_few"], "sign"),
     ],
 )
-def test_theorems(name, claim, free):
-    assert "bound" in check_steps(load(name, **{keyword: symbol(keyword) for keyword in free}), claim)
+def test_theorems(name, claim, free, kind):
+    assert kind in check_steps(load(name, **{keyword: symbol(keyword) for keyword in free}), claim)
