@@ -58,20 +58,19 @@ def decimals_document(cells: Cells, digits: int) -> Document:
     return _rows(cells, [None] * len(cells.keys), cells.decimals(digits)).paragraph(_LEFT_OUT)
 
 
-def glance(cells: Cells) -> Document:
-    """A screenful at most, however large the answer is."""
-    more = len(cells.keys) - _GLANCE
-    if more > _GLANCE:
-        cells = cells._replace(keys=cells.keys[:_GLANCE], numbers=cells.numbers[:_GLANCE])
+def glance(cells: Cells, is_exact: bool = True) -> Document:
+    """A screenful at most, however large the answer is. Exact numbers are derived only if it `is_exact`."""
+    count = len(cells.keys) if len(cells.keys) <= 2 * _GLANCE else _GLANCE
+    head = cells._replace(keys=cells.keys[:count], numbers=cells.numbers[:count] if is_exact else [])
     try:
-        rounded = None if cells.parameters else decimals(cells.numbers, 6)
+        rounded = None if head.parameters else (head if is_exact else cells).decimals(6)[:count]
     except LimitError:
         rounded = None
-    indexed = _indexed(cells, 40) if size(cells.numbers) < 4 * _READABLE_TERMS else None
+    indexed = _indexed(head, 40) if is_exact and size(head.numbers) < 4 * _READABLE_TERMS else None
     if not indexed or (rounded and indexed.terms) or _longest(indexed) > _GLANCE_CHARACTERS:
-        indexed = Indexed([None] * len(cells.keys))
-    document = _rows(cells, indexed.rows, rounded, longest=60)
-    if more > _GLANCE:
+        indexed = Indexed([None] * count)
+    document = _rows(head, indexed.rows, rounded, longest=60)
+    if more := len(cells.keys) - count:
         document.paragraph(f"... and {more} more rows")
     document.extend(_where(Indexed(indexed.rows, indexed.terms[:_GLANCE])))
     if indexed.columns or len(indexed.terms) > _GLANCE or (None in indexed.rows and not rounded):

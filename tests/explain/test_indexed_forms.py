@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from rsa_exact import Model, Speaker, catalogue, derive, load, symbol
 from rsa_exact.explain.derivations.indexed import indexed_form
 from rsa_exact.model.queries import Subject
+from rsa_exact.model.recursion import Recursion
 from tests.explain.cases import AT, CASES, thresholds, truth
 from tests.explain.reading import Reading
 from tests.model.test_random_models import PARTS, SEEDS, draw_story, model_of
@@ -136,6 +137,17 @@ def test_a_large_model_is_never_solved(monkeypatch):
     model = thresholds(40)
     monkeypatch.setattr(Model, "consult", None)
     assert len(str(derive(model, "L1(h | middling)"))) < 4_000
+
+
+def test_nor_is_a_large_graded_game_at_a_set_alpha(monkeypatch):
+    model = Model(
+        {"s": range(150)}, range(150), lambda utterance, s: (1 + utterance * s % 97) / 100, alpha=2.5
+    )
+    listener = model.L1(0)
+    monkeypatch.setattr(Recursion, "listener", None)
+    assert listener.decimals(6)[0] in str(listener) and "138 more rows" in str(listener)
+    for query in ("E[L1(s | 0)]", "L1(s=3 | 0)"):
+        assert str(derive(model, query)).startswith(f"  {query} ~ ")
 
 
 def test_a_table_that_would_not_fit_is_named():

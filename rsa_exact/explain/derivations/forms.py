@@ -51,7 +51,9 @@ class AnswerForms:
 
     def glance(self) -> Document:
         """For `str()`, which cuts what is long and has no equations."""
-        return (self.is_symbolic and self.symbolic()) or glance(self.cells)
+        if self.is_symbolic:
+            return self.symbolic() or glance(self.cells)
+        return glance(self.cells, is_exact=not self.is_wide)
 
     def numeric(self) -> Document:
         """Decimals, with the exact forms unless those take a long list of named terms."""

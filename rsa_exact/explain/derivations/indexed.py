@@ -8,7 +8,7 @@ from contextlib import suppress
 import numpy as np
 from flint import fmpq
 
-from rsa_exact.equations.language import Leaf, Quantity, walk
+from rsa_exact.equations.language import FloatLeaf, Leaf, Quantity, walk
 from rsa_exact.equations.numerics import Numerics
 from rsa_exact.equations.system import System
 from rsa_exact.explain.derivations.entries import TooLongError
@@ -20,7 +20,7 @@ from rsa_exact.render.plots import default_range
 from rsa_exact.render.typed import typed
 
 _MOST_CHARACTERS = 4_000
-_MANY_FORMULAS, _MANY_NUMBERS = 150, 1_000
+_MANY_FORMULAS, _MANY_NUMBERS, _MANY_CELLS = 150, 1_000, 20_000
 _ARBITRARY = 137  # the place in a parameter's range of a value at which different terms should differ
 
 
@@ -57,6 +57,8 @@ def has_many_terms(system: System) -> bool:
     most = _MANY_FORMULAS if system.parameters else _MANY_NUMBERS
     if system.size > _MANY_FORMULAS and (system.parameters or _has_roots(system)):
         return True
+    if _has_large_graded_speaker(system):
+        return True
     weights = [agent.operands[0] for agent in agents_under(system.answer)]
     steps = walk(weights, lambda q: q.op == "named")
     terms = [q for step in steps if step.op in ("product", "total", "normalised") for q in step.operands]
@@ -67,6 +69,16 @@ def has_many_terms(system: System) -> bool:
     widest_only = dataclasses.replace(system, axes=widest.axes, listed=widest.support, answer=widest)
     point = {name: default_range(system.context.domain(name))[[_ARBITRARY]] for name in widest.parameters}
     return len(np.unique(Numerics(widest_only).floats(point, 1).astype(np.float32))) > most
+
+
+def _has_large_graded_speaker(system: System) -> bool:
+    """Even one of her probabilities is then a long sum."""
+    quantities = walk([system.answer])
+    meanings = [q for q in quantities if isinstance(q, Leaf) and q.part == "meaning"]
+    is_graded = any(isinstance(meaning, FloatLeaf) or len(meaning.numbers) > 3 for meaning in meanings)
+    return is_graded and any(
+        q.op == "named" and q.detail[0] == "S" and q.size > _MANY_CELLS for q in quantities
+    )
 
 
 def _has_roots(system: System) -> bool:
