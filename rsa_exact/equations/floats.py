@@ -45,12 +45,11 @@ class FloatProgram:
         self.roots, self.kind, self.unit = roots, kind, _UNITS[kind]
         steps = walk(roots, lambda quantity: not quantity.parameters)
         inputs = {*roots, *(operand for step in steps for operand in step.operands)} - set(steps)
+        self.rank = max((axis.rank for quantity in (*steps, *inputs) for axis in quantity.axes), default=0)
         self.parameters = [step for step in steps if step.op == "parameter"]
         self.plan = self._planned([step for step in steps if step.op != "parameter"], set(roots))
         if steps and kind is np.float64 and sum(quantity.size for quantity in inputs) < _FEW_CELLS:
-            wide = FloatProgram(
-                list(inputs), np.longdouble, known
-            )  # it costs little, and leaves less error to grow
+            wide = FloatProgram(list(inputs), np.longdouble, known)  # cheap, and leaves less error to grow
             self.known = {
                 quantity: Bounded(np.asarray(cells, kind)[()], size, error + DOUBLE * size + _TINY)
                 for quantity, (cells, size, error) in wide.known.items()
@@ -61,11 +60,17 @@ class FloatProgram:
         self._run(self._planned(steady, inputs | {x for x in steady if x.op == "named"}), values)
         self.known = {quantity: values[quantity] for quantity in inputs}
 
-    def __call__(self, at: Mapping[str, Bounded]) -> list[Bounded]:
-        """A parameter is one float, or an array with a dimension of points before those of the axes."""
-        values = self.known | {step: at[step.detail] for step in self.parameters}
+    def __call__(self, at: Mapping[str, Array]) -> list[Bounded]:
+        """Several points get a dimension before those of the axes."""
+        values = self.known | {step: self._parameter(at[step.detail]) for step in self.parameters}
         self._run(self.plan, values)
         return [values[root] for root in self.roots]
+
+    def _parameter(self, points: Array) -> Bounded:
+        if len(points) == 1:
+            return Bounded(self.kind(value := points.item()), abs(value), abs(value) * DOUBLE)
+        size = float(abs(points).max())
+        return Bounded(points.astype(self.kind).reshape(-1, *[1] * self.rank), size, size * DOUBLE)
 
     def _planned(
         self, order: Sequence[Quantity], wanted: set[Quantity]

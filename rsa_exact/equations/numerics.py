@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import math
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -49,7 +48,7 @@ class Numerics:
     def __init__(self, system: System, workspace: Workspace | None = None) -> None:
         self.system, self.parameters = system, system.parameters
         self.workspace = workspace or Workspace(system.context.signed())
-        self._programs: dict[Any, Callable[[Mapping[str, Floats]], Logs]] = {}
+        self._programs: dict[Any, _RowsInFloats] = {}
 
     def count_given(self) -> int:
         return self.system.count_given()
@@ -68,22 +67,9 @@ class Numerics:
         """A row for each point, within this relative error. It is NaN where a number cannot be settled."""
         table = np.empty((points, self.system.size))
         batch = max(1, _BATCH // self._largest)
-        spans = [(start, min(start + batch, points)) for start in range(0, points, batch)]
-        while spans:
-            start, stop = spans.pop()
-            for sign, log, error in self._in_floats({name: at[name][start:stop] for name in self.parameters}):
-                if (error if isinstance(error, float) else error.max()) + 8 * DOUBLE <= 0.99 * tolerance:
-                    with np.errstate(all="ignore"):
-                        table[start:stop] = sign * np.exp(log)
-                    break
-            else:
-                if stop - start > _FEW:
-                    spans += [(start, (start + stop) // 2), ((start + stop) // 2, stop)]
-                    continue
-                for point in range(start, stop):
-                    table[point] = self._floats_of_balls(
-                        {n: read_float(float(at[n][point])) for n in self.parameters}
-                    )
+        for start in range(0, points, batch):
+            part = {name: at[name][start : start + batch] for name in self.parameters}
+            self._fill(table[start : start + batch], part, tolerance)
         return table
 
     def decimals(self, digits: int) -> list[str | None]:
@@ -128,50 +114,28 @@ class Numerics:
                 return max(lost * 5 // 4, bits * 3 // 2)
         return None
 
-    def _floats_of_balls(self, at: Mapping[str, fmpq]) -> list[float]:
-        found = [math.nan] * self.system.size
-        for balls in self.balls(at, 96):
-            found = list(map(certain_float, balls))
-            if not math.isnan(sum(found)):
-                break
-        return found
+    def _fill(self, table: Floats, at: Mapping[str, Floats], tolerance: float) -> None:
+        """Where floats fall short, the points are halved until a few are left for balls."""
+        for sign, log, error in self._in_floats(at):
+            if (error if isinstance(error, float) else error.max()) + 8 * DOUBLE <= 0.99 * tolerance:
+                with np.errstate(all="ignore"):
+                    table[:] = sign * np.exp(log)
+                return
+        if len(table) > _FEW:
+            for half in (slice(len(table) // 2), slice(len(table) // 2, None)):
+                self._fill(table[half], {name: values[half] for name, values in at.items()}, tolerance)
+            return
+        for point, row in enumerate(table):
+            for balls in self.balls({name: read_float(values[point]) for name, values in at.items()}, 96):
+                row[:] = list(map(certain_float, balls))
+                if not np.isnan(row).any():
+                    break
 
     def _in_floats(self, at: Mapping[str, Floats]) -> Iterator[Logs]:
         for kind in _KINDS if len(self._agents) <= _DEEP else []:
             if kind not in self._programs:
-                with self.workspace.lock:
-                    self._programs[kind] = self._program(kind)
+                self._programs[kind] = _RowsInFloats(self.system, kind, self.workspace)
             yield self._programs[kind](at)
-
-    def _program(self, kind: Any) -> Callable[[Mapping[str, Floats]], Logs]:
-        factor, log, *_ = self.workspace.lowering.form(self.system.answer)
-        roots = [log or self.workspace.lowering.zero, *([factor] if factor else [])]
-        program = FloatProgram(roots, kind, self.workspace.known)
-        places = [(root.size, self.system.places(root.axes)) for root in roots]
-        shape = (-1, *[1] * max((axis.rank for step in self._steps for axis in step.axes), default=0))
-
-        def parameter(values: Floats) -> Bounded:
-            if len(values) == 1:
-                cells, size = kind(value := values.item()), abs(value)
-            else:
-                cells, size = values.astype(kind).reshape(shape), float(abs(values).max())
-            return Bounded(cells, size, size * DOUBLE)
-
-        def run(at: Mapping[str, Floats]) -> Logs:
-            found = program({name: parameter(values) for name, values in at.items()})
-            logs, *factors = [
-                Bounded(x.cells.reshape(-1, size).take(rows, 1), x.size, x.error)
-                for x, (size, rows) in zip(found, places)
-            ]
-            if not factors:
-                return Logs(1, logs.cells, logs.error)
-            with np.errstate(all="ignore"):
-                sizes = abs(factors[0].cells)
-                log = logs.cells + np.log(sizes)
-                error = logs.error + 2 * factors[0].error / sizes + 8 * program.unit * (logs.size + abs(log))
-            return Logs(np.sign(factors[0].cells), log, np.where(logs.cells == -np.inf, logs.error, error))
-
-        return run
 
     @cached_property
     def _steps(self) -> list[Quantity]:
@@ -192,6 +156,30 @@ class Numerics:
         return any(2 ** len(m.axes[0]) < max(map(len, m.axes)) and len(m.numbers) == 2 for m in meanings)
 
 
+class _RowsInFloats:
+    """A System's rows in one kind of float."""
+
+    def __init__(self, system: System, kind: Any, workspace: Workspace) -> None:
+        with workspace.lock:
+            form = workspace.lowering.form(system.answer)
+            roots = [form.log or workspace.lowering.zero, *([form.factor] if form.factor else [])]
+            self._program = FloatProgram(roots, kind, workspace.known)
+        self._places = [(root.size, system.places(root.axes)) for root in roots]
+
+    def __call__(self, at: Mapping[str, Floats]) -> Logs:
+        logs, *factors = [
+            Bounded(x.cells.reshape(-1, size).take(rows, 1), x.size, x.error)
+            for x, (size, rows) in zip(self._program(at), self._places)
+        ]
+        if not factors:
+            return Logs(1, logs.cells, logs.error)
+        (factor,), unit = factors, self._program.unit
+        with np.errstate(all="ignore"):
+            log = logs.cells + np.log(sizes := abs(factor.cells))
+            error = logs.error + 2 * factor.error / sizes + 8 * unit * (logs.size + abs(log))
+        return Logs(np.sign(factor.cells), log, np.where(logs.cells == -np.inf, logs.error, error))
+
+
 def _rounded(sign: Any, log: Any, error: Any, digits: int) -> tuple[Any, list[str]]:
     """Which numbers are clear of every tie, and how those round."""
     with np.errstate(all="ignore"):
@@ -204,11 +192,9 @@ def _rounded(sign: Any, log: Any, error: Any, digits: int) -> tuple[Any, list[st
         # Just under a power of ten the grid is ten times as fine, so the slack must be small too.
         is_sure = is_zero | ((abs(scaled - nearest) + slack < 0.5) & (slack < 0.02))
     carried = nearest >= 10**digits
-    mantissas = np.where(is_zero, 0, sign * np.where(carried, nearest / 10, nearest))[is_sure].astype(
-        np.int64
-    )
-    exponents = np.where(is_zero, 0, exponent + carried)[is_sure].astype(np.int64)
-    return is_sure, list(map(spell, mantissas.tolist(), exponents.tolist()))
+    mantissas = np.where(is_zero, 0, sign * np.where(carried, nearest / 10, nearest))[is_sure]
+    exponents = np.where(is_zero, 0, exponent + carried)[is_sure]
+    return is_sure, list(map(spell, mantissas.astype(np.int64).tolist(), exponents.astype(np.int64).tolist()))
 
 
 def _is_narrow(ball: arb, bits: int) -> bool:

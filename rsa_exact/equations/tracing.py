@@ -36,8 +36,9 @@ class Tracer:
 
     def keep_to_interpretable(self) -> None:
         """She who consults her listener says nothing that he cannot interpret."""
-        heard = total(self.listener, self.listener.over)
-        if (self.needed & ~heard.support).any() and (not self.level.informs or self.level.channel.is_noisy):
+        level, heard = self.level, total(self.listener, self.listener.over)
+        is_misunderstood = level.informs and not level.channel.is_noisy and "belief" not in level.parts
+        if (self.needed & ~heard.support).any() and not is_misunderstood:  # or that would rule it out
             self.allowed *= self.leaves.indicator("interpretable", "weight", heard.axes, heard.support)
         self.needed = self.needed & heard.support
 

@@ -113,15 +113,19 @@ class Export:
         if parameters.keys() != self._ranges.keys():
             for name in parameters.keys() - self._ranges.keys() - self.system.context.parameters:
                 raise unknown("parameter", name, self.parameters)
-        values = []
+        values, shape = [], tuple[int, ...]()
         for name, (lower, upper) in self._ranges.items():
             if (value := parameters.get(name)) is None:
                 raise RSAError(f"{name} needs a value", f"give one, as in {name}=1")
             if not (isinstance(value, float) and lower <= value < upper):
                 try:
                     value = np.asarray(value, float)
+                    shape = np.broadcast_shapes(shape, value.shape)
                 except (TypeError, ValueError):
-                    raise RSAError(f"{name} is not a number", "give a float or an array of them") from None
+                    raise RSAError(
+                        f"{name} is not a number, or an array that fits the others",
+                        "give floats, or arrays that broadcast",
+                    ) from None
                 for outside in value[~((lower <= value) & (value <= upper) & np.isfinite(value))]:
                     self.system.context.setting(name, outside)  # it raises
             values.append(value)

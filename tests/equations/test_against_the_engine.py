@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rsa_exact import Listener, RSAError, Speaker, catalogue, load
+from rsa_exact import Listener, Model, RSAError, Speaker, catalogue, load
 from rsa_exact.algebra.decimals import decimals
 from rsa_exact.algebra.floats import TOLERANCE, sweep
 from rsa_exact.algebra.reading import read
@@ -118,6 +118,17 @@ def test_a_distribution_sweeps_in_its_own_order(seed, parts, is_large):
                     np.testing.assert_allclose(
                         floats, sweep(found.cells.numbers, {"alpha": np.array([1.5])}), 1e-10
                     )
+
+
+def test_an_unsure_speaker_says_nothing_that_her_listener_cannot_interpret():
+    def belief(utterance, s):
+        return [s]
+
+    unsure = Speaker(belief=belief, utility=lambda listener: listener.mean("s"))
+    model = Model(
+        {"s": [0, 1]}, ["any", "never"], lambda utterance: utterance == "any", agents={"S1": unsure}
+    )
+    assert assert_same(model, "S1(utterance | s)")
 
 
 def test_a_latent_that_she_knows_is_still_summed_out_in_her_listener():

@@ -40,6 +40,8 @@ def test_the_function_agrees_with_numpy_by_hand_and_broadcasts():
 def test_a_prior_may_be_zero_on_the_edge_of_its_domain():
     listener = export("scope", QUERY, p_inverse=symbol("p"))
     assert listener(alpha=0, p=[0, 1]).tolist() == [[1, 0], [0, 1]]
+    with pytest.raises(RSAError, match="p is not a number, or an array that fits"):
+        listener(alpha=[1, 2, 3], p=[0, 1])
 
 
 @pytest.mark.parametrize(
