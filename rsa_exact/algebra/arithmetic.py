@@ -193,20 +193,16 @@ def gamma(number: Number) -> Number:
 
 def collect(numbers: Iterable[Number], opens_sums: bool = True) -> tuple[fmpq, Terms]:
     """The constant and the coefficient of each term. Running sums stay whole, as all do unless opened."""
-    numbers = list(filter(None, numbers))
-    if len(numbers) > 8 and set(map(type, numbers)) == {fmpq}:
-        return sum_in_halves(cast(list[fmpq], numbers)), {}
     rationals: list[fmpq] = []
     terms: Terms = {}
-    for number in numbers:
-        if type(number) is Scaled:
-            node = number.node
-            terms[node] = terms[node] + number.coefficient if node in terms else number.coefficient
-        elif isinstance(number, fmpq):
+    for number in filter(None, numbers):
+        if isinstance(number, fmpq):
             rationals.append(number)
         else:
-            node = cast(Node, number)
-            terms[node] = terms[node] + ONE if node in terms else ONE
+            coefficient, node = (
+                (number.coefficient, number.node) if isinstance(number, Scaled) else (ONE, number)
+            )
+            terms[node] = terms[node] + coefficient if node in terms else coefficient
     constant = sum_in_halves(rationals)
     for inner in [node for node in terms if isinstance(node, Sum) and opens_sums and not is_running(node)]:
         coefficient = terms.pop(inner)
@@ -288,8 +284,6 @@ def _whole_power(base: Number, exponent: int) -> Number:
         return product_node([(base, exponent)])
     if exponent == -1 and all(isinstance(b, fmpq) or b is E or isinstance(e, int) for b, e in base.factors):
         return from_factors([_inverse_factor(*factor) for factor in base.factors])
-    if all(isinstance(times, int) for _, times in base.factors):
-        return from_factors([(inner, cast(int, times) * exponent) for inner, times in base.factors])
     return product(_factor_power(inner, times, exponent) for inner, times in base.factors)
 
 

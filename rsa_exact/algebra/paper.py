@@ -159,10 +159,12 @@ def _comparison(name: str) -> Any:
             return usual(int(self), int(other))
         if are_apart(self, other):
             result = usual(float(self), float(other))
-        elif (number := _rational(other)) is not None:
-            result = usual(self.exact_number, number)
-        else:
+        elif (number := _rational(other)) is None:
             return usual(0, other) if isinstance(other, float) else NotImplemented  # infinite, or NaN
+        elif self.computed or computed_in(other):  # the running model learns what the result hangs on
+            result = usual(Exact(self), other)
+        else:
+            result = usual(self.exact_number, number)
         return sys.modules["numpy"].bool_(result) if is_numpys(other) else result  # so that ~ negates it
 
     return compare

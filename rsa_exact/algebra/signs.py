@@ -20,7 +20,7 @@ def sign(number: Number) -> int | None:
     if (evident := _evident(number)) is not None:
         return evident
     if is_constant(number):
-        return constant_sign(number)
+        return _constant_sign(number)
     if vanishes(number, budget=50_000):
         return 0
     cleared = tidy(number)
@@ -49,7 +49,7 @@ def _unless_negative(number: Number) -> Number:
     return fmpq(found or 0) if is_constant(number) and (found := sign(number)) != 1 else number
 
 
-def constant_sign(number: Number, is_cleared: bool = False) -> int:
+def _constant_sign(number: Number, is_cleared: bool = False) -> int:
     """The sign of a number without parameters, or an error: never a guess."""
     for attempt, bits in enumerate(precisions(64)):
         (ball,) = enclose([number], bits)
@@ -60,7 +60,7 @@ def constant_sign(number: Number, is_cleared: bool = False) -> int:
     if ball.is_nan():
         raise undefined()
     if not is_cleared and (cleared := uncancelled(number)) is not None:
-        return constant_sign(cleared, is_cleared=True)
+        return _constant_sign(cleared, is_cleared=True)
     reach = ball.abs_upper().str(3, radius=False)
     raise LimitError(
         f"cannot tell whether a number is exactly 0: it lies within {reach} of it",

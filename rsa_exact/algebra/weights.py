@@ -11,7 +11,6 @@ from typing import Any, cast
 from flint import fmpq
 
 from rsa_exact.algebra.arithmetic import (
-    HOLD_BITS,
     Terms,
     add,
     collect,
@@ -31,11 +30,8 @@ def all_rational(numbers: Sequence[Number]) -> bool:
 
 def multiply(left: Sequence[Number], right: Sequence[Number]) -> list[Number]:
     """The products, cell by cell."""
-    if all_rational(left):
-        if all_rational(right):
-            return list(map(operator.mul, left, right))
-        if max(map(fmpq.height_bits, cast(Sequence[fmpq], left)), default=0) <= HOLD_BITS:
-            return [scale(a, b) if b else ZERO for a, b in zip(cast(Sequence[fmpq], left), right)]
+    if all_rational(left) and all_rational(right):
+        return list(map(operator.mul, left, right))
     return [mul(a, b) if a and b else ZERO for a, b in zip(left, right)]
 
 

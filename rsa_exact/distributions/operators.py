@@ -65,14 +65,16 @@ class _Hook:
         if self.operator == "POWER" and is_sympy(right) and right.free_symbols:
             left = on_paper(int(left) if is_truth(left) else left)  # or sympy would make 0 of 0 ** alpha
         elif isinstance(left, float) or isinstance(right, float):
-            is_settled = self.operator == "COMPARE_OP" and are_apart(left, right)
-            left, right = operands if is_settled else _with_one_on_paper(left, right)
+            if self.operator == "COMPARE_OP":
+                left, right = operands if are_apart(left, right) else _with_one_on_paper(left, right)
+            elif not _is_data(left) and not _is_data(right):
+                left, right = _with_one_on_paper(left, right)
         return right, left
 
 
 def _with_one_on_paper(left: Any, right: Any) -> tuple[Any, Any]:
     """That is enough to make an operator exact. A number of NumPy's stays, to keep NumPy's rules."""
-    if isinstance(left, PaperNumber) or _is_data(left) or _is_data(right):
+    if isinstance(left, PaperNumber):
         return left, right
     if is_numpys(left) or type(right) is float:
         return left, on_paper(right, _keys.get())

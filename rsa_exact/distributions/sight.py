@@ -8,7 +8,7 @@ import gc
 import numbers
 import os
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from decimal import Decimal
 from itertools import islice
 from types import CellType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
@@ -41,15 +41,18 @@ class Sight:
         self.keys: dict[fmpq, Any] = {}  # by value, the fractional numbers that it may look up
         self.functions: list[FunctionType] = []  # itself and its helpers, where they are the user's
         self._home = function.__code__.co_filename if isinstance(function, FunctionType) else None
-        self._seen: dict[int, Any] = {}
+        self._seen: dict[Hashable, Any] = {}
+        self._names: set[str] = set()  # all that its code uses
         self._items_left = _MOST_ITEMS
         self.extend(function)
 
     def extend(self, root: Any) -> None:
         pending = [root]
         for value in pending:
-            if type(value) not in _WHOLE and id(value) not in self._seen:
-                self._seen[id(value)] = value
+            # A module is looked at again once there are more names to look for.
+            identity = (id(value), len(self._names)) if type(value) is ModuleType else id(value)
+            if type(value) not in _WHOLE and identity not in self._seen:
+                self._seen[identity] = value
                 pending += self._parts(value)
 
     def _parts(self, value: Any) -> Iterable[Any]:
@@ -65,17 +68,20 @@ class Sight:
         self.meets_floats |= kind not in _CONTAINERS
         if isinstance(value, _CONTAINERS):
             return [*self._items(value), *[kind] * is_users(kind)]
+        if kind is ModuleType and is_users(value):
+            return _named(vars(value), self._names)
         is_open = isinstance(value, _WRAPPERS) or is_users(value)
         return gc.get_referents(value) if is_open else ()
 
     def _parts_of_function(self, function: FunctionType) -> Iterable[Any]:
-        code, module = function.__code__, function.__globals__
+        code = function.__code__
         if code.co_filename != self._home and is_library(code.co_filename):
             self.meets_floats = True
             return function.__closure__ or ()  # a decorator's has the user's function
         if not code.co_filename.startswith(_PACKAGE):
             self.functions.append(function)
-        outer = [module[name] for name in sorted(words(code) & module.keys())]
+        self._names |= words(code)
+        outer = _named(function.__globals__, words(code))
         return [code, function.__defaults__, function.__kwdefaults__, *(function.__closure__ or ()), *outer]
 
     def _items(self, container: Collection[Any]) -> list[Any]:
@@ -99,6 +105,10 @@ class Sight:
                     continue
                 if isinstance(part, numbers.Real | Decimal) and (number := label_number(part)) is not None:
                     self.keys[number] = part
+
+
+def _named(variables: dict[str, Any], names: Iterable[str]) -> list[Any]:
+    return [variables[name] for name in sorted(names) if name in variables]
 
 
 @functools.lru_cache(maxsize=1024)

@@ -115,10 +115,10 @@ def _narrows(margins: Sequence[Number], box: Box, centre: dict[str, fmpq]) -> It
 
 
 def _signs(balls: Sequence[arb], is_central: bool) -> Signs:
-    """Any sign, if a nudge turns the margin round, or away from the faces moves it by as much as its size."""
+    """Any sign, if a nudge turns the margin round, or away from the faces moves it by half its size."""
     printed, *moved = balls
     if any(ball > 0 for ball in balls) and any(ball < 0 for ball in balls):
         return ANY
-    if is_central and any(abs(ball - printed) > abs(printed) for ball in moved):
+    if is_central and any(2 * abs(ball - printed) > abs(printed) for ball in moved):
         return ANY
     return POSITIVE if printed > 0 else NEGATIVE if printed < 0 else NOUGHT

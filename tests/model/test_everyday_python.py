@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from types import SimpleNamespace
+from types import ModuleType, SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -363,6 +363,8 @@ class Ruler:
 
 
 RULER = Ruler(0.1)
+HELPERS = ModuleType("helpers")
+HELPERS.fits = lambda n: RULER.step * n <= RULER.cut
 
 
 def summed(n):
@@ -392,6 +394,7 @@ def summed(n):
         lambda utterance, n: RULES[utterance](n),
         lambda n: RULER.fits(n),
         RULER.fits,
+        lambda n: HELPERS.fits(n),
         summed,
     ],
 )

@@ -104,6 +104,19 @@ def test_a_choice_that_hangs_on_a_computed_float(rival, verdict):
         assert prove(with_prior([1], agents={"S1": speaker}), "S1(one | s=1) == 1").verdict == verdict
 
 
+@pytest.mark.parametrize(
+    ("labels", "meaning", "verdict"),
+    [
+        ([1, 2], lambda s: s == 1 or math.sqrt(s) > math.sqrt(3 * s) / math.sqrt(3), "undecided"),
+        ([1, ROOT], lambda s: s <= 2 / np.sqrt(2), "undecided"),
+        ([1, ROOT], lambda s: s <= math.sqrt(2), "refuted"),  # they print alike
+        ([1, ROOT], lambda s: s <= 1.414213562, "proved"),
+    ],
+)
+def test_a_meaning_that_compares_computed_floats(labels, meaning, verdict):
+    assert prove(Model({"s": labels}, ["u"], meaning), "L0(s=1 | u) == 1").verdict == verdict
+
+
 def test_check_agrees_with_prove():
     claim = f"{ODDS} > sqrt(2)"
     certificate = prove(with_prior({0: 1, 1: Fraction(repr(ROOT))}), claim).certificate
