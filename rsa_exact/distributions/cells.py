@@ -34,19 +34,19 @@ class Cells(NamedTuple):
 
     @property
     def parameters(self) -> list[str]:
-        numerics = self._shortcut()
+        numerics = self.shortcut()
         return [] if numerics and not numerics.parameters else parameters_of(self.numbers)
 
     def count_given(self) -> int:
         """How many different rows of values stand after the bar."""
-        if numerics := self._shortcut():
+        if numerics := self.shortcut():
             return numerics.count_given()
         return len({label_key(key[: len(self.given)]) for key in self.keys})
 
     def decimals(self, digits: int) -> list[str]:
         """Each number, correctly rounded to so many significant digits."""
         check_digits(digits)
-        if not (numerics := self._shortcut()) or numerics.parameters:
+        if not (numerics := self.shortcut()) or numerics.parameters:
             return decimals(self.numbers, digits)
         found = numerics.decimals(int(digits))
         ties = iter(decimals([self.numbers[row] for row, text in enumerate(found) if text is None], digits))
@@ -61,7 +61,7 @@ class Cells(NamedTuple):
 
         at, count = checked_points(points, self.context)
         quotas.require(count * len(self.numbers), quotas.SWEEP_CELLS, "points x rows", "sweep fewer points")
-        numerics = self.numbers.numerics() if isinstance(self.numbers, Numbers) and at else self._shortcut()
+        numerics = self.numbers.numerics() if isinstance(self.numbers, Numbers) and at else self.shortcut()
         if numerics and not (at.keys() >= set(numerics.parameters) and numerics.is_quicker(count)):
             numerics = None
         if not numerics and (missing := [name for name in self.parameters if name not in at]):
@@ -76,7 +76,7 @@ class Cells(NamedTuple):
             table[unsettled] = sweep(self.numbers, {n: at[n][unsettled] for n in at}, int(unsettled.sum()))
         return table
 
-    def _shortcut(self) -> Approximations | None:
+    def shortcut(self) -> Approximations | None:
         """The equations, if they spare deriving the exact numbers."""
         is_deferred = isinstance(self.numbers, Numbers) and not self.numbers.is_made
         return cast(Numbers, self.numbers).numerics() if is_deferred else None

@@ -59,7 +59,10 @@ def add_legend(axes: Any, lines: Sequence[Any], labels: Sequence[str], title: st
 
 def plot_cells(cells: Cells, ranges: Mapping[str, Any]) -> Any:
     """`ranges` gives a parameter one value, or the array of values to plot against."""
-    free = [name for name in dict.fromkeys([*cells.parameters, *ranges]) if np.ndim(ranges.get(name, [])) > 0]
+    shortcut = cells.shortcut()
+    free = _free(shortcut.parameters if shortcut else cells.parameters, ranges)
+    if len(free) > 1:
+        free = _free(cells.parameters, ranges)  # some may cancel in the exact numbers
     if len(free) > 1:
         raise RSAError(f"a plot has one free parameter, and this has {' and '.join(free)}", "set all but one")
     if not free:
@@ -73,6 +76,10 @@ def default_range(domain: Domain) -> Floats:
     lower, upper = (None if end is None else float(end) for end in domain)
     lower = lower if lower is not None else -5 if upper is None else upper - 10
     return np.linspace(lower, lower + 10 if upper is None else upper, 402)[1:-1]
+
+
+def _free(parameters: Sequence[str], ranges: Mapping[str, Any]) -> list[str]:
+    return [name for name in dict.fromkeys([*parameters, *ranges]) if np.ndim(ranges.get(name, [])) > 0]
 
 
 def _plot_bars(cells: Cells, values: Floats) -> Any:

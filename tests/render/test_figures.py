@@ -4,6 +4,7 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from rsa_exact import Model, RSAError, load, plot, prove, symbol
+from rsa_exact.model.recursion import Recursion
 
 LONG = "L1(state=1, scope=inverse | all-not) + L1(state=0, scope=inverse | all-not) > 5/8"
 
@@ -60,3 +61,10 @@ def test_each_kind_of_figure_shows_the_numbers():
 def test_half_a_claim_is_complained_of_as_a_claim():
     with pytest.raises(RSAError, match="cannot read the claim"):
         plot("scope", "L1(scope=inverse | all-not) >")
+
+
+def test_a_large_model_is_drawn_without_its_exact_numbers(monkeypatch):
+    model = Model({"s": range(150)}, range(150), lambda utterance, s: (1 + utterance * s % 97) / 100)
+    monkeypatch.setattr(Recursion, "listener", None)
+    points, heights = plot(model, "L1(s=3 | 1)").axes[0].lines[0].get_data()
+    assert heights[0] == pytest.approx(float(model.subs(alpha=points[0]).L1(1).decimals(9)[3]))

@@ -28,7 +28,7 @@ class AnswerForms:
         """Cells know their equations only where those beat the engine. A `source` always does."""
         self.cells, self.digits, self.source = cells, digits, source
         self.is_wide = False
-        if isinstance(cells.numbers, Numbers) and not cells.numbers.is_made and self.system:
+        if cells.shortcut() and self.system:
             from rsa_exact.explain.derivations.indexed import has_many_terms
 
             self.is_wide = has_many_terms(self.system)
