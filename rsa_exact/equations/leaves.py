@@ -49,9 +49,7 @@ class Leaves:
         names = [*doubled, *self.priors.latents, *(f"{name}'" for name in doubled)]
         cells = math.prod(len(values[name]) for name in self.priors.variables)
         if len(names) > _MOST_AXES or cells > max(_FEW_CELLS, _MOST_WASTE * listed):
-            raise NoEquationsError(
-                "the model has too many variables, or its priors list few of their combinations"
-            )
+            raise NoEquationsError("there are too many variables, or the priors list few of their cells")
         self.axis = {
             name: Axis(name, values[name.rstrip("'")].labels, place - len(names), len(names))
             for place, name in enumerate(names)
@@ -109,11 +107,8 @@ class Leaves:
     @cached_property
     def possible(self) -> Mask:
         """The worlds and latents to which some pragmatic listener gives a chance."""
-        own = [
-            agent.prior
-            for _, depth, is_alone, agent in self.recursion.model.agents_by_level.entries
-            if isinstance(agent, Listener) and agent.prior and (depth or not is_alone)
-        ]
+        agents = [agent for name, agent in self.recursion.model.agents.items() if name != "L0"]
+        own = [agent.prior for agent in agents if isinstance(agent, Listener) and agent.prior]
         mask = np.array(False)
         for priors in [{}, *own]:
             mask = mask | self.weights(self.priors.replacing(priors, "prior"), np.array(True)).support

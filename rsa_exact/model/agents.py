@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from rsa_exact.distributions.containers import snapshot
 from rsa_exact.support.errors import RSAError
@@ -52,37 +52,39 @@ class Listener(_Copied):
 AgentSpec: TypeAlias = Speaker | Listener | Callable[..., Any]
 
 
+class _Entry(NamedTuple):
+    depth: int
+    is_alone: bool  # or it is for deeper levels too
+    kind: str
+    agent: AgentSpec
+
+
 class AgentsByLevel:
     """The agent of each level. The key "S2" is for that level alone, and "S2+" for deeper speakers too."""
 
     def __init__(self, agents: Mapping[str, AgentSpec]) -> None:
-        self.entries: list[tuple[str, int, bool, AgentSpec]] = []
-        for name, agent in agents.items():
-            match = re.fullmatch(r"(L(?=[0-9])|S(?=[1-9]))([0-9]{1,9})(\+?)", str(name))
-            if not match:
-                raise RSAError(
-                    f"no agent is called {name!r}", 'use "L0", "S1", "L1", ..., or "S2+" for S2 and up'
-                )
-            kind = Speaker if match[1] == "S" else Listener
-            if isinstance(agent, type) or not (isinstance(agent, kind) or callable(agent)):
-                raise RSAError(f"agent {name} must be a {kind.__name__}(...) or a function")
-            if isinstance(agent, Listener) and not isinstance(agent.prior, Mapping | None):
-                raise RSAError(f"the prior of {name} must be a dict", 'as in prior={"state": [0, 1]}')
-            self.entries.append((match[1], int(match[2]), not match[3], agent))
-        self.entries.sort(key=lambda entry: entry[1:3], reverse=True)
+        entries = [_entry(name, agent) for name, agent in agents.items()]
+        self._entries = sorted(entries, key=lambda entry: (entry.depth, entry.is_alone), reverse=True)
+        self.priors = [
+            agent.prior for agent in agents.values() if isinstance(agent, Listener) and agent.prior
+        ]
+        self.deepest = max([1, *(entry.depth for entry in entries)])  # the last depth at which agents change
+        self.settled = self.deepest + 2  # a depth from which every level is set up alike
 
     def at(self, kind: str, depth: int) -> AgentSpec:
-        for letter, level, alone, agent in self.entries:
-            if letter == kind and (level == depth if alone else level <= depth):
-                return agent
+        for entry in self._entries:
+            if entry.kind == kind and (entry.depth == depth if entry.is_alone else entry.depth <= depth):
+                return entry.agent
         return Speaker() if kind == "S" else Listener()
 
-    @property
-    def deepest(self) -> int:
-        """The last depth at which the agents change."""
-        return max([1, *(level for _, level, *_ in self.entries)])
 
-    @property
-    def settled(self) -> int:
-        """A depth from which every level is set up alike."""
-        return self.deepest + 2
+def _entry(name: str, agent: AgentSpec) -> _Entry:
+    match = re.fullmatch(r"(L(?=[0-9])|S(?=[1-9]))([0-9]{1,9})(\+?)", str(name))
+    if not match:
+        raise RSAError(f"no agent is called {name!r}", 'use "L0", "S1", "L1", ..., or "S2+" for S2 and up')
+    kind = Speaker if match[1] == "S" else Listener
+    if isinstance(agent, type) or not (isinstance(agent, kind) or callable(agent)):
+        raise RSAError(f"agent {name} must be a {kind.__name__}(...) or a function")
+    if isinstance(agent, Listener) and not isinstance(agent.prior, Mapping | None):
+        raise RSAError(f"the prior of {name} must be a dict", 'as in prior={"state": [0, 1]}')
+    return _Entry(int(match[2]), not match[3], match[1], agent)

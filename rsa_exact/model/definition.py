@@ -105,10 +105,7 @@ class Definition:
 
     @cached_property
     def priors(self) -> Priors:
-        own = [
-            self.literal_prior,
-            *(getattr(agent, "prior", None) or {} for *_, agent in self.agents_by_level.entries),
-        ]
+        own = [self.literal_prior, *self.agents_by_level.priors]
         replaced = {name for priors in own for names in priors for name in names_of(names)}
         reader = Reader(self.context, self.all_settings, self._alpha)
         return Priors(self.world, self.latents, self.utterances, reader, replaced)

@@ -21,29 +21,29 @@ class Hypotheses:
         speaker: SpeakerLevel,
         rows_of: Callable[[Positions], Sequence[Row]],
     ) -> None:
-        self.given = dict(zip(listener.given, given))
+        self.given, self._speaker = dict(zip(listener.given, given)), speaker
         space, prior = _prior(listener)
         worlds = space.project(listener.priors.world)[1]
+        self.space = space  # without what he is told
         if given:
             cells = space.matching({name: {position} for name, position in self.given.items()})
             prior, worlds = [prior[cell] for cell in cells], [worlds[cell] for cell in cells]
+            self.space = space.subset(cells, [name for name in space.variables if name not in self.given])
             space = space.subset(cells, space.variables)
-        inferred = [name for name in space.variables if name not in self.given]
-        self.space, self.prior = space.subset(range(space.size), inferred) if given else space, prior
+        self._situations, self.prior = space, prior
 
         known, settings = space.project(speaker.given)
         possible = set(compress(settings, prior))
         tables = [rows_of(setting) if i in possible else () for i, setting in enumerate(known.rows())]
-        rows = [tables[s][w] if weight else None for s, w, weight in zip(settings, worlds, prior)]
-        self._rows = list(filter(None, dict.fromkeys(rows)))
+        self._row_of = [tables[s][w] if weight else None for s, w, weight in zip(settings, worlds, prior)]
+        self._rows = list(filter(None, dict.fromkeys(self._row_of)))
         self._options = [row.options() for row in self._rows]
         cell = 0
         for row, options in zip(self._rows, self._options):
-            cell = rows.index(row, cell)  # the first that has it
+            cell = self._row_of.index(row, cell)  # the first that has it
             row.occurs_in(situation := setting_of(space, cell))
             if not any(options):
                 speaker.fall_silent(situation)
-        self._speaker, self._row_of, self._whole = speaker, rows, space
 
     def chances_of(self, said: int) -> Sequence[Number]:
         """The chance that the speaker of each cell says this, along with any latents that she chooses."""
@@ -55,7 +55,7 @@ class Hypotheses:
             for index, choice in enumerate(speaker.choices)
             if choice["utterance"] == said
         }
-        cells = zip(self._row_of, self._whole.rows(speaker.chooses))
+        cells = zip(self._row_of, self._situations.rows(speaker.chooses))
         return [chances[picked].get(row, ZERO) for row, picked in cells]
 
     def _chances(self, choice: int) -> dict[Row | None, Number]:

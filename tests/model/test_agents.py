@@ -205,3 +205,8 @@ def test_threads_can_share_a_model():
                 )
     finally:
         sys.setswitchinterval(interval)
+
+
+def test_the_prior_of_utterances_may_take_all_the_variables():
+    model = SCALAR.replace(utterances=lambda **world: {"none": 1, "some": 1, "all": 1 + world["state"]})
+    assert model.subs(alpha=0).S1(state=2)["all"] == Fraction(3, 4)
