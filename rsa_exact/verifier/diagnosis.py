@@ -39,7 +39,8 @@ def located(
         return dataclasses.replace(report, notes=[*report.notes, *_hints(report, search)])
     first, *others = findings = tied(search.found)
     loose = [x.reading.undone for x in search.found if not x.slips and "sampling-noise" not in x.causes]
-    faults = [_fault(first, loose[0] if loose and not any(first.causes) else ()), *map(_fault, others)]
+    is_named = not first.slips or any(slip.cause for slip in first.slips)
+    faults = [_fault(first, () if is_named or not loose else loose[0]), *map(_fault, others)]
     faults[0] = faults[0]._replace(is_sure=not (others or first.may_be_chance))
     likely = sum(finding.bits <= first.bits + TIE for finding in findings)
     faults[likely:] = [*_repeats(faults[:1], faults), *faults[likely:], *_repeats(faults[1:], faults)]
@@ -101,7 +102,7 @@ def _fault(finding: Finding, implied: tuple[str, ...] = ()) -> Fault:
         else:
             clause = story if f" {levels} " in story else f"in {in_words(levels)}, {story}"
             sentences.append(clause[0].upper() + clause[1:] + ("" if clause.endswith("?") else "."))
-    known = [*filter(None, finding.causes), *implied]
+    known = list(dict.fromkeys(filter(None, [*finding.causes, *implied])))
     story = ", with ".join(CAUSES[name].story for name in known)
     detail = ", ".join(filter(None, [*details, reading.detail]))
     cause = "+".join(sorted(known)) if implied or not sentences else ""

@@ -52,8 +52,8 @@ class _Fit:
         self.slips, self.is_log = slips, np.array([x.is_positive for x in fitted for _ in x.starts[0]])
         self.most = np.array([min(x.most, 1e300) for x in fitted for _ in x.starts[0]])
         starts = np.array([sum(parts, ()) for parts in itertools.product(*(x.starts for x in fitted))])
-        # At a large alpha the numbers hardly move, so the best start may lead nowhere.
-        tries = 2 if [slip.cause for slip in slips] == ["other-alpha"] else 1
+        # Results level off as alpha grows, so there the best start may lead nowhere.
+        tries = 3 if [slip.cause for slip in slips] == ["other-alpha"] else 1
         self.descent = _from_the_best(np.where(self.is_log, np.log(starts), starts), tries, weights)
         self.points = next(self.descent)
         self.centre: Floats | None = None
@@ -92,7 +92,8 @@ def _descent(point: Floats, weights: Floats) -> Descent:
             if abs(left * weights).max() < _NEAR:
                 step = _minimax(slopes, here, weights)
                 if abs((here + slopes @ step) * weights).max() < 1.2:
-                    centre = best + step
+                    is_flat = abs(step).max() > 0.1 and abs(here * weights).max() < 1  # and it fits already
+                    centre = best if is_flat else best + step
             if np.square(left * rough).sum() > 0.8 * misfit or abs(here * weights).max() < 0.1:
                 break
         elif least == np.inf or not (radius := abs(point - best).max() / 3) > 0.03:

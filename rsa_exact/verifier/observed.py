@@ -142,7 +142,8 @@ class Observed:
         values, slack = self._cells
         if self.samples is not None:
             slack = 2 * np.sqrt((values + 1 / self.samples.ravel()) / self.samples.ravel())
-        scale = np.minimum(20 * slack, 1e300)
+        # Under its scale a cell's residual stops growing, so a number that is clearly not 0 has a tiny one.
+        scale = np.where(values > 20 * slack, 1e-290 * np.maximum(values, 1), np.minimum(20 * slack, 1e300))
         return scale, np.arcsinh(values / scale), np.hypot(scale, values) / slack
 
 

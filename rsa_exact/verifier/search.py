@@ -35,6 +35,7 @@ class _Problem:
         self.rival, self.slips, pair = rival, slips, _PAIR * (len(slips) > 1)
         self.count = sum([slip.count for slip in slips])  # of the numbers that are fitted
         self.bits = sum([slip.bits for slip in slips]) + pair
+        self.least = self.bits + self.count * _bits_of(1)  # with the shortest numbers
         self.turn = sum([slip.turn for slip in slips]) - pair + math.log2(self.count or 1)
         self.is_known = len(slips) == 1 and slips[0].edit.bits <= KNOWN + 1 and bool(slips[0].cause)
         is_plain = len(slips) == 1 and not self.count and self.bits <= RARE
@@ -106,7 +107,7 @@ class SlipSearch:
             room = left
             for problem in (waiting.pop() for _ in range(min(size, len(waiting)))):
                 cost = problem.rival.equations.cost * (1 + 10 * problem.count)
-                is_likely = problem.is_always_tried or problem.bits + 2 * problem.count <= ceiling
+                is_likely = problem.is_always_tried or problem.least <= ceiling
                 is_due = problem.is_known and problem.turn <= min(ceiling, _FIRST)
                 if is_likely and cost <= room + _KNOWN_WORK * is_due:
                     chosen.setdefault(problem.rival, []).append(problem)
@@ -135,6 +136,8 @@ class SlipSearch:
                     self._keep(batch[at], (), reading)
 
     def _fit(self, rival: Rival, problems: list[_Problem]) -> None:
+        best = min((x.bits for x in self.found if x.spare >= LEAST), default=math.inf)
+        problems = [problem for problem in problems if problem.least <= best + TIE]
         for reading in self.open:
             most = max(len(reading.evidence) + sum(len(x.plain.evidence) for x in self.binding), 1)
             chosen = [x.slips for x in problems if (x.is_known or not reading.is_loose) and x.count <= most]
@@ -143,7 +146,7 @@ class SlipSearch:
 
     def _keep(self, problem: _Problem, numbers: Sequence[float], reading: Observed) -> None:
         digits = list(map(digits_of, numbers))
-        bits = problem.bits + sum(1 + 3.3 * count for count in digits)
+        bits = problem.bits + sum(map(_bits_of, digits))
         finding = Finding(problem.rival, problem.slips, numbers, reading, bits + reading.bits, 0)
         if reading.is_loose and problem.slips and self.table.plain.fits(finding.predicted)[0]:
             return  # it needs no shuffle and no noise
@@ -178,6 +181,10 @@ class SlipSearch:
             or (reading.is_loose and x.reading.bits < reading.bits)
             for x in self.found
         )
+
+
+def _bits_of(digits: int) -> float:
+    return 1 + 3.3 * digits
 
 
 def _are_known(first: Slip, second: Slip) -> bool:

@@ -39,6 +39,7 @@ def test_each_cause_is_named(cause):
         "cost-outside-alpha+cost-sign",
         "missing-log+unnormalised-L0",
         "cost-sign+other-alpha",
+        "log-probabilities+permuted",
         "log-probabilities+unnormalised",
         "nan+no-prior-in-L1",
         "nan+unnormalised",

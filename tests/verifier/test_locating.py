@@ -100,12 +100,13 @@ def test_a_slip_in_one_output_leaves_the_other_tables_right():
     assert report.faults[0][:2] == ("output", "output")
 
 
-def test_an_alpha_beside_a_start_at_which_nothing_moves():
+@pytest.mark.parametrize("alpha", [4, 5, 12])
+def test_a_larger_alpha_at_depth_two(alpha):
     meaning = ((1, 0, 0, 0), (0, 1, 1, 1), (0, 0, 1, 1), (0, 0, 0, 1), (1, 1, 1, 1))
     parts = {"prior": (1, 3, 4, 2), "cost": (0.5, 0.2, 0.6, 0.3, 1.5), "bias": (2, 3, 1, 2, 1)}
-    game = type("Scale", (slips.Deep,), {"meaning": meaning, **parts})(alpha=4)
+    game = type("Scale", (slips.Deep,), {"meaning": meaning, **parts})(alpha=alpha)
     report = verify(game.model(), "L2(state | utterance)", game.numbers(), alpha=3)
-    assert report.faults[0].settings == {"alpha": "4"}
+    assert report.faults[0].settings == {"alpha": str(alpha)}
 
 
 def test_the_first_level_that_goes_wrong():
