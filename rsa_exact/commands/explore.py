@@ -43,7 +43,7 @@ def explore(
     Other keywords are settings, as for `load`.
     """
     domain = [domain] if isinstance(domain, str) else list(domain)
-    with files.reserved(*[out] if out else []):
+    with files.reserved(out or None):
         source = load(model, **settings)
         starts = {name: _start(source, name, value) for name, value in (start or {}).items()}
         if is_claim(text):

@@ -33,7 +33,7 @@ def plot(
     """A matplotlib Figure of a query or a claim. It is saved as `out`, if that is given."""
     if out is not None:
         plots.image_format(out)
-    with files.reserved(*[] if out is None else [out]):
+    with files.reserved(out):
         figure = _figure(load_swept(model, sweep or {}, settings), text, sweep or {}, domain)
         if out is not None:
             plots.save(figure, out)

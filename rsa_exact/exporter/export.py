@@ -37,7 +37,7 @@ def export(
     `name` is what R, Stan and JavaScript know the code by. Other keywords are settings, as for `load`.
     """
     language = Language(to)
-    with files.reserved(*[out] if out else []):
+    with files.reserved(out or None):
         system = system_of(load(model, **settings), query)
         exported = Export(system, language, name, str(out).endswith(".stanfunctions"))
         if out:

@@ -9,7 +9,7 @@ import stat
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -92,17 +92,18 @@ def one_command() -> Iterator[None]:
 
 
 @contextmanager
-def reserved(*paths: FilePath) -> Iterator[None]:
-    """Around the work that ends in these files. They are checked first, and may not be read meanwhile."""
-    for path in paths:
-        check_output(path)
-    with noting_reads() if paths else nullcontext():  # a model's functions may open files as they run
-        _outputs.extend(paths)
-        try:
+def reserved(path: FilePath | None) -> Iterator[None]:
+    """Around the work that ends in this file, if any. It is checked first, and may not be read meanwhile."""
+    if path is None:
+        yield
+        return
+    check_output(path)
+    _outputs.append(path)
+    try:
+        with noting_reads():  # a model's functions may open files as they run
             yield
-        finally:
-            for path in paths:
-                _outputs.remove(path)
+    finally:
+        _outputs.remove(path)
 
 
 def note_input(*paths: FilePath) -> None:
