@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol, Self, TypeAlias, TypeVar
 
 from rsa_exact.algebra.nodes import Number
 from rsa_exact.algebra.rewriting import Substitution
+from rsa_exact.distributions.labels import Values
 
 if TYPE_CHECKING:
     from rsa_exact.algebra.floats import Floats
@@ -61,7 +62,8 @@ class Approximations(Protocol):
     def decimals(self, digits: int) -> list[str | None]:
         """None for a tie or a zero that only the exact numbers can settle."""
 
-    def marginal(self, names: Sequence[str]) -> Self: ...
+    def marginal(self, values: Mapping[str, Values]) -> Self:
+        """Of these variables, with its rows in the order of their values."""
 
     def substituted(self, substitution: Substitution) -> Self: ...
 

@@ -95,7 +95,7 @@ class Distribution(Table):
         weights = self.weights
         if space is not self.space:
             summed = partial(add_groups, groups=groups, count=space.size)
-            weights = changed(weights, space.size, summed, lambda numerics: numerics.marginal(names))
+            weights = changed(weights, space.size, summed, lambda numerics: numerics.marginal(space.values))
         return self.from_weights(space, weights, self._totals, self.context, self.title)
 
     def given(self, /, **values: Label) -> Distribution:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -15,6 +15,7 @@ from rsa_exact.algebra.decimals import round_ball, spell
 from rsa_exact.algebra.floats import TOLERANCE, Floats, certain_float
 from rsa_exact.algebra.literals import read_float
 from rsa_exact.algebra.rewriting import Substitution
+from rsa_exact.distributions.labels import Values, label_key
 from rsa_exact.equations.cellwise import InBalls
 from rsa_exact.equations.floats import DOUBLE, Bounded, FloatProgram, Known
 from rsa_exact.equations.language import Leaf, Quantity, walk
@@ -45,19 +46,25 @@ class Workspace:
 
 
 class Numerics:
-    def __init__(self, system: System, workspace: Workspace | None = None) -> None:
-        self.system, self.parameters = system, system.parameters
+    """`order` picks the System's rows, where those of a Distribution are in another."""
+
+    def __init__(self, system: System, workspace: Workspace | None = None, order: Any = slice(None)) -> None:
+        self.system, self.parameters, self._order = system, system.parameters, order
         self.workspace = workspace or Workspace(system.context.signed())
         self._programs: dict[Any, _RowsInFloats] = {}
 
     def count_given(self) -> int:
         return self.system.count_given()
 
-    def marginal(self, names: Sequence[str]) -> Self:
-        return type(self)(self.system.marginal(names), self.workspace)
+    def marginal(self, values: Mapping[str, Values]) -> Self:
+        system, ranks = self.system.marginal(list(values)), []
+        for axis in system.axes:
+            positions = [values[axis.name].positions.get(label_key(label), -1) for label in axis.labels]
+            ranks.append(np.array(positions)[system.places([axis])])
+        return type(self)(system, self.workspace, np.lexsort(ranks[::-1]))
 
     def substituted(self, substitution: Substitution) -> Self:
-        return type(self)(self.system.substituted(substitution))
+        return type(self)(self.system.substituted(substitution), order=self._order)
 
     def is_quicker(self, points: int) -> bool:
         """Than the exact graph, which pays over many points if it is deep or its speakers share rows."""
@@ -102,7 +109,7 @@ class Numerics:
                 if bits < most and (needed := self._bits_needed(interpreter, bits)):
                     bits = min(wanted + needed, most)
                     continue
-                yield interpreter.rows(system.answer, system.places(system.answer.axes))
+                yield interpreter.rows(system.answer, system.places(system.answer.axes)[self._order])
             bits *= 4 if bits < 4096 else 2
 
     def _bits_needed(self, interpreter: InBalls, bits: int) -> int | None:
@@ -134,7 +141,7 @@ class Numerics:
     def _in_floats(self, at: Mapping[str, Floats]) -> Iterator[Logs]:
         for kind in _KINDS if len(self._agents) <= _DEEP else []:
             if kind not in self._programs:
-                self._programs[kind] = _RowsInFloats(self.system, kind, self.workspace)
+                self._programs[kind] = _RowsInFloats(self.system, self._order, kind, self.workspace)
             yield self._programs[kind](at)
 
     @cached_property
@@ -159,12 +166,12 @@ class Numerics:
 class _RowsInFloats:
     """A System's rows in one kind of float."""
 
-    def __init__(self, system: System, kind: Any, workspace: Workspace) -> None:
+    def __init__(self, system: System, order: Any, kind: Any, workspace: Workspace) -> None:
         with workspace.lock:
             form = workspace.lowering.form(system.answer)
             roots = [form.log or workspace.lowering.zero, *([form.factor] if form.factor else [])]
             self._program = FloatProgram(roots, kind, workspace.known)
-        self._places = [(root.size, system.places(root.axes)) for root in roots]
+        self._places = [(root.size, system.places(root.axes)[order]) for root in roots]
 
     def __call__(self, at: Mapping[str, Floats]) -> Logs:
         logs, *factors = [

@@ -120,6 +120,15 @@ def test_a_distribution_sweeps_in_its_own_order(seed, parts, is_large):
                     )
 
 
+@pytest.mark.parametrize("many_cells", [0, 10**9])
+def test_a_marginal_of_a_query_keeps_each_number_with_its_label(many_cells, monkeypatch):
+    monkeypatch.setattr("rsa_exact.model.model._MANY_CELLS", many_cells)
+    model = Model({("a", "b"): {(0, 0): 1, (1, 1): 5, (2, 0): 2}}, ["x"], lambda: True)
+    found = model.query("L1(b, a | x)").marginal("a")
+    assert dict(zip(found, found.sweep(alpha=1)[0].round(3))) == {0: 0.125, 1: 0.625, 2: 0.25}
+    assert found.subs(alpha=1).decimals(20) == {a: f"{p:.20f}" for a, p in enumerate([0.125, 0.625, 0.25])}
+
+
 def test_an_unsure_speaker_says_nothing_that_her_listener_cannot_interpret():
     def belief(utterance, s):
         return [s]
