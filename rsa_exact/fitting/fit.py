@@ -86,44 +86,42 @@ class Method:
         """The first model is called "". `pairs` has each query followed by its data."""
         if len(pairs) % 2 or not all(isinstance(query, str) for query in pairs[::2]):
             raise RSAError("each query needs its data", "give MODEL QUERY DATA, and then further pairs")
+        owned = own_settings(models, settings) if len(models) > 1 else {"": settings}
         with using(self.columns) as columns:
             tables = list(zip(pairs[::2], (DataTable(data, columns, self.ratings) for data in pairs[1::2])))
             found = {}
-            for name, own in (own_settings(models, settings) if len(models) > 1 else {"": settings}).items():
-                model, left_out = models[name], Counter[str]()
-                own = {**own, "columns": columns} if _is_path(model) and is_lexicon(model) else own
+            for name, model in models.items():
+                own, left_out = dict(owned[name]), Counter[str]()
+                if _is_path(model) and is_lexicon(model):
+                    own["columns"] = columns
                 items = [item for table in tables for item in items_of(model, own, *table, left_out)]
                 found[name] = items, self._domains(items), left_out
         known = [name for _, domains, _ in found.values() for name in domains]
-        for name in (name for name in self._named if name not in known):
-            raise unknown("free parameter", name, known)
+        if strangers := [name for name in self._named if name not in known]:
+            raise unknown("free parameter", strangers[0], known)
         title = os.path.basename(models[""]) if _is_path(models[""]) else "model"
-        title += " (first)" * (title in models)
+        title = f"{title} (first)" if title in models else title
         return Fit({name or title: self._estimates(*parts) for name, parts in found.items()}, self.digits)
 
     def _domains(self, items: Sequence[FittedItem]) -> dict[str, Domain]:
         """Of the queries' parameters, and of the model's others that are given a range or a prior."""
-        domains = {
-            name: item.system.context.domain(name) for item in items for name in item.system.parameters
-        }
-        source = items[0].source
+        systems, source = [item.system for item in items], items[0].source
+        domains = {name: system.context.domain(name) for system in systems for name in system.parameters}
         for name in (name for name in self._named if name not in domains):
             with suppress(UnknownNameError):
                 if source.parameter(name) is parameter(name):
                     domains[name] = source.context.domain(name)
-        if self._rate is None and LAPSE in domains:
-            raise RSAError(
-                f"the model has a parameter {LAPSE} of its own", "rename it, or fit without --lapse"
-            )
-        quotas.require(
-            len(domains), quotas.FITTED_PARAMETERS, "fitted parameters", "export the model to Stan"
-        )
-        return domains | ({LAPSE: Domain(ZERO, ONE)} if self._rate is None else {})
+        quotas.require(len(domains), quotas.FITTED_PARAMETERS, "fitted parameters", "export it to Stan")
+        if self._rate is None:
+            if LAPSE in domains:
+                raise RSAError(f"the model has its own {LAPSE}", "rename it, or fit without --lapse")
+            domains[LAPSE] = Domain(ZERO, ONE)
+        return domains
 
     def _estimates(
         self, items: Sequence[FittedItem], domains: Mapping[str, Domain], left_out: Counter[str]
     ) -> Estimates:
-        guards = list(dict.fromkeys(guard for item in items for guard in item.system.context.guards.values()))
+        guards = list({key: x for item in items for key, x in item.system.context.guards.items()}.values())
         parameters = parameters_from(domains, guards, self._bounds, self._priors)
         likelihood = Ratings(items, parameters) if self.ratings else Choices(items, parameters, self._rate)
         surface = Surface(likelihood)

@@ -52,9 +52,10 @@ class _Top:
 
     def __init__(self, surface: Surface, spot: Spot, spare: int) -> None:
         self.surface, self.spot, self.spare = surface, spot, spare
+        # Those that the slopes alone do not pin down:
         self.slack: list[int] = np.flatnonzero(surface.standard_errors(spot) > 10).tolist()
-        self.arbitrary: list[int] = []
-        self.limits: dict[int, float] = {}
+        self.arbitrary: list[int] = []  # those that are held
+        self.limits: dict[int, float] = {}  # an end of the range, or 0
 
     def optimum(self) -> Optimum:
         surface, names = self.surface, self.surface.likelihood.names
@@ -82,16 +83,15 @@ class _Top:
                 self._hold(index, self._stepped(index, self._felt_steps(index), self.arbitrary))
 
     def _seek_limit(self, index: int) -> None:
-        if index in self.slack and any(map(math.isinf, self.limits.values())):
-            for to in self._ordinary(index)[:2]:  # a speaker who maximises heeds no cost up to some size
-                if spot := self._tie(index, to, [*self.arbitrary, *self.limits]):
-                    return self._hold(index, spot)
-        position = self.spot.position[index]
-        for side in (1, 0) if position > self.surface.usual[:, index].mean() else (0, 1):
-            is_near = abs(self.surface.box[side, index] - position) < _NUDGE
-            if (is_near or index in self.slack) and self._push(index, side):
-                return None
-        return None
+        is_slack, position = index in self.slack, self.spot.position[index]
+        if is_slack and any(map(math.isinf, self.limits.values())):  # a maximiser heeds no small cost
+            ties = (self._tie(index, to, [*self.arbitrary, *self.limits]) for to in self._ordinary(index)[:2])
+            self._hold(index, next(filter(None, ties), None))
+        if index not in self.arbitrary:
+            for side in (1, 0) if position > self.surface.usual[:, index].mean() else (0, 1):
+                is_near = abs(self.surface.box[side, index] - position) < _NUDGE
+                if (is_near or is_slack) and self._push(index, side):
+                    return
 
     def _push(self, index: int, side: int) -> bool:
         """Go to one end, or a long way towards it, if that loses nothing."""
@@ -116,9 +116,8 @@ class _Top:
         loose = set(self.arbitrary)
         for index in self.slack:
             if index not in self.limits and (spot := self._nudged(index, self.limits)):
-                loose |= {index} | {
-                    at for at in self.slack if abs(spot.position - self.spot.position)[at] > 1e-6
-                }
+                shifts = abs(spot.position - self.spot.position)
+                loose.update(other for other in self.slack if shifts[other] > 1e-6)
         return sorted(loose)
 
     def _nudged(self, index: int, held: Collection[int]) -> Spot | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -55,6 +56,11 @@ def using(headers: Mapping[str, str] | None) -> Iterator[Columns]:
 def is_called(title: str, *words: str) -> bool:
     """Whether the title is one of the words, in any case and number."""
     return title.casefold() in _spellings(words)
+
+
+def corner_name(title: str) -> str:
+    """What runs down, by a corner such as "state \\ utterance"."""
+    return re.split(r"\s*[\\/]\s*", title)[0]
 
 
 @cache

@@ -80,9 +80,7 @@ class Reading:
             for rest, text in (held.entries() if isinstance(held, Block) else [((), held)])
         ]
         totals = set(filter(self.is_total, dict.fromkeys(label for path, _ in flat for _, label in path)))
-        flat = [
-            (path, text) for path, text in flat if text and not (totals and any(x in totals for _, x in path))
-        ]
+        flat = [(path, text) for path, text in flat if text and totals.isdisjoint(x for _, x in path)]
         return Block(slots_of(self, [path for path, _ in flat]), [text for _, text in flat])
 
     def unlabelled(self, shape: Sequence[int], rows: Sequence[str], is_part: bool = False) -> Block:
@@ -105,15 +103,12 @@ class Reading:
         if layout:
             order = "; ".join(self._order(names, keys) for names, keys in layout)
             self.note(f"The numbers have no labels, so they were read in the model's order: {order}.")
-        return [
-            Slot(
-                name,
-                [label_text(axes[name][at]) for at in part],
-                math.prod(len(k) for _, k in layout[n + 1 :]),
-            )
-            for n, (names, keys) in enumerate(layout)
-            for name, part in zip(names, zip(*keys))
-        ]
+        slots, each = [], math.prod(len(keys) for _, keys in layout)
+        for names, keys in layout:
+            each //= len(keys)
+            for name, positions in zip(names, zip(*keys)):
+                slots.append(Slot(name, [label_text(axes[name][at]) for at in positions], each))
+        return slots
 
     def labels(self, key: Any, title: str = "") -> Path:
         """A key's labels: one, or several for the outcome of a joint distribution."""
@@ -137,9 +132,8 @@ class Reading:
         if self.has_value(titles):
             return "value"
         wanted = [self.grid.title.casefold(), self.grid.title.partition("(")[0].casefold()]
-        named = [
-            title for title in titles if title.casefold() in wanted or NUMBER_TITLE.fullmatch(title)
-        ] or titles
+        likely = [title for title in titles if title.casefold() in wanted or NUMBER_TITLE.fullmatch(title)]
+        named = likely or titles
         if len(named) != 1:
             problem = f"several ({shorten(', '.join(named))})" if named else "none"
             raise RSAError(

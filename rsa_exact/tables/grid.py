@@ -66,9 +66,7 @@ class Grid:
     variables: tuple[str, ...]
     axes: dict[str, LabelAxis]
     is_open: bool = False  # a program lists only what is possible
-    settings: dict[str, LabelAxis] = field(
-        default_factory=dict
-    )  # the one value of each parameter that is set
+    settings: dict[str, LabelAxis] = field(default_factory=dict)  # the value of each parameter that is set
     fixed: dict[str, int] = field(default_factory=dict)  # the variables to which the query gives one value
     rows: dict[Positions, int] = field(default_factory=dict)
     columns: dict[Positions, int] = field(default_factory=dict)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from rsa_exact.support import quotas
 from rsa_exact.support.errors import RSAError, shorten
+from rsa_exact.tables.columns import corner_name
 from rsa_exact.tables.entries import NUMBER_TITLE, Block, Reading, Slot, slots_of
 from rsa_exact.tables.sheet import GAP, MADE_UP, Sheet
 from rsa_exact.tables.written import is_number
@@ -29,10 +29,9 @@ def sheet_block(reading: Reading, sheet: Sheet) -> Block:
         sheet = sheet.with_rows([not term for term in sheet.column(width - 1)])
     if not sheet.rows:
         raise RSAError(f"{reading.place} has a header and no numbers", "write a row for each result")
-    corner = re.split(r"\s*[\\/]\s*", header[0])[0]
-    sheet = _selected(
-        reading, replace(sheet, header=[corner if grid.variable(corner) else header[0], *header[1:]])
-    )
+    if grid.variable(corner := corner_name(header[0])):
+        header[0] = corner
+    sheet = _selected(reading, replace(sheet, header=header))
     header, named = sheet.header, {grid.variable(title) for title in sheet.header}
     numeric = _number_columns(reading, sheet)
     if reading.has_value(header) or not any(_is_label(reading, header[index], named) for index in numeric):
@@ -66,9 +65,8 @@ def _bare_numbers(reading: Reading, sheet: Sheet) -> Sequence[str]:
     if not (sheet.rows and sheet.header and all(all(map(is_number, part)) for part in _sample(sheet))):
         return []
     is_labelled = all(map(grid.knows, sheet.rows[0].split(GAP))) or all(map(grid.knows, sheet.column(0)))
-    return (
-        sheet.rows if len(sheet.rows) * len(sheet.header) == math.prod(grid.shape) or not is_labelled else []
-    )
+    has_every_cell = len(sheet.rows) * len(sheet.header) == math.prod(grid.shape)
+    return sheet.rows if has_every_cell or not is_labelled else []
 
 
 def _selected(reading: Reading, sheet: Sheet) -> Sheet:
@@ -76,13 +74,9 @@ def _selected(reading: Reading, sheet: Sheet) -> Sheet:
     grid = reading.grid
     for name, axis in grid.settings.items():
         has_other_numbers = any(NUMBER_TITLE.fullmatch(title) for title in sheet.header if title != name)
-        if (
-            grid.knows(name)
-            or grid.variable(name)
-            or (NUMBER_TITLE.fullmatch(name) and not has_other_numbers)
-        ):
-            continue
-        if (index := sheet.find(name)) is None or len(sheet.header) == 1:
+        is_taken = grid.knows(name) or grid.variable(name)
+        holds_results = NUMBER_TITLE.fullmatch(name) and not has_other_numbers
+        if is_taken or holds_results or (index := sheet.find(name)) is None or len(sheet.header) == 1:
             continue
         column = sheet.column(index)
         if name == "alpha" or _has_repeats(reading, sheet, index):

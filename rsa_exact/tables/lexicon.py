@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from array import array
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -17,7 +16,7 @@ from rsa_exact.model.model import Model
 from rsa_exact.model.priors import require_cells
 from rsa_exact.support.errors import RSAError, shorten
 from rsa_exact.support.files import FilePath
-from rsa_exact.tables.columns import is_called
+from rsa_exact.tables.columns import corner_name, is_called
 from rsa_exact.tables.meaning import Meaning, cell_number, row_weights
 from rsa_exact.tables.sheet import GAP, MADE_UP, Sheet, read_sheet
 
@@ -86,13 +85,12 @@ def _model(matrix: _Matrix) -> Model:
             numbers(row)  # names the cell
             raise
     paid = sheet.column(costs[0]) if costs else []
+    cost = {u: number(row, costs[0], paid[row] or "0") for row, u in zip(down, utterances)} if costs else None
     return Model(
         world={"state": dict(zip(states.labels, numbers(priors[0]))) if priors else states.labels},
         utterances=utterances.labels,
         meaning=Meaning(utterances, states, [rows[row] for row in down], weights),
-        cost={u: number(row, costs[0], paid[row] or "0") for row, u in zip(down, utterances)}
-        if costs
-        else None,
+        cost=cost,
     )
 
 
@@ -112,7 +110,7 @@ def _wide(sheet: Sheet) -> _Matrix:
 
     if _has_row_numbers(sheet):
         sheet = sheet.with_columns(range(1, len(sheet.header)))
-    titles = [re.split(r"\s*[\\/]\s*", sheet.header[0])[0], *sheet.header[1:]]  # as in state\utterance
+    titles = [corner_name(sheet.header[0]), *sheet.header[1:]]
     titled = (c for c, title in enumerate(titles) if is_called(title, "utterance", "state"))
     labels = next((c for c in titled if not c or is_worded(c) or not is_worded(0)), None)
     if labels is None:
@@ -121,9 +119,8 @@ def _wide(sheet: Sheet) -> _Matrix:
     names, is_turned = sheet.column(labels), is_called(titles[labels], "state")
     sheet = sheet.with_columns([c for c in range(len(titles)) if c != labels and c not in notes])
     if not all(sheet.header):
-        raise RSAError(
-            f"{sheet.place}: a column has no {'utterance' if is_turned else 'state'} above it", _LAYOUT
-        )
+        kind = "utterance" if is_turned else "state"
+        raise RSAError(f"{sheet.place}: a column has no {kind} above it", _LAYOUT)
     if not is_turned:
         return _Matrix(sheet, names, lambda row, _: sheet.lines[row])
     rows = list(map(GAP.join, sheet.columns(range(len(sheet.header)))))
@@ -158,9 +155,8 @@ def _pivoted(sheet: Sheet) -> _Matrix:
         spelled = {text: label_text(read_label(composed(text))) for text in set(parts[role])}  # 1.0 is 1
         parts[role] = list(map(spelled.__getitem__, parts[role]))
         if "" in spelled:
-            raise RSAError(
-                f"{sheet.place}, line {sheet.lines[parts[role].index('')]} has no {role}", "fill it in"
-            )
+            line = sheet.lines[parts[role].index("")]
+            raise RSAError(f"{sheet.place}, line {line} has no {role}", "fill it in")
     utterances, states, meanings = map(parts.__getitem__, _ROLES)
     require_cells(len(set(utterances)) * (len(header := dict.fromkeys(states)) - 1))
     cells: dict[str, dict[str, str]] = {utterance: {} for utterance in dict.fromkeys(utterances)}

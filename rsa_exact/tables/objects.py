@@ -42,6 +42,7 @@ def object_entries(reading: Reading, data: Any, path: Path = (), depth: int = 0)
 
 def _mapping(reading: Reading, data: Mapping[Any, Any], path: Path, depth: int) -> Iterator[Entry]:
     lists = {key: value for key, value in data.items() if isinstance(value, list)}
+    are_columns = len(lists) == len(data) > 1
     if "probs" in lists and "support" in lists:  # WebPPL
         if len(lists["probs"]) != len(lists["support"]):
             raise RSAError(f"{reading.place}: probs and support differ in length", "write the whole result")
@@ -49,14 +50,11 @@ def _mapping(reading: Reading, data: Mapping[Any, Any], path: Path, depth: int) 
             yield path + reading.labels(outcome), spell(number)
     elif lists.keys() == {"columns", "index", "data"}:  # pandas
         rows = [row if isinstance(row, list) else [row] for row in data["data"]]
-        yield from _sheet(
-            reading, [["", *data["columns"]], *([x, *row] for x, row in zip(data["index"], rows))], path
-        )
+        labelled = [[label, *row] for label, row in zip(data["index"], rows)]
+        yield from _sheet(reading, [["", *data["columns"]], *labelled], path)
     elif "rows" in lists and not reading.grid.knows("rows"):  # rsa-exact derive
         yield from _list(reading, lists["rows"], path, depth)
-    elif len(lists) == len(data) > 1 and any(
-        map(reading.grid.variable, reading.renamed(list(map(str, data))))
-    ):
+    elif are_columns and any(map(reading.grid.variable, reading.renamed(list(map(str, data))))):
         if len(set(map(len, lists.values()))) > 1:
             raise RSAError(f"{reading.place} has columns of different lengths", "give each row every column")
         yield from _list(reading, [dict(zip(data, row)) for row in zip(*data.values())], path, depth)

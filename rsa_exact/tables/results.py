@@ -28,7 +28,8 @@ def read_results(reading: Reading, results: Any) -> Results:
 
 
 def _file_entries(reading: Reading, path: files.FilePath, /) -> Iterable[Entry]:
-    if os.fspath(path).lower().endswith(".npy"):
+    name = os.fspath(path).lower()
+    if name.endswith(".npy"):
         return object_entries(reading, _array(path))
     if is_workbook(path):
         return [((), sheet_block(reading, workbook_sheet(path)))]
@@ -38,9 +39,7 @@ def _file_entries(reading: Reading, path: files.FilePath, /) -> Iterable[Entry]:
             f"{path} has WebPPL's print-out of a distribution, which hides its probabilities",
             "print it with console.log(JSON.stringify(...))",
         )
-    if os.fspath(path).lower().endswith((".json", ".jsonl")) or re.match(
-        r'\s*(\{\s*"|\[\s*[-\[{"0-9])', text
-    ):
+    if name.endswith((".json", ".jsonl")) or re.match(r'\s*(\{\s*"|\[\s*[-\[{"0-9])', text):
         return object_entries(reading, _json(text.strip(), path))
     if printed := re.match(r"(?:\s*#.*\n)*\s*Marginal:\s", text):  # WebPPL's display
         lines = [line for line in map(str.strip, text[printed.end() :].splitlines()) if line[:1] not in "#"]

@@ -21,6 +21,7 @@ GAP = "\x1f"  # between the cells of a row
 MADE_UP = re.compile(r"|V[0-9]+|Unnamed: [0-9]+|\.\.\.[0-9]+")  # titles that R and pandas make up
 _COMMA_DECIMAL = re.compile(r"[-+−]?[0-9]*,[0-9]+(?:[eE][-+]?[0-9]+)?\s*%?")
 _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
+_COMMENTS = ("#", "```")
 _GLANCE = 50  # lines
 
 
@@ -77,10 +78,10 @@ def read_sheet(source: Any, columns: Mapping[str, str] | None = None, roles: Col
         sheet = frame_sheet(source, "the data frame")
     elif not isinstance(source, str | os.PathLike):
         raise RSAError(f"a {type(source).__name__} is not a table", "give a file's path or a data frame")
+    elif is_workbook(source):
+        sheet = workbook_sheet(source)
     else:
-        sheet = (
-            workbook_sheet(source) if is_workbook(source) else text_sheet(files.read_decoded(source), source)
-        )
+        sheet = text_sheet(files.read_decoded(source), source)
     if sheet.overflow:
         raise RSAError(
             f"{sheet.place}, line {sheet.overflow} has more cells than the header",
@@ -121,9 +122,8 @@ def workbook_sheet(path: files.FilePath) -> Sheet:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(files.read_bytes(path)))
         sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
-        pages = sorted(
-            (page for page in sheets if page.start), key=lambda page: page.width < 2
-        )  # covers last
+        pages = [page for page in sheets if page.start]
+        pages.sort(key=lambda page: page.width < 2)  # a cover comes last
         records = pages[0].to_python(skip_empty_area=False) if pages else []
     except CalamineError as error:
         raise RSAError(f"cannot read the workbook {path}: {shorten(str(error))}", "save it as CSV") from None
@@ -159,7 +159,7 @@ def text_sheet(text: str, path: files.FilePath) -> Sheet:
 
 def _separator(lines: Iterable[str]) -> str:
     """The mark that splits most of the first lines. Spaces come last, as write.table and savetxt use them."""
-    filled = (line for line in lines if line.strip() and not line.startswith(("#", "```")))
+    filled = (line for line in lines if line.strip() and not line.startswith(_COMMENTS))
     first = [line[:2_000].strip(" ") for line in islice(filled, _GLANCE)]
 
     def split(mark: str) -> list[list[str]]:
@@ -175,28 +175,32 @@ def _separator(lines: Iterable[str]) -> str:
 
 def _tidied(rows: Sequence[str], lines: Sequence[int], place: str) -> Sheet:
     """Without empty rows and columns, titles and comments, and with decimal points."""
-    kept = [bool(row.strip(GAP)) and not (row.startswith(("#", "```")) and _width(row) == 1) for row in rows]
     blanks = [line for line, row in zip(lines, rows) if not row]
+    kept = [bool(row.strip(GAP)) and not (row.startswith(_COMMENTS) and _width(row) == 1) for row in rows]
     rows, lines = list(compress(rows, kept)), list(compress(lines, kept))
-    start = next(
-        (at for at, row in enumerate(rows) if not _is_caption(row, rows[at + 1 : at + _GLANCE])), None
-    )
-    if start is None:
+    starts = (at for at, row in enumerate(rows) if not _is_caption(row, rows[at + 1 : at + _GLANCE]))
+    if (start := next(starts, None)) is None:
         raise RSAError(
             f"{place} has no table", "it needs a header and rows, with commas or tabs between cells"
         )
     top, *rows = _with_points(rows[start:], lines[start:], place)
-    among = sum(lines[start] < line < lines[-1] for line in blanks)
-    header, lines, widths = top.split(GAP), lines[start + 1 :], {row.count(GAP) + 1 for row in rows}
+    sheet = _squared(Sheet(place, top.split(GAP), rows, lines[start + 1 :]))
+    return replace(sheet, blanks=sum(lines[start] < line < lines[-1] for line in blanks))
+
+
+def _squared(sheet: Sheet) -> Sheet:
+    """As wide in each row as in the header, and without the columns that are empty throughout."""
+    header, rows, overflow = sheet.header, sheet.rows, 0
+    widths = {row.count(GAP) + 1 for row in rows}
     if header[0] and widths == {len(header) + 1} and any(not row.endswith(GAP) for row in rows):
-        header.insert(0, "")  # R's write.table leaves the corner out
-    width, overflow = max(len(header), *widths, 0), 0
+        header = ["", *header]  # R's write.table leaves the corner out
+    width = max([len(header), *widths])
     if widths != {len(header)}:
-        overflow = next((line for line, row in zip(lines, rows) if _width(row) > len(header)), 0)
+        overflow = next((line for line, row in zip(sheet.lines, rows) if _width(row) > len(header)), 0)
         rows = [row + GAP * (width - 1 - row.count(GAP)) for row in rows]
-    sheet = Sheet(place, header + [""] * (width - len(header)), rows, lines, overflow, among)
+    sheet = replace(sheet, header=header + [""] * (width - len(header)), rows=rows, overflow=overflow)
     untitled = [index for index, title in enumerate(sheet.header) if not title]
-    empty = set(untitled) - set(compress(untitled, map(any, sheet.columns(untitled))))
+    empty = set(untitled).difference(compress(untitled, map(any, sheet.columns(untitled))))
     return sheet.with_columns([index for index in range(width) if index not in empty])
 
 
@@ -218,12 +222,11 @@ def _with_points(rows: Sequence[str], lines: Sequence[int], place: str) -> Seque
             f"{place}, line {first[0]}: {first[1]} may have a decimal comma or a thousands separator",
             "write numbers with a decimal point and no separator",
         )
-    return [
-        GAP.join(
-            cell.replace(",", ".") if _COMMA_DECIMAL.fullmatch(cell) else cell for cell in row.split(GAP)
-        )
-        for row in rows
-    ]
+
+    def pointed(cell: str) -> str:
+        return cell.replace(",", ".") if _COMMA_DECIMAL.fullmatch(cell) else cell
+
+    return [GAP.join(map(pointed, row.split(GAP))) for row in rows]
 
 
 def _width(row: str) -> int:
