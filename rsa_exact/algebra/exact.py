@@ -6,6 +6,7 @@ import math
 import sys
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
+from decimal import Decimal
 from itertools import chain
 from typing import Any, Protocol
 
@@ -121,7 +122,10 @@ class Exact:
 
     def __hash__(self) -> int:
         number = self.exact_number
-        return hash(as_python(number) if isinstance(number, fmpq) else number)
+        if isinstance(number, fmpq):
+            return hash(as_python(number))
+        # By value, since log(4) equals 2 * log(2).
+        return hash(float(decimals([number], 17)[0]) if is_constant(number) else number)
 
     def __bool__(self) -> bool:
         return self != 0
@@ -134,6 +138,15 @@ class Exact:
                 "use rsa_exact.log, rsa_exact.exp and rsa_exact.sqrt in place of those from math or NumPy",
             )
         return float(decimals([self.exact_number], 20)[0])
+
+    def __round__(self, digits: int | None = None) -> float:
+        return round(float(self), digits)
+
+    def __format__(self, specification: str) -> str:
+        if not specification or not is_constant(self.exact_number):
+            return repr(self)
+        has_converted.set(True)
+        return format(Decimal(decimals([self.exact_number], 40)[0]), specification)
 
     def _sympy_(self) -> Any:
         from rsa_exact.algebra.symbolic import Sympifier

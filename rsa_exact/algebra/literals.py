@@ -56,12 +56,13 @@ def read_text(text: str) -> fmpq | None:
 def checked_name(name: str) -> str:
     """A parameter's name, if formulas can be printed with it."""
     if (
-        not name.isidentifier()
+        not isinstance(name, str)
+        or not name.isidentifier()
         or keyword.iskeyword(name)
         or name in ("E", "pi", "exp", "log", "sqrt", "gamma")
     ):
         raise RSAError(
-            f"a parameter cannot be called {shorten(name)!r}",
+            f"a parameter cannot be called {shorten(repr(name))}",
             "use a Python identifier other than E, pi, exp, log, sqrt and gamma, which formulas reserve",
         )
     return name

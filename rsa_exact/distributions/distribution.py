@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 from rsa_exact.algebra.arithmetic import add, div, exp, mul
 from rsa_exact.algebra.exact import Exact, current_scope
 from rsa_exact.algebra.guards import singularities
 from rsa_exact.algebra.nodes import ONE, ZERO, Number
-from rsa_exact.algebra.reading import computed_in, is_infinite, is_truth, read_number, read_utility
+from rsa_exact.algebra.reading import computed_in, is_infinite, is_sympy, is_truth, read_number, read_utility
 from rsa_exact.algebra.weights import add_groups, divide, multiply, relative
 from rsa_exact.distributions.cells import Cells
 from rsa_exact.distributions.containers import listed_outcomes
 from rsa_exact.distributions.context import Context
 from rsa_exact.distributions.deferred import Change, Deferred, changed
-from rsa_exact.distributions.functions import Function
+from rsa_exact.distributions.functions import Function, Then
 from rsa_exact.distributions.labels import Label, label_number, quoted
 from rsa_exact.distributions.space import Positions, Space
 from rsa_exact.distributions.table import Table
@@ -44,8 +44,10 @@ class Distribution(Table):
     def __init__(
         self, variables: str | Sequence[str], weights: Mapping[Label, object] | Iterable[Label]
     ) -> None:
-        names = (variables,) if isinstance(variables, str) else tuple(variables)
-        pairs = weighted_outcomes(names, weights, "a distribution", tupled=not isinstance(variables, str))
+        is_tupled = isinstance(variables, Iterable) and not isinstance(variables, str)
+        names = tuple(variables) if is_tupled else (cast(str, variables),)
+        _require_names(names, "a distribution", 'Distribution("state", [0, 1])')
+        pairs = weighted_outcomes(names, weights, "a distribution", is_tupled)
         space, groups = Space.of(names, [outcome for outcome, _ in pairs]).project(names)
         vars(self).update(space=space, context=Context(), title="P")
         if isinstance(weights, Distribution):
@@ -87,10 +89,7 @@ class Distribution(Table):
 
     def marginal(self, *names: str) -> Distribution:
         """The distribution of these variables alone."""
-        if not names or not all(isinstance(name, str) for name in names) or len(set(names)) < len(names):
-            raise RSAError(
-                "name each variable of a marginal once, as a string", f"as in marginal({self.variables[0]!r})"
-            )
+        _require_names(names, "a marginal", f"marginal({''.join(self.variables[:1])!r})")
         space, groups = self.space.project(names)
         weights = self.weights
         if space is not self.space:
@@ -136,7 +135,8 @@ class Distribution(Table):
     def condition(self, predicate: Callable[..., object]) -> Distribution:
         """Conditioned on the predicate being true."""
         own = self.detached()
-        kept = [w if true else ZERO for w, true in zip(self.weights, own._apply(predicate, "a condition"))]
+        truths = own._apply(predicate, "a condition", _is_true)
+        kept = [weight if is_true else ZERO for weight, is_true in zip(self.weights, truths)]
         return own._reweighted(kept, "the condition has probability 0")
 
     def softmax(self, utility: Callable[..., object], alpha: object = None) -> Distribution:
@@ -164,6 +164,7 @@ class Distribution(Table):
 
     def map(self, /, **functions: Callable[..., Label]) -> Distribution:
         """The distribution of new variables that are functions of the old: `map(big=lambda n: n > 1)`."""
+        _require_names(functions, "a map", "map(big=lambda n: n > 1)")
         own = self.detached()
         calls = [own._function(function, f"the function for {name}") for name, function in functions.items()]
         outcomes, weights = [], []
@@ -245,12 +246,12 @@ class Distribution(Table):
         space = self.space.subset(cells, self.variables)
         return self.from_weights(space, [self.weights[cell] for cell in cells], self.total, self.context)
 
-    def _function(self, function: Callable[..., Any], role: str) -> Function:
-        return Function(function, role, self.variables, current_scope.get() or self.context)
+    def _function(self, function: Callable[..., Any], role: str, then: Then = None) -> Function:
+        return Function(function, role, self.variables, current_scope.get() or self.context, then)
 
-    def _apply(self, function: Callable[..., Any], role: str) -> list[Any]:
+    def _apply(self, function: Callable[..., Any], role: str, then: Then = None) -> list[Any]:
         """The function's result for each possible outcome, and 0 for the others."""
-        results = iter(self._function(function, role).over(self._possible().space))
+        results = iter(self._function(function, role, then).over(self._possible().space))
         return [next(results) if weight else 0 for weight in self.weights]
 
     def _reweighted(self, weights: Sequence[Number], impossible: str) -> Distribution:
@@ -285,6 +286,16 @@ def weighted_outcomes(
     source = prior.marginal(*names) if set(names) <= set(prior.variables) else prior
     weights = [source.context.exact(weight, guarded=False) for weight in source.weights]
     return list(zip(source.space.outcomes(), weights))
+
+
+def _require_names(names: Collection[object], what: str, example: str) -> None:
+    if not names or not all(isinstance(name, str) for name in names) or len(set(names)) < len(names):
+        raise RSAError(f"name each variable of {what} once, as a string", f"as in {example}")
+
+
+def _is_true(value: object) -> bool:
+    """To sympy any formula is true, even where it is 0."""
+    return bool(Exact(value) if is_sympy(value) else value)
 
 
 def _total(weights: Sequence[Number], impossible: str) -> Number:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 from rsa_exact.algebra.exact import Scope, current_scope, float_refusal, has_converted
 from rsa_exact.algebra.reading import computed_in
@@ -17,13 +17,23 @@ from rsa_exact.distributions.sight import Sight, is_library
 from rsa_exact.distributions.space import Space
 from rsa_exact.support.errors import LimitError, RSAError, shorten, unknown
 
+Then: TypeAlias = Callable[[Any], Any] | None
+
 
 class Function:
     def __init__(
-        self, function: Callable[..., Any], role: str, available: Collection[str], scope: Scope | None = None
+        self,
+        function: Callable[..., Any],
+        role: str,
+        available: Collection[str],
+        scope: Scope | None = None,
+        then: Then = None,
     ) -> None:
-        """`scope` settles the comparisons that it makes with parameters: for a model's part, its `Reader`."""
-        self.role, self._scope, self._function = role, scope, function
+        """`scope` settles the comparisons that it makes with parameters: for a model's part, its `Reader`.
+
+        `then` is applied to each result, as if it were the function's last step.
+        """
+        self.role, self._scope, self._function, self._then = role, scope, function, then
         try:
             parameters = list(inspect.signature(function).parameters.values())
         except (TypeError, ValueError):
@@ -86,6 +96,7 @@ class Function:
         try:
             with paper_operators(self._arguments.sight):
                 results = list(map(self._call, *columns)) if columns else [self._call()]
+            results = list(map(self._then, results)) if self._then else results
             if has_converted.get() and any(isinstance(x, float) and computed_in(x) for x in results):
                 raise float_refusal(f"an exact number in {self.role}")
             return results
@@ -104,6 +115,7 @@ def failure(error: BaseException, what: str) -> RSAError:
     import traceback
 
     frames = traceback.extract_tb(error.__traceback__)
+    frames[:] = [f for f in frames if (f.filename, f.name) != ("<string>", "__init__")]  # a dataclass's
     places = [(f.filename, f.lineno) for f in frames if not is_library(f.filename)]
     if isinstance(error, SyntaxError) and error.filename:
         places.append((error.filename, error.lineno))

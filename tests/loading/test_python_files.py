@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 
-from rsa_exact import load, prove
+from rsa_exact import RSAError, load, prove
 
 AT_THE_TOP = """
 from rsa_exact import Model
@@ -47,3 +47,11 @@ def test_each_file_imports_its_own_neighbours(source, neighbour, tmp_path, monke
     finally:
         for name in [name for name in sys.modules if name.startswith("its_")]:
             del sys.modules[name]
+
+
+def test_a_bad_argument_of_the_model_is_placed_in_the_file(tmp_path):
+    (path := tmp_path / "m.py").write_text(
+        'from rsa_exact import Model\nmodel = Model({"s": {0: -1}}, ["u"], len)'
+    )
+    with pytest.raises(RSAError, match=r"m\.py, line 2: the prior of s=0 is negative"):
+        load(path)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from sympy import Rational
+from sympy import Rational, Symbol
 
 from rsa_exact import Distribution, ImpossibleError, Model, RSAError, load, log, symbol
 
@@ -122,3 +122,36 @@ def test_displays_are_a_screenful(deep):
 def test_the_examples_run(script, printed):
     done = subprocess.run([sys.executable, EXAMPLES / script], capture_output=True, text=True, check=True)
     assert printed in done.stdout
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: Distribution(("a", "a"), [(1, 2)]),
+        lambda: Distribution(3, [1]),
+        lambda: Distribution("a", [1]).map(),
+        lambda: Distribution("a", [1]).marginal("a", "a"),
+    ],
+)
+def test_variables_have_distinct_names(make):
+    with pytest.raises(RSAError, match="name each variable"):
+        make()
+
+
+@pytest.mark.parametrize(
+    "predicate",
+    [lambda n: Symbol("p") - n, lambda n: Symbol("p") > n, lambda n: np.arange(2) > n],
+)
+def test_a_condition_without_one_truth_value_is_refused(predicate):
+    with pytest.raises(RSAError, match=r"set (p|that parameter)|ambiguous"):
+        Distribution("n", [0, 1]).condition(predicate)
+
+
+def test_equal_irrational_values_are_one_outcome():
+    pairs = Distribution(("a", "b"), [(2, 6), (3, 4), (1, 1)])
+    assert sorted(pairs.map(total=lambda a, b: log(a) + log(b)).values()) == [Fraction(1, 3), Fraction(2, 3)]
+
+
+def test_a_probability_can_be_rounded_and_formatted():
+    third = Distribution("n", [0, 1, 2]).p(n=0)
+    assert (round(third, 2), f"{third:.3f} {third:.0%} {third}") == (0.33, "0.333 33% Exact(1/3)")
