@@ -81,13 +81,9 @@ class _Gathering(Substitution):
 
     def node(self, node: Node) -> Number:
         if not (choices := self.found.pop(node, None)):  # once: what is left of it may lead back to it
-            return self._rebuilt(node)
+            return super().node(node) if node.children else node  # building it again merges its powers
         atoms = [scale(1 / self.terms[choice].coefficient, self._atom(choice)) for choice in choices]
         return product([*self([_without(node, choices)]), *atoms])
-
-    def _rebuilt(self, node: Node) -> Number:
-        is_unchanged = all(self.values[child] is child for child in node.children)
-        return node if is_unchanged else super().node(node)
 
     def _choices_in(self, node: Product) -> list[Product]:
         """For each denominator, the choice that fits the product best. Its numerator may have cancelled."""
@@ -105,7 +101,7 @@ class _Gathering(Substitution):
     def _atom(self, choice: Product) -> Node:
         if choice not in self.atoms:
             self(choice.children)
-            value = mul(self.terms[choice].coefficient, self._rebuilt(choice))
+            value = mul(self.terms[choice].coefficient, super().node(choice))
             is_shared = any(len(self.uses.get(total, ())) > 1 for total in _divisors(choice))
             self.atoms[choice] = call(CHOICE, as_odds(value, 2 if is_shared else 6))
         return self.atoms[choice]

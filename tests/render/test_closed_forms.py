@@ -7,10 +7,14 @@ import pytest
 import sympy
 
 from rsa_exact import LimitError, Model, load, symbol
+from rsa_exact.algebra.nodes import parameter, product_node
 from rsa_exact.distributions.cells import Cells
 from rsa_exact.distributions.context import Context
 from rsa_exact.query.answers import answer
 from rsa_exact.render.answers import answer_document, answer_json
+from rsa_exact.render.choices import with_choices
+from rsa_exact.render.composing import Composer
+from rsa_exact.render.notations.text import as_text
 from tests.core.samples import POINT, SIGNED_POINT, close, game, json_values, mp, samples, text_values
 
 SWEATER = "expensive-sweater", "L1(price | expensive)"
@@ -173,3 +177,9 @@ def test_a_small_form_is_factored_as_an_author_would():
         domains={"p": (0, 1)},
     )
     assert "(1 - p)*(1 + p**alpha)/(1 - p + p**alpha)" in str(model.L1("some"))
+
+
+def test_powers_that_the_prover_kept_apart_are_merged_for_reading():
+    p, q, alpha = map(parameter, ("p", "q", "alpha"))
+    apart = product_node([(p, alpha), (q, alpha)])
+    assert as_text(Composer(*with_choices([apart], {})).rows[0]) == "(p*q)**alpha"
