@@ -24,11 +24,10 @@ from rsa_exact.algebra.signs import compare, sign
 from rsa_exact.checker.unproven import UnprovenError, require
 from rsa_exact.distributions.context import Context
 from rsa_exact.fitting.likelihood import Likelihood
-from rsa_exact.prover.argument import Argument, FormulaWriter
 from rsa_exact.prover.charts.chart import Stretch
 from rsa_exact.prover.charts.ends import limits_of
 from rsa_exact.prover.charts.roots import Root
-from rsa_exact.prover.hints import HintSearch
+from rsa_exact.prover.hints import scratch
 from rsa_exact.prover.search import Search
 from rsa_exact.query.conditions import NOT_NOUGHT, NOUGHT, Inequality, satisfies
 from rsa_exact.query.statement import Case
@@ -71,7 +70,7 @@ class _Proof:
         self.score = derivative(self.height, self.name)
         box = {self.name: self.parameter.range}
         case = Case({}, box, Inequality(self.score, NOT_NOUGHT), [], [], Context(box))
-        self.argument = Argument(case, FormulaWriter(HintSearch(deadline)), deadline)
+        self.argument = scratch(case, deadline)
 
     def optima(self) -> ProvedOptima:
         self._require_smooth()

@@ -16,7 +16,8 @@ from rsa_exact.algebra.rationals import CoprimeBasis
 from rsa_exact.checker.facts import Facts
 from rsa_exact.checker.hints import Hints, Size
 from rsa_exact.checker.identities import MissingBaseError
-from rsa_exact.prover.argument import FormulaWriter
+from rsa_exact.prover.argument import Argument, FormulaWriter
+from rsa_exact.query.statement import Case
 from rsa_exact.support.deadline import Deadline
 
 
@@ -66,6 +67,11 @@ class HintSearch(Hints):
             signs = (self._facts.sign(sub(b, a)) for a, b in reversed(list(pairs)))
             self._orders[first.key, second.key] = next(filter(None, signs), 0)
         return self._orders[first.key, second.key]
+
+
+def scratch(case: Case, deadline: Deadline) -> Argument:
+    """An argument whose certificate is not kept."""
+    return Argument(case, FormulaWriter(HintSearch(deadline)), deadline)
 
 
 def _bases_of(node: Node) -> list[Number]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple, cast
 
@@ -27,7 +27,7 @@ from rsa_exact.algebra.nodes import (
 from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.checker.facts import logarithm
 from rsa_exact.checker.unproven import UnprovenError
-from rsa_exact.prover.argument import Argument, kept_sum
+from rsa_exact.prover.argument import Argument, kept_product, kept_sum
 from rsa_exact.query.conditions import ANY, NEGATIVE, NOT_NEGATIVE, POSITIVE
 from rsa_exact.support.errors import LimitError
 
@@ -200,18 +200,10 @@ def grouped(polynomial: fmpq_mpoly, inner: Collection[int]) -> dict[Monomial, fm
     return {outer: polynomial.context().from_dict(terms) for outer, terms in groups.items()}
 
 
-def _product(factors: Iterable[Factor]) -> Number:
-    coefficient, kept = ONE, []
-    for base, exponent in factors:
-        if isinstance(base, fmpq) and isinstance(exponent, int):
-            coefficient *= base**exponent
-        elif isinstance(exponent, int):
-            times, node = split(base)
-            coefficient *= times**exponent
-            kept.append((cast(Number, node), cast(int | Number, exponent)))
-        else:
-            kept.append((base, exponent))
-    return scale(coefficient, from_factors(kept))
+def _product(factors: Sequence[Factor]) -> Number:
+    coefficient, node = split(kept_product((b, e) for b, e in factors if isinstance(e, int)))
+    raised = [factor for factor in factors if not isinstance(factor[1], int)]
+    return scale(coefficient, from_factors([*(factors_of(node) if node else ()), *raised]))
 
 
 class _OpenedLogarithms(Substitution):

@@ -8,7 +8,7 @@ from typing import Any
 
 from rsa_exact.algebra.guards import Guard
 from rsa_exact.prover.argument import Argument, FormulaWriter
-from rsa_exact.prover.hints import HintSearch
+from rsa_exact.prover.hints import scratch
 from rsa_exact.prover.theorems.logic import Logic
 from rsa_exact.prover.theorems.refuting import Refuter
 from rsa_exact.prover.theorems.samples import Sample
@@ -54,14 +54,11 @@ class TheoremDecision:
 
     def prove(self, is_thorough: bool) -> None:
         progress.report("looking for a proof")
-        with self.deadline.share(1 if is_thorough else 2 / 3):
-            self._prove(is_thorough)
-
-    def _prove(self, is_thorough: bool) -> None:
         argument = Argument(self.case, self.writer, self.deadline)
-        logic = Logic(argument, is_thorough)
-        proved = argument.attempt(logic.prove)
-        self.doubt = None if proved else next((found.guard for found in logic.unshown), None)
+        logic, proved = Logic(argument, is_thorough), None
+        with self.deadline.share(1 if is_thorough else 2 / 3):
+            proved = argument.attempt(logic.prove)
+            self.doubt = None if proved else next((found.guard for found in logic.unshown), None)
         if proved:
             example = self.refuter.example if self.case.hypotheses else None
             point = example and {name: self.writer.number(value) for name, value in example.point.items()}
@@ -73,11 +70,7 @@ class TheoremDecision:
         """Whether it is shown that nothing meets the hypotheses."""
         if self.refuter.example:
             return False
-        argument = Argument(
-            self.case.about(negated(self.case.premise)),
-            FormulaWriter(HintSearch(self.deadline)),
-            self.deadline,
-        )
+        argument = scratch(self.case.about(negated(self.case.premise)), self.deadline)
         with self.deadline.share(1):
             return bool(argument.attempt(Logic(argument, is_thorough=True).prove))
         return False

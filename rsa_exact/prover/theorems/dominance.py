@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 
 from flint import fmpq_mpoly
@@ -169,20 +169,16 @@ class _Dominance:
         atoms, replaced = self.atoms, variables(self.atoms, state.moves)[-1]
         for count, move in enumerate(state.moves):
             carry(atoms, self.facts[move.fact.place].polynomial, state.moves[:count], is_known=True)
-        parts, terms = [], []
-        for outer, polynomial in coefficients.items():
-            coefficient = atoms.total(polynomial, replaced)
-            terms.append(kept_product([(coefficient, 1), (atoms.term(outer, replaced), 1)]))
+        parts = []
+        for polynomial in coefficients.values():
             if doubt(polynomial, state.signs):
-                if not (step := self.show(coefficient, NOT_NEGATIVE)):
+                if not (step := self.show(atoms.total(polynomial, replaced), NOT_NEGATIVE)):
                     return None
                 parts.append(step)
         if coefficients:
+            last = atoms.total(state.polynomial, replaced)
             whole = {*atoms.whole, *nodes_of(replaced.values())}
-            require(
-                self.argument.rewrite(atoms.total(state.polynomial, replaced), kept_sum(terms), whole),
-                "no sign",
-            )
+            require(self.argument.rewrite(last, self._total(coefficients, replaced), whole), "no sign")
         carry(atoms, self.goal, state.moves, is_known=False)
         number = atoms.total(self.goal)
         require(self.argument.signs(number) <= (POSITIVE if self.is_strict else NOT_NEGATIVE), "it is weak")
@@ -199,11 +195,13 @@ class _Dominance:
             named[move.variable] = parameter(f"{family}{count}")
             gaps.append((before, div(atoms.total(move.above, named), atoms.total(move.below, named))))
         if len(state.polynomial) > _MOST_SHOWN:
-            return step._replace(gaps=tuple(gaps))
-        terms = [
-            kept_product([(atoms.total(polynomial, named), 1), (atoms.term(outer, named), 1)])
+            return step._replace(gaps=gaps)
+        form = self._total(coefficients, named) if coefficients else atoms.total(state.polynomial, named)
+        return step._replace(gaps=gaps, form=form)
+
+    def _total(self, coefficients: Coefficients, replaced: Mapping[int, Number]) -> Number:
+        """The sum in which each coefficient is kept whole."""
+        return kept_sum(
+            kept_product([(self.atoms.total(polynomial, replaced), 1), (self.atoms.term(outer, replaced), 1)])
             for outer, polynomial in coefficients.items()
-        ]
-        return step._replace(
-            gaps=tuple(gaps), form=kept_sum(terms) if terms else atoms.total(state.polynomial, named)
         )

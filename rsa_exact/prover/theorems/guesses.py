@@ -11,11 +11,10 @@ from operator import add, sub
 from flint import fmpq, fmpq_mpoly
 
 from rsa_exact.algebra import arithmetic
-from rsa_exact.algebra.derivatives import derivative
-from rsa_exact.algebra.nodes import MINUS_ONE, ZERO, Number, parameters_of, split
+from rsa_exact.algebra.nodes import ZERO, Number, parameters_of, split
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.prover.theorems.atoms import Atoms, grouped
-from rsa_exact.prover.theorems.samples import Sample
+from rsa_exact.prover.theorems.samples import Sample, linear_zero
 from rsa_exact.query.conditions import POSITIVE
 from rsa_exact.support.errors import RSAError
 
@@ -52,9 +51,8 @@ def logarithmic(atoms: Atoms, polynomial: fmpq_mpoly) -> Iterator[Number]:
     yield from used
     yield from (arithmetic.sub(a, b) for a, b in combinations(used[:6], 2))
     for coefficient in islice(grouped(polynomial, additive(atoms)).values(), 20 if used else 0):
-        yield from (
-            atoms.total(part) for part, _ in atoms.irreducible(coefficient)[1] if atoms.is_mixed(part)
-        )
+        _, parts = atoms.irreducible(coefficient)
+        yield from (atoms.total(part) for part, _ in parts if atoms.is_mixed(part))
 
 
 def bounds(atoms: Atoms, polynomial: fmpq_mpoly, known: Iterable[Number]) -> Iterator[Number]:
@@ -63,10 +61,7 @@ def bounds(atoms: Atoms, polynomial: fmpq_mpoly, known: Iterable[Number]) -> Ite
     for number, atom in product(known, powers):
         for name in sorted({*parameters_of([number])} & {*parameters_of([atom])}):
             with suppress(RSAError):
-                if name not in parameters_of([slope := derivative(number, name)]):
-                    (edge,) = substitute(
-                        [arithmetic.div(number, arithmetic.scale(MINUS_ONE, slope))], {name: ZERO}
-                    )
+                if (edge := linear_zero(number, name)) is not None:
                     yield arithmetic.sub(atom, substitute([atom], {name: edge})[0])
 
 

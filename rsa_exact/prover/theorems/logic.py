@@ -95,9 +95,8 @@ class Logic:
             return [part] * self._is_plausible(part)
         if self._is_hypothesis(part) and self._is_met(negated(part.parts[0])):
             return []
-        options = [
-            found for found in map(_required, part.parts) if found and all(map(self._is_plausible, found))
-        ]
+        required = map(_required, part.parts)
+        options = [found for found in required if found and all(map(self._is_plausible, found))]
         return sorted((found[0] for found in options), key=_size)
 
     def _show(self, inequality: Inequality) -> bool:
@@ -145,20 +144,19 @@ class Logic:
 
     def _cut_points(self, part: Condition) -> Iterator[fmpq]:
         """In one parameter: where a small margin is 0, or where one option takes over from another."""
-        (name,) = self.argument.case.box
+        box = self.argument.case.box
         edges = [found for found in inequalities(self.left) if _size(found) <= SMALL]
-        drawn = samples_where(
-            self.argument.case.box, TRUE, [*edges, *inequalities(part)], self.argument.deadline
-        )
-        samples = {x: sample for sample in islice(drawn, 150) if isinstance(x := sample.point[name], fmpq)}
+        drawn = samples_where(box, TRUE, [*edges, *inequalities(part)], self.argument.deadline)
+        samples = {x: s for s in islice(drawn, 150) for x in s.point.values() if isinstance(x, fmpq)}
         yield from (x for x in samples if any(samples[x].signs(edge.margin) == NOUGHT for edge in edges))
-        points = sorted(samples)
-        options = part.parts if isinstance(part, Junction) else ()
-        runs = [[*takewhile(lambda x: samples[x].meets(option), points)] for option in options]  # noqa: B023
-        first = max(runs, key=len, default=[])
-        for option in options if 0 < len(first) < len(points) else ():
-            shared = [*takewhile(lambda x: samples[x].meets(option), points[len(first) :: -1])][1:]  # noqa: B023
-            if shared:
+
+        def while_met(option: Condition, points: Sequence[fmpq]) -> list[fmpq]:
+            return list(takewhile(lambda x: samples[x].meets(option), points))
+
+        points, options = sorted(samples), part.parts if isinstance(part, Junction) else ()
+        reach = max((len(while_met(option, points)) for option in options), default=0)
+        for option in options if 0 < reach < len(points) else ():
+            if shared := while_met(option, points[reach::-1])[1:]:
                 yield simplest(shared[-1], shared[0]) if shared[1:] else shared[0]
 
     def _inner(self, kernel: Kernel, inherits: bool = True) -> Logic:
@@ -180,9 +178,8 @@ class Logic:
             logic.splits += cost
             if not (proved := logic.prove()):
                 return None
-            parts.append(
-                Proved({"is": RELATIONS[case.wanted], **proved.entry}, proved.scope._replace(assumed=case))
-            )
+            entry = {"is": RELATIONS[case.wanted], **proved.entry}
+            parts.append(Proved(entry, proved.scope._replace(assumed=case)))
         return self._proved({"on": on}, parts)
 
     def _cut(self, name: str, point: fmpq) -> Proved | None:

@@ -135,9 +135,8 @@ class Reasoner:
         for whole in dict.fromkeys(sums & powered for sums in inner_denominators(number)):
             with suppress(UnprovenError):
                 atoms = Atoms(self.argument, [number], whole, effort // 2)
-                terms = sum(
-                    len(atoms.polynomials[i]) for i, times in atoms.results[0].exponents.items() if times > 0
-                )
+                above = (i for i, times in atoms.results[0].exponents.items() if times > 0)
+                terms = sum(len(atoms.polynomials[i]) for i in above)
                 if terms <= _SHORT:
                     factors = atoms.factorised()
                     size = sum(len(p) for _, _, p in factors if p and atoms.is_mixed(p))
@@ -202,24 +201,16 @@ class Reasoner:
         number, peeling = atoms.total(polynomial), atoms.peeled(polynomial)
         if not peeling and (len(parameters_of([number])) == 1 or atoms.has_bare_logarithm(polynomial)):
             peeling = atoms.exponentiated(polynomial)
-        if (
-            peeling
-            and (step := self.show(peeling.counterpart, wanted))
-            and self._link(number, peeling, False)
-        ):
-            return Step("peeled", number, wanted, (step,))
-        return None
+        if not peeling or not (step := self.show(peeling.counterpart, wanted)):
+            return None
+        return Step("peeled", number, wanted, (step,)) if self._link(number, peeling, False) else None
 
     def _link(self, number: Number, peeling: Peeling, is_forwards: bool) -> bool:
         """Carry a sign from a number to its counterpart, or back."""
         argument, (x, y, counterpart, multiple) = self.argument, peeling
         plain, logarithmic = sub(x, y), sub(log(x), log(y))
-        chain = (
-            [number, plain, logarithmic, counterpart]
-            if multiple is None
-            else [multiple, logarithmic, plain, counterpart]
-        )
-        known, first, second, last = chain if is_forwards else chain[::-1]
+        chain = [number, plain, logarithmic] if multiple is None else [multiple, logarithmic, plain]
+        known, first, second, last = [*chain, counterpart] if is_forwards else [counterpart, *chain[::-1]]
         return bool(
             argument.rewrite(first, known)
             and argument.propose(

@@ -14,9 +14,8 @@ from rsa_exact.algebra.guards import Guard
 from rsa_exact.algebra.nodes import ONE, Number, parameters_of, walk
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.algebra.simplifying import vanishes
-from rsa_exact.checker.facts import Facts
-from rsa_exact.prover.argument import Argument, FormulaWriter
-from rsa_exact.prover.hints import HintSearch
+from rsa_exact.prover.charts.roots import Root
+from rsa_exact.prover.hints import scratch
 from rsa_exact.prover.points import grid, simplest
 from rsa_exact.prover.search import Search
 from rsa_exact.prover.theorems.samples import Sample, samples_where
@@ -58,8 +57,8 @@ class Refuter:
     @cached_property
     def guards(self) -> list[Guard]:
         """Those that are not evident."""
-        facts = Facts(self.case.box, self.deadline, HintSearch(self.deadline))
-        return [guard for guard in self.case.guards if not satisfies(facts.possible(guard.number), guard)]
+        signs = scratch(self.case, self.deadline).signs
+        return [guard for guard in self.case.guards if not satisfies(signs(guard.number), guard)]
 
     @cached_property
     def meaningful(self) -> Condition:
@@ -83,10 +82,10 @@ class Refuter:
                 found = sample
             if found and (index > _TIES // 2 or not self.guards):
                 break
-            if index > _TIES and (
-                (slack := _slack(sample, self.case.claim)) < least or index % _RESTART == 0
-            ):
-                least, leads[:] = slack, [sample]
+            if index > _TIES:
+                slack = _slack(sample, self.case.claim)
+                if slack < least or index % _RESTART == 0:
+                    least, leads[:] = slack, [sample]
         return found
 
     def require_defined_hypotheses(self) -> None:
@@ -97,21 +96,22 @@ class Refuter:
 
     def from_charts(self) -> Sample | None:
         """In one parameter, try a point between each two neighbouring zeros of the margins, and each zero."""
-        for name, (lower, upper) in self.case.box.items() if len(self.case.box) == 1 else ():
-            roots = []
-            for edge in inequalities(all_of([self.case.premise, self.case.claim])):
-                argument = Argument(
-                    self.case.about(edge), FormulaWriter(HintSearch(self.deadline)), self.deadline
-                )
-                chart = argument.attempt(lambda: Search(argument, edge.margin).run().chart)  # noqa: B023
-                roots += chart.roots if chart else []
-            for root in roots:
-                root.refine(30)
-            ends = [(lower, lower), *sorted((root.lower, root.upper) for root in roots), (upper, upper)]
-            between = [simplest(a, b) for (_, a), (b, _) in pairwise(ends) if a is None or b is None or a < b]
-            points = [Sample({name: x}) for x in (*between, *(r.exact for r in roots if r.exact is not None))]
-            return next((sample for sample in points if self._refutes(sample, finds_ties=True)), None)
-        return None
+        if len(self.case.box) != 1:
+            return None
+        ((name, (lower, upper)),) = self.case.box.items()
+        edges = inequalities(all_of([self.case.premise, self.case.claim]))
+        roots = [root for edge in edges for root in self._roots(edge)]
+        for root in roots:
+            root.refine(30)
+        ends = [(lower, lower), *sorted((root.lower, root.upper) for root in roots), (upper, upper)]
+        between = [simplest(a, b) for (_, a), (b, _) in pairwise(ends) if a is None or b is None or a < b]
+        points = [Sample({name: x}) for x in (*between, *(r.exact for r in roots if r.exact is not None))]
+        return next((sample for sample in points if self._refutes(sample, finds_ties=True)), None)
+
+    def _roots(self, edge: Inequality) -> list[Root]:
+        argument = scratch(self.case.about(edge), self.deadline)
+        chart = argument.attempt(lambda: Search(argument, edge.margin).run().chart)
+        return chart.roots if chart else []
 
     def simplified(self, sample: Sample) -> Sample:
         """A random walk among the counterexamples, a value or two at a time, towards the readable ones."""
@@ -124,11 +124,8 @@ class Refuter:
                 for name in chance.sample(names, chance.randint(1, min(2, len(names)))):
                     other = other.moved(name, self._neighbour(name, other.point[name], chance))
                 allowed = current[0] + chance.expovariate(1) * (1 - step / steps) / 2
-                if (
-                    _digits(other) < allowed
-                    and self._refutes(other)
-                    and (cost := self._cost(other)) < allowed
-                ):
+                is_candidate = _digits(other) < allowed and self._refutes(other)
+                if is_candidate and (cost := self._cost(other)) < allowed:
                     current = cost, other
                     best = current if cost < best[0] else best
         return best[1]
@@ -183,14 +180,12 @@ def out_of_range(guard: Guard, point: Mapping[str, Number]) -> RSAError:
 def _slack(sample: Sample, claim: Condition) -> float:
     """The logarithm of how far it is from failing, per unit of alpha, since every gap closes with alpha."""
     if not isinstance(claim, Inequality):
-        return (min if claim.needs_all else max)(
-            (_slack(sample, part) for part in claim.parts), default=math.inf
-        )
+        slacks = (_slack(sample, part) for part in claim.parts)
+        return (min if claim.needs_all else max)(slacks, default=math.inf)
     if not (sign := sample.sign(claim.margin)) or sign not in claim.wanted:
         return -math.inf if sign else math.inf
-    scale = sum(abs(sample.value(side)) for side in claim.sides) * sample.value(
-        sample.point.get("alpha", ONE)
-    ).min(1)
+    alpha = sample.value(sample.point.get("alpha", ONE))
+    scale = sum(abs(sample.value(side)) for side in claim.sides) * alpha.min(1)
     slack = float(abs(sample.value(claim.margin) / scale).log())
     return slack if slack > _LEAST_SLACK else math.inf
 

@@ -160,13 +160,18 @@ def _on(
         names = parameters_of([margin])
         for name in chance.sample(names, len(names)):
             with suppress(RSAError):
-                slope = derivative(margin, name)
-                if name in parameters_of([slope]):
+                if (zero := linear_zero(margin, name)) is None:
                     continue
-                (value,) = substitute([scale(MINUS_ONE, div(margin, slope))], sample.point | {name: ZERO})
-                lower, upper = box[name]
-                if (lower is None or sign(sub(value, lower)) == 1) and (
-                    upper is None or sign(sub(upper, value)) == 1
-                ):
+                (value,), (lower, upper) = substitute([zero], sample.point), box[name]
+                is_above = lower is None or sign(sub(value, lower)) == 1
+                if is_above and (upper is None or sign(sub(upper, value)) == 1):
                     yield (sample := sample.moved(name, value))
                     break
+
+
+def linear_zero(number: Number, name: str) -> Number | None:
+    """The parameter's value at which the number is 0, if the number is linear in it."""
+    slope = derivative(number, name)
+    if name in parameters_of([slope]):
+        return None
+    return substitute([scale(MINUS_ONE, div(number, slope))], {name: ZERO})[0]

@@ -13,8 +13,8 @@ from rsa_exact.algebra.arithmetic import add, div, exp, log, mul, scale, sub
 from rsa_exact.algebra.nodes import MINUS_ONE, ONE, ZERO, Number, parameter, parameters_of
 from rsa_exact.algebra.simplifying import tidy
 from rsa_exact.checker.unproven import UnprovenError
-from rsa_exact.prover.argument import Argument, FormulaWriter
-from rsa_exact.prover.hints import HintSearch
+from rsa_exact.prover.argument import Argument
+from rsa_exact.prover.hints import scratch
 from rsa_exact.prover.theorems.atoms import Atoms, grouped
 from rsa_exact.prover.theorems.samples import Sample, samples_where
 from rsa_exact.query.conditions import inequalities
@@ -33,15 +33,13 @@ class Boundary(NamedTuple):
 
 def boundaries(case: Case, name: str, deadline: Deadline) -> Iterator[Boundary]:
     """Those that agree with the claim at every sample."""
-    argument = Argument(case, FormulaWriter(HintSearch(deadline)), deadline)
+    argument = scratch(case, deadline)
     compared = list(islice(inequalities(case.claim), 20))
     samples = list(islice(samples_where(case.box, case.premise, compared, deadline), _SAMPLES))
     for found in compared:
         for bound in _zeros(argument, found.margin, name, samples, _MOST_STEPS):
-            gap = sub(parameter(name), bound)
-            sides = {
-                s.sign(gap) * (1 if s.meets(case.claim) else -1) for s in samples if s.sign(found.margin)
-            } - {0}
+            gap, untied = sub(parameter(name), bound), [s for s in samples if s.sign(found.margin)]
+            sides = {s.sign(gap) * (1 if s.meets(case.claim) else -1) for s in untied} - {0}
             if len(sides) == 1 and all(sample.value(bound).is_finite() for sample in samples):
                 yield Boundary((">" if 1 in sides else "<") + "=" * (0 in found.wanted), bound)
 
@@ -54,14 +52,14 @@ def _zeros(
         atoms = Atoms(argument, [number])
         for factor, _, polynomial in atoms.factorised() if steps else ():
             argument.deadline.check()
-            if (
-                polynomial
-                and name in parameters_of([factor])
-                and {1, -1} <= {s.sign(factor) for s in samples}
-            ):
+            if polynomial and name in parameters_of([factor]) and _changes_sign(factor, samples):
                 bound, simpler = _isolated(atoms, polynomial, name, samples[0])
                 yield from [] if bound is None else [bound]
                 yield from _zeros(argument, simpler, name, samples, steps - 1) if simpler else ()
+
+
+def _changes_sign(number: Number, samples: list[Sample]) -> bool:
+    return {1, -1} <= {sample.sign(number) for sample in samples}
 
 
 def _isolated(

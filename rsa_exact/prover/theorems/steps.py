@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -32,9 +33,7 @@ class Step(NamedTuple):
     signs: Signs
     parts: tuple[Step, ...] = ()
     exponents: tuple[int, ...] = ()  # of the parts, as factors
-    gaps: tuple[
-        tuple[Number, Number], ...
-    ] = ()  # for each fact: an atom, and its value in terms of a new gap
+    gaps: Sequence[tuple[Number, Number]] = ()  # for each fact: an atom, and its value in terms of a new gap
     form: Number | None = None  # a positive multiple of the number, in its factors or in the gaps
     facts: int = 0
     reason: Reason | None = None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from flint import fmpq, fmpq_mpoly
@@ -18,6 +18,7 @@ _WIDE = 600  # terms of a polynomial for which only the best move is followed
 _MOST_MOVES = 12
 MOST_TERMS = 8_000
 _MOST_DEGREE = 40
+_MOST_FACT_TERMS = 60
 
 
 class Fact(NamedTuple):
@@ -72,31 +73,26 @@ def is_positive(polynomial: fmpq_mpoly, signs: Sequence[Signs]) -> bool:
 def states(start: State, atoms: Atoms, most_work: int) -> Iterator[State]:
     """A beam search. A state with no doubt comes as soon as it is found; of the others, only the best."""
     beam, seen, work = [start], set[tuple[object, ...]](), 0
+    width = _BEAM if len(start.polynomial) < _WIDE else 1
     yield start
     for _ in range(_MOST_MOVES):
-        found: list[tuple[float, int, State]] = []
+        found: list[tuple[float, State]] = []
         for state in beam:
             for move in _moves(state):
                 atoms.argument.deadline.check()
-                result = move.applied(state.polynomial)[0]
+                result, moves = move.applied(state.polynomial)[0], (*state.moves, move)
                 work += 20 + len(result)
                 if work > most_work:
                     return
                 score = doubt(result, move.signs)
-                identity = len(result), score, frozenset(m.fact.place for m in (*state.moves, move))
+                identity = len(result), score, frozenset(m.fact.place for m in moves)
                 if len(result) <= MOST_TERMS and identity not in seen:
                     seen.add(identity)
-                    found.append(
-                        (score, len(result), State(result, move.signs, state.facts, (*state.moves, move)))
-                    )
+                    found.append((score, moved := State(result, move.signs, state.facts, moves)))
                     if not score:
-                        yield found[-1][2]
-        beam = [
-            _with_facts_moved(state)
-            for *_, state in sorted(found, key=lambda item: item[:2])[
-                : _BEAM if len(start.polynomial) < _WIDE else 1
-            ]
-        ]
+                        yield moved
+        found.sort(key=lambda pair: (pair[0], len(pair[1].polynomial)))
+        beam = [_with_facts_moved(state) for _, state in found[:width]]
         yield from beam
 
 
@@ -158,16 +154,16 @@ def _moves(state: State) -> Iterator[Move]:
 
 def _with_facts_moved(state: State) -> State:
     """Those that have become evident are dropped."""
-    facts = [fact._replace(polynomial=state.moves[-1].applied(fact.polynomial)[0]) for fact in state.facts]
-    useful = [
-        f for f in facts if len(f.polynomial) < 60 and doubt(f.polynomial, state.signs) + (f.signs == NOUGHT)
-    ]
-    return state._replace(facts=[fact for fact in useful if fact.place != state.moves[-1].fact.place])
+    move, facts = state.moves[-1], []
+    for fact in state.facts:
+        moved = move.applied(fact.polynomial)[0]
+        is_useful = len(moved) < _MOST_FACT_TERMS and (fact.signs == NOUGHT or doubt(moved, state.signs))
+        if is_useful and fact.place != move.fact.place:
+            facts.append(fact._replace(polynomial=moved))
+    return state._replace(facts=facts)
 
 
-def _without(
-    polynomial: fmpq_mpoly, signs: Sequence[Signs], kinds: Sequence[Signs] | set[Signs]
-) -> fmpq_mpoly:
+def _without(polynomial: fmpq_mpoly, signs: Sequence[Signs], kinds: Collection[Signs]) -> fmpq_mpoly:
     """Less the terms that have a variable of these kinds."""
     zeros: dict[str | int, int] = {index: 0 for index, found in enumerate(signs) if found in kinds}
     return polynomial.subs(zeros) if zeros else polynomial
