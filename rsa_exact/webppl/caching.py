@@ -8,10 +8,11 @@ from typing import Any
 from flint import fmpq
 
 from rsa_exact.support.errors import RSAError
+from rsa_exact.webppl.conversions import describe
 from rsa_exact.webppl.distributions import FiniteDistribution
 from rsa_exact.webppl.keys import doubt_in, keys_of
 from rsa_exact.webppl.machine import Choice, Procedure, Value, after, current_line, running, stray_draw
-from rsa_exact.webppl.values import describe, is_object
+from rsa_exact.webppl.values import is_object
 
 _ONE_DRAW = "a cached function makes a random choice, and keeps one value for all paths"
 

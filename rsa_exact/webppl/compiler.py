@@ -12,7 +12,6 @@ from __future__ import annotations
 import ast
 import warnings
 from collections.abc import Mapping, Sequence
-from types import CodeType
 from typing import NamedTuple
 
 from flint import fmpq
@@ -21,31 +20,36 @@ from rsa_exact.support.errors import LimitError, RSAError
 from rsa_exact.webppl import library, quotas
 from rsa_exact.webppl.analysis import Analysis, cached_function
 from rsa_exact.webppl.caching import memoised
+from rsa_exact.webppl.conversions import truthy
 from rsa_exact.webppl.emitter import LOAD, STORE, Emitter
 from rsa_exact.webppl.library import lists, members, showing
 from rsa_exact.webppl.library.natives import JavaScriptFunction
-from rsa_exact.webppl.machine import FILE, Choice, ProgramError, Value
+from rsa_exact.webppl.machine import FILE, UNDEFINED, Choice, ProgramError, Value
 from rsa_exact.webppl.operators import BINARY, UNARY
 from rsa_exact.webppl.syntax import JOINTS, Tree
-from rsa_exact.webppl.values import in_key_order, truthy
+from rsa_exact.webppl.values import in_key_order
 
 RESULT = "result"
+_BINARY = BINARY | {"in": members.is_in}
+_ACCESSES = {"member": members.get, "method": members.invoke, "store": members.put}
 _NEGATED = {"!=": "==", "!==": "==="}
 _BOOLEAN = {"==", "===", "<", "<=", ">", ">=", "!", "in", *_NEGATED}
 _INFERRING = {"Infer", "Enumerate", "marginalize"}
 
 
 class Variable:
-    def __init__(self, symbol: str) -> None:
+    def __init__(self, symbol: str, set_at: int = 0) -> None:
         self.symbol = symbol
+        self.set_at = set_at  # how many names had been read before it was first set
         self.writers: list[int] = []  # the top-level statements that set it, if it is at the top level
-        self.set_at = 0  # how many names had been read before it was first set
 
 
 class LexicalScope:
-    def __init__(self, outer: LexicalScope | None, body: list[ast.stmt] | None) -> None:
+    def __init__(self, outer: LexicalScope | None, body: list[ast.stmt] | None = None) -> None:
+        """With a body, it begins a Python function. Otherwise its variables go into the outer one's."""
         self.outer = outer
-        self.body = body  # of the Python function that holds its variables; None at the top level
+        self.body: list[ast.stmt] | None = outer.body if outer and body is None else body
+        self.resumptions: int = outer.resumptions if outer else 0  # functions that go on after a draw
         self.variables: dict[str, Variable] = {}
 
     def holder(self, name: str) -> LexicalScope | None:
@@ -53,18 +57,6 @@ class LexicalScope:
         while scope and name not in scope.variables:
             scope = scope.outer
         return scope
-
-
-class CompiledStatement(NamedTuple):
-    code: CodeType
-    needs: set[int]  # the top-level statements that set what it mentions
-
-
-class Compiled(NamedTuple):
-    statements: list[CompiledStatement]
-    constants: dict[str, Value]  # the globals that the code starts with
-    scope: LexicalScope  # at the program's end
-    undefined: dict[str, str]  # the program's name for each symbol that nothing sets
 
 
 class _Target(NamedTuple):
@@ -77,48 +69,37 @@ class _Target(NamedTuple):
 _RETURN = _Target()
 
 
-def compile_program(program: Tree, analysis: Analysis, settings: Mapping[str, Value]) -> Compiled:
-    """The settings replace the values of top-level vars."""
-    return Compiler(analysis).program(program, settings)
-
-
 class Compiler(Emitter):
-    def __init__(self, analysis: Analysis) -> None:
+    """The code of each top-level statement. The settings replace the values of top-level vars."""
+
+    def __init__(self, program: Tree, analysis: Analysis, settings: Mapping[str, Value]) -> None:
         super().__init__()
         self.analysis = analysis
         self.reads: list[tuple[ast.Name, str, LexicalScope, int, bool]] = []
-        self.depths: dict[int, int] = {}  # of the nested functions that resume after a draw, by body
         self.worked_out: dict[Tree, str] = {}
         self.titles: dict[Tree | None, str] = {}
-        self.first_scope = self.scope = LexicalScope(None, None)
-        self.statement = 0
+        self.first_scope = self.scope = LexicalScope(None)
 
-    def program(self, program: Tree, settings: Mapping[str, Value]) -> Compiled:
-        bodies = []
+        bodies: list[list[ast.stmt]] = [[] for _ in program.parts]
         for self.statement, tree in enumerate(program.parts):
-            self.out = []
-            bodies.append(self.out)
+            self.out = bodies[self.statement]
             if tree.kind == "var" and tree.value in settings:
                 if tree.parts[0].has_joint:
-                    self.scope = LexicalScope(self.scope, None)
+                    self.scope = LexicalScope(self.scope)
                 self.assign(self.declare(tree.value), self.literal(settings[tree.value]))
             elif tree is program.parts[-1] and tree.kind != "var":
                 self.branch(tree, _Target(RESULT))
             else:
                 self.step(tree)
-        needs: list[set[int]] = [set() for _ in bodies]
-        undefined = self.resolve(needs)
+        self.needs: list[set[int]] = [set() for _ in bodies]  # the statements that set what each mentions
+        self.resolve()
         with warnings.catch_warnings(action="ignore", category=SyntaxWarning):  # as on a call of a number
-            codes = [compile(ast.Module(body, []), FILE, "exec", dont_inherit=True) for body in bodies]
-        return Compiled(list(map(CompiledStatement, codes, needs)), self.constants, self.scope, undefined)
+            self.codes = [compile(ast.Module(body, []), FILE, "exec", dont_inherit=True) for body in bodies]
 
     # Names
 
     def declare(self, name: str) -> str:
-        variable = self.scope.variables.get(name)
-        if not variable:
-            variable = self.scope.variables[name] = Variable(self.fresh())
-            variable.set_at = len(self.reads)
+        variable = self.scope.variables.setdefault(name, Variable(self.fresh(), len(self.reads)))
         if self.scope.body is None:
             variable.writers.append(self.statement)
             self.constants[variable.symbol] = (
@@ -132,14 +113,13 @@ class Compiler(Emitter):
         self.reads.append((node := self.load(""), name, self.scope, self.statement, may_be_undefined))
         return node
 
-    def resolve(self, needs: list[set[int]]) -> dict[str, str]:
+    def resolve(self) -> None:
         """Give each name that was read its symbol, now that all scopes are complete."""
-        undefined = {}
         for order, (node, name, scope, statement, may_be_undefined) in enumerate(self.reads):
             if (name in self.analysis.declared or name == "arguments") and (holder := scope.holder(name)):
                 variable = holder.variables[name]
                 node.id = variable.symbol
-                needs[statement].update(variable.writers)
+                self.needs[statement].update(variable.writers)
                 if holder.body is not None and order < variable.set_at:
                     variable.set_at, self.out = 0, []
                     self.assign(variable.symbol, self.literal(None))
@@ -147,9 +127,7 @@ class Compiler(Emitter):
             elif name in library.NAMES or may_be_undefined:
                 node.id = self.constant(library.lookup(name, self.first_scope.variables)).id
             else:
-                node.id = self.fresh()
-                undefined[node.id] = name
-        return undefined
+                node.id = UNDEFINED + name
 
     # Statements
 
@@ -163,14 +141,14 @@ class Compiler(Emitter):
         name, value = (tree.value, tree.parts[0]) if tree.kind == "var" else (None, tree)
         _refuse_bare_store(value)
         self.titles[cached_function(value) or value] = name or ""
-        if saved := self.analysis.only_shows(value) and self.analysis.may_draw(value) and self.fresh():
-            self.assign(saved, self.call(showing.before_showing))
+        if shows_a_draw := self.analysis.only_shows(value) and self.analysis.may_draw(value):
+            self.assign(saved := self.fresh(), self.call(showing.before_showing))
         if is_joint or value.kind in JOINTS or value.kind == "return":
             self.joint(value, name)
         else:
             expression = self.value(value)
             self.assign(self.declare(name) if name else self.fresh(), expression)
-        if saved:
+        if shows_a_draw:
             self.assign(self.fresh(), self.call(showing.after_showing, self.load(saved)))
 
     def joint(self, tree: Tree, name: str | None = None) -> str:
@@ -178,16 +156,16 @@ class Compiler(Emitter):
         outer, symbol = self.scope, self.fresh()
         if outer.body is not None and self.analysis.may_draw(tree):
             rest, body = self.fresh(), list[ast.stmt]()
-            depth = self.depths[id(body)] = self.depths.get(id(outer.body), 0) + 1
-            if depth > quotas.NESTING:
+            if outer.resumptions == quotas.NESTING:
                 cause = f"a function has more than {quotas.NESTING:,} calls that may draw"
                 raise ProgramError(LimitError(cause, "use map over an array of data"), tree.line)
             self.define(rest, [symbol], body)
             self.deliver(tree, _Target(rest=rest))
             self.out, self.scope = body, LexicalScope(outer, body)
+            self.scope.resumptions += 1
         else:
             self.deliver(tree, _Target(symbol))
-            self.scope = LexicalScope(outer, outer.body)
+            self.scope = LexicalScope(outer)
         if name:
             self.scope.variables[name] = Variable(symbol)
             self.declare(name)
@@ -202,8 +180,7 @@ class Compiler(Emitter):
         elif tree.kind == "call":
             for part in parts:
                 self.prepare(part)
-            function, *arguments = map(self.atom, parts)
-            self.locate(tree)
+            function, *arguments = self.atoms(parts, tree)
             self.send(ast.Call(function, arguments, [], **self.at), target, self.analysis.call_may_draw(tree))
         elif tree.kind == "conditional":
             self.prepare(parts[0])
@@ -235,7 +212,7 @@ class Compiler(Emitter):
 
     def branch(self, tree: Tree, target: _Target) -> None:
         outer = self.scope
-        self.scope = LexicalScope(outer, outer.body)
+        self.scope = LexicalScope(outer)
         if tree.kind == "block" and len(tree.parts) > 1:
             first = tree.parts[0]
             self.step(first, is_joint=first.kind == "var" and not first.has_joint)
@@ -275,43 +252,47 @@ class Compiler(Emitter):
         """The Python expression for a tree that has been prepared."""
         if tree in self.worked_out:
             return self.load(self.worked_out[tree])
-        kind, value = tree.kind, tree.value
         self.locate(tree)
-        if kind == "literal":
-            return self.literal(value)
-        if kind == "name":
-            return self.read(value)
-        if kind == "function":
-            return self.function(tree)
-        if kind == "unary" and value == "!":
-            return ast.UnaryOp(ast.Not(), self.truth(tree.parts[0]), **self.at)
-        if kind == "unary" and value == "-" and type(tree.parts[0].value) in (int, fmpq):  # of a literal
-            return self.literal(-tree.parts[0].value)
-        if kind == "unary" and value == "typeof" and tree.parts[0].kind == "name":
-            return self.call(UNARY[value], self.read(tree.parts[0].value, may_be_undefined=True))
-        if kind == "method" and (function := self.library_method(*tree.parts[:2])):
-            parts = [self.atom(part) for part in tree.parts[2:]]
-            self.locate(tree)
-            return self.call(function.run, *parts)
-        parts = [self.atom(part) for part in tree.parts]
-        self.locate(tree)
-        if kind == "array":
-            return ast.List(parts, LOAD, **self.at)
-        if kind == "object":
-            fields = in_key_order(dict(zip(value, parts)))
-            return ast.Dict([self.literal(name) for name in fields], list(fields.values()), **self.at)
-        if kind == "method" and len(parts) == 3 and tree.parts[1].is_text("score"):
-            return self.call(members.score, parts[0], parts[2])
-        if kind == "member" and self.scope.body is not None and tree.parts[0].kind == "name":
-            return self.field(*parts)
-        if kind == "unary":
-            return self.call(UNARY[value], *parts)
-        if kind == "binary":
-            result = self.call(members.is_in if value == "in" else BINARY[_NEGATED.get(value, value)], *parts)
-            return ast.UnaryOp(ast.Not(), result, **self.at) if value in _NEGATED else result
-        return self.call(
-            {"member": members.get, "method": members.invoke, "store": members.put}[kind], *parts
-        )
+        match tree.kind:
+            case "literal":
+                return self.literal(tree.value)
+            case "name":
+                return self.read(tree.value)
+            case "function":
+                return self.function(tree)
+            case "unary":
+                return self.unary(tree.value, tree.parts[0])
+            case "method" if function := self.library_method(*tree.parts[:2]):
+                return self.call(function.run, *self.atoms(tree.parts[2:], tree))
+        parts = self.atoms(tree.parts, tree)
+        match tree.kind:
+            case "array":
+                return ast.List(parts, LOAD, **self.at)
+            case "object":
+                fields = in_key_order(dict(zip(tree.value, parts)))
+                return ast.Dict([self.literal(name) for name in fields], list(fields.values()), **self.at)
+            case "binary":
+                result = self.call(_BINARY[_NEGATED.get(tree.value, tree.value)], *parts)
+                return ast.UnaryOp(ast.Not(), result, **self.at) if tree.value in _NEGATED else result
+            case "method" if len(parts) == 3 and tree.parts[1].is_text("score"):
+                return self.call(members.score, parts[0], parts[2])
+            case "member" if self.scope.body is not None and tree.parts[0].kind == "name":
+                return self.field(*parts)
+        return self.call(_ACCESSES[tree.kind], *parts)
+
+    def atoms(self, parts: Sequence[Tree], whole: Tree) -> list[ast.expr]:
+        atoms = [self.atom(part) for part in parts]
+        self.locate(whole)
+        return atoms
+
+    def unary(self, operator: str, operand: Tree) -> ast.expr:
+        if operator == "!":
+            return ast.UnaryOp(ast.Not(), self.truth(operand), **self.at)
+        if operator == "-" and type(operand.value) in (int, fmpq):  # of a literal
+            return self.literal(-operand.value)
+        if operator == "typeof" and operand.kind == "name":
+            return self.call(UNARY[operator], self.read(operand.value, may_be_undefined=True))
+        return self.call(UNARY[operator], self.atom(operand))
 
     def library_method(self, owner: Tree, key: Tree) -> JavaScriptFunction | None:
         """A function such as Math.exp, if the program cannot mean another."""
@@ -335,22 +316,19 @@ class Compiler(Emitter):
     def function(self, tree: Tree) -> ast.expr:
         parameters, own_name = tree.value
         names = {part.value for part in tree.walk(into_functions=False) if part.kind == "name"}
-        symbol, body, outer, out = self.fresh(), list[ast.stmt](), self.scope, self.out
-        self.scope = LexicalScope(outer, outer.body)
-        if own_name:
-            self.scope.variables[own_name] = Variable(symbol)
-        self.scope = LexicalScope(self.scope, body)
-        symbols = [self.fresh() for _ in parameters]
-        self.scope.variables.update(zip(parameters, map(Variable, symbols)))
-        extra = self.fresh()
+        symbol, extra, symbols = self.fresh(), self.fresh(), [self.fresh() for _ in parameters]
+        body, outer, out = list[ast.stmt](), self.scope, self.out
         self.define(symbol, [] if "arguments" in names else symbols, body, extra)
         if names & _INFERRING:
-            title = self.literal(self.titles.get(tree, ""))
-            self.assign(wrapped := self.fresh(), self.call(memoised, title, self.load(symbol)))
-            symbol = wrapped
-            if own_name and self.scope.outer:
-                self.scope.outer.variables[own_name].symbol = wrapped
-        self.out = body
+            self.assign(
+                symbol, self.call(memoised, self.literal(self.titles.get(tree, "")), self.load(symbol))
+            )
+
+        around = LexicalScope(outer)
+        around.variables = {own_name: Variable(symbol)} if own_name else {}
+        self.scope, self.out = LexicalScope(around, body), body
+        self.scope.resumptions = 0
+        self.scope.variables.update(zip(parameters, map(Variable, symbols)))
         if "arguments" in names:
             self.assign(arguments := self.declare("arguments"), self.call(list, self.load(extra)))
             for place, parameter in enumerate(symbols):

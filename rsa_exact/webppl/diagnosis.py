@@ -3,55 +3,44 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
+from traceback import walk_tb
 
 from rsa_exact.support.errors import LimitError, RSAError, shorten, unknown
 from rsa_exact.webppl import library
-from rsa_exact.webppl.machine import FILE, ProgramError
+from rsa_exact.webppl.machine import FILE, UNDEFINED, ProgramError
 from rsa_exact.webppl.project import Project
 
 
-def explained(error: Exception, undefined: Mapping[str, str], declared: Collection[str]) -> RSAError | None:
-    """The cause in the program's terms, or None if the fault is ours."""
+def explained(error: BaseException, project: Project, declared: Collection[str]) -> RSAError | None:
+    """The error in the program's terms, or None if the fault is not the program's."""
+    lines = [line for frame, line in walk_tb(error.__traceback__) if frame.f_code.co_filename == FILE]
     if isinstance(error, ProgramError):
-        return error.error
-    if isinstance(error, RSAError):
-        return error
-    if isinstance(error, NameError) and error.name and error.name in undefined:
-        return _undefined(undefined[error.name], declared)
-    if isinstance(error, RecursionError):
-        return LimitError(
-            "the recursion is too deep, and may never end",
-            "check that it reaches its base case on every path",
-        )
-    if isinstance(error, TypeError) and "not callable" in str(error):
-        return RSAError(
-            "what is called here is not a function",
-            "check the order of the arguments, and whether a var hides the function's name",
-        )
-    if isinstance(error, TypeError | AttributeError | ValueError) and line_of(error):
-        return RSAError("a library function got a value of the wrong kind", "check its arguments")
-    return None
-
-
-def located(cause: RSAError, line: int | None, project: Project) -> RSAError:
+        lines, error = [error.line], error.error
+    if not (cause := _cause(error, bool(lines), declared)):
+        return None
     kind = type(cause) if type(cause).__init__ is RSAError.__init__ else RSAError
-    if not line:
+    if not lines or not lines[-1]:
         return kind(cause.message, cause.hint)
-    place, shown = project.place(line)
+    place, shown = project.place(lines[-1])
     return kind(f"{place}: {cause.message}\n  {shown}", cause.hint)
 
 
-def line_of(error: BaseException) -> int | None:
-    """The last line of the program that was running."""
-    if isinstance(error, ProgramError):
-        return error.line
-    line, place = None, error.__traceback__
-    while place:
-        if place.tb_frame.f_code.co_filename == FILE:
-            line = place.tb_lineno
-        place = place.tb_next
-    return line
+def _cause(error: BaseException, is_in_program: bool, declared: Collection[str]) -> RSAError | None:
+    match error:
+        case RSAError():
+            return error
+        case NameError(name=str(symbol)) if symbol.startswith(UNDEFINED):
+            return _undefined(symbol.removeprefix(UNDEFINED), declared)
+        case RecursionError():
+            hint = "check that it reaches its base case on every path"
+            return LimitError("the recursion is too deep, and may never end", hint)
+        case TypeError() if "not callable" in str(error):
+            hint = "check the order of the arguments, and whether a var hides the function's name"
+            return RSAError("what is called here is not a function", hint)
+        case TypeError() | AttributeError() | ValueError() if is_in_program:
+            return RSAError("a library function got a value of the wrong kind", "check its arguments")
+    return None
 
 
 def _undefined(name: str, declared: Collection[str]) -> RSAError:

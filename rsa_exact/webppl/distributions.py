@@ -15,12 +15,13 @@ from rsa_exact.algebra.weights import all_rational, relative
 from rsa_exact.support.errors import RSAError, shorten
 from rsa_exact.webppl import drift, numbers
 from rsa_exact.webppl.calculators import Amount
+from rsa_exact.webppl.conversions import to_text
 from rsa_exact.webppl.keys import Key, doubt_in, key_of
 from rsa_exact.webppl.machine import Value, choose, running, stand_in
 from rsa_exact.webppl.numbers import INFINITY, LogSum, Real
 from rsa_exact.webppl.operators import identical
-from rsa_exact.webppl.outcomes import readable
-from rsa_exact.webppl.values import Native, is_object
+from rsa_exact.webppl.serialising import readable, serialize
+from rsa_exact.webppl.values import Native, in_key_order, is_object
 
 _FEW = 12  # outcomes of a distribution that is likely to come again, up to a factor
 
@@ -124,10 +125,13 @@ class FiniteDistribution(Native):
         return self._support
 
     def most_probable(self) -> Value:
-        best = 0
-        for place, weight in enumerate(self.weights):
-            if numbers.compare(weight, self.weights[best]) == 1:
-                best = place
+        best, is_tied = 0, False
+        for place in range(1, len(self.weights)):
+            if (order := numbers.compare(self.weights[place], self.weights[best])) == 1:
+                best, is_tied = place, False
+            is_tied |= order == 0
+        if is_tied:
+            drift.tied()
         return {"val": self.outcomes()[best], "score": self._score(best)}
 
     def entropy(self) -> Real:
@@ -158,7 +162,7 @@ class FiniteDistribution(Native):
 
     def table(self) -> Value:
         pairs = zip(self.outcomes(), self.probabilities)
-        return {readable(value): {"val": value, "prob": numbers.real(p)} for value, p in pairs}
+        return in_key_order({to_text(serialize(v)): {"val": v, "prob": numbers.real(p)} for v, p in pairs})
 
     def _score(self, place: int) -> Real:
         if not (weight := self.weights[place]):

@@ -92,6 +92,11 @@ def merged(a: Value, b: Value) -> None:
         _note(_CERTAIN)
 
 
+def tied() -> None:
+    """A tie between numbers whose floats are not followed."""
+    _note(_POSSIBLE)
+
+
 def used_as_key(x: fmpq) -> None:
     if abs(float_of(x) - as_float(x)) > 0:
         _note(_CERTAIN)
@@ -104,9 +109,9 @@ def _are_close(a: Real, b: Real, is_tie: bool) -> bool:
 
 
 def _nearest(x: Real) -> float:
-    return (
-        as_float(x) if type(x) in (int, fmpq) else NAN if numbers.is_symbolic(x) else float(numbers.ball(x))
-    )
+    if type(x) in (int, fmpq):
+        return as_float(x)
+    return NAN if numbers.is_symbolic(x) else float(numbers.ball(x))
 
 
 def _with_float(x: int | fmpq, value: float) -> Real:

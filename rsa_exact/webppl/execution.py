@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from random import Random
 from typing import TypeVar
 
 from rsa_exact.distributions.context import Context
-from rsa_exact.webppl import diagnosis
-from rsa_exact.webppl.analysis import Analysis, mutates
+from rsa_exact.webppl import serialising
+from rsa_exact.webppl.analysis import Analysis, cached_function, mutates
 from rsa_exact.webppl.calculators import FormulaCalculator
-from rsa_exact.webppl.compiler import RESULT, Compiled, Variable, compile_program
+from rsa_exact.webppl.compiler import RESULT, Compiler, Variable
+from rsa_exact.webppl.diagnosis import explained
 from rsa_exact.webppl.emitter import MACHINE
-from rsa_exact.webppl.library import serialising
 from rsa_exact.webppl.library.arguments import parsed
 from rsa_exact.webppl.library.natives import JavaScriptFunction
 from rsa_exact.webppl.machine import Machine, Value, run_on, stray_draw
@@ -28,7 +28,7 @@ _turns = threading.Lock()
 class Execution:
     tree: Tree
     analysis: Analysis
-    compiled: Compiled
+    compiled: Compiler
 
     def __init__(self, project: Project) -> None:
         self.project, self.name = project, project.name
@@ -36,13 +36,13 @@ class Execution:
         self.machine = Machine(self.context, project, set())
         self.remarks: dict[str, None] = {}  # on settings and queries; the machine has those on a run
         self.heard: list[dict[str, None]] = [{}]  # all notes so far, here and for those that this one copies
-        self._undefined: Mapping[str, str] = {}
-        self._declared: Iterable[str] = ()
+        self._names: Collection[str] = ()  # all that the program declares
         self._done: set[int] = set()
         self._drawn_at: dict[int, int] = {}  # the line of the draw that a statement rests on
         self._globals: dict[str, Value] = {}
         self._store, self._mutations = self.machine.store, 0  # as the top level left them
         self.perform(self._read)
+        self.declared = {tree.value: tree.parts[0] for tree in self.tree.parts if tree.kind == "var"}
 
     def perform(self, work: Callable[[], T]) -> T:
         """All that touches the program's values goes through here."""
@@ -55,12 +55,8 @@ class Execution:
             except BaseException as error:
                 self._done, self._globals = set(), {}
                 self.machine = Machine(self.context, self.project, self.machine.strings)
-                cause = isinstance(error, Exception) and diagnosis.explained(
-                    error, self._undefined, [*self._declared]
-                )
-                if not cause:
+                if not (failure := explained(error, self.project, self._names)):
                     raise
-                failure = diagnosis.located(cause, diagnosis.line_of(error), self.project)
         raise failure  # outside the handler, which holds on to every frame of the program
 
     @property
@@ -70,9 +66,14 @@ class Execution:
         )
         return [*self.remarks, *noted]
 
+    @property
+    def functions(self) -> dict[str, list[str]]:
+        """The parameters of each function that the top level declares."""
+        trees = {name: cached_function(tree) or tree for name, tree in self.declared.items()}
+        return {name: tree.value.parameters for name, tree in trees.items() if tree.kind == "function"}
+
     def compile(self, settings: Mapping[str, Value]) -> None:
-        self.compiled = compile_program(self.tree, self.analysis, settings)
-        self._undefined = self.compiled.undefined
+        self.compiled = self.perform(lambda: Compiler(self.tree, self.analysis, settings))
 
     def variable(self, name: str) -> Variable | None:
         holder = self.compiled.scope.holder(name)
@@ -84,7 +85,7 @@ class Execution:
         Runs only the statements that they rest on, unless the program changes something in place.
         """
         needed = self._needed([place for variable in variables for place in variable.writers])
-        places = set(range(len(self.compiled.statements))) if self.analysis.mutates else needed
+        places = set(range(len(self.tree.parts))) if self.analysis.mutates else needed
         if not places <= self._done or self.machine.mutations != self._mutations:
             self._run(places | self._done, FormulaCalculator())
         if line := self._draw_under(needed):
@@ -98,7 +99,7 @@ class Execution:
 
     def result(self, calculator: FormulaCalculator) -> Value:
         """Runs the whole program afresh."""
-        self._run(set(range(len(self.compiled.statements))), calculator)
+        self._run(set(range(len(self.tree.parts))), calculator)
         self._done = set()  # queries must not go on with this calculator
         return self._globals.get(RESULT)
 
@@ -112,7 +113,7 @@ class Execution:
             first_line += text.count("\n") + 1
         self.tree = Tree("block", 1, parts=statements)
         self.analysis = Analysis(self.tree)
-        self._declared = self.analysis.declared
+        self._names = self.analysis.declared
         self.machine.strings |= self.analysis.strings | set(project.argv)
 
     def _needed(self, places: list[int]) -> set[int]:
@@ -121,7 +122,7 @@ class Execution:
         while places:
             if (place := places.pop()) not in needed:
                 needed.add(place)
-                places += self.compiled.statements[place].needs
+                places += self.compiled.needs[place]
         return needed
 
     def _draw_under(self, places: set[int]) -> int:
@@ -141,7 +142,7 @@ class Execution:
         machine, statement, draws = self.machine, self.tree.parts[place], self.machine.draws
         machine.drawn_at = self._draw_under(self._needed([place])) if self._drawn_at else 0
         try:
-            exec(self.compiled.statements[place].code, self._globals)
+            exec(self.compiled.codes[place], self._globals)
         except Exception as error:
             if machine.drawn_at and not isinstance(error, NameError):
                 raise stray_draw(machine.drawn_at) from None

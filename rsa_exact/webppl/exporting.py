@@ -1,12 +1,16 @@
-"""A program's finite distribution as a `Distribution`."""
+"""A program's values as labels, and its finite distributions as `Distribution`s."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from flint import fmpq
+
 from rsa_exact.algebra import nodes
+from rsa_exact.algebra.exact import Exact
+from rsa_exact.algebra.literals import as_python
 from rsa_exact.algebra.nodes import ONE
 from rsa_exact.algebra.weights import all_rational
 from rsa_exact.distributions.distribution import Distribution
@@ -14,11 +18,62 @@ from rsa_exact.distributions.labels import Label, label_key
 from rsa_exact.distributions.space import Space
 from rsa_exact.support.quotas import require
 from rsa_exact.webppl import numbers, quotas
+from rsa_exact.webppl.conversions import to_text
 from rsa_exact.webppl.distributions import FiniteDistribution, brief
-from rsa_exact.webppl.machine import running
-from rsa_exact.webppl.outcomes import Record, label_of, readable
+from rsa_exact.webppl.keys import as_plain_rational
+from rsa_exact.webppl.machine import Value, running
+from rsa_exact.webppl.serialising import is_in_json, readable
+from rsa_exact.webppl.values import NUMBERS, Native
 
 _ABSENT = object()
+
+
+class Record(Mapping[str, Label]):
+    """An object as a label: immutable and hashable. The order of its fields does not matter."""
+
+    def __init__(self, fields: dict[str, Label]) -> None:
+        self._fields = fields
+
+    def __getitem__(self, name: str) -> Label:
+        return self._fields[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._fields)
+
+    def __len__(self) -> int:
+        return len(self._fields)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Mapping) and self._identity() == Record(dict(other))._identity()
+
+    def __hash__(self) -> int:
+        return hash(self._identity())
+
+    def __repr__(self) -> str:
+        return repr(self._fields)
+
+    def _identity(self) -> frozenset[object]:
+        return frozenset((name, label_key(label)) for name, label in self._fields.items())
+
+
+def label_of(value: Value) -> Label:
+    """As JSON has it, but exact: undefined and NaN are None, and an array is a tuple."""
+    kind = type(value)
+    if kind is str or kind is int or kind is bool:
+        return value
+    running().spend(4)
+    if kind is list:
+        running().spend(len(value))
+        return tuple([label_of(element) for element in value])
+    if kind is dict:
+        return Record({name: label_of(field) for name, field in value.items() if is_in_json(field)})
+    if kind is float:
+        return None if value != value else to_text(value)
+    if kind in NUMBERS:
+        number = numbers.formula(value)
+        fraction = number if isinstance(number, fmpq) else as_plain_rational(number)
+        return Exact(number) if fraction is None else as_python(fraction)
+    return label_of(value.plain()) if isinstance(value, Native) and is_in_json(value) else None
 
 
 class ExportedDistribution(NamedTuple):

@@ -12,11 +12,12 @@ from rsa_exact.support import progress
 from rsa_exact.support.errors import ImpossibleError, LimitError, RSAError
 from rsa_exact.webppl import drift, quotas
 from rsa_exact.webppl.calculators import Amount
+from rsa_exact.webppl.conversions import describe, truthy
 from rsa_exact.webppl.distributions import FiniteDistribution, in_table_order
 from rsa_exact.webppl.keys import key_of
 from rsa_exact.webppl.machine import Choice, ImpossiblePath, Machine, Value, outside_infer, running
 from rsa_exact.webppl.numbers import LogSum, times, weight_of
-from rsa_exact.webppl.values import NUMBERS, describe, truthy
+from rsa_exact.webppl.values import NUMBERS
 
 _LOOK_AHEAD = 1 << 17  # paths between two estimates of how many there are
 _FEWER = "make the model smaller, or sum out a group of choices with an Infer of its own"

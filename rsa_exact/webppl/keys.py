@@ -15,8 +15,9 @@ from rsa_exact.support.errors import LimitError
 from rsa_exact.support.quotas import PRINTED_DIGITS, require
 from rsa_exact.webppl import numbers, quotas
 from rsa_exact.webppl.calculators import Amount, UndecidedError
+from rsa_exact.webppl.conversions import Caption, to_text
 from rsa_exact.webppl.machine import Value, running
-from rsa_exact.webppl.values import NULL, NUMBERS, Caption, to_text
+from rsa_exact.webppl.values import NULL, NUMBERS
 
 
 class Key:

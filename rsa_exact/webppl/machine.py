@@ -28,6 +28,7 @@ Procedure = Callable[..., Value]
 T = TypeVar("T")
 
 FILE = "<webppl>"  # of compiled code
+UNDEFINED = "undefined "  # in it, begins the symbol for a name that nothing sets
 _TANK = 250_000  # steps between two looks at the limits
 _TABLE = 200_000  # entries in a table that only saves time
 _STACK_BYTES = 255 << 20  # on Windows, CPython takes only sizes below 256 MiB

@@ -9,21 +9,10 @@ from collections.abc import Callable
 from flint import fmpq
 
 from rsa_exact.webppl import drift, numbers
+from rsa_exact.webppl.conversions import Caption, to_caption, to_integer, to_number, to_text, type_of
 from rsa_exact.webppl.machine import Value, running
 from rsa_exact.webppl.numbers import NAN, LogSum
-from rsa_exact.webppl.values import (
-    NUMBERS,
-    Caption,
-    Native,
-    is_missing,
-    is_nan,
-    is_object,
-    to_caption,
-    to_integer,
-    to_number,
-    to_text,
-    type_of,
-)
+from rsa_exact.webppl.values import NUMBERS, Native, is_missing, is_nan, is_object
 
 Binary = Callable[[Value, Value], Value]
 

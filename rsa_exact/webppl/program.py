@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-import operator
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext, suppress
-from functools import reduce
 from typing import Any, NamedTuple
-
-from flint import fmpq
 
 from rsa_exact.algebra.balls import precision
 from rsa_exact.algebra.exact import Exact
 from rsa_exact.algebra.literals import NotANumberError, read_text
-from rsa_exact.algebra.nodes import ZERO, Number, parameter, parameters_of
+from rsa_exact.algebra.nodes import Number, parameter, parameters_of
 from rsa_exact.algebra.reading import read
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.distributions.context import Context
@@ -25,16 +21,15 @@ from rsa_exact.support.errors import RSAError, unknown
 from rsa_exact.support.files import FilePath
 from rsa_exact.webppl import numbers, quotas
 from rsa_exact.webppl.calculators import BallCalculator, FormulaCalculator, UndecidedError
+from rsa_exact.webppl.conversions import describe
 from rsa_exact.webppl.execution import Execution
-from rsa_exact.webppl.library.javascript import is_finite
 from rsa_exact.webppl.library.showing import Shown, show
 from rsa_exact.webppl.machine import Value, stray_draw
+from rsa_exact.webppl.operators import BINARY, UNARY
 from rsa_exact.webppl.project import Project, SourceFile, read_project
-from rsa_exact.webppl.queries import consult, functions_of, named
+from rsa_exact.webppl.queries import consult, named
 from rsa_exact.webppl.syntax import Tree
-from rsa_exact.webppl.values import describe
-
-_ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+from rsa_exact.webppl.values import is_finite
 
 
 class Transcript(NamedTuple):
@@ -50,19 +45,16 @@ class Program:
         self.project = Project([SourceFile("program", source)]) if isinstance(source, str) else source
         self.name, self.settings = self.project.name, dict(settings or {})
         self._execution = execution = Execution(self.project)
-        self._declared = {tree.value: tree.parts[0] for tree in execution.tree.parts if tree.kind == "var"}
+        self._declared = execution.declared
         self._values = {name: self._setting(name, value) for name, value in self.settings.items()}
         self._numbers = {name: numbers.exact(v) for name, v in self._values.items() if is_finite(v)}
         self.parameters = parameters_of(self._numbers.values())
         self.context.parameters.update(self.parameters)
         for var, number in self._numbers.items():
-            if (
-                (tree := self._declared[var]).kind == "unary"
-                and tree.value == "-"
-                and parameters_of([number])
-            ):
+            tree = self._declared[var]
+            if tree.kind == "unary" and tree.value == "-" and parameters_of([number]):
                 execution.remarks[f"{var} is negative in the program, but a parameter is positive"] = None
-        execution.perform(lambda: execution.compile(self._values))
+        execution.compile(self._values)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Program, (self.project, self.settings)
@@ -82,7 +74,9 @@ class Program:
     @property
     def fixed(self) -> dict[str, str]:
         """The top-level vars that hold one number, as the program writes it or as it was set."""
-        literals = {name: _number_in(tree) for name, tree in self._declared.items()}
+        literals = self._execution.perform(
+            lambda: {name: _number_in(x) for name, x in self._declared.items()}
+        )
         values = (literals | self._values).items()
         return {
             name: label_text(Exact(number))
@@ -93,7 +87,10 @@ class Program:
     @property
     def functions(self) -> dict[str, list[str]]:
         """The parameters of each function that the top level declares."""
-        return functions_of(self._execution)
+        return self._execution.functions
+
+    def settable(self) -> list[str]:
+        return [name for name, tree in self._declared.items() if tree.line and not _is_structure(tree)]
 
     def lists(self, parameter: str) -> bool:
         """Whether an argument of this name can range in a query, as `state` does over the var `states`."""
@@ -152,18 +149,18 @@ class Program:
         return copy
 
     def _run(self, calculator: FormulaCalculator, bits: int = 0) -> Transcript:
+        execution = self._execution
+
         def work() -> Transcript:
             with precision(bits) if bits else nullcontext():
-                if (result := self._execution.result(calculator)) is not None and not callable(result):
+                result, machine = execution.result(calculator), execution.machine
+                if result is not None and not callable(result):
                     show(False, result)
-                    if (machine := self._execution.machine).drawn_at and not machine.shown:
+                    if machine.drawn_at and not machine.shown:
                         raise stray_draw(machine.drawn_at)
-            return Transcript(list(self._execution.machine.shown), self._execution.notes, self.context)
+            return Transcript(list(machine.shown), execution.notes, self.context)
 
-        return self._execution.perform(work)
-
-    def settable(self) -> list[str]:
-        return [name for name, tree in self._declared.items() if tree.line and not _is_structure(tree)]
+        return execution.perform(work)
 
     def _setting(self, name: str, value: object) -> Value:
         if name not in self._declared:
@@ -174,21 +171,17 @@ class Program:
                 f"cannot set {name}: it is {'a' if tree.kind == 'function' else 'an'} {tree.kind}",
                 "give the number inside it a top-level var of its own, and set that",
             )
-        old = tree.value if tree.kind == "literal" else 0 if tree.kind == "unary" else None
+        was_text = tree.kind == "literal" and type(tree.value) is str
+        was_number = tree.kind == "unary" or (tree.kind == "literal" and is_finite(tree.value))
+        if isinstance(value, str):
+            if value.lower() in ("true", "false") and not was_text:
+                return value.lower() == "true"
+            if was_text or (not was_number and read_text(value) is None):
+                return value
         if isinstance(value, bool):
             return value
-        if not isinstance(value, str):
-            number = _number(name, value)
-            return (
-                label_text(Exact(number))
-                if type(old) is str and not parameters_of([number])
-                else numbers.real(number)
-            )
-        if type(old) is not str and value.lower() in ("true", "false"):
-            return value.lower() == "true"
-        if type(old) is not str and (is_finite(old) or read_text(value) is not None):
-            return numbers.real(_number(name, value))
-        return value
+        number = _number(name, value)
+        return label_text(Exact(number)) if was_text and not parameters_of([number]) else numbers.real(number)
 
 
 def load_program(
@@ -212,13 +205,9 @@ def load_program(
 
 def _number_in(tree: Tree) -> Value:
     """The value of a literal, or of plain arithmetic such as -1/3."""
-    parts = [_number_in(part) for part in tree.parts if tree.kind in ("unary", "binary")]
-    if not parts:
-        return tree.value if tree.kind == "literal" else None
-    operation = _ARITHMETIC.get(tree.value)
-    if not operation or not all(map(is_finite, parts)) or (tree.value == "/" and not parts[1]):
-        return None
-    return reduce(operation, [ZERO] * (len(parts) == 1) + list(map(fmpq, parts)))
+    if tree.kind in ("unary", "binary") and tree.value in ("+", "-", "*", "/"):
+        return (UNARY if tree.kind == "unary" else BINARY)[tree.value](*map(_number_in, tree.parts))
+    return tree.value if tree.kind == "literal" and is_finite(tree.value) else numbers.NAN
 
 
 def _is_structure(tree: Tree) -> bool:

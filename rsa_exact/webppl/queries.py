@@ -9,31 +9,30 @@ from functools import partial
 
 from rsa_exact.algebra.literals import read_text
 from rsa_exact.distributions.distribution import Distribution
-from rsa_exact.distributions.labels import Label, read_label
+from rsa_exact.distributions.labels import Label, Values, read_label
 from rsa_exact.query.answers import Consultation, allowed_by
 from rsa_exact.query.syntax import Agent, Item, Word
 from rsa_exact.support.errors import ImpossibleError, RSAError, shorten, unknown
 from rsa_exact.webppl import numbers
-from rsa_exact.webppl.analysis import Analysis, cached_function
+from rsa_exact.webppl.analysis import Analysis
 from rsa_exact.webppl.compiler import Variable
+from rsa_exact.webppl.conversions import describe
 from rsa_exact.webppl.distributions import FiniteDistribution
 from rsa_exact.webppl.execution import Execution
-from rsa_exact.webppl.exporting import exported
+from rsa_exact.webppl.exporting import exported, label_of
 from rsa_exact.webppl.inference import enumerate_paths
 from rsa_exact.webppl.library.lodash import is_equal
 from rsa_exact.webppl.machine import OutsideInferError, ProgramError, Value
 from rsa_exact.webppl.operators import UNARY
-from rsa_exact.webppl.outcomes import label_of
-from rsa_exact.webppl.syntax import Tree, parse
-from rsa_exact.webppl.values import NULL, describe, in_key_order
+from rsa_exact.webppl.syntax import WORDS, Tree, parse
+from rsa_exact.webppl.values import in_key_order
 
 _UNKNOWN_STRING = 'the string "{}" is not written anywhere in the program'
 _LEFT_OUT = Word("undefined", False)
-_WORDS = {"true": True, "false": False, "null": NULL, "undefined": None}
 
 
 def consult(execution: Execution, agent: Agent) -> Consultation:
-    functions = functions_of(execution)
+    functions = execution.functions
     if not (variable := execution.variable(agent.name)):
         raise unknown("function", agent.name, functions, f" in {execution.name}")
     parameters = functions.get(agent.name, [])
@@ -77,7 +76,7 @@ def consult(execution: Execution, agent: Agent) -> Consultation:
 
 def named(execution: Execution, agent: Agent) -> Agent:
     """With each argument that is given by its place given by its name."""
-    parameters = functions_of(execution).get(agent.name, [])
+    parameters = execution.functions.get(agent.name, [])
     words, conditions = _arguments(agent, parameters, execution.analysis)
     given = [
         Item(Word(name, False), "=", word) if word.text != name or word.is_quoted else Item(word)
@@ -85,14 +84,6 @@ def named(execution: Execution, agent: Agent) -> Agent:
         if word is not _LEFT_OUT
     ]
     return agent._replace(given=(*given, *conditions)) if parameters else agent
-
-
-def functions_of(execution: Execution) -> dict[str, list[str]]:
-    """The parameters of each function that the top level declares."""
-    declared = {
-        t.value: cached_function(t.parts[0]) or t.parts[0] for t in execution.tree.parts if t.kind == "var"
-    }
-    return {name: tree.value.parameters for name, tree in declared.items() if tree.kind == "function"}
 
 
 def _arguments(
@@ -105,10 +96,8 @@ def _arguments(
         if item.word.text in parameters and not item.word.is_quoted and item.relation in (None, "="):
             if (place := parameters.index(item.word.text)) in words:
                 raise RSAError(f"{item.word.text} is given twice in {agent.text}", "give it once")
-            is_bare_name = item.value and item.value.text in parameters
-            words[place] = (
-                Word(item.value.text, True) if item.value and is_bare_name else item.value or item.word
-            )
+            word = item.value or item.word  # a name alone ranges, but as in a=b it is a string
+            words[place] = Word(word.text, True) if item.value and word.text in parameters else word
         elif item.relation:
             conditions.append(item)
         else:
@@ -153,9 +142,8 @@ def _literal(word: Word) -> Value:
             return _built(parse(f"({word.text})")[0])
         except ProgramError as error:
             raise RSAError(f"in {shorten(word.text)}: {error.error.message}", error.error.hint) from None
-    return (
-        _WORDS.get(word.text, word.text) if (number := read_text(word.text)) is None else numbers.real(number)
-    )
+    number = read_text(word.text)
+    return WORDS.get(word.text, word.text) if number is None else numbers.real(number)
 
 
 def _is_structure(word: Word) -> bool:
@@ -194,20 +182,12 @@ def _argument(word: Word, execution: Execution) -> Value:
     return value if own is None else own
 
 
-def _shape(label: Label) -> object:
-    return set(label) if isinstance(label, Mapping) else type(label)
-
-
 def _strings_in(value: Value) -> set[str]:
     if isinstance(value, Mapping):
         return _strings_in([*value, *value.values()])
-    return (
-        set().union(*map(_strings_in, value))
-        if type(value) in (list, tuple)
-        else {value}
-        if type(value) is str
-        else set()
-    )
+    if type(value) in (list, tuple):
+        return {text for part in value for text in _strings_in(part)}
+    return {value} if type(value) is str else set()
 
 
 def _range(values: Value, parameter: str) -> list[Value]:
@@ -244,17 +224,25 @@ def _admit_values(distribution: Distribution, items: Sequence[Item], execution: 
             continue
         if not relation and not word.is_quoted and word.text in space.values:
             continue
-        if _is_structure(wanted):
-            values, label = space.values[name], label_of(_literal(wanted))
-            is_spelt_right = _strings_in(label) <= execution.machine.strings | _strings_in(values.labels)
-            if is_spelt_right and _shape(label) in map(_shape, values.labels):
-                values.positions[wanted.text] = values.include(label)  # however it is spaced and quoted
+        values = space.values[name]
+        if not _is_structure(wanted):
+            _admit_word(values, wanted, execution.machine.strings)
             continue
-        label = wanted.text if wanted.is_quoted else read_label(wanted.text)
-        labels = space.values[name].labels
-        if wanted.text in execution.machine.strings and any(type(known) is str for known in labels):
-            space.values[name].include(wanted.text)
-        elif wanted.text in ("true", "false") and type(labels[0]) is bool:
-            space.values[name].include(wanted.text == "true")
-        elif type(label) is not str and type(labels[0]) not in (str, bool):
-            space.values[name].include(label)
+        label = label_of(_literal(wanted))
+        is_spelt_right = _strings_in(label) <= execution.machine.strings | _strings_in(values.labels)
+        if is_spelt_right and _shape(label) in map(_shape, values.labels):
+            values.positions[wanted.text] = values.include(label)  # however it is spaced and quoted
+
+
+def _admit_word(values: Values, word: Word, strings: set[str]) -> None:
+    label, kind = word.text if word.is_quoted else read_label(word.text), type(values.labels[0])
+    if word.text in strings and str in map(type, values.labels):
+        values.include(word.text)
+    elif word.text in ("true", "false") and kind is bool:
+        values.include(word.text == "true")
+    elif type(label) is not str and kind not in (str, bool):
+        values.include(label)
+
+
+def _shape(label: Label) -> object:
+    return set(label) if isinstance(label, Mapping) else type(label)

@@ -84,11 +84,8 @@ class Run:
             elif isinstance(content, list):
                 document.table(content[0], content[1:])
             elif is_exact:
-                if (
-                    document.blocks
-                    and document.blocks[-1].kind == "equation"
-                    and not isinstance(content, Distribution)
-                ):
+                follows_terms = document.blocks and document.blocks[-1].kind == "equation"
+                if follows_terms and not isinstance(content, Distribution):
                     document.paragraph("and then")  # or it would join the list of terms above
                 document.extend(answer_document(_cells(content, self.context), digits, max_digits))
             else:
@@ -134,11 +131,9 @@ class Run:
 
 
 def _cells(content: Distribution | Number, context: Context) -> Cells:
-    return (
-        content.cells
-        if isinstance(content, Distribution)
-        else Cells("value", (), (), [()], [content], context)
-    )
+    if isinstance(content, Distribution):
+        return content.cells
+    return Cells("value", (), (), [()], [content], context)
 
 
 def _json(label: Label) -> Any:

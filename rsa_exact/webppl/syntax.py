@@ -12,12 +12,13 @@ import tree_sitter_javascript
 
 from rsa_exact.support.errors import LimitError, RSAError, shorten
 from rsa_exact.webppl import quotas
+from rsa_exact.webppl.conversions import to_number, to_text
 from rsa_exact.webppl.machine import ProgramError
 from rsa_exact.webppl.numbers import Real
-from rsa_exact.webppl.values import NULL, is_nan, to_number, to_text
+from rsa_exact.webppl.values import NULL, is_nan
 
 _LANGUAGE = tree_sitter.Language(tree_sitter_javascript.language())
-_LITERALS = {"true": True, "false": False, "null": NULL, "undefined": None}
+WORDS = {"true": True, "false": False, "null": NULL, "undefined": None}
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "v": "\v", "0": "\0", "\n": ""}
 _ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|u\{(0*[0-9a-fA-F]{1,5})\}|(.))", re.DOTALL)
 _LOOP = "use map, reduce, repeat or recursion"
@@ -154,8 +155,8 @@ class _TreeReader:
             case "string" | "property_identifier":
                 text = self.text(node)
                 return Tree("literal", line, _unescaped(text[1:-1]) if kind == "string" else text)
-            case "true" | "false" | "null" | "undefined":
-                return Tree("literal", line, _LITERALS[kind])
+            case _ if kind in WORDS:
+                return Tree("literal", line, WORDS[kind])
             case "expression_statement" | "parenthesized_expression" | "else_clause":
                 return self.read(children[0])
             case "empty_statement" | "debugger_statement":
@@ -186,9 +187,7 @@ class _TreeReader:
                 return self._assignment(node, tree("store"))
             case "return_statement":
                 return tree("return", count=1)
-            case "statement_block":
-                return Tree("block", line, parts=self.statements(node))
-            case "variable_declaration":
+            case "statement_block" | "variable_declaration":
                 return Tree("block", line, parts=self.statements(node))
             case "variable_declarator":
                 name = self._name(children.pop(0))

@@ -58,6 +58,7 @@ def test_there_is_a_note_exactly_where_floats_disagree(term, relation):
         ("Math.exp(Infer(function() { flip(0.9) }).score(true)) >= 0.9", "may"),
         ("Math.log(6) > Math.log(2) + Math.log(3)", "may"),
         ("Math.exp(-800) > 0", "may"),
+        ("MAP(Multinomial({ps: [0.5, 0.25, 0.25], n: 2}))", "may"),
     ],
 )
 def test_the_note_has_the_line(line, wording):
@@ -70,6 +71,7 @@ def test_the_note_has_the_line(line, wording):
     [
         "0.5 < 1 - 0.5",
         "0.3 <= 1 - 0.7",
+        "MAP(Discrete({ps: [1, 1, 2]}))",
         "[(0.1 + 0.2).toFixed(3), (0.1005).toPrecision(2), _.uniq([0.5, 0.25 + 0.25]), 0.5 - 0.5 ? 1 : 2]",
         "var xs = _.range(0, 1, 0.1); map(function(x) { map(function(y) { x >= y }, xs) }, xs)",
         "_.includes(map(function(x) { Math.round(x * 10) / 10 }, _.range(0, 1, 0.1)), 0.3)",

@@ -275,6 +275,7 @@ def test_threads_get_the_same_answers_and_the_recursion_limit_back():
 def test_a_program_says_what_it_fixed():
     text = "var a = 2, cost = -1 / 4, p = 0.5, word = 'x', q = p * 2, xs = [1], far = 1 / 0"
     assert Program(text, {"p": symbol("p"), "a": 3}).fixed == {"a": "3", "cost": "-0.25"}
+    assert Program("var n = " + " + ".join("1" * 900)).fixed == {"n": "900"}
 
 
 def test_run_in_python_is_the_command(cli):

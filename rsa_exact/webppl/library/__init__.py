@@ -3,7 +3,7 @@
 from collections.abc import Container
 
 from rsa_exact.webppl.library import files, javascript, lists, lodash, probability, showing
-from rsa_exact.webppl.library.natives import refused
+from rsa_exact.webppl.library.natives import Namespace, refused
 from rsa_exact.webppl.machine import Value
 
 NAMES: dict[str, Value] = {
@@ -12,7 +12,7 @@ NAMES: dict[str, Value] = {
     **lists.NAMES,
     **probability.NAMES,
     **showing.NAMES,
-    "_": lodash.LODASH,
+    "_": Namespace("_", lodash.FUNCTIONS),
 }
 
 # For the compiler's analysis. A function that can return a Choice must be in one of the first two.

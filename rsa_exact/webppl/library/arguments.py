@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from rsa_exact.algebra.literals import DECIMAL
 from rsa_exact.support.errors import RSAError
+from rsa_exact.webppl.conversions import to_number
 from rsa_exact.webppl.machine import Value
-from rsa_exact.webppl.values import to_number
 
 
 def parsed(words: Sequence[str]) -> dict[str, Value]:
@@ -35,11 +35,8 @@ def parsed(words: Sequence[str]) -> dict[str, Value]:
 
 
 def _value(text: str) -> Value:
-    return (
-        to_number(text)
-        if re.fullmatch(rf"[-+]?{DECIMAL}|0[xX][0-9a-fA-F]+", text) and "E" not in text
-        else text
-    )
+    is_number = re.fullmatch(rf"[-+]?{DECIMAL}|0[xX][0-9a-fA-F]+", text) and "E" not in text
+    return to_number(text) if is_number else text
 
 
 def _set(fields: dict[str, Value], name: str, value: Value) -> None:

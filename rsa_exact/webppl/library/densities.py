@@ -12,6 +12,7 @@ from rsa_exact.algebra import arithmetic
 from rsa_exact.algebra.nodes import ONE, PI
 from rsa_exact.support.errors import RSAError
 from rsa_exact.webppl import numbers
+from rsa_exact.webppl.conversions import describe, to_number
 from rsa_exact.webppl.distributions import Density
 from rsa_exact.webppl.library.javascript import Vector, is_integer
 from rsa_exact.webppl.library.members import get
@@ -29,7 +30,7 @@ from rsa_exact.webppl.numbers import (
     power,
     subtract,
 )
-from rsa_exact.webppl.values import NUMBERS, describe, to_number
+from rsa_exact.webppl.values import NUMBERS
 
 _MINUS_HALF = -HALF
 _GAUSSIAN_PEAK = arithmetic.power(arithmetic.mul(fmpq(2), PI), _MINUS_HALF)

@@ -14,12 +14,13 @@ from rsa_exact.support.errors import RSAError
 from rsa_exact.support.quotas import require
 from rsa_exact.webppl import numbers, quotas
 from rsa_exact.webppl.calculators import Amount
+from rsa_exact.webppl.conversions import describe, elements
 from rsa_exact.webppl.distributions import Delta, FiniteDistribution, in_table_order
 from rsa_exact.webppl.keys import key_of
-from rsa_exact.webppl.library.javascript import is_finite, is_integer, scalars
+from rsa_exact.webppl.library.javascript import is_integer, scalars
 from rsa_exact.webppl.library.members import get
 from rsa_exact.webppl.machine import Value, running
-from rsa_exact.webppl.values import describe, elements
+from rsa_exact.webppl.values import is_finite
 
 _SLACK = fmpq(1, 10**8)  # that WebPPL allows a sum of probabilities
 _TRUTHS = [True, False]
@@ -73,15 +74,14 @@ def _pooled(
     if len(places) < len(values):
         weights = running().calculator.add_groups(weights, groups, len(places))
     table = [firsts[place] for place in range(len(places))], places, weights
-    return FiniteDistribution(
-        name, *(in_table_order(*table) if name == "Categorical" else table), None, params
-    )
+    if name == "Categorical":
+        table = in_table_order(*table)
+    return FiniteDistribution(name, *table, None, params)
 
 
 def bernoulli(params: Value) -> FiniteDistribution:
-    return FiniteDistribution(
-        "Bernoulli", _TRUTHS, _TRUTH_PLACES, _chances(get(params, "p"), "Bernoulli"), ONE, params
-    )
+    chances = _chances(get(params, "p"), "Bernoulli")
+    return FiniteDistribution("Bernoulli", _TRUTHS, _TRUTH_PLACES, chances, ONE, params)
 
 
 def categorical(params: Value) -> FiniteDistribution:
@@ -89,11 +89,11 @@ def categorical(params: Value) -> FiniteDistribution:
     given, machine = params if type(params) is dict else {}, running()
     ps, vs = given.get("ps"), given.get("vs")
     identity = categorical, _identity(ps), _identity(vs)
-    if known := machine.known.get(identity):
-        found: FiniteDistribution = known
-        return found
+    if isinstance(known := machine.known.get(identity), FiniteDistribution):
+        return known
     values = elements(vs, "the vs of Categorical")
-    weights = _weights([1] * len(values) if ps is None else ps, "Categorical")
+    ps = [1] * len(values) if ps is None else ps
+    weights = _weights(ps, "Categorical")
     if len(weights) != len(values):
         raise RSAError(
             f"Categorical has {len(weights)} ps and {len(values)} vs", "give one weight for each value"
@@ -156,10 +156,8 @@ class _Binomial(Sequence[Amount]):
 def multinomial(params: Value) -> FiniteDistribution:
     weights, n = _weights(get(params, "ps"), "Multinomial"), _count(params, "Multinomial")
     kinds, total = range(len(weights)), numbers.sum_of(weights)
-    if (
-        not numbers.is_symbolic(total)
-        and numbers.compare(numbers.absolute(numbers.subtract(total, 1)), _SLACK) != -1
-    ):
+    excess = numbers.subtract(total, 1)
+    if not numbers.is_symbolic(total) and numbers.compare(numbers.absolute(excess), _SLACK) != -1:
         raise RSAError(f"the ps of Multinomial add up to {describe(numbers.real(total))}", "normalize them")
     running().allocate(n * len(kinds))
     running().allocate(math.comb(n + len(kinds) - 1, n) * n * len(kinds))

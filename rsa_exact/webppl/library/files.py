@@ -9,13 +9,14 @@ from itertools import pairwise
 
 from rsa_exact.support.errors import RSAError
 from rsa_exact.support.files import read_decoded
-from rsa_exact.webppl.library import serialising
+from rsa_exact.webppl import serialising
+from rsa_exact.webppl.conversions import elements, to_text
 from rsa_exact.webppl.library.javascript import parse_float
 from rsa_exact.webppl.library.members import get
 from rsa_exact.webppl.library.natives import Namespace, natives
 from rsa_exact.webppl.library.showing import show
 from rsa_exact.webppl.machine import Value, running
-from rsa_exact.webppl.values import elements, in_key_order, to_text
+from rsa_exact.webppl.values import in_key_order
 
 
 def _text(name: Value) -> str:
@@ -73,32 +74,21 @@ def _save(content: Value, name: Value) -> None:
 
 
 _JSON = {"read": _read_json, "write": lambda name, content: _save(content, name)}
-_CSV = {
-    "writeLine": _save,
-    "writeMarginals": _save,
-    "writeJoint": _save,
+_CSV: dict[str, Value] = {
+    **dict.fromkeys(["read", "readCSV"], _read_csv),
+    **dict.fromkeys(["write", "writeCSV", "writeLine", "writeMarginals", "writeJoint"], _save),
+    **dict.fromkeys(["open", "openFile"], lambda name: _write(name)),
+    **dict.fromkeys(["close", "closeFile"], lambda: None),
     "writeDistTable": lambda distribution, _, name: _save(distribution, name),
+    "wpParseFloat": parse_float,
 }
-_OPEN, _CLOSE = lambda name: _write(name), lambda: None
-WRITING = {"write", "open", *_CSV}
+WRITING = {name for name in _CSV if name.startswith(("write", "open"))}
 NAMES = natives(
     {
-        "json": Namespace("json", _JSON),
-        "csv": Namespace("csv", _CSV | {"read": _read_csv, "write": _save, "open": _OPEN, "close": _CLOSE}),
+        # Each package's own .wppl files reach its JavaScript by the longer name.
+        **{name: Namespace(name, _JSON) for name in ("json", "webpplJson")},
+        **{name: Namespace(name, _CSV) for name in ("csv", "webpplCsv")},
         "dataFrame": _data_frame,
         "removeExtraRow": lambda rows: elements(rows)[:-1],
-        # The JavaScript of the two packages, for their own .wppl files.
-        "webpplJson": Namespace("webpplJson", _JSON),
-        "webpplCsv": Namespace(
-            "webpplCsv",
-            _CSV
-            | {
-                "readCSV": _read_csv,
-                "writeCSV": _save,
-                "openFile": _OPEN,
-                "closeFile": _CLOSE,
-                "wpParseFloat": parse_float,
-            },
-        ),
     }
 )

@@ -12,36 +12,25 @@ from rsa_exact.algebra import arithmetic
 from rsa_exact.algebra.literals import DECIMAL
 from rsa_exact.algebra.nodes import ONE, PI
 from rsa_exact.support.errors import RSAError, shorten
-from rsa_exact.webppl import drift, numbers
-from rsa_exact.webppl.library import serialising
-from rsa_exact.webppl.library.members import get, store
-from rsa_exact.webppl.library.methods import changing
-from rsa_exact.webppl.library.natives import (
-    JavaScriptFunction,
-    Namespace,
-    javascript_functions,
-    natives,
-    refused,
-)
-from rsa_exact.webppl.machine import Procedure, Value, running
-from rsa_exact.webppl.numbers import HALF, INFINITY, NAN, LogSum, Real
-from rsa_exact.webppl.operators import UNARY, equal, identical, order, plus
-from rsa_exact.webppl.outcomes import readable
-from rsa_exact.webppl.values import (
-    NUMBERS,
-    Native,
+from rsa_exact.webppl import drift, numbers, serialising
+from rsa_exact.webppl.conversions import (
     describe,
     elements,
     fields,
-    in_key_order,
-    is_missing,
-    is_nan,
     to_caption,
     to_integer,
     to_number,
     to_text,
     truthy,
 )
+from rsa_exact.webppl.library.members import get, store
+from rsa_exact.webppl.library.methods import changing
+from rsa_exact.webppl.library.natives import JavaScriptFunction, Namespace, natives, refused
+from rsa_exact.webppl.machine import Procedure, Value, running
+from rsa_exact.webppl.numbers import HALF, INFINITY, NAN, LogSum, Real
+from rsa_exact.webppl.operators import UNARY, equal, identical, order, plus
+from rsa_exact.webppl.serialising import readable
+from rsa_exact.webppl.values import NUMBERS, Native, in_key_order, is_finite, is_missing, is_nan
 
 
 class Vector(Native):
@@ -66,10 +55,6 @@ def scalars(vector: Value) -> list[Value]:
 
 def total(values: Value) -> Real:
     return reduce(plus, map(to_number, scalars(values)), 0)
-
-
-def is_finite(value: Value) -> bool:
-    return type(value) in NUMBERS and type(value) is not float
 
 
 def is_integer(value: Value) -> bool:
@@ -118,9 +103,7 @@ def _extreme(wanted: int) -> Procedure:
 
 def _exp(x: Value = None, *_: Value) -> Real:
     if type(x) is int:  # a cost, most often, on every path
-        if (found := running().known.get((_exp, x))) is None:
-            running().know((_exp, x), found := numbers.exp(x))
-        return found
+        return running().recalled(numbers.exp, x)
     if type(x) is not LogSum:
         return numbers.exp(to_number(x))
     if x.chance is None:
@@ -148,14 +131,21 @@ def parse_float(text: Value) -> Real:
 
 
 def parse_int(text: Value, base: Value) -> Real:
-    base = to_integer(base) % 2**32 or 10
-    digits = "0123456789abcdefghijklmnopqrstuvwxyz"[:base]
+    radix = to_integer(base) % 2**32
 
     def leading(value: Value) -> Real:
-        match = 2 <= base <= 36 and re.match(rf"\s*[-+]?[{digits}]{{1,400}}", to_text(value).lower())
-        return int(match[0], base) if match else NAN
+        written = to_text(value).lower()
+        if radix in (0, 16) and re.match(r"\s*[-+]?0x", written):
+            return _leading_digits(written.replace("0x", "", 1), 16)
+        return _leading_digits(written, radix or 10)
 
     return drift.rounded(leading, text)
+
+
+def _leading_digits(text: str, base: int) -> Real:
+    digits = "0123456789abcdefghijklmnopqrstuvwxyz"[:base]
+    match = 2 <= base <= 36 and re.match(rf"\s*[-+]?[{digits}]{{1,400}}", text)
+    return int(match[0], base) if match else NAN
 
 
 def _array(*values: Value) -> list[Value]:
@@ -263,35 +253,27 @@ _UTIL = {
     "error": fail,
 }
 
-NAMES = javascript_functions(
-    {
-        "Infinity": INFINITY,
-        "NaN": NAN,
-        "Math": _MATH,
-        "Number": JavaScriptFunction("Number", to_number, _NUMBER),
-        "String": to_caption,
-        "Boolean": truthy,
-        "Array": JavaScriptFunction("Array", _array, {"isArray": lambda value: type(value) is list}),
-        "Object": Namespace("Object", _OBJECT),
-        "JSON": Namespace(
-            "JSON",
-            {
-                "stringify": serialising.stringify,
-                "parse": lambda text, reviver: serialising.parse(text, reviver),
-            },
-        ),
-        "isNaN": lambda value: is_nan(to_number(value)),
-        "isFinite": lambda value: is_finite(to_number(value)),
-        "parseFloat": parse_float,
-        "parseInt": parse_int,
-        "assert": JavaScriptFunction("assert", _assert, _ASSERT),
-        "util": Namespace("util", _UTIL),
-        "numeric": Namespace(
-            "numeric", {"sum": total, "logsumexp": _log_sum_exp, "_logsumexp": _log_sum_exp}
-        ),
-        "T": _TENSOR,
-        "ad": Namespace("ad", {"tensor": _TENSOR, "scalar": _MATH, "value": lambda value: value}),
-    }
-)
-NAMES["_top"] = Namespace("_top", NAMES)  # how WebPPL reaches these functions of JavaScript's
-NAMES |= natives({"error": fail, "Vector": lambda values: Vector(values)})
+_JSON = {"stringify": serialising.stringify, "parse": serialising.parse}
+_NUMERIC = {"sum": total, "logsumexp": _log_sum_exp, "_logsumexp": _log_sum_exp}
+_GLOBALS = {
+    "Infinity": INFINITY,
+    "NaN": NAN,
+    "Math": _MATH,
+    "Number": JavaScriptFunction("Number", to_number, _NUMBER),
+    "String": to_caption,
+    "Boolean": truthy,
+    "Array": JavaScriptFunction("Array", _array, {"isArray": lambda value: type(value) is list}),
+    "Object": Namespace("Object", _OBJECT),
+    "JSON": Namespace("JSON", _JSON),
+    "isNaN": lambda value: is_nan(to_number(value)),
+    "isFinite": lambda value: is_finite(to_number(value)),
+    "parseFloat": parse_float,
+    "parseInt": parse_int,
+    "assert": JavaScriptFunction("assert", _assert, _ASSERT),
+    "util": Namespace("util", _UTIL),
+    "numeric": Namespace("numeric", _NUMERIC),
+    "T": _TENSOR,
+    "ad": Namespace("ad", {"tensor": _TENSOR, "scalar": _MATH, "value": lambda value: value}),
+}
+_TOP = Namespace("_top", _GLOBALS)  # how WebPPL calls the functions among them
+NAMES = _TOP.members | natives({"_top": _TOP, "error": fail, "Vector": lambda values: Vector(values)})

@@ -8,15 +8,16 @@ from functools import reduce
 from rsa_exact.support.errors import RSAError
 from rsa_exact.webppl import drift, numbers
 from rsa_exact.webppl.caching import cache, checked, mem
+from rsa_exact.webppl.conversions import describe, elements, fields, to_number, truthy
 from rsa_exact.webppl.library.javascript import extended
 from rsa_exact.webppl.library.members import get, invoke
+from rsa_exact.webppl.library.methods import concat
 from rsa_exact.webppl.library.natives import Namespace, natives
 from rsa_exact.webppl.machine import Choice, Procedure, Value, after, running, settled
 from rsa_exact.webppl.numbers import HALF, INFINITY
-from rsa_exact.webppl.operators import BINARY, equal, identical, plus
-from rsa_exact.webppl.values import describe, elements, fields, to_number, truthy
+from rsa_exact.webppl.operators import BINARY, divided, equal, identical, minus, plus, product
 
-_less, _greater, _minus, _times, _over = (BINARY[symbol] for symbol in "<>-*/")
+_less, _greater = BINARY["<"], BINARY[">"]
 
 
 def mapped(function: Procedure, values: Sequence[Value], done: Sequence[Value] = ()) -> Value:
@@ -121,17 +122,17 @@ def sum_of(values: Value) -> Value:
 
 
 def _mean(values: Value) -> Value:
-    return _over(sum_of(values), len(values))
+    return divided(sum_of(values), len(values))
 
 
 def _variance(values: Value, mean: Value) -> Value:
     mean = _mean(values) if mean is None else mean
-    return _mean([numbers.power(_minus(value, mean), 2) for value in elements(values)])
+    return _mean([numbers.power(minus(value, mean), 2) for value in elements(values)])
 
 
 def _normalize(values: Value) -> Value:
     total = sum_of(values)
-    return [_over(value, total) for value in values]
+    return [divided(value, total) for value in values]
 
 
 def _best(is_better: Procedure, worst: float) -> Procedure:
@@ -179,7 +180,7 @@ def _sort(values: Value, precedes: Value, key: Value) -> Value:
 
 
 def _from_end(values: Value, place: int) -> Value:
-    return get(values, _minus(get(values, "length"), place))
+    return get(values, minus(get(values, "length"), place))
 
 
 CALLING = {
@@ -204,16 +205,14 @@ NAMES = natives(
         "minWith": _best(_less, INFINITY),
         "maxWith": _best(_greater, -INFINITY),
         "span": _span,
-        "apply": lambda function, arguments: function(
-            *(arguments if type(arguments) is list else [arguments])
-        ),
+        "apply": lambda function, arguments: function(*concat([], arguments)),
         "groupBy": _group_by,
         "sort": _sort,
         "sortOn": lambda values, key, precedes: _sort(values, precedes, key),
         "remove": lambda unwanted, values: [v for v in elements(values, "remove") if not equal(unwanted, v)],
         "zip": lambda first, second: _map2(lambda a, b: [a, b], first, second),
         "sum": sum_of,
-        "product": lambda values: _reduce(_times, 1, values),
+        "product": lambda values: _reduce(product, 1, values),
         "listMean": _mean,
         "listVar": _variance,
         "listStdev": lambda values, mean: numbers.power(_variance(values, mean), HALF),

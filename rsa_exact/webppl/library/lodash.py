@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from functools import cmp_to_key, reduce
 from itertools import accumulate, zip_longest
 
@@ -11,12 +11,22 @@ from flint import fmpq
 
 from rsa_exact.support.errors import RSAError
 from rsa_exact.webppl import drift, numbers
+from rsa_exact.webppl.conversions import (
+    Caption,
+    fields,
+    has,
+    to_integer,
+    to_number,
+    to_text,
+    truthy,
+    type_of,
+)
 from rsa_exact.webppl.keys import key_of
 from rsa_exact.webppl.library import methods
-from rsa_exact.webppl.library.javascript import assign, is_finite, is_integer, parse_int
+from rsa_exact.webppl.library.javascript import assign, is_integer, parse_int
 from rsa_exact.webppl.library.members import get, invoke
 from rsa_exact.webppl.library.methods import concat, flattened, place_of
-from rsa_exact.webppl.library.natives import Namespace, callback, iteratee, refused
+from rsa_exact.webppl.library.natives import callback, iteratee, refused
 from rsa_exact.webppl.machine import Procedure, Value, running
 from rsa_exact.webppl.numbers import INFINITY, Real
 from rsa_exact.webppl.operators import divided, minus, order, plus, same
@@ -24,18 +34,11 @@ from rsa_exact.webppl.values import (
     NULL,
     NUMBERS,
     Native,
-    fields,
-    has,
     in_key_order,
+    is_finite,
     is_missing,
     is_nan,
     is_object,
-    join,
-    to_integer,
-    to_number,
-    to_text,
-    truthy,
-    type_of,
 )
 
 
@@ -122,35 +125,34 @@ def _every(values: Value = None, criterion: Value = None, *_: Value) -> bool:
 class _Set:
     """Values up to ===, where numbers that are not plain must be compared one by one."""
 
-    def __init__(self, values: Value = None) -> None:
-        self.identities: dict[Hashable, Value] = {}
+    def __init__(self, values: Iterable[Value] = ()) -> None:
+        self.members: dict[Hashable, Value] = {}
         self.numbers: list[Real] = []
         self.is_plain = True
-        for value in _array(values):
+        for value in values:
             self.add(value)
 
     def __contains__(self, value: Value) -> bool:
         if type(value) in NUMBERS and not (self.is_plain and type(value) in (int, fmpq)):
             return place_of(self.numbers, value, same) >= 0
-        identity = self._identity(value)
-        drift.merged(value, self.identities.get(identity, value))
-        return identity in self.identities
+        identity = _identity(value)
+        if type(value) in NUMBERS:
+            drift.merged(value, self.members.get(identity, value))
+        return identity in self.members
 
     def add(self, value: Value) -> bool:
         """Whether it was new."""
         if value in self:
             return False
-        self.identities[self._identity(value)] = value
+        self.members[_identity(value)] = value
         if type(value) in NUMBERS:
             self.numbers.append(value)
             self.is_plain &= type(value) in (int, fmpq, float)
         return True
 
-    @staticmethod
-    def _identity(value: Value) -> Hashable:
-        if type_of(value) == "string":
-            return to_text(value)
-        return key_of(value) if type(value) in (int, fmpq) else (id(value),)
+
+def _identity(value: Value) -> Hashable:
+    return key_of(value) if type(value) in (str, Caption, int, fmpq) else (id(value),)
 
 
 def _unique(values: Value, criterion: Value = None) -> list[Value]:
@@ -158,18 +160,30 @@ def _unique(values: Value, criterion: Value = None) -> list[Value]:
     return [value for value, key in zip(values, _map(values, criterion)) if seen.add(key)]
 
 
-def _arrays(values: tuple[Value, ...]) -> list[Value]:
+def _unique_with(values: Value, are_alike: Value) -> list[Value]:
+    kept: list[Value] = []
+    for value in _array(values):
+        running().spend(len(kept))
+        if not any(truthy(callback(are_alike)(value, other)) for other in kept):
+            kept.append(value)
+    return kept
+
+
+def _arrays(*values: Value) -> list[Value]:
+    """The elements of those that are arrays."""
     return concat([], *[value for value in values if type(value) is list])
 
 
 def _difference(values: Value, *others: Value) -> list[Value]:
-    unwanted = _Set(_arrays(others))
-    return [value for value in _arrays((values,)) if value not in unwanted]
+    unwanted = _Set(_arrays(*others))
+    return [value for value in _arrays(values) if value not in unwanted]
 
 
 def _intersection(values: Value, *others: Value) -> list[Value]:
-    sets = [_Set(_arrays((other,))) for other in others]
-    return [value for value in _unique(_arrays((values,))) if all(value in other for other in sets)]
+    shared = _unique(_arrays(values))
+    for other in others:
+        shared = list(filter(_Set(_arrays(other)).__contains__, shared))
+    return shared
 
 
 def _xor(*arrays: Value) -> list[Value]:
@@ -195,9 +209,8 @@ def _finite(value: Value) -> Real:
 def _to_places(rounding: Callable[[Real], Real]) -> Procedure:
     def round_to(value: Value, places: Value) -> Real:
         unit = numbers.power(10, max(-292, min(to_integer(places), 292)))
-        return drift.rounded(
-            lambda x: numbers.divide(rounding(numbers.multiply(x, unit)), unit), to_number(value)
-        )
+        whole = drift.rounded(lambda x: rounding(numbers.multiply(x, unit)), to_number(value))
+        return numbers.divide(whole, unit)
 
     return round_to
 
@@ -256,6 +269,11 @@ def _zip(*arrays: Value) -> list[Value]:
     rows = [array for array in arrays if type(array) is list]
     running().allocate(len(rows) * max(map(len, rows), default=0))
     return list(map(list, zip_longest(*rows)))
+
+
+def _nth(values: Value, place: Value) -> Value:
+    values, place = _array(values), to_integer(place)
+    return get(values, place + len(values) if place < 0 else place)
 
 
 def _chunk(values: Value, size: Value) -> list[Value]:
@@ -343,142 +361,134 @@ def _pairs(owner: Value) -> list[Value]:
     return list(map(list, fields(owner).items()))
 
 
-_RANDOM = "is random in a way that Infer cannot follow", "use uniformDraw"
+def _random(name: str) -> Procedure:
+    return refused(f"_.{name} is random in a way that Infer cannot follow", "use uniformDraw")
+
+
 MUTATING = {"assign", "assignIn", "extend", "merge", "defaults", "pull"}
-LODASH = Namespace(
-    "_",
-    {
-        # Arrays
-        "range": _range,
-        "times": _times,
-        "chunk": _chunk,
-        "compact": lambda xs: _filter(_array(xs), None),
-        "concat": lambda *values: concat([], *values),
-        "flatten": lambda xs: flattened(_array(xs), 1),
-        "flattenDeep": lambda xs: flattened(_array(xs), 2**53),
-        "flattenDepth": lambda xs, depth: flattened(_array(xs), to_integer(depth, 1)),
-        "head": lambda xs: get(_array(xs), 0),
-        "first": lambda xs: get(_array(xs), 0),
-        "last": lambda xs: get(_array(xs)[-1:], 0),
-        "nth": lambda xs, place: get(
-            _array(xs)[i:] if (i := to_integer(place)) >= -len(_array(xs)) else [], 0
-        ),
-        "tail": lambda xs: _array(xs)[1:],
-        "initial": lambda xs: _array(xs)[:-1],
-        "take": lambda xs, count: _array(xs)[: _count(count)],
-        "drop": lambda xs, count: _array(xs)[_count(count) :],
-        "takeRight": lambda xs, count: _array(xs)[::-1][: _count(count)][::-1],
-        "dropRight": lambda xs, count: _array(xs)[::-1][_count(count) :][::-1],
-        "slice": lambda xs, start, end: methods.part(_array(xs), start, end),
-        "indexOf": lambda xs, value, start: methods.index_of(_array(xs), value, start),
-        "lastIndexOf": _last_index_of,
-        "findIndex": _find_index,
-        "join": lambda xs, separator: join(_array(xs), "," if separator is None else to_text(separator)),
-        "uniq": lambda xs: _unique(xs),
-        "uniqBy": _unique,
-        "uniqWith": lambda xs, alike: [
-            x for i, x in enumerate(xs) if not any(truthy(callback(alike)(x, y)) for y in xs[:i])
-        ],
-        "union": lambda *arrays: _unique(_arrays(arrays)),
-        "intersection": _intersection,
-        "difference": _difference,
-        "without": lambda xs, *values: _difference(xs, list(values)),
-        "xor": _xor,
-        "zip": _zip,
-        "unzip": lambda rows: _zip(*_array(rows)),
-        "reverse": lambda xs: invoke(xs, "reverse"),
-        "fill": lambda xs, *rest: invoke(xs, "fill", *rest),
-        "pull": lambda xs, *values: methods.refill(xs, _difference(xs, list(values))),
-        # Collections
-        "map": _map,
-        "flatMap": lambda xs, criterion: flattened(_map(xs, criterion), 1),
-        "filter": lambda xs, criterion: _filter(xs, criterion),
-        "reject": lambda xs, criterion: _filter(xs, criterion, False),
-        "partition": lambda xs, criterion: [_filter(xs, criterion, side) for side in (True, False)],
-        "find": lambda xs, criterion, start: get(_items(xs), _find_index(_items(xs), criterion, start)),
-        "some": _some,
-        "every": _every,
-        "includes": lambda xs, value, start: methods.includes(
-            xs if type(xs) is str else _items(xs), value, start
-        ),
-        "size": lambda xs: len(_items(xs)),
-        "toArray": lambda xs: list(_items(xs)),
-        "sortBy": lambda xs, *criteria: _order_by(xs, concat([], *criteria), None),
-        "orderBy": _order_by,
-        "groupBy": _groups,
-        "countBy": lambda xs, criterion: {key: len(group) for key, group in _groups(xs, criterion).items()},
-        "keyBy": lambda xs, criterion: {key: group[-1] for key, group in _groups(xs, criterion).items()},
-        "sample": refused(f"_.sample {_RANDOM[0]}", _RANDOM[1]),
-        "shuffle": refused(f"_.shuffle {_RANDOM[0]}", _RANDOM[1]),
-        "random": refused(f"_.random {_RANDOM[0]}", _RANDOM[1]),
-        # Objects
-        "keys": lambda owner: list(fields(owner)),
-        "values": lambda owner: list(_items(owner)),
-        "toPairs": _pairs,
-        "entries": _pairs,
-        "fromPairs": lambda pairs: _object(_map(pairs, 0), _map(pairs, 1)),
-        "zipObject": _object,
-        "invert": lambda owner: _object(_items(owner), list(fields(owner))),
-        "mapValues": lambda owner, criterion: dict(zip(fields(owner), _map(owner, criterion))),
-        "pickBy": lambda owner, test: {k: v for k, v in fields(owner).items() if truthy(_criterion(test)(v))},
-        "get": _at,
-        "has": _has,
-        "pick": _pick,
-        "omit": _omit,
-        "clone": lambda value: _clone(value, 1),
-        "cloneDeep": lambda value: _clone(value, INFINITY),
-        "assign": assign,
-        "assignIn": assign,
-        "extend": assign,
-        "merge": _merge,
-        "defaults": _defaults,
-        # Numbers
-        "sum": lambda xs: _sum(xs),
-        "sumBy": _sum,
-        "mean": lambda xs: _mean(xs),
-        "meanBy": _mean,
-        "min": lambda xs: _minimum(xs, None),
-        "max": lambda xs: _maximum(xs, None),
-        "minBy": _minimum,
-        "maxBy": _maximum,
-        "round": _to_places(numbers.rounded),
-        "floor": _to_places(numbers.floor),
-        "ceil": _to_places(numbers.ceiling),
-        "clamp": _clamp,
-        "inRange": _in_range,
-        "parseInt": parse_int,
-        "toNumber": to_number,
-        "toInteger": lambda value: to_integer(value),
-        # Strings
-        "toString": _text,
-        "repeat": lambda s, count: methods.repeated(_text(s), _count(count)),
-        "padStart": lambda s, length, filler: invoke(_text(s), "padStart", length, filler),
-        "padEnd": lambda s, length, filler: invoke(_text(s), "padEnd", length, filler),
-        "split": lambda s, separator, most: methods.split(_text(s), separator, most),
-        "startsWith": lambda s, *rest: invoke(_text(s), "startsWith", *rest),
-        "endsWith": lambda s, *rest: invoke(_text(s), "endsWith", *rest),
-        "replace": lambda s, *rest: invoke(_text(s), "replace", *rest) if rest[1:] else _text(s),
-        "trim": lambda s, characters: _text(s).strip(None if characters is None else to_text(characters)),
-        "toUpper": lambda s: _text(s).upper(),
-        "toLower": lambda s: _text(s).lower(),
-        "capitalize": lambda s: _text(s).capitalize(),
-        # Tests
-        "identity": lambda value: value,
-        "isEqual": is_equal,
-        "isMatch": _matches,
-        "isEmpty": lambda value: not isinstance(value, Native) and not _items(value),
-        "isArray": lambda value: type(value) is list,
-        "isPlainObject": lambda value: type(value) is dict,
-        "isObject": is_object,
-        "isFunction": lambda value: callable(value),
-        "isString": lambda value: type_of(value) == "string",
-        "isBoolean": lambda value: type(value) is bool,
-        "isNumber": lambda value: type(value) in NUMBERS,
-        "isInteger": is_integer,
-        "isFinite": is_finite,
-        "isNaN": is_nan,
-        "isNull": lambda value: value is NULL,
-        "isUndefined": lambda value: value is None,
-        "isNil": is_missing,
-    },
-)
+FUNCTIONS: dict[str, Value] = {
+    # Arrays
+    "range": _range,
+    "times": _times,
+    "chunk": _chunk,
+    "compact": lambda xs: _filter(_array(xs), None),
+    "concat": lambda *values: concat([], *values),
+    "flatten": lambda xs: flattened(_array(xs), 1),
+    "flattenDeep": lambda xs: flattened(_array(xs), 2**53),
+    "flattenDepth": lambda xs, depth: flattened(_array(xs), to_integer(depth, 1)),
+    "head": lambda xs: get(_array(xs), 0),
+    "first": lambda xs: get(_array(xs), 0),
+    "last": lambda xs: get(_array(xs)[-1:], 0),
+    "nth": _nth,
+    "tail": lambda xs: _array(xs)[1:],
+    "initial": lambda xs: _array(xs)[:-1],
+    "take": lambda xs, count: _array(xs)[: _count(count)],
+    "drop": lambda xs, count: _array(xs)[_count(count) :],
+    "takeRight": lambda xs, count: _array(xs)[::-1][: _count(count)][::-1],
+    "dropRight": lambda xs, count: _array(xs)[::-1][_count(count) :][::-1],
+    "slice": lambda xs, start, end: methods.part(_array(xs), start, end),
+    "indexOf": lambda xs, value, start: methods.index_of(_array(xs), value, start),
+    "lastIndexOf": _last_index_of,
+    "findIndex": _find_index,
+    "join": lambda xs, separator: invoke(_array(xs), "join", separator),
+    "uniq": lambda xs: _unique(xs),
+    "uniqBy": _unique,
+    "uniqWith": _unique_with,
+    "union": lambda *arrays: _unique(_arrays(*arrays)),
+    "intersection": _intersection,
+    "difference": _difference,
+    "without": lambda xs, *values: _difference(xs, list(values)),
+    "xor": _xor,
+    "zip": _zip,
+    "unzip": lambda rows: _zip(*_array(rows)),
+    "reverse": lambda xs: invoke(xs, "reverse"),
+    "fill": lambda xs, *rest: invoke(xs, "fill", *rest),
+    "pull": lambda xs, *values: methods.refill(xs, _difference(xs, list(values))),
+    # Collections
+    "map": _map,
+    "flatMap": lambda xs, criterion: flattened(_map(xs, criterion), 1),
+    "filter": lambda xs, criterion: _filter(xs, criterion),
+    "reject": lambda xs, criterion: _filter(xs, criterion, False),
+    "partition": lambda xs, criterion: [_filter(xs, criterion, side) for side in (True, False)],
+    "find": lambda xs, criterion, start: get(_items(xs), _find_index(_items(xs), criterion, start)),
+    "some": _some,
+    "every": _every,
+    "includes": lambda xs, x, start: methods.includes(xs if type(xs) is str else _items(xs), x, start),
+    "size": lambda xs: len(_items(xs)),
+    "toArray": lambda xs: list(_items(xs)),
+    "sortBy": lambda xs, *criteria: _order_by(xs, concat([], *criteria), None),
+    "orderBy": _order_by,
+    "groupBy": _groups,
+    "countBy": lambda xs, criterion: {key: len(group) for key, group in _groups(xs, criterion).items()},
+    "keyBy": lambda xs, criterion: {key: group[-1] for key, group in _groups(xs, criterion).items()},
+    **{name: _random(name) for name in ("sample", "shuffle", "random")},
+    # Objects
+    "keys": lambda owner: list(fields(owner)),
+    "values": lambda owner: list(_items(owner)),
+    "toPairs": _pairs,
+    "entries": _pairs,
+    "fromPairs": lambda pairs: _object(_map(pairs, 0), _map(pairs, 1)),
+    "zipObject": _object,
+    "invert": lambda owner: _object(_items(owner), list(fields(owner))),
+    "mapValues": lambda owner, criterion: dict(zip(fields(owner), _map(owner, criterion))),
+    "pickBy": lambda owner, test: {k: v for k, v in fields(owner).items() if truthy(_criterion(test)(v))},
+    "get": _at,
+    "has": _has,
+    "pick": _pick,
+    "omit": _omit,
+    "clone": lambda value: _clone(value, 1),
+    "cloneDeep": lambda value: _clone(value, INFINITY),
+    "assign": assign,
+    "assignIn": assign,
+    "extend": assign,
+    "merge": _merge,
+    "defaults": _defaults,
+    # Numbers
+    "sum": lambda xs: _sum(xs),
+    "sumBy": _sum,
+    "mean": lambda xs: _mean(xs),
+    "meanBy": _mean,
+    "min": lambda xs: _minimum(xs, None),
+    "max": lambda xs: _maximum(xs, None),
+    "minBy": _minimum,
+    "maxBy": _maximum,
+    "round": _to_places(numbers.rounded),
+    "floor": _to_places(numbers.floor),
+    "ceil": _to_places(numbers.ceiling),
+    "clamp": _clamp,
+    "inRange": _in_range,
+    "parseInt": parse_int,
+    "toNumber": to_number,
+    "toInteger": lambda value: to_integer(value),
+    # Strings
+    "toString": _text,
+    "repeat": lambda s, count: methods.repeated(_text(s), _count(count)),
+    "padStart": lambda s, length, filler: invoke(_text(s), "padStart", length, filler),
+    "padEnd": lambda s, length, filler: invoke(_text(s), "padEnd", length, filler),
+    "split": lambda s, separator, most: methods.split(_text(s), separator, most),
+    "startsWith": lambda s, *rest: invoke(_text(s), "startsWith", *rest),
+    "endsWith": lambda s, *rest: invoke(_text(s), "endsWith", *rest),
+    "replace": lambda s, *rest: invoke(_text(s), "replace", *rest) if rest[1:] else _text(s),
+    "trim": lambda s, characters: _text(s).strip(None if characters is None else to_text(characters)),
+    "toUpper": lambda s: _text(s).upper(),
+    "toLower": lambda s: _text(s).lower(),
+    "capitalize": lambda s: _text(s).capitalize(),
+    # Tests
+    "identity": lambda value: value,
+    "isEqual": is_equal,
+    "isMatch": _matches,
+    "isEmpty": lambda value: not isinstance(value, Native) and not _items(value),
+    "isArray": lambda value: type(value) is list,
+    "isPlainObject": lambda value: type(value) is dict,
+    "isObject": is_object,
+    "isFunction": lambda value: callable(value),
+    "isString": lambda value: type_of(value) == "string",
+    "isBoolean": lambda value: type(value) is bool,
+    "isNumber": lambda value: type(value) in NUMBERS,
+    "isInteger": is_integer,
+    "isFinite": is_finite,
+    "isNaN": is_nan,
+    "isNull": lambda value: value is NULL,
+    "isUndefined": lambda value: value is None,
+    "isNil": is_missing,
+}

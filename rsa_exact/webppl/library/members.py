@@ -8,21 +8,12 @@ from flint import fmpq
 
 from rsa_exact.support.errors import RSAError, shorten
 from rsa_exact.webppl import drift
+from rsa_exact.webppl.conversions import Caption, describe, has, to_text
 from rsa_exact.webppl.distributions import FiniteDistribution
 from rsa_exact.webppl.library.methods import METHODS
 from rsa_exact.webppl.library.natives import JavaScriptFunction
 from rsa_exact.webppl.machine import Value, running
-from rsa_exact.webppl.values import (
-    Caption,
-    Native,
-    describe,
-    has,
-    in_key_order,
-    is_index,
-    is_missing,
-    is_object,
-    to_text,
-)
+from rsa_exact.webppl.values import Native, in_key_order, is_index, is_missing, is_object
 
 
 def get(owner: Value, key: Value) -> Value:

@@ -7,18 +7,10 @@ from functools import cmp_to_key
 
 from rsa_exact.support.errors import RSAError
 from rsa_exact.webppl import numbers
-from rsa_exact.webppl.distributions import Delta, Density, FiniteDistribution
-from rsa_exact.webppl.library import numerals
-from rsa_exact.webppl.library.natives import JavaScriptFunction, callback, iteratee, natives
-from rsa_exact.webppl.machine import Value, running
-from rsa_exact.webppl.operators import identical, same
-from rsa_exact.webppl.values import (
-    NUMBERS,
+from rsa_exact.webppl.conversions import (
     Caption,
     elements,
     has,
-    is_missing,
-    is_nan,
     join,
     to_caption,
     to_integer,
@@ -26,6 +18,12 @@ from rsa_exact.webppl.values import (
     to_text,
     truthy,
 )
+from rsa_exact.webppl.distributions import Delta, Density, FiniteDistribution
+from rsa_exact.webppl.library import numerals
+from rsa_exact.webppl.library.natives import JavaScriptFunction, callback, iteratee, natives
+from rsa_exact.webppl.machine import Value, running
+from rsa_exact.webppl.operators import identical, same
+from rsa_exact.webppl.values import NUMBERS, is_missing, is_nan
 
 
 def place_of(values: list[Value], wanted: Value, matches: Callable[[Value, Value], bool] = identical) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from types import FunctionType
 from typing import Any
 
 from rsa_exact.support.errors import RSAError, unknown
@@ -10,22 +11,23 @@ from rsa_exact.webppl.machine import Procedure, Value, running
 from rsa_exact.webppl.values import Native
 
 _TAKES_ANY_NUMBER = 0x04  # inspect.CO_VARARGS
+_SIZED = frozenset([list, dict, str])
 
 
 def native(function: Any) -> Value:
     """Missing arguments are undefined, and extra ones are dropped. Any other value stays as it is."""
-    if not hasattr(function, "__code__"):
+    if not isinstance(function, FunctionType):
         return function
     count, is_open = function.__code__.co_argcount, function.__code__.co_flags & _TAKES_ANY_NUMBER
-    if is_open and len(function.__defaults__ or ()) == count:
+    if is_open and len(function.__defaults__ or ()) == count:  # written so, to save this call
         return function
     padding = (None,) * count
 
     def call(*arguments: Value) -> Value:
-        if len(arguments) < count or (len(arguments) > count and not is_open):
+        if len(arguments) != count and (not is_open or len(arguments) < count):
             arguments = (arguments + padding)[:count]
         result = function(*arguments)
-        if (type(result) is list or type(result) is dict or type(result) is str) and len(result) > 32:
+        if type(result) in _SIZED and len(result) > 32:
             running().allocate(len(result))
         return result
 
@@ -47,13 +49,15 @@ class Namespace(Native):
     """An object such as Math. A member that we lack is an error, since WebPPL may well have it."""
 
     def __init__(self, name: str, members: Mapping[str, Any]) -> None:
-        self.name, self.members = name, javascript_functions(members, f"{name}.")
+        self.name, self.members = name, dict(members)
+        for key, value in members.items():
+            if isinstance(value, FunctionType):
+                self.members[key] = JavaScriptFunction(f"{name}.{key}".removeprefix("_top."), value)
 
     def member(self, name: str) -> Value:
         if name not in self.members:
-            raise unknown(
-                "or unsupported name", f"{self.name}.{name}", (f"{self.name}.{m}" for m in self.members)
-            )
+            known = [f"{self.name}.{key}" for key in self.members]
+            raise unknown("or unsupported name", f"{self.name}.{name}", known)
         return self.members[name]
 
 
@@ -72,13 +76,6 @@ class JavaScriptFunction(Namespace):
         )
 
 
-def javascript_functions(members: Mapping[str, Any], prefix: str = "") -> dict[str, Value]:
-    return {
-        name: JavaScriptFunction(prefix + name, value) if hasattr(value, "__code__") else value
-        for name, value in members.items()
-    }
-
-
 def callback(function: Value) -> Procedure:
     """A function for lodash or a method to call."""
     if not isinstance(function, JavaScriptFunction):
@@ -93,11 +90,8 @@ def callback(function: Value) -> Procedure:
 def iteratee(function: Value) -> Procedure:
     """A callback that is given an element. JavaScript would give it the element's place too."""
     run, code = callback(function), getattr(function.function, "__code__", None)
-    if (
-        not code
-        or code.co_argcount != 1
-        or (code.co_flags & _TAKES_ANY_NUMBER and code.co_varnames[1] != "_")
-    ):
+    reads_rest = code and code.co_flags & _TAKES_ANY_NUMBER and "_" not in code.co_varnames
+    if not code or code.co_argcount != 1 or reads_rest:
         raise RSAError(
             f"{function.name} takes several arguments, and may be given each element's place as its second",
             f"use map(function(x) {{ return {function.name}(x) }}, ...)",

@@ -7,10 +7,10 @@ from decimal import Decimal
 
 from rsa_exact.support.errors import RSAError
 from rsa_exact.webppl import drift, numbers
+from rsa_exact.webppl.conversions import Caption, describe, to_caption, to_integer, to_text
 from rsa_exact.webppl.machine import Value
 from rsa_exact.webppl.numbers import Real
 from rsa_exact.webppl.operators import identical
-from rsa_exact.webppl.values import Caption, describe, to_caption, to_integer, to_text
 
 
 def _count(given: Value, least: int) -> int:

@@ -9,21 +9,22 @@ from itertools import compress
 from rsa_exact.support.errors import RSAError
 from rsa_exact.webppl import drift, numbers
 from rsa_exact.webppl.caching import checked
+from rsa_exact.webppl.conversions import describe, elements, to_number, to_text
 from rsa_exact.webppl.distributions import Density, FiniteDistribution
 from rsa_exact.webppl.inference import condition, enumerate_paths, factor
 from rsa_exact.webppl.library import densities, families
 from rsa_exact.webppl.library.lists import mapped, sum_of
 from rsa_exact.webppl.library.members import get
 from rsa_exact.webppl.library.natives import Namespace, natives
-from rsa_exact.webppl.library.serialising import deserialize, serialize
 from rsa_exact.webppl.machine import Procedure, Value, after, choose, running
-from rsa_exact.webppl.values import describe, elements, to_number, to_text
+from rsa_exact.webppl.serialising import deserialize, serialize
 
+_DISTRIBUTIONS = FiniteDistribution, Density
 _SAMPLERS = ("MCMC", "SMC", "rejection")
 
 
 def _distribution(value: Value, user: str) -> FiniteDistribution | Density:
-    if not isinstance(value, FiniteDistribution | Density):
+    if not isinstance(value, _DISTRIBUTIONS):
         raise RSAError(
             f"{user} needs a distribution, and got {describe(value)}",
             "Infer and capitalised names such as Categorical make one; lower-case names draw from it",
@@ -44,9 +45,7 @@ def _sample(distribution: Value = None, *_: Value) -> Value:
 def _observe(distribution: Value = None, value: Value = None, *_: Value) -> Value:
     if value is None:
         return _sample(distribution)
-    if type(distribution) is not FiniteDistribution:
-        _distribution(distribution, "observe")
-    factor(distribution.score(value))
+    factor(_distribution(distribution, "observe").score(value))
     return value
 
 
@@ -60,10 +59,12 @@ def _sample_with_factor(distribution: Value, score: Value) -> Value:
 def _flip(p: Value = None, *_: Value) -> Value:
     if p is None:
         return choose((True, False))
-    machine = running()
-    if not (coin := machine.known.get((_flip, id(p)))):
-        machine.know((_flip, id(p)), coin := families.bernoulli({"p": p}))
+    coin = running().recalled(_coin, p)
     return choose(coin.values, coin)
+
+
+def _coin(p: Value) -> FiniteDistribution:
+    return families.bernoulli({"p": p})
 
 
 def _categorical(ps: Value = None, vs: Value = None, *_: Value) -> Value:
@@ -134,16 +135,12 @@ def _expectation(distribution: Value, function: Value) -> Value:
 
 def _deserialize(text: Value) -> Value:
     table = deserialize(text)
-    return families.categorical(
-        {"ps": elements(get(table, "probs"), "deserializeDist"), "vs": table["support"]}
-    )
+    chances = elements(get(table, "probs"), "deserializeDist")
+    return families.categorical({"ps": chances, "vs": get(table, "support")})
 
 
-_MAKERS: dict[str, tuple[Procedure, Sequence[str]]] = {
-    **families.FAMILIES,
-    **{
-        name: (partial(family.member, name), family.parameters) for name, family in densities.FAMILIES.items()
-    },
+_MAKERS: dict[str, tuple[Procedure, Sequence[str]]] = families.FAMILIES | {
+    name: (partial(family.member, name), family.parameters) for name, family in densities.FAMILIES.items()
 }
 FAMILY_DRAWS = {name[0].lower() + name[1:]: _drawing(*maker) for name, maker in _MAKERS.items()}
 _DRAWS = FAMILY_DRAWS | {f"{name}Drift": FAMILY_DRAWS[name] for name in ("gaussian", "uniform", "dirichlet")}
@@ -185,8 +182,6 @@ NAMES = natives(
         "entropy": lambda distribution: _finite(distribution, "entropy").entropy(),
         "serializeDist": serialize,
         "deserializeDist": _deserialize,
-        "dists": Namespace(
-            "dists", {"isDist": lambda value: isinstance(value, FiniteDistribution | Density)}
-        ),
+        "dists": Namespace("dists", {"isDist": lambda value: isinstance(value, _DISTRIBUTIONS)}),
     }
 )

@@ -14,10 +14,10 @@ from rsa_exact.support.quotas import require
 from rsa_exact.webppl import numbers, quotas
 from rsa_exact.webppl.distributions import FiniteDistribution
 from rsa_exact.webppl.exporting import exported
-from rsa_exact.webppl.library.javascript import is_finite
 from rsa_exact.webppl.library.natives import JavaScriptFunction, Namespace
 from rsa_exact.webppl.machine import Procedure, Value, running, stray_draw
-from rsa_exact.webppl.outcomes import readable
+from rsa_exact.webppl.serialising import readable
+from rsa_exact.webppl.values import is_finite
 
 
 class Shown(NamedTuple):
