@@ -14,7 +14,7 @@ from flint import arb, fmpq
 from rsa_exact.algebra import arithmetic, weights
 from rsa_exact.algebra.balls import Balls
 from rsa_exact.algebra.decimals import decimals
-from rsa_exact.algebra.nodes import ZERO, Node, Number, key, split, walk
+from rsa_exact.algebra.nodes import ZERO, Node, Number, key, nodes_of, split
 
 Amount: TypeAlias = Any  # a Number, or under `BallCalculator` an arb
 
@@ -79,10 +79,13 @@ class FormulaCalculator:
         return result
 
     def _count(self, number: Number) -> Number:
-        if self.terms_left is not None and type(number) is not fmpq:
-            new = walk([number], self._counted.__contains__)
-            self._counted.update(new)
-            self.terms_left -= sum([len(node.children) or 1 for node in new])
+        if self.terms_left is not None:
+            pending = nodes_of([number])
+            while pending:
+                if (node := pending.pop()) not in self._counted:
+                    self._counted.add(node)
+                    self.terms_left -= len(node.children) or 1
+                    pending += node.children
             if self.terms_left < 0:
                 self.outgrown()
         return number
