@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from rsa_exact.algebra.arithmetic import scale
+from rsa_exact.algebra.arithmetic import add, from_factors, product, scale
 from rsa_exact.algebra.nodes import ONE, ZERO, Number, Sum, split
 from rsa_exact.prover.argument import RELATIONS
 from rsa_exact.prover.theorems.steps import Step
@@ -57,15 +57,18 @@ def sides(number: Number, signs: Signs) -> tuple[list[Number], str, list[Number]
     return plus, relation, minus
 
 
-def chained(step: Step) -> list[Step]:
-    """The step, and for as long as it rests on just one other with the same sign, that one."""
-    is_link = len(step.parts) == 1 and (step.kind == "peeled" or step.exponents == (1,))
-    return [step, *(chained(step.parts[0]) if is_link else ())]
+def merged(number: Number) -> Number:
+    """The prover keeps the powers in a term apart. People would write (2*p)**alpha, and 2*(p + q)."""
+    coefficient, node = split(number)
+    if isinstance(node, Sum):
+        terms = (scale(c, product(from_factors([f]) for f in factors_in(term))) for c, term in node.terms)
+        return scale(coefficient, add([node.constant, *terms], opens_sums=False))
+    return product([coefficient, *(from_factors([factor]) for factor in factors_in(number))])
 
 
 def links(step: Step) -> Iterator[tuple[Step, str]]:
     """The forms that it takes, and how each is reached. It skips logarithms that are undone again."""
-    chain, how, has_divided = chained(step), "", False
+    chain, how, has_divided = step.chain, "", False
     for index, (before, link) in enumerate(pairwise(chain), 1):
         if before.kind != "peeled":
             has_divided = before.form is not None and len(factors_in(before.form)) > 1

@@ -59,7 +59,7 @@ class Notation:
         """A power has one base, so that powers can be compared at a glance."""
         if factor in self.names or is_constant(factor):
             return self.names.get(factor) or constant(factor, self.digits)
-        shown, base = short(factor, 60, digits=_MOST_DIGITS), self.bases.get(factor)
+        shown, base = short(factor, digits=_MOST_DIGITS), self.bases.get(factor)
         if base and not (shown and re.fullmatch(r"exp\([^()]*\)", as_text(shown)) and len(self.bases) == 1):
             return formula.power(constant(base, self.digits), formula.name(parameters_of([factor])[0]))
         if not shown:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from rsa_exact.algebra.nodes import ZERO, Number
-from rsa_exact.explain.proofs.inequalities import Stated, chained, links, sides, stated
+from rsa_exact.explain.proofs.inequalities import Stated, links, merged, sides, stated
 from rsa_exact.explain.proofs.reasons import ONLY_THE_COMPUTER, by_hand, explain
 from rsa_exact.explain.proofs.wording import prose
 from rsa_exact.prover.argument import kept_sum
-from rsa_exact.prover.reasons import Evident, PartialSums
+from rsa_exact.prover.reasons import Evident, Gaps, Ordering, PartialSums, TermSigns
 from rsa_exact.prover.theorems.steps import Scope, Step
 from rsa_exact.prover.weights import factors_in, sums_in
 from rsa_exact.query.conditions import NOT_NOUGHT, NOUGHT, POSITIVE, Inequality, Signs, inequalities
@@ -21,7 +21,7 @@ from rsa_exact.render.document import Document, Inline
 from rsa_exact.render.formula import EQUALS, Formula, free_family, row
 from rsa_exact.render.typed import typed, with_agents
 
-_LONGEST_LINE = 100  # terms and their factors
+_LONGEST_LINE, _LONGEST_FORM = 100, 70  # in terms and their factors
 _MOST_SIZE = 400  # terms in the definitions that a line needs
 _MOST_LINES = 40
 _MOST_SKETCHED = 2_000  # characters of a proof in which some step is left to the computer
@@ -46,13 +46,14 @@ def theorem(scope: Scope, statement: Statement) -> Document:
                 Evident(case.wanted, case.margin), stated(case.first).margin(case.wanted), statement
             )
         return Document().paragraph("The ranges and hypotheses settle it at a glance.")
-    composer = Composer(*with_choices(list(draft.forms), case.context.terms))
+    composer = Composer(*with_choices(list(map(merged, draft.forms)), case.context.terms))
     wording = _Wording(dict(zip(draft.forms, composer.rows)), statement)
     document = wording.document.paragraph("Let") if composer.definitions else wording.document
     for name, form, meaning in composer.definitions:
         document.equation(name, EQUALS, form, note=with_agents(meaning))
+    wording.has_names = bool(composer.definitions)
     wording.scope(scope)
-    if wording.has_gaps and len(document.text()) > _MOST_SKETCHED:
+    if wording.needs_computer and len(document.text()) > _MOST_SKETCHED:
         return Document().paragraph(f"{ONLY_THE_COMPUTER} this proof, which is too long to show.")
     if wording.lines > _MOST_LINES:
         return document.paragraph("The rest goes the same way, and the certificate has every step.")
@@ -65,7 +66,8 @@ class _Wording:
     def __init__(self, forms: dict[Number, Formula], statement: Statement) -> None:
         self.forms, self.statement, self.document = forms, statement, Document()
         self.lines = 0
-        self.has_gaps = False  # steps that are left to the computer
+        self.has_names = False  # that were defined for the whole proof
+        self.needs_computer = False
         self.passes_over = False  # cases that meet the hypotheses, and have nothing left to show
         self._told: set[Number] = set()
 
@@ -98,7 +100,7 @@ class _Wording:
         if self.lines > _MOST_LINES:
             return
         self.lines += 1
-        last, forms = chained(step)[-1], list(links(step))
+        last, forms = step.chain[-1], list(links(step))
         if isinstance(last.reason, PartialSums) and forms and forms[-1][1].startswith("over one"):
             del forms[-1]  # that reason writes it out in a better order
         is_long = not all(_is_short(link.number) for link, _ in forms)
@@ -119,7 +121,7 @@ class _Wording:
         return all(_is_short(part.number) for part in step.parts)
 
     def _leave_to_the_computer(self, *what: Inline) -> None:
-        self.has_gaps = True
+        self.needs_computer = True
         self.document.paragraph(f"{ONLY_THE_COMPUTER} ", *what)
 
     def _comes_down(self, goal: Stated, forms: list[tuple[Step, str]], ending: str | None) -> Stated:
@@ -149,7 +151,8 @@ class _Wording:
         if step.parts and has_facts:
             self._follows(opening, step)
         elif line is goal and not is_whole:
-            document.paragraph("Why ", *goal.words, ":")
+            has_own_names = self.has_names and isinstance(step.reason, Gaps | Ordering | TermSigns)
+            document.paragraph("Why ", *goal.words, ", with names that hold only here" * has_own_names, ":")
         if step.reason:
             document.extend(explain(step.reason, line.margin(step.reason.signs), self.statement))
         elif step.kind == "log sum":
@@ -170,12 +173,13 @@ class _Wording:
         opening = "Then, over one denominator" if step.gaps else "Over one denominator"
         if step.form == ZERO:
             document.paragraph(f"{opening}, every term of {margin} cancels.")
-        elif step.form and _is_short(step.form, _LONGEST_LINE // 2):
+        elif step.form and _is_short(step.form, _LONGEST_FORM):
             factor = "factor that is not 0" if step.signs >= NOT_NOUGHT else "positive factor"
             document.paragraph(f"{opening} and apart from a {factor}, {margin} is")
-            document.equation(self._form(step.form)).paragraph(f"There {_sign_shows(step)}.")
+            document.equation(self._form(step.form)).paragraph(f"Here {_sign_shows(step)}.")
         else:
-            document.paragraph(f"{opening}, multiply out {margin}. In the result {_sign_shows(step)}.")
+            work = f"multiply out {margin}" + ", and factorise it" * (step.kind == "factors")
+            document.paragraph(f"{opening}, {work}. In the result {_sign_shows(step)}.")
 
     def _follows(self, opening: Sequence[Inline], step: Step) -> None:
         self.document.paragraph(*opening, " follows from")

@@ -45,6 +45,8 @@ class Account:
         document = Document().paragraph(*opening).equation(typed(statement.text))
         document.extend(wording.fixed(statement))
         if reason and (is_proved or not reason.signs & case.wanted):
+            if case.box and not is_proved:
+                document.paragraph("It fails everywhere inside the range, for this reason.")
             document.extend(self._why(reason))
         if is_proved and any(found.ends and found.inside for found in statement.ranges.values()):
             document.paragraph("The ends that belong to the range are derived and checked on their own.")

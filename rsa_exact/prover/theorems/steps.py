@@ -38,6 +38,12 @@ class Step(NamedTuple):
     facts: int = 0
     reason: Reason | None = None
 
+    @property
+    def chain(self) -> list[Step]:
+        """The step, and for as long as it rests on just one other with the same sign, that one."""
+        is_link = len(self.parts) == 1 and (self.kind == "peeled" or self.exponents == (1,))
+        return [self, *(self.parts[0].chain if is_link else ())]
+
 
 class Scope(NamedTuple):
     """What is shown under an assumption, and the cases that are told apart after that."""
@@ -53,8 +59,8 @@ class Theorem(Reason):
 
     @property
     def method(self) -> str:
-        """That of an older method, if that was all that it took."""
-        steps = [step for _, step in self.scope.shown]
-        if len(steps) == 1 and not self.scope.cases and steps[0].reason:
-            return steps[0].reason.method
+        """That of the last step's reason, if one chain of steps is all that it took."""
+        steps = [] if self.scope.cases else [step for _, step in self.scope.shown]
+        if len(steps) == 1 and (reason := steps[0].chain[-1].reason):
+            return reason.method
         return "comparing powers"
