@@ -10,7 +10,7 @@ from rsa_exact.prover.argument import Argument
 from rsa_exact.prover.charts.enclosing import SignFinding, by_enclosures
 from rsa_exact.prover.clearing import by_cancelling
 from rsa_exact.prover.reasons import Evident, Reason
-from rsa_exact.prover.speakers.termwise import by_any_terms, by_plain_terms
+from rsa_exact.prover.speakers.rounds import by_any_terms, by_plain_terms
 from rsa_exact.prover.theorems.reasoner import Reasoner
 from rsa_exact.prover.theorems.samples import Sample, simple_points
 from rsa_exact.prover.theorems.steps import Scope, Theorem
@@ -64,5 +64,5 @@ class Search:
         """Enclosures may be used on what is left once powers are peeled off, but not yet on the whole."""
         case, reasoner = self.argument.case, Reasoner.on_the_box(self.argument, may_enclose)
         wanted = frozenset([sign, 0] if self.is_claim and 0 in case.wanted else [sign])
-        step = reasoner.show(self.number, wanted, may_enclose=False)
+        step = reasoner.show(self.number, wanted, may_set_aside=False)
         return step and Theorem(step.signs, Scope(None, [(case.first._replace(wanted=wanted), step)], []))

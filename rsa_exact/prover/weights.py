@@ -109,7 +109,7 @@ def exponentials(number: Number) -> list[Exponential]:
 def under(factor: Number) -> Weights | None:
     """If its sums are all below the line, as a speaker term's are: 1 over it, multiplied out."""
     sums = sums_in(factor)
-    if not sums or any(e != -1 for _, e in sums):
+    if not sums or any(e != -1 for _, e in sums) or math.prod(len(b.terms) for b, _ in sums) > _MOST_UNDER:
         return None
 
     def flattened(number: Number) -> Weights:

@@ -27,7 +27,7 @@ from rsa_exact.render.formula import EQUALS, Formula
 from rsa_exact.render.notations.text import as_text
 from rsa_exact.render.typed import with_agents
 
-_SCREEN = 3_300  # characters
+SCREEN = 3_300  # characters
 _MOST_TERMS = 80  # of a formula with its definitions
 _SQUARE = r"\([^()]*\)\*\*2\b"
 ONLY_THE_COMPUTER = "Only the computer can check"
@@ -50,7 +50,7 @@ def by_hand(reason: reasons.Reason, subject: str, statement: Statement) -> Docum
     """The same, if a person can redo it from one screen."""
     with suppress(TooLongError):
         text = (document := _worded(reason, subject, statement)).text()
-        if len(text) <= _SCREEN and not re.search(r"\d{13}", text):
+        if len(text) <= SCREEN and not re.search(r"\d{13}", text):
             return document
     return None
 

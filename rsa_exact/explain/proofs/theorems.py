@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from rsa_exact.algebra.nodes import ZERO, Number
 from rsa_exact.explain.proofs.inequalities import Stated, links, merged, sides, stated
-from rsa_exact.explain.proofs.reasons import ONLY_THE_COMPUTER, by_hand, explain
+from rsa_exact.explain.proofs.reasons import ONLY_THE_COMPUTER, SCREEN, by_hand, explain
 from rsa_exact.explain.proofs.wording import prose
 from rsa_exact.prover.argument import kept_sum
-from rsa_exact.prover.reasons import Evident, Gaps, Ordering, PartialSums, TermSigns
+from rsa_exact.prover.reasons import Evident, Gaps, Ordering, PartialSums, Regrouping, TermSigns
 from rsa_exact.prover.theorems.steps import Scope, Step
 from rsa_exact.prover.weights import factors_in, sums_in
 from rsa_exact.query.conditions import NOT_NOUGHT, NOUGHT, POSITIVE, Inequality, Signs, inequalities
@@ -37,35 +38,46 @@ _LOG_SUM = (
 
 
 def theorem(scope: Scope, statement: Statement) -> Document:
+    """What substitutions leave is shown too, unless the proof would then not fit a screen."""
+    document = _worded(scope, statement, _LONGEST_FORM)
+    return document if len(document.text()) <= SCREEN else _worded(scope, statement, 0)
+
+
+def _worded(scope: Scope, statement: Statement, longest_form: int) -> Document:
     """It is worded twice: first to learn which numbers it shows, so that their terms are named once."""
-    case, draft = statement.main, _Wording({}, statement)
+    draft = _Wording({}, statement, longest_form)
     draft.scope(scope)
     if not draft.lines:
-        if isinstance(case.claim, Inequality) and not scope.cases and case.wanted != NOT_NOUGHT:
-            return explain(
-                Evident(case.wanted, case.margin), stated(case.first).margin(case.wanted), statement
-            )
-        return Document().paragraph("The ranges and hypotheses settle it at a glance.")
-    composer = Composer(*with_choices(list(map(merged, draft.forms)), case.context.terms))
-    wording = _Wording(dict(zip(draft.forms, composer.rows)), statement)
-    document = wording.document.paragraph("Let") if composer.definitions else wording.document
+        return _at_a_glance(scope, statement)
+    composer = Composer(*with_choices(list(map(merged, draft.forms)), statement.main.context.terms))
+    wording = _Wording(dict(zip(draft.forms, composer.rows)), statement, longest_form)
+    document, wording.has_names = wording.document, bool(composer.definitions)
+    if composer.definitions:
+        document.paragraph("Let")
     for name, form, meaning in composer.definitions:
         document.equation(name, EQUALS, form, note=with_agents(meaning))
-    wording.has_names = bool(composer.definitions)
     wording.scope(scope)
     if wording.needs_computer and len(document.text()) > _MOST_SKETCHED:
         return Document().paragraph(f"{ONLY_THE_COMPUTER} this proof, which is too long to show.")
     if wording.lines > _MOST_LINES:
-        return document.paragraph("The rest goes the same way, and the certificate has every step.")
-    return (
-        document.paragraph("In every other case it holds at a glance.") if wording.passes_over else document
-    )
+        document.paragraph("The rest goes the same way, and the certificate has every step.")
+    elif wording.passes_over:
+        document.paragraph("In every other case it holds at a glance.")
+    return document
+
+
+def _at_a_glance(scope: Scope, statement: Statement) -> Document:
+    """For a proof with no steps. A single comparison still shows its margin."""
+    claim = statement.main.claim
+    if isinstance(claim, Inequality) and not scope.cases and claim.wanted != NOT_NOUGHT:
+        return explain(Evident(claim.wanted, claim.margin), stated(claim).margin(claim.wanted), statement)
+    return Document().paragraph("The ranges and hypotheses settle it at a glance.")
 
 
 class _Wording:
-    def __init__(self, forms: dict[Number, Formula], statement: Statement) -> None:
-        self.forms, self.statement, self.document = forms, statement, Document()
-        self.lines = 0
+    def __init__(self, forms: dict[Number, Formula], statement: Statement, longest_form: int) -> None:
+        self.forms, self.statement, self.longest_form = forms, statement, longest_form
+        self.document, self.lines = Document(), 0
         self.has_names = False  # that were defined for the whole proof
         self.needs_computer = False
         self.passes_over = False  # cases that meet the hypotheses, and have nothing left to show
@@ -153,8 +165,10 @@ class _Wording:
         elif line is goal and not is_whole:
             has_own_names = self.has_names and isinstance(step.reason, Gaps | Ordering | TermSigns)
             document.paragraph("Why ", *goal.words, ", with names that hold only here" * has_own_names, ":")
-        if step.reason:
-            document.extend(explain(step.reason, line.margin(step.reason.signs), self.statement))
+        if reason := step.reason:
+            if isinstance(reason, Regrouping) and not reason.sides:  # it reads better the positive way round
+                reason = replace(reason, signs=POSITIVE)
+            document.extend(explain(reason, line.margin(reason.signs), self.statement))
         elif step.kind == "log sum":
             document.paragraph(*prose(_LOG_SUM, "a*log(a/b)", "A*log(A/B)"))
         else:
@@ -173,7 +187,7 @@ class _Wording:
         opening = "Then, over one denominator" if step.gaps else "Over one denominator"
         if step.form == ZERO:
             document.paragraph(f"{opening}, every term of {margin} cancels.")
-        elif step.form and _is_short(step.form, _LONGEST_FORM):
+        elif step.form and _is_short(step.form, self.longest_form):
             factor = "factor that is not 0" if step.signs >= NOT_NOUGHT else "positive factor"
             document.paragraph(f"{opening} and apart from a {factor}, {margin} is")
             document.equation(self._form(step.form)).paragraph(f"Here {_sign_shows(step)}.")

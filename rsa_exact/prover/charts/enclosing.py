@@ -77,7 +77,7 @@ def _reductions(argument: Argument, number: Number) -> Iterator[Reduction]:
 
 
 def _factored(argument: Argument, number: Number, whole: Collection[Node]) -> Reduction:
-    """Over one denominator. Long factors are of use only if one of them is a square."""
+    """Over one denominator. Long factors, or ones with powers of powers, are of use only beside a square."""
     require(len(walk([number])) <= _MOST_NODES, "too large to clear")
     atoms = Atoms(argument, [number], whole, _BUDGET)
     require(all(len(atoms.polynomials[i]) <= _MOST_TERMS for i in atoms.results[0].exponents), "too long")
@@ -90,7 +90,9 @@ def _factored(argument: Argument, number: Number, whole: Collection[Node]) -> Re
             terms += len(polynomial)
         else:
             raise UnprovenError("a denominator is in doubt")
-    require(terms <= _SHORT or any(times > 1 for _, times in doubtful), "too long")
+    is_shallow = all(is_constant(base) or exponent == ONE for base, exponent in atoms.generators)
+    has_square = any(times > 1 for _, times in doubtful)
+    require(has_square or (terms <= _SHORT and (is_shallow or whole)), "it is no simpler")
     return Reduction(kept_product(signed), doubtful, whole)
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 from flint import fmpq
 
 from rsa_exact.algebra.arithmetic import mul, scale, sub
@@ -12,27 +10,13 @@ from rsa_exact.checker.unproven import require
 from rsa_exact.prover.argument import Argument, kept_product, kept_sum
 from rsa_exact.prover.numerator import Numerator
 from rsa_exact.prover.reasons import Cancellation, Reason, Regrouping, Side, TermSigns
-from rsa_exact.prover.speakers.odds import by_odds
-from rsa_exact.prover.speakers.ordering import by_ordering
 from rsa_exact.prover.speakers.regrouping import Regrouper
 from rsa_exact.prover.weights import Weights, are_plain, combined, factors_in, under
 from rsa_exact.query.conditions import NOUGHT
 
 
-def by_plain_terms(argument: Argument, sign: int) -> Reason | None:
-    """Gives the claim's margin this sign, in a way that can be told in the model's words."""
-    if argument.trend:
-        return by_ordering(argument, sign, is_plain=True)
-    return argument.first([partial(by_odds, argument, sign), partial(_by_regrouping, argument, sign, True)])
-
-
-def by_any_terms(argument: Argument, sign: int) -> Reason | None:
-    """The same methods where their proofs read less well. In a large model they are still the shortest."""
-    method = by_ordering if argument.trend else _by_regrouping
-    return argument.first([partial(method, argument, sign, is_plain=False), partial(_by_signs, argument)])
-
-
-def _by_signs(argument: Argument) -> Reason | None:
+def by_signs(argument: Argument) -> Reason | None:
+    """If the sign of each term is evident, once the listeners' normalisers are cleared."""
     numerator = argument.expander.numerator(argument.case.margin)
     total = kept_sum(mul(weight, factor) for factor, weight in numerator.terms.items())
     form = kept_product([(total, 1), (numerator.divisor, -1)])
@@ -42,7 +26,8 @@ def _by_signs(argument: Argument) -> Reason | None:
     return TermSigns(signs, scale(fmpq(argument.sign(numerator.divisor)), numerator.total))
 
 
-def _by_regrouping(argument: Argument, sign: int, is_plain: bool) -> Reason | None:
+def by_regrouping(argument: Argument, sign: int, is_plain: bool) -> Reason | None:
+    """`is_plain` is which kind of sum to take: one of probabilities and powers, or any other."""
     number, expander, regrouper = argument.case.margin, argument.expander, Regrouper(argument)
     sides = argument.sides
     is_apart = sides and not any(isinstance(split(side)[1], Sum) for side in sides)

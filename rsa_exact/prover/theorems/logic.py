@@ -15,7 +15,7 @@ from rsa_exact.checker.unproven import require
 from rsa_exact.prover.argument import RELATIONS, Argument
 from rsa_exact.prover.boxes import by_cutting
 from rsa_exact.prover.points import simplest
-from rsa_exact.prover.speakers.termwise import by_any_terms, by_plain_terms
+from rsa_exact.prover.speakers.rounds import by_any_terms, by_plain_terms
 from rsa_exact.prover.theorems.reasoner import Reasoner
 from rsa_exact.prover.theorems.region import Region
 from rsa_exact.prover.theorems.samples import SMALL, Sample, samples_where

@@ -18,6 +18,7 @@ from rsa_exact.prover.argument import Argument, kept_product
 from rsa_exact.prover.charts.enclosing import by_enclosures
 from rsa_exact.prover.clearing import by_cancelling, by_partial_sums
 from rsa_exact.prover.reasons import Reason
+from rsa_exact.prover.speakers.termwise import by_regrouping
 from rsa_exact.prover.theorems.atoms import Atoms, Factors, Peeling
 from rsa_exact.prover.theorems.dominance import by_dominance
 from rsa_exact.prover.theorems.region import Region, upright
@@ -50,15 +51,15 @@ class Reasoner:
         region.samples = list(islice(samples_where(argument.case.box, TRUE, [], argument.deadline), 32))
         return cls(region, may_enclose)
 
-    def show(self, number: Number, wanted: Signs, may_enclose: bool = True) -> Step | None:
+    def show(self, number: Number, wanted: Signs, may_set_aside: bool = True) -> Step | None:
         """Add the lemmas that give the number one of the wanted signs."""
 
         def methods() -> Iterable[Method]:
             yield partial(by_log_sum, self.region, self.show, number, wanted)
             for atoms, factors in self._factorisations(number):
                 yield partial(self._by_factors, number, wanted, atoms, factors)
-            if may_enclose and self.may_enclose and len(parameters_of([number])) == 1:
-                yield partial(self.aside, number, wanted, _enclosed)
+            if may_set_aside and len(parameters_of([number])) == 1:
+                yield partial(self.aside, number, wanted, self._in_one_parameter)
 
         return self._first(number, wanted, methods())
 
@@ -189,9 +190,15 @@ class Reasoner:
             methods.append(partial(dominance, True))
         else:
             methods.insert(0, partial(self._by_partial_sums, upright(number, wanted)))
-            if self.may_enclose and len(parameters_of(self.region.sought[-1:])) > 1:
-                methods.append(partial(self.aside, number, wanted, _enclosed))
+            if len(parameters_of(self.region.sought[-1:])) > 1:
+                methods.append(partial(self.aside, number, wanted, self._in_one_parameter))
         return self._first(number, wanted, methods)
+
+    def _in_one_parameter(self, argument: Argument, sign: int) -> Reason | None:
+        reason = argument.attempt(partial(by_regrouping, argument, sign, is_plain=True))
+        if reason or not self.may_enclose:
+            return reason
+        return by_enclosures(argument, argument.case.margin).reason
 
     def _by_partial_sums(self, number: Number) -> Step | None:
         reason = by_partial_sums(self.argument, number)
@@ -218,10 +225,6 @@ class Reasoner:
             )
             and argument.rewrite(last, second)
         )
-
-
-def _enclosed(argument: Argument, _sign: int) -> Reason | None:
-    return by_enclosures(argument, argument.case.margin).reason
 
 
 def _with_powers(number: Number) -> set[Node]:
