@@ -226,7 +226,7 @@ def test_a_phase_diagram_names_its_parts():
     assert labels[:3] == ["holds", "fails", "not certified"] and labels[3].startswith("p_inverse = ")
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", [*range(8), 1063])  # the last needs a split on two weights
 def test_true_claims_about_random_games(seed):
     drawn = true_claim(seed, 1)
     proof = prove(*posed(*drawn))

@@ -67,7 +67,8 @@ def by_dominance(
         return step._replace(number=number, parts=tuple(parts))
     for pivot, found in zip(varying[::-1], others[::-1]) if region.is_thorough and not is_wide else ():
         length = sum(map(int, found.degrees())) / 10  # a long one settles one side, and leaves the other
-        region.pivots.setdefault(pivot, doubt_after_split(State(goal, atoms.signs, []), found) + length)
+        score = doubt_after_split(State(goal, atoms.signs, []), found) + length
+        region.pivots[pivot] = min(score, region.pivots.get(pivot, score))
     return None
 
 

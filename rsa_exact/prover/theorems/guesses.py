@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import combinations, islice, product
 from operator import add, sub
 
-from flint import fmpq, fmpq_mpoly
+from flint import fmpq, fmpq_mpoly, fmpz_mat
 
 from rsa_exact.algebra import arithmetic
 from rsa_exact.algebra.nodes import ZERO, Number, parameters_of, split
@@ -35,14 +35,14 @@ def ratios(
     true, varying = set[Ratio](), []
     for ratio in sorted(set(map(_reduced, _candidates(atoms, polynomial, used))), key=_simplicity):
         if (side := _side(ratio, logarithms)) is None:
-            is_like = len({index in atoms.powers for index, e in enumerate(ratio) if e}) == 1
-            varying += [ratio] * is_like  # a split between a weight and a power settles nothing
+            varying.append(ratio)
         elif side:
             true.add(tuple(side * e for e in ratio))
     simplest = sorted(true, key=_simplicity)[: 10 * _MOST_FACTS]
     needed = [r for r in simplest if not any(tuple(map(sub, r, other)) in true for other in simplest)]
     chosen = sorted([*dict.fromkeys([*needed[:_MOST_FACTS], *simplest[:8]])], key=_simplicity)
-    return [_difference(atoms, r) for r in chosen], [_difference(atoms, r) for r in varying[:_MOST_VARYING]]
+    pivots = islice(_of_like_terms(polynomial, varying), _MOST_VARYING)
+    return [_difference(atoms, r) for r in chosen], [_difference(atoms, r) for r in pivots]
 
 
 def logarithmic(atoms: Atoms, polynomial: fmpq_mpoly) -> Iterator[Number]:
@@ -98,6 +98,14 @@ def odds(atoms: Atoms, used: Collection[int]) -> list[Ratio]:
     small = [p.monoms() for p in atoms.polynomials[atoms.size :] if len(p) <= 6]
     pairs = (tuple(int(x - y) for x, y in zip(a, b)) for terms in small for a, b in combinations(terms, 2))
     return list(dict.fromkeys(r for r in pairs if all(i in used for i, e in enumerate(r) if e)))[:_MOST_ODDS]
+
+
+def _of_like_terms(polynomial: fmpq_mpoly, ratios: Iterable[Ratio]) -> Iterator[Ratio]:
+    """Those that ratios of its terms make up: w1/w2 but not w1, if only the weights' ratios matter."""
+    terms = polynomial.monoms()
+    steps = fmpz_mat([list(map(sub, term, terms[0])) for term in terms])
+    span = steps.transpose() * steps
+    return (ratio for ratio in ratios if fmpz_mat([*span.tolist(), list(ratio)]).rank() == span.rank())
 
 
 def _level(exponent: Number) -> Number:
