@@ -6,6 +6,7 @@ So the rank is constant around the point, and a smooth ridge through it follows 
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
@@ -21,6 +22,7 @@ from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.algebra.simplifying import vanishes
 from rsa_exact.checker.unproven import UnprovenError, require
 from rsa_exact.fitting.optima import Optimum
+from rsa_exact.fitting.parameters import FreeParameter
 from rsa_exact.fitting.surface import Surface
 from rsa_exact.support import progress
 from rsa_exact.support.deadline import Deadline
@@ -44,11 +46,8 @@ def rank_of(surface: Surface, deadline: Deadline) -> int:
 
 def proved_ridge(surface: Surface, optimum: Optimum, deadline: Deadline) -> set[str]:
     """Those that floats find unidentified, and that provably move without changing the likelihood."""
-    likelihood, names, held = surface.likelihood, optimum.unidentified, dict[str, fmpq]()
-    for each in (each for each in likelihood.parameters if each.name not in names):
-        exact = {0.0: ZERO} | dict(zip(each.ends, each.range))  # a factor of 0 silences another
-        if (value := exact.get(optimum.values[each.name])) is not None:
-            held[each.name] = value
+    likelihood, names = surface.likelihood, optimum.unidentified
+    held = _exact_values(likelihood.parameters, optimum)
     with suppress(UnprovenError, LimitError):
         require(names, "there is nothing to prove")
         at = _point(surface, optimum.spot.position) | held
@@ -58,6 +57,18 @@ def proved_ridge(surface: Surface, optimum: Optimum, deadline: Deadline) -> set[
         free = set(names) - pivots.keys()
         return free | {name for name, row in pivots.items() if any(_is_nonzero(row[x], at) for x in free)}
     return set()
+
+
+def _exact_values(parameters: Sequence[FreeParameter], optimum: Optimum) -> dict[str, fmpq]:
+    """Those at an end or at 0, which may silence another. Beside infinity, they are only limits."""
+    if any(map(math.isinf, optimum.values.values())):
+        return {}
+    found = {}
+    for each in parameters:
+        exact = ({0.0: ZERO} | dict(zip(each.ends, each.range))).get(optimum.values[each.name])
+        if exact is not None and each.name not in optimum.unidentified:
+            found[each.name] = exact
+    return found
 
 
 def _echelon(
