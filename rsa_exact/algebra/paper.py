@@ -1,4 +1,4 @@
-"""Labels and keywords as users' functions get them: ints, floats and Fractions that compute as on paper."""
+"""Numbers as users' functions get them: ints, floats and Fractions that compute as on paper."""
 
 from __future__ import annotations
 

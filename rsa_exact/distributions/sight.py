@@ -67,7 +67,7 @@ class Sight:
             return gc.get_referents(value)
         self.meets_floats |= kind not in _CONTAINERS
         if isinstance(value, _CONTAINERS):
-            return [*self._items(value), *[kind] * is_users(kind)]
+            return [*self._items(value), kind] if is_users(kind) else self._items(value)
         if kind is ModuleType and is_users(value):
             return _named(vars(value), self._names)
         is_open = isinstance(value, _WRAPPERS) or is_users(value)
