@@ -211,7 +211,8 @@ def product_node(factors: Iterable[Factor]) -> Product:
     ordered = tuple(factors)
     if len(ordered) > 1:
         ordered = tuple(sorted(ordered, key=_factor_digest))
-    return _once((Product, *[(key(base), key(exponent)) for base, exponent in ordered]), Product, ordered)
+    keys = [factor if isinstance(factor[1], int) else (key(factor[0]), key(factor[1])) for factor in ordered]
+    return _once((Product, *keys), Product, ordered)
 
 
 def key(number: Number | int) -> Hashable:
@@ -233,7 +234,10 @@ def digest(number: Number | int) -> int:
 
 
 def _factor_digest(factor: Factor) -> int:
-    return hash((digest(factor[0]), digest(factor[1])))
+    base, exponent = factor
+    if isinstance(base, Node) and isinstance(exponent, int):  # most often, and the same without the calls
+        return hash((base.digest, exponent * 2))
+    return hash((digest(base), digest(exponent)))
 
 
 def split(number: Number) -> tuple[fmpq, Node | None]:
