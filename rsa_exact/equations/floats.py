@@ -190,9 +190,8 @@ class FloatProgram:
         return self._summed(step, x, pool(step, x.cells, add_runs), 1)
 
     def _total_of_exps(self, step: Quantity, cells: Array) -> Any:
-        if step.count <= _SHORT_SUM:
-            return np.add.reduce(np.exp(cells), step.dimensions, keepdims=True)
-        return np.add.reduce(np.exp(cells), step.dimensions, np.longdouble, keepdims=True).astype(self.kind)
+        totals = np.add.reduce(np.exp(cells), step.dimensions, self._adder(step), keepdims=True)
+        return totals.astype(self.kind, copy=False)
 
     def _adder(self, step: Quantity) -> type[np.floating[Any]]:
         """A long sum is kept in the widest float, since its error grows with its length."""

@@ -187,10 +187,6 @@ class Leaf(Quantity):
             self.name, self.part, self.axes, np.asarray(index), kept, is_weight=self.is_weight, over=self.over
         )
 
-    def number(self, *cell: int) -> Number:
-        """The number at these positions of its axes."""
-        return self.numbers[int(self.index.reshape([len(axis) for axis in self.axes])[cell])]
-
 
 class FloatLeaf(Leaf):
     """A large meaning. Its `floats` are within a relative `error` of numbers that are read on demand."""
@@ -209,11 +205,11 @@ class FloatLeaf(Leaf):
         raise AttributeError(name)
 
 
-def constant(number: Number, name: str = "", part: str = "", is_weight: bool = False) -> Leaf:
+def constant(number: Number, is_weight: bool = False) -> Leaf:
     """A single number, which may have parameters."""
     index = np.array(int(bool(number)))
     is_weight = is_weight or not number or is_always_positive(number)
-    return Leaf(name, part, (), index, [ZERO, number][: 1 + index], is_weight=is_weight)
+    return Leaf("", "", (), index, [ZERO, number][: 1 + index], is_weight=is_weight)
 
 
 NOTHING, UNIT = constant(ZERO), constant(ONE)  # a part that the model does not have

@@ -16,7 +16,6 @@ from rsa_exact.distributions.space import Space
 from rsa_exact.equations.language import (
     Axes,
     Axis,
-    Indices,
     Leaf,
     Mask,
     NoEquationsError,
@@ -65,16 +64,21 @@ class Leaves:
     def table(
         self, name: str, part: str, axes: Axes, entries: Iterable[tuple[Cell, Number]], over: Axes = ()
     ) -> Leaf:
-        """The leaf with these entries, and 0 elsewhere."""
-        axes = ordered(axes)
-        index, distinct = np.zeros([len(axis) for axis in axes], np.intp), {key(ZERO): (0, ZERO)}
+        """The leaf with these entries, and 0 elsewhere. Levels that have the same table share one."""
+        axes, numbers = ordered(axes), {key(ZERO): (0, ZERO)}
+        index = np.zeros([len(axis) for axis in axes], np.intp)
         for cell, number in entries:
             place = tuple([cell[axis.name] for axis in axes])
-            index[place] = distinct.setdefault(key(number), (len(distinct), number))[0]  # type: ignore[arg-type]
-        return self._once(name, part, axes, index, [number for _, number in distinct.values()], over)
+            index[place] = numbers.setdefault(key(number), (len(numbers), number))[0]  # type: ignore[arg-type]
+        identity = name, part, axes, over, index.tobytes(), *numbers
+        if identity not in self._known:
+            index, distinct = index.reshape(shape_of(axes)), [number for _, number in numbers.values()]
+            is_weight = part in WEIGHTS or all(map(self.is_positive, distinct[1:]))
+            self._known[identity] = Leaf(name, part, axes, index, distinct, is_weight=is_weight, over=over)
+        return self._known[identity]
 
-    def indicator(self, name: str, part: str, axes: Axes, mask: Mask) -> Leaf:
-        return self._once(name, part, axes, projected(mask, axes).astype(np.intp), [ZERO, ONE])
+    def indicator(self, name: str, part: str, axes: Axes, cells: Iterable[Cell]) -> Leaf:
+        return self.table(name, part, axes, [(cell, ONE) for cell in cells])
 
     def values(self, axis: Axis) -> Leaf:
         """A numeric variable's own values."""
@@ -135,17 +139,6 @@ class Leaves:
         for cell in cells_of(self.possible, latents):
             answers[tuple(worlds + list(cell.values()))] = partition(cell)
         return Question(axes, answers.reshape(shape_of(axes)), function)
-
-    def _once(
-        self, name: str, part: str, axes: Axes, index: Indices, numbers: list[Number], over: Axes = ()
-    ) -> Leaf:
-        """Levels that have the same table share one leaf."""
-        identity = name, part, axes, over, index.tobytes(), *map(key, numbers)
-        if identity not in self._known:
-            is_weight = part in WEIGHTS or all(map(self.is_positive, numbers[1:]))
-            shaped = index.reshape(shape_of(ordered(axes)))
-            self._known[identity] = Leaf(name, part, axes, shaped, numbers, is_weight=is_weight, over=over)
-        return self._known[identity]
 
     def is_positive(self, number: Number) -> bool:
         return is_positive(number) and self.reader.context.signed().isdisjoint(parameters_of([number]))

@@ -27,7 +27,6 @@ from rsa_exact.equations.language import (
     picked,
     product,
     projected,
-    shape_of,
     total,
 )
 from rsa_exact.equations.system import System
@@ -130,8 +129,8 @@ class Queries:
         return Rows(given, (), projected(listed, self.leaves.axes(given)), mean)
 
     def _condition(self, name: str, positions: Collection[int]) -> Leaf:
-        axis = self.leaves.axis[name]
-        return self.leaves.indicator("condition", "condition", (axis,), _among(axis, positions))
+        cells = [{name: position} for position in positions]
+        return self.leaves.indicator("condition", "condition", self.leaves.axes([name]), cells)
 
     def _situations(
         self, subject: Subject, agent: Quantity, givens: Givens, fixed: Mapping[Axis, int]
@@ -139,7 +138,8 @@ class Queries:
         """The values after the bar about which the agent is asked."""
         asked, needs = np.array(True), self.leaves.axes(subject.needs)
         for axis in needs:
-            asked = asked & _among(axis, givens.allowed.get(axis.name, set(range(len(axis)))))
+            positions = givens.allowed.get(axis.name, range(len(axis)))
+            asked = asked & self._condition(axis.name, positions).support
         if subject.kind == "S":
             level = self.agents.engine.speaker_level(subject.alike)
             asked = asked & self.agents.weights(subject.alike, level.given).support
@@ -168,9 +168,3 @@ def _operated(name: str, operands: Sequence[Quantity], listed: Mask) -> Quantity
     if name == "log":
         return language.log(first)
     return first ** (operands[1] if name == "**" else constant(MINUS_ONE if name == "/" else fmpq(1, 2)))
-
-
-def _among(axis: Axis, positions: Collection[int]) -> Mask:
-    mask = np.zeros(len(axis), bool)
-    mask[list(positions)] = True
-    return mask.reshape(shape_of([axis]))

@@ -39,7 +39,8 @@ class Tracer:
         level, heard = self.level, total(self.listener, self.listener.over)
         is_misunderstood = level.informs and not level.channel.is_noisy and "belief" not in level.parts
         if (self.needed & ~heard.support).any() and not is_misunderstood:  # or that would rule it out
-            self.allowed *= self.leaves.indicator("interpretable", "weight", heard.axes, heard.support)
+            cells = cells_of(heard.support, heard.axes)
+            self.allowed *= self.leaves.indicator("interpretable", "weight", heard.axes, cells)
         self.needed = self.needed & heard.support
 
     def belief(self) -> Quantity:
@@ -75,8 +76,8 @@ class Tracer:
             terms.append(coefficients * (UNIT if reading is None else translate([reading])[0]))
         quantity = language.add(terms)
 
-        if len(finite := [(cell, ONE) for cell, number in results if number is not None]) < len(results):
-            allowed = leaves.table("allowed", "weight", axes, finite)
+        if len(finite := [cell for cell, number in results if number is not None]) < len(results):
+            allowed = leaves.indicator("allowed", "weight", axes, finite)
             self.allowed, self.needed = self.allowed * allowed, self.needed & allowed.support
         if name == "weight":
             if not quantity.is_weight:
