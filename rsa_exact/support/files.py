@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import json
 import os
 import signal
 import stat
@@ -44,11 +45,11 @@ def read_bytes(path: FilePath, most: int = quotas.FILE_BYTES, *, ours: bool = Fa
 
 
 def read_decoded(path: FilePath, most: int = quotas.FILE_BYTES) -> str:
-    """Text as people save it: UTF-8, wider Unicode with its byte order mark, or else Windows-1252."""
+    """Text as people save it: Unicode, in the form that its first bytes show, or else Windows-1252."""
     from charset_normalizer import from_bytes
 
     data = read_bytes(path, most)
-    encodings = ["utf-8", "utf-16", "utf-32", "cp1252"]
+    encodings = [json.detect_encoding(data).removesuffix("-sig"), "cp1252"]
     # With no sample to judge by, the first encoding that fits is taken. Samples make Windows-1252 of "¬∃".
     match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=encodings, preemptive_behaviour=False).best()
     if match is None or "\0" in str(match):

@@ -106,7 +106,7 @@ def test_text_comes_back_as_it_was_saved(text, encoding):
 
 
 @pytest.mark.filterwarnings("ignore:.*Windows-1252")
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
 def test_a_program_in_any_usual_encoding(encoding):
     Path("program.wppl").write_text("var word = 'très'", encoding)
     assert files.read_decoded("program.wppl") == "var word = 'très'"

@@ -31,6 +31,7 @@ SAVED = {
     "bom and crlf": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
     "old mac": CLEAN.replace("\n", "\r"),
     "utf-16 with tabs": joined(ROWS, "\t").encode("utf-16"),
+    "utf-16 with no mark": CLEAN.encode("utf-16-le"),
     "utf-16, big end first": ("\ufeff" + CLEAN).encode("utf-16-be"),
     "windows-1252": CLEAN.encode("cp1252"),
     "decimal commas": joined(ROWS, ";").replace(".", ","),
@@ -181,7 +182,6 @@ def test_an_utterance_may_be_called_total_and_labels_may_be_numbers(tmp_path):
         (",a,b\nu,1,1\nprior,0,0", "0 everywhere"),
         (",a,b\nu,1,0", "nothing true to say when state=b"),
         (b"PK\x03\x04\x00\x00\x08\x00\xff\x01\x02" * 9, "not a text file"),
-        (CLEAN.encode("utf-16-le"), "in UTF-8"),  # with no byte order mark
     ],
 )
 def test_a_bad_lexicon_says_why(cli, tmp_path, content, words):
