@@ -127,6 +127,19 @@ def test_two_parameters_at_depth_two():
     assert prove(model, bump, "alpha < 1").method == "interval arithmetic"
 
 
+def test_a_proof_leaves_nothing_unsettled_though_its_chart_does():
+    model = Model(world={"s": [0]}, utterances=["u"], meaning=lambda: True, cost={"u": symbol("c")})
+    proof = prove(model.replace(domains={"c": (None, None)}), "log(exp(c) - c) >= 0", "c < 100")
+    assert proof and (proof.holds, proof.fails, proof.unsettled) == (["c < 100"], [], [])
+
+
+def test_roots_of_different_factors_are_told_apart_or_found_equal():
+    close = prove("scope", "(2**alpha - 3)*(2**alpha - 3 - 1e-40) > 0")
+    assert close.verdict == "refuted" and len(close.crossovers) == 2
+    same = prove("scope", "(alpha - 2)*(2**alpha - 4)*(alpha - 3) < 0")
+    assert same.holds == ["0 < alpha < 2", "2 < alpha < 3"]
+
+
 def test_zero_to_a_power_that_may_be_negative():
     model = Model(world={"s": [0]}, utterances=["u"], meaning=lambda: True, cost={"u": symbol("c")})
     assert prove(model, "0**c == 0")

@@ -62,9 +62,9 @@ class Account:
         return document.paragraph(self._advice()) if self.verdict == "undecided" else document
 
     def where(self, holds: bool | None) -> list[str] | None:
-        """The intervals on which the claim is true, false, or (None) not settled."""
+        """The intervals on which the claim is true, false, or (None) not settled. A proof settles all."""
         found, ranges = self.places.intervals(holds), self.statement.describe_ranges()
-        if found is None and self.verdict == "proved":
+        if self.verdict == "proved" and (found is None or self.places.intervals(None)):
             return [" and ".join(ranges)] if holds and ranges else []
         return found
 
