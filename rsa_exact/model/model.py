@@ -168,7 +168,7 @@ class Model(Definition):
         """Read each level that has parts of its own, or as much as it takes to meet these parameters."""
         with self._lock:
             met, deepest = self.context.parameters, Subject(self.recursion, "L", self.agents_by_level.deepest)
-            if _has_shortcut(deepest) and _is_large(deepest):
+            if _is_large(deepest) and _has_shortcut(deepest):
                 copy = dataclasses.replace(self)  # so that no verdict has to answer for the equations' guards
                 if copy.equations.reads(deepest.depth):
                     met.update(copy.context.parameters)
