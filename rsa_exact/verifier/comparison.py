@@ -88,9 +88,8 @@ class CellComparison:
             self._read_as_percentages()
         self.precision = precision_of(frame, self._numbers, dtype, is_rounded)
         self._enclose()
-        self.is_omitted = (numbers["kind"] == BLANK) | (numbers["kind"] == NOT_AVAILABLE) & (
-            self.expected == 0
-        )
+        kinds = numbers["kind"]
+        self.is_omitted = (kinds == BLANK) | ((kinds == NOT_AVAILABLE) & (self.expected == 0))
         self.values = np.where(self.is_omitted, 0, self.values)
         self.errors = np.where(np.isfinite(self.values), abs(self.values - self.expected), np.inf)
 
@@ -110,12 +109,10 @@ class CellComparison:
         return self.balls.get(cell, arb(self.expected.flat[cell], self.radii.flat[cell]))
 
     def error(self, cell: int) -> arb:
+        if not np.isfinite(self.values.flat[cell]):
+            return arb("inf")
         with precision(_BITS):
-            return (
-                abs(self.ball(cell) - self._result(cell))
-                if np.isfinite(self.values.flat[cell])
-                else arb("inf")
-            )
+            return abs(self.ball(cell) - self._result(cell))
 
     def _enclose(self) -> None:
         frame, is_strict = self.frame, self.tolerance is not None and self.tolerance < fmpq(1, 10**10)

@@ -20,6 +20,7 @@ from rsa_exact.verifier.ties import telling_apart, tied
 
 _EXAMPLES = {"alpha": [(0.7,), (2.3,)], "epsilon": [(1e-10,)]}  # at which right results are put to the test
 _LITTLE = 30  # bits
+_ABOVE = "That alone does not give your {}, so there is another slip above it."
 
 
 @np.errstate(all="ignore")
@@ -44,11 +45,9 @@ def located(
     faults[0] = faults[0]._replace(is_sure=not (others or first.may_be_chance))
     likely = sum(finding.bits <= first.bits + TIE for finding in findings)
     faults[likely:] = [*_repeats(faults[:1], faults), *faults[likely:], *_repeats(faults[1:], faults)]
-    above = [
-        f"That alone does not give your {x}, so there is another slip above it." for x in first.unexplained
-    ]
+    above = [_ABOVE.format(query) for query in first.unexplained[:1]]
     advice = telling_apart(findings) if others else ""
-    return dataclasses.replace(report, faults=faults, telling_apart=advice, notes=report.notes + above[:1])
+    return dataclasses.replace(report, faults=faults, telling_apart=advice, notes=report.notes + above)
 
 
 def _repeats(some: Sequence[Fault], faults: Sequence[Fault]) -> Iterator[Fault]:
@@ -76,18 +75,18 @@ def _hints(report: Report, search: SlipSearch) -> Iterator[str]:
 
 
 @np.errstate(all="ignore")
-def hidden(comparison: CellComparison) -> list[str]:
+def hidden(comparison: CellComparison) -> set[str]:
     """The known causes that would have given these same results, which are right."""
-    table, usual, found = Inquiry(comparison), set[str](), list[str]()
+    table, usual, found = Inquiry(comparison), set[str](), set[str]()
     for rival in [*table.rivals, Rival(table.own.equations)]:
         for slip in rival.lead or rival.slips:
             if slip.cause and slip.cause not in usual:
                 usual.add(slip.cause)
                 examples = _EXAMPLES[slip.edit.fitted.name] if slip.edit.fitted else [()]
                 if table.plain.fits(rival.equations.predict([([slip], x) for x in examples])).all():
-                    found.append(slip.cause)
+                    found.add(slip.cause)
     right = comparison.expected.reshape(1, -1)
-    return found + ["transposed" for reading in transposed(table.plain) if reading.fits(right)[0]]
+    return found | {"transposed" for reading in transposed(table.plain) if reading.fits(right)[0]}
 
 
 def _fault(finding: Finding, implied: tuple[str, ...] = ()) -> Fault:
@@ -110,10 +109,9 @@ def _fault(finding: Finding, implied: tuple[str, ...] = ()) -> Fault:
         form = f" ({detail})" if detail else ""
         sentences.append(f"Your numbers are {'also ' if sentences else ''}those of {story}{form}.")
     fix = "; ".join(CAUSES[name].fix for name in known)
-    fault = Fault(*finding.place, " ".join(sentences), cause, story, detail, fix, settings)
-    return fault._replace(
-        digits=_digits(finding), may_be_chance=finding.may_be_chance, elsewhere=finding.elsewhere
-    )
+    text, doubt = " ".join(sentences), finding.may_be_chance
+    fault = Fault(*finding.place, text, cause, story, detail, fix, settings)
+    return fault._replace(digits=_digits(finding), may_be_chance=doubt, elsewhere=finding.elsewhere)
 
 
 def _digits(finding: Finding) -> int:

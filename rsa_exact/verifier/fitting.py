@@ -85,7 +85,10 @@ def _descent(point: Floats, weights: Floats) -> Descent:
     least, radius, centre = np.inf, 1.5 if len(point) == 1 else 0.5, None
     for _ in range(_STEPS):
         residuals = yield point + nudges
-        if (misfit := np.square(residuals[0] * rough).sum()) < least:
+        misfit = np.square(residuals[0] * rough).sum()
+        # It has gone too far if it is still far off, and nothing moves any more.
+        has_overshot = least < np.inf and misfit > 1e3 and np.ptp(residuals, axis=0).max() < 1e-9
+        if misfit < least and not has_overshot:
             best, least, radius = point, misfit, min(2 * radius, 3)
             here, slopes = residuals[0], (residuals[1:] - residuals[0]).T / _NUDGE
             left = here + slopes @ _solved(slopes, here, rough)

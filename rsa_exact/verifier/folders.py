@@ -63,21 +63,15 @@ def verify_folder(
 def overview(reports: Mapping[str, Report]) -> Document:
     """A line for each game, and the report that best shows the most common cause."""
     counts = Counter(_called(fault) for report in reports.values() for fault in report.slips)
-    rows = [
-        [
-            name,
-            report.verdict,
-            report.max_error,
-            max(map(_called, report.slips), key=counts.__getitem__, default=""),
-            GAMES[name].tests,
-        ]
-        for name, report in reports.items()
-    ]
+    rows = []
+    for name, report in reports.items():
+        cause = max(map(_called, report.slips), key=counts.__getitem__, default="")
+        rows.append([name, report.verdict, report.max_error, cause, GAMES[name].tests])
     document = Document().table(["game", "verdict", "error", "cause", "it tests"], rows)
     wrong = [name for name, report in reports.items() if not report]
     if not wrong:
         return document.paragraph(f"All {len(reports)} games agree.")
-    shown = max(wrong, key=lambda name: max((counts[_called(x)] for x in reports[name].slips[:1]), default=0))
+    shown = max(wrong, key=lambda name: sum(counts[_called(fault)] for fault in reports[name].slips[:1]))
     return document.heading(shown).extend(reports[shown].document)
 
 

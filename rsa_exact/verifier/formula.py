@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import dataclasses
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 
 from flint import fmpq
 
@@ -18,7 +18,7 @@ from rsa_exact.support.errors import RSAError
 from rsa_exact.verifier.comparison import Allowing, CellComparison, compared
 from rsa_exact.verifier.diagnosis import located
 from rsa_exact.verifier.measuring import measured
-from rsa_exact.verifier.report import Report
+from rsa_exact.verifier.report import Discrepancy, Report
 
 _SHARES = [fmpq(n, 100) for n in (71, 37, 58, 23, 82, 44, 65)]  # of a domain: none is special in any model
 _POINTS = 3
@@ -34,34 +34,31 @@ def formula_report(source: Source, query: str, formula: str, is_thorough: bool) 
                 f"give {' and '.join(side.names)} a value, as in L1(state=2 | some)",
             )
     proof = prove(source, f"({query}) == ({formula})")
-    report = Report(
-        cells.title, 1, int(proof.verdict == "refuted"), "0", 15, "nothing", [], proof=proof.verdict
-    )
+    report = Report(cells.title, 1, int(proof.verdict == "refuted"), "0", 15, "nothing", [])
     if proof:
-        return report
-    names = {*cells.parameters, *claimed.parameters}
-    box = {name: source.context.domain(name) for name in sorted(names)}
+        return replace(report, proof=proof.verdict)
+    box = {name: source.context.domain(name) for name in sorted({*cells.parameters, *claimed.parameters})}
     points = [*_points(box), *filter(None, [proof.counterexample])]
     tried = dict(pair for point in points for pair in _compared(source, query, formula, point))
     wrong = {where: measured(comparison) for where, comparison in tried.items() if not comparison}
     if not wrong:
-        note = f"It agrees to double precision at {'; '.join(tried)}." if any(tried) else ""
-        places = ", ".join(map(" = ".join, (proof.counterexample or {}).items()))
-        return dataclasses.replace(report, notes=[*filter(None, [note, places and f"It fails at {places}."])])
+        notes = [f"It agrees to double precision at {'; '.join(tried)}."] if any(tried) else []
+        notes += [f"It fails at {_spelled(proof.counterexample)}."] if proof.counterexample else []
+        return replace(report, proof=proof.verdict, notes=notes)
     first = max(wrong, key=lambda where: float(wrong[where].max_error))
-    report = dataclasses.replace(
-        wrong[first],
-        tolerance="nothing",
-        worst=[
-            x.worst[0]._replace(
-                where=where or cells.title, result=f"{float(x.worst[0].result):.{max(6, x.digits + 3)}g}"
-            )
-            for where, x in wrong.items()
-        ],
-        proof="refuted",
-    )
+    worst = [_row(where or cells.title, each) for where, each in wrong.items()]
+    report = replace(wrong[first], tolerance="nothing", worst=worst, proof="refuted")
     others = [comparison for where, comparison in tried.items() if where != first]
-    return dataclasses.replace(located(report, tried[first], others, (), is_thorough), notes=[])
+    return replace(located(report, tried[first], others, (), is_thorough), notes=[])
+
+
+def _row(where: str, report: Report) -> Discrepancy:
+    (cell,) = report.worst
+    return cell._replace(where=where, result=f"{float(cell.result):.{max(6, report.digits + 3)}g}")
+
+
+def _spelled(point: Mapping[str, str]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in point.items())
 
 
 def _points(box: Mapping[str, Domain]) -> Iterator[dict[str, str]]:
@@ -83,5 +80,4 @@ def _compared(
         model = source.subs(**point)
         (value,) = decimals(answer(model, formula).numbers, _DIGITS)
         if math.isfinite(float(value)):
-            where = ", ".join(map(" = ".join, point.items()))
-            yield where, compared(model, query, [value], Allowing(is_rounded=False))
+            yield _spelled(point), compared(model, query, [value], Allowing(is_rounded=False))

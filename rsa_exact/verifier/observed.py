@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -41,9 +41,8 @@ class Observed:
         slack = slack + drift * min(gross * 1e-4, 100)
         if softened(source := comparison.frame.source) is not source:
             slack = slack + HUGE_ALPHA * 1e-14  # the search's own floats split a tie by that much
-        return cls(
-            comparison, values, slack, np.full(values.shape, samples / STICKINESS) if samples else None
-        )
+        independent = np.full(values.shape, samples / STICKINESS) if samples else None
+        return cls(comparison, values, slack, independent)
 
     def undoing(self, cause: str, bits: float, **changes: Any) -> Observed:
         return replace(self, undone=(*self.undone, cause), bits=self.bits + bits, **changes)
@@ -57,9 +56,8 @@ class Observed:
     def is_normalised(self) -> bool:
         """Whether these could be the query's numbers on some model."""
         frame, values, slack = self.comparison.frame, self.values, self.slack
-        if not np.isfinite(values).all() or (
-            frame.is_probability and (abs(values - 0.5) > 0.5 + slack).any()
-        ):
+        is_outside = frame.is_probability and (abs(values - 0.5) > 0.5 + slack).any()
+        if is_outside or not np.isfinite(values).all():
             return False
         if "permuted" in self.undone or not frame.is_distribution:
             return True
@@ -68,9 +66,8 @@ class Observed:
     def fits(self, predicted: Floats) -> Mask:
         values, slack = self._cells
         if self.samples is not None:
-            return np.asarray(
-                self.surprise(predicted) * 2 * math.log(2) <= usual_deviance(values, self._is_whole)
-            )
+            usual = usual_deviance(values, self._is_whole)
+            return np.asarray(self.surprise(predicted) * 2 * math.log(2) <= usual)
         return np.asarray((abs(self._aligned(predicted) - values) <= slack).all(axis=-1))
 
     def surprise(self, predicted: Floats) -> Floats:
@@ -150,7 +147,7 @@ class Observed:
 def readings(plain: Observed) -> list[Observed]:
     """The results as they are, and with one or two mistakes undone."""
     found = [plain]
-    for undo in _UNDOING:
+    for undo in (_logarithms, _not_numbers, transposed, _unnormalised, _permuted, _sampled):
         found += [result for reading in found if len(reading.undone) < 2 for result in undo(reading)]
     return [reading for reading in found if np.isfinite(reading.values).all()]
 
@@ -163,9 +160,8 @@ def _logarithms(observed: Observed) -> Iterator[Observed]:
             values = np.where(comparison.is_omitted, 0, np.exp(observed.values * factor))
             drift = comparison.precision.drift(np.nan_to_num(values))
             slack = values * np.expm1(observed.slack * abs(factor)) + drift
-            yield observed.undoing(
-                "log-probabilities", 2 + bool(detail), values=values, slack=slack, detail=detail
-            )
+            bits = 3 if detail else 2
+            yield observed.undoing("log-probabilities", bits, values=values, slack=slack, detail=detail)
 
 
 def _not_numbers(observed: Observed) -> Iterator[Observed]:
@@ -213,8 +209,3 @@ def _sampled(observed: Observed) -> Iterator[Observed]:
             samples = np.where(np.isinf(observed.slack.reshape(shape)), 0, sizes[:, None])
             detail = f"about {int(sizes.max()):,} of them"
             yield observed.undoing("sampling-noise", 20, samples=samples, detail=detail)
-
-
-_UNDOING: list[Callable[[Observed], Iterator[Observed]]] = [
-    *(_logarithms, _not_numbers, transposed, _unnormalised, _permuted, _sampled)
-]

@@ -58,14 +58,14 @@ class Report(Result):
     digits: int  # correct in every cell: decimals, for numbers up to 1
     tolerance: str  # what was allowed for
     worst: list[Discrepancy]
+    notes: list[str] = field(default_factory=list)
+    is_error_exact: bool = True  # in a large table, a tiny error is known only by a bound
     faults: list[Fault] = field(default_factory=list)  # simplest first; several are a tie
     telling_apart: str = ""
     hidden: dict[str, str] = field(default_factory=dict)  # known causes that could not have shown, and why
-    notes: list[str] = field(default_factory=list)
     levels: dict[str, str] = field(default_factory=dict)  # each of several queries' verdict, lowest first
     first_wrong: str | None = None  # among those, the agent
     proof: str | None = None  # for a formula: "proved", "refuted" or "undecided"
-    is_error_exact: bool = True  # in a large table, a tiny error is known only by a bound
 
     @property
     def verdict(self) -> str:

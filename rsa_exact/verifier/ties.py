@@ -71,8 +71,8 @@ def _tests(first: Finding, second: Finding) -> Iterator[str]:
     frame, source = equations.frame, equations.frame.source
     for name, agent in _levels(first, second, _PLAIN):
         if isinstance(source, Model) and agent.op == "named":
-            needs = ", ".join(Subject.named(source.recursion, name).needs)
-            query = f"{name}({', '.join(axis.name for axis in agent.over)}{f' | {needs}' * bool(needs)})"
+            sides = [axis.name for axis in agent.over], Subject.named(source.recursion, name).needs
+            query = f"{name}({' | '.join(', '.join(side) for side in sides if side)})"
             yield f'your "{query}" as ' + ("it is first computed" if query == frame.title else "well")
     if first.reading.undone != second.reading.undone:
         yield "your numbers as they are first computed"

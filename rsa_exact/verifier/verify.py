@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import dataclasses
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from rsa_exact.loading.load import is_lexicon, load
@@ -19,6 +19,7 @@ from rsa_exact.verifier.measuring import measured
 from rsa_exact.verifier.report import Report
 
 _LARGE = 1_000  # cells times depth, past which right results are not put to each known cause
+_BY_FORM = "The model is large, so only mistakes that its form hides were sought; --thorough tries them all."
 
 
 def verify(
@@ -74,28 +75,25 @@ def diagnosed(comparisons: Sequence[CellComparison], is_thorough: bool = False) 
     report = measured(comparison := (wrong or comparisons)[0])
     if len(rising) > 1:
         levels = {x.frame.title: "agrees" if x else "differs" for x in rising}
-        report = dataclasses.replace(
-            report, levels=levels, first_wrong=_level(wrong[0])[1] if wrong else None
-        )
-    if report and not is_thorough and comparison.frame.size * max(comparison.frame.depth, 1) > _LARGE:
-        note = (
-            "The model is large, so only mistakes that its form hides were sought; --thorough tries them all."
-        )
-        return dataclasses.replace(
-            report, hidden=hidden_by_form(comparison.frame), notes=[*report.notes, note]
-        )
-    from rsa_exact.verifier import diagnosis  # which is slow to import
-
+        report = replace(report, levels=levels, first_wrong=_level(wrong[0])[1] if wrong else None)
     if report:
-        alike = set.intersection(*(set(diagnosis.hidden(x)) for x in comparisons))
-        by_form = [hidden_by_form(x.frame) for x in rising]
-        hidden = {cause: why for cause, why in by_form[-1].items() if all(cause in x for x in by_form)}
-        return dataclasses.replace(
-            report,
-            hidden=hidden | dict.fromkeys(sorted(alike - hidden.keys()), "equal numbers, at this precision"),
-        )
-    at = next(at for at, x in enumerate(rising) if x is comparison)
-    return diagnosis.located(report, comparison, rising[:at], rising[at + 1 :], is_thorough)
+        return _with_hidden(report, rising, is_thorough)
+    from rsa_exact.verifier.diagnosis import located  # which is slow to import
+
+    at = rising.index(comparison)
+    return located(report, comparison, rising[:at], rising[at + 1 :], is_thorough)
+
+
+def _with_hidden(report: Report, rising: Sequence[CellComparison], is_thorough: bool) -> Report:
+    """With the known causes that none of these right tables could have shown."""
+    *lower, top = [hidden_by_form(x.frame) for x in rising]
+    found = {cause: reason for cause, reason in top.items() if all(cause in x for x in lower)}
+    if not is_thorough and any(x.frame.size * max(x.frame.depth, 1) > _LARGE for x in rising):
+        return replace(report, hidden=found, notes=[*report.notes, _BY_FORM])
+    from rsa_exact.verifier.diagnosis import hidden
+
+    alike = sorted(set.intersection(*map(hidden, rising)) - found.keys())
+    return replace(report, hidden=found | dict.fromkeys(alike, "equal numbers, at this precision"))
 
 
 def _level(comparison: CellComparison) -> tuple[int, str]:

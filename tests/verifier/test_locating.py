@@ -1,5 +1,6 @@
 import json
 import math
+import sys
 from unittest.mock import Mock
 
 import numpy as np
@@ -273,6 +274,12 @@ def test_a_large_table_is_compared_in_floats_and_as_exactly(monkeypatch):
     query = "L0(state=0 | null, scope=surface) * 3 / 10"
     assert verify("scope", query, [0.3], tolerance="0.2")
     assert not verify("scope", query, [0.3], tolerance="0.1" + "9" * 50)
+
+
+def test_a_large_model_hides_only_what_all_its_tables_hide(monkeypatch):
+    monkeypatch.setattr(sys.modules[verify.__module__], "_LARGE", 0)
+    hidden = verify(MODEL, L0, MODEL.query(L0), L1, MODEL.query(L1)).hidden
+    assert hidden.keys() == {"latent-prior-ignored", "alpha-skipped-at-depth"}
 
 
 def test_a_search_that_is_cut_short_says_so(monkeypatch):

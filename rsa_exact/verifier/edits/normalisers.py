@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rsa_exact.equations.language import Axes, Leaf, Quantity, dimensions, factors_of
+from rsa_exact.equations.language import Axes, Axis, Leaf, Quantity, dimensions, factors_of
 from rsa_exact.verifier.arrays import (
     Tensor,
     log_mean,
@@ -61,9 +61,8 @@ def _other_axes(at: LevelView, step: Quantity, instead: Editor, before: Editor) 
             story = f"{normal} {names(axes)}, and not over {own}: the wrong axis?"
             yield instead(5 if axes == across else 8, story, log_normalised, axes)
         yield before(8, f"{normal} {names(axes)} first, and then over {own}", log_normalised, axes)
-        yield instead(
-            8, f"{normal} {names(over + axes)} at once: no axis given?", log_normalised, over + axes
-        )
+        story = f"{normal} {names(over + axes)} at once: no axis given?"
+        yield instead(8, story, log_normalised, over + axes)
     story = f"the maximum that guards the softmax is taken over {names(across)}, and not over {own}"
     yield before(9, story, log_scaled, across)
     if len(across) == 1 == len(plain := [axis for axis in over if axis not in inferred]):
@@ -74,6 +73,10 @@ def _other_axes(at: LevelView, step: Quantity, instead: Editor, before: Editor) 
 def _latents(at: LevelView, step: Quantity, instead: Editor, before: Editor) -> Iterator[Edit]:
     """One that is given is normalised over, or one that is inferred is not."""
     over, normal = step.over, "the weights are normalised"
+
+    def weighed(logs: Tensor, first: Axes, prior: Tensor) -> Tensor:
+        return log_normalised(logs, first) + prior
+
     for axes in all_and_each([axis for axis in step.axes if axis in at.latents and axis not in over]):
         story, prior = f"{normal} over {names(axes)} as well as {names(over)}", at.log_prior(axes)
         jointly = instead._replace(normalising=over + axes)
@@ -83,10 +86,7 @@ def _latents(at: LevelView, step: Quantity, instead: Editor, before: Editor) -> 
         yield before(8, story, log_mean, prior, axes, part="sum")
     for axes in all_and_each([axis for axis in over if axis in at.latents]) if len(over) > 1 else ():
         story, rest = f"{normal} for each {names(axes)} apart", tuple(x for x in over if x not in axes)
-        prior = at.log_prior(axes)
-        yield before(
-            6, f"{story}, before the sum over it", lambda x, a, p: log_normalised(x, a) + p, rest, prior
-        )
+        yield before(6, f"{story}, before the sum over it", weighed, rest, at.log_prior(axes))
         yield before(7, f"{story}, and then count equally", log_normalised, rest)
         yield instead(9, f"{story}, and not again", log_normalised, rest)
         yield instead(10, f"{normal} over {names(axes)} alone", log_normalised, axes)
@@ -142,6 +142,9 @@ def _sums(at: LevelView, step: Quantity) -> Iterator[Edit]:
     def largest(logs: Tensor, axes: Axes) -> Tensor:
         return log_total(logs.max(dimensions(axes), keepdims=True), set(step.over) - set(axes))
 
+    def only(logs: Tensor, axis: Axis, position: int) -> Tensor:
+        return log_total(taken(logs, axis, [position]), step.over)
+
     def likeliest(logs: Tensor) -> Tensor:
         marginal = log_total(logs, kept)
         return log_total(np.where(marginal == marginal.max(along, keepdims=True), logs, -np.inf), step.over)
@@ -152,9 +155,7 @@ def _sums(at: LevelView, step: Quantity) -> Iterator[Edit]:
     for axis in (axis for axis in step.over if len(axis) > 1):
         for end, slip in ((len(axis) - 1, "= for += in a loop"), (0, "an index in its place")):
             story = f"the sum over {names([axis])} has only {said({axis: end})}: {slip}?"
-            yield from either_way(
-                8, story, lambda x, *place: log_total(taken(x, *place), step.over), axis, [end]
-            )
+            yield from either_way(8, story, only, axis, end)
     story = f"over {name}, where probabilities should be summed"
     yield from either_way(8, f"logarithms are summed {story}", lambda x: x.sum(along, keepdims=True))
     yield from either_way(8, f"logarithms are averaged {story}", lambda x: x.mean(along, keepdims=True))

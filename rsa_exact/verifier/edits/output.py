@@ -37,7 +37,9 @@ def output_edits(at: LevelView) -> Iterator[Edit]:
     yield from _either_way(8, f"{NUMBER} is added to each number", np.add, EPSILON)
     yield from _either_way(10, f"what is under {NUMBER} is raised to that", np.maximum, EPSILON)
     story = f"the numbers are clipped to stay {NUMBER} clear of 0 and 1"
-    yield from _either_way(10, story, lambda x, margin: np.clip(x, margin, 1 - margin), EPSILON)
+    yield from _either_way(
+        10, story, lambda x, margin: np.clip(x, margin, 1 - margin), EPSILON._replace(most=0.1)
+    )
     story = f"a share of {NUMBER} is spread evenly over each row"
     yield _edit(9, story, lambda x, share: x * (1 - share) + share / frame.shape[1], EPSILON)
     yield from _either_way(8, "the result is exponentiated, as by a softmax", np.exp)

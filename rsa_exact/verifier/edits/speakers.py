@@ -54,18 +54,15 @@ def speaker_edits(at: LevelView) -> Iterator[Edit]:
 
 
 def _alpha(at: LevelView, alpha: Leaf) -> Iterator[Edit]:
-    edit, value = Editor("alpha", alpha), at.tables[alpha].reshape(())
-
-    def another(bits: float, story: str, setting: float, *change: Any) -> Edit:
-        return edit(bits, story, *change, cause="other-alpha")._replace(
-            settings=(("alpha", f"{setting:.6g}"),)
-        )
-
+    edit, value = Editor("alpha", alpha), at.tables[alpha].item()
     yield at.definer("alpha", alpha)(KNOWN - 1, "", replaced, ALPHA, cause="other-alpha")
-    yield another(KNOWN, LEFT_OUT, 1, np.ones_like)
-    yield another(6, "1/alpha, as for a temperature", 1 / value, np.reciprocal)
-    yield another(6, "as if it were applied twice", value**2, np.square)
-    yield another(8, "as if only truth counted", 0, np.full_like, 1e-30)
+    for bits, story, change, setting in (
+        (KNOWN, LEFT_OUT, np.ones_like, 1),
+        (6, "1/alpha, as for a temperature", np.reciprocal, 1 / value),
+        (6, "as if it were applied twice", np.square, value * value),
+        (8, "as if only truth counted", lambda x: np.full_like(x, 1e-30), 0),
+    ):
+        yield edit(bits, story, change, cause="other-alpha")._replace(settings=(("alpha", f"{setting:.6g}"),))
     yield edit(8, "the whole utility has the wrong sign", np.negative)
 
 
@@ -108,10 +105,8 @@ def _trade_off(at: LevelView, weight: Leaf) -> Iterator[Edit]:
     phi, utilities = at.tables[weight], [leaf for leaf in at.leaves("utility") if leaf.name != "value"]
 
     def weighed(utility: Tensor, share: Tensor) -> Tensor:
-        return (
-            np.where(phi < 1, utility / (1 - phi), -np.inf).max(dimensions(weight.axes), keepdims=True)
-            * share
-        )
+        unweighed = np.where(phi < 1, utility / (1 - phi), -np.inf)
+        return unweighed.max(dimensions(weight.axes), keepdims=True) * share
 
     def edit(bits: float, story: str, *change: Any) -> Edit:
         first = Editor("informativity", utilities[0])(bits, story, *change)

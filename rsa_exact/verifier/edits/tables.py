@@ -89,9 +89,8 @@ def _ignored_priors(at: LevelView, part: str) -> Iterator[Edit]:
     for bits, story, leaves in choices:
         yield ignoring(bits, story, leaves, True)
         if not all(at.tables[leaf].all() for leaf in leaves):
-            yield ignoring(
-                bits + 1, f"{story}, with its zeros read the other way".lstrip(", "), leaves, False
-            )
+            form = f"{story}, with its zeros read the other way".lstrip(", ")
+            yield ignoring(bits + 1, form, leaves, False)
 
 
 def _factor(at: LevelView, leaf: Leaf, edit: Editor, name: str) -> Iterator[Edit]:
