@@ -33,7 +33,7 @@ class _Meaning:
         self.is_crisp = bool(((self.table == 0) | (self.table == 1)).all())
 
     def softened(self) -> Iterator[Edit]:
-        edit, along = Editor("meaning", self.leaf), self.utterance.dimension
+        edit, along = self.edit, self.utterance.dimension
         yield edit(KNOWN, "", np.exp, cause="exp-meaning")
         yield edit(KNOWN, "in place of false", lambda x, e: np.where(x > 0, x, e), EPSILON, cause="epsilon")
         yield edit(5, "added to every meaning", np.add, EPSILON, cause="epsilon")

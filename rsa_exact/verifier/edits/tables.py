@@ -47,7 +47,7 @@ def table_edits(at: LevelView) -> Iterator[Edit]:
         part, name = called(leaf)
         use, definition = Editor(part, leaf), at.definer(part, leaf)
         if leaf.part in ("cost", "utility"):
-            yield from _term(at, leaf, use, name)
+            yield from _term(at, leaf, use, definition, name)
         elif leaf.part == "labels":
             positions = np.arange(leaf.size).reshape(at.tables[leaf].shape)
             for first in (0, 1):
@@ -117,23 +117,23 @@ def _factor(at: LevelView, leaf: Leaf, edit: Editor, name: str) -> Iterator[Edit
         yield edit(7, f"{name} is raised to alpha as well", lambda x: (x / mass) ** at.alpha)
 
 
-def _term(at: LevelView, leaf: Leaf, edit: Editor, name: str) -> Iterator[Edit]:
+def _term(at: LevelView, leaf: Leaf, use: Editor, definition: Editor, name: str) -> Iterator[Edit]:
     is_cost = leaf.part == "cost"
     for alpha in at.leaves("alpha") if at.tables[leaf].any() else ():
-        for cause, story, *change in (
-            ("cost-ignored", "is left out", np.zeros_like),
-            ("cost-sign", "has the wrong sign", np.negative),
-            ("cost-outside-alpha", "stands outside alpha", np.divide, alpha),
+        for edit, cause, story, *change in (
+            (use, "cost-ignored", "is left out", np.zeros_like),
+            (definition, "cost-sign", "has the wrong sign", np.negative),
+            (use, "cost-outside-alpha", "stands outside alpha", np.divide, alpha),
         ):
             yield edit(KNOWN, "", *change, cause=cause) if is_cost else edit(6, f"{name} {story}", *change)
-        yield edit(8, f"{name} is multiplied by alpha twice", np.multiply, alpha)
-        yield edit(8, f"{name} counts twice: inside alpha, and outside it", lambda x, a: x + x / a, alpha)
-        yield edit(6, f"{name} is {NUMBER} times what the model has", np.multiply, FACTOR)
-        yield edit(9, f"{name} is squared", np.square)
-        yield edit(10, f"{name} loses its fractions: an array of integers?", np.trunc)
+        yield use(8, f"{name} is multiplied by alpha twice", np.multiply, alpha)
+        yield use(8, f"{name} counts twice: inside alpha, and outside it", lambda x, a: x + x / a, alpha)
+        yield definition(6, f"{name} is {NUMBER} times what the model has", np.multiply, FACTOR)
+        yield use(9, f"{name} is squared", np.square)
+        yield definition(10, f"{name} loses its fractions: an array of integers?", np.trunc)
         for story, form in _COSTS.items() if is_cost else ():
-            yield edit(9, f"{story}, in place of subtracting the cost", form)
-            yield edit(10, f"{story} outside alpha", lambda x, f, a: f(x) / a, form, alpha)
+            yield use(9, f"{story}, in place of subtracting the cost", form)
+            yield use(10, f"{story} outside alpha", lambda x, f, a: f(x) / a, form, alpha)
 
 
 def _borrowed(at: LevelView, leaf: Leaf, edit: Editor, name: str) -> Iterator[Edit]:
