@@ -99,7 +99,7 @@ def _fault(finding: Finding, implied: tuple[str, ...] = ()) -> Fault:
             details += [*map(" = ".join, values.items()), story]
             details += [] if slip.is_everywhere else [f"in {levels} alone"]
         else:
-            clause = story if f" {levels} " in story else f"in {in_words(levels)}, {story}"
+            clause = story if f" {levels} " in f" {story} " else f"in {in_words(levels)}, {story}"
             sentences.append(clause[0].upper() + clause[1:] + ("" if clause.endswith("?") else "."))
     known = list(dict.fromkeys(filter(None, [*finding.causes, *implied])))
     story = ", with ".join(CAUSES[name].story for name in known)

@@ -90,6 +90,12 @@ def test_one_edit_is_given_at_each_level_whose_code_could_make_it(game, change, 
     assert (text.count(report.faults[0].text), text.count("The slip may be in")) == (1, len(places) - 1)
 
 
+@pytest.mark.parametrize("table", [lambda g, x: x, lambda g, x: g.meaning])
+def test_a_skipped_speaker_is_not_surely_a_pair_of_causes(table):
+    report = verify(MODEL, L1, Reference(speaker=lambda g, x, n: normal(table(g, x), -2)).numbers())
+    assert ("S1", "depth") in [fault[:2] for fault in report.faults]
+
+
 def test_a_pair_in_one_part_concerns_the_model():
     fault = verify(MODEL, L1, Reference(prior=(1,) * 5).numbers()).faults[0]
     assert (fault.level, fault.cause) == ("model", "no-prior-in-L0+no-prior-in-L1")
