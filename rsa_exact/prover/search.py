@@ -36,28 +36,28 @@ class Search:
         evident = Evident(signs, self.number) if len(signs) == 1 else None
         if is_constant(self.number) or (evident and (signs == NOUGHT or not self.is_claim)):
             return SignFinding.of(evident)
-        reason = self.argument.first(self._methods()) or evident
+        reason = self.argument.first(self._methods(bool(evident))) or evident
         if (reason and len(reason.signs) == 1) or not self.samples:
             return SignFinding.of(reason)
         enclosed, chart = by_enclosures(self.argument, self.number)  # a weak sign leaves the roots open
         is_enough = reason and reason.signs <= self.argument.case.wanted
         return SignFinding(reason if is_enough else enclosed, chart)
 
-    def _methods(self) -> Iterator[Callable[[], Reason | None]]:
+    def _methods(self, is_evident: bool) -> Iterator[Callable[[], Reason | None]]:
         if not self.samples:
             yield partial(by_cancelling, self.argument, self.number)
         if len(self.samples) != 1:
             return
         (sign,) = self.samples
-        argument, is_small = self.argument, len(walk([self.number])) < _MOST_COMPARED
+        argument, compares = self.argument, not is_evident and len(walk([self.number])) < _MOST_COMPARED
         if self.is_claim:
             progress.report("looking for a proof by algebra")
             yield partial(by_plain_terms, argument, sign)
-        if is_small:
+        if compares:
             yield partial(self._by_powers, sign, may_enclose=False)
         if self.is_claim:
             yield partial(by_any_terms, argument, sign)
-        if is_small and self.is_claim and sign in argument.case.wanted:
+        if compares and self.is_claim and sign in argument.case.wanted:
             yield partial(self._by_powers, sign, may_enclose=True)
 
     def _by_powers(self, sign: int, may_enclose: bool) -> Reason | None:

@@ -401,6 +401,12 @@ def test_a_step_that_is_not_shown_is_left_to_the_computer(name, claim):
     assert "Only the computer can check" in text and not re.search("a sum of|by taking roots", text)
 
 
+@pytest.mark.parametrize("settings", [{}, {"cost": symbol("cost")}])
+def test_a_slope_whose_sign_is_evident_is_still_shown(settings):
+    claim = "increasing(2**alpha + 3**alpha*cost, alpha)"
+    assert "sign" in check_steps(load("expensive-book", **settings), claim)
+
+
 def test_a_narrow_interval_is_no_point():
     proof = prove("scope", "(alpha**2 - 2)*(alpha**2 - 2.0000001) > 0")
     assert proof.fails == ["1.41421356... <= alpha <= 1.41421359..."]

@@ -8,7 +8,7 @@ from dataclasses import replace
 from rsa_exact.algebra.nodes import ZERO, Number
 from rsa_exact.explain.proofs.inequalities import Stated, links, merged, sides, stated
 from rsa_exact.explain.proofs.reasons import ONLY_THE_COMPUTER, SCREEN, by_hand, explain
-from rsa_exact.explain.proofs.wording import prose
+from rsa_exact.explain.proofs.wording import in_words, prose
 from rsa_exact.prover.argument import kept_sum
 from rsa_exact.prover.reasons import Evident, Gaps, Ordering, PartialSums, Regrouping, TermSigns
 from rsa_exact.prover.theorems.steps import Scope, Step
@@ -86,8 +86,7 @@ class _Wording:
     def scope(self, scope: Scope, assumed: Mapping[object, list[Inline]] = {}, is_told: bool = False) -> None:
         """A cut replaces an earlier one on its side. `is_told` if something was shown further out."""
         if isinstance(found := scope.assumed, Inequality):
-            line = stated(found) if found.labels else self._line(found.margin, found.wanted)
-            assumed = {**assumed, found: line.words}
+            assumed = {**assumed, found: self._supposed(found)}
         elif found:
             assumed = {**assumed, found[:2]: [typed(" ".join(map(str, found)))]}
         self._told = set()
@@ -102,6 +101,12 @@ class _Wording:
         for case in scope.cases:
             self.scope(case, assumed, is_told or bool(shown))
         self.passes_over |= not (is_told or shown or scope.cases or self._is_hypothesis(scope))
+
+    def _supposed(self, case: Inequality) -> list[Inline]:
+        if case.labels or _is_short(case.margin):
+            return (stated(case) if case.labels else self._line(case.margin, case.wanted)).words
+        self.needs_computer = True
+        return [f"a certain long formula is {in_words(case.wanted)}"]
 
     def _is_hypothesis(self, scope: Scope) -> bool:
         margins = (found.margin for found in inequalities(self.statement.main.premise))
@@ -128,9 +133,10 @@ class _Wording:
             self._leave_to_the_computer("that ", *goal.words, ".")
 
     def _can_be_shown(self, step: Step) -> bool:
+        """If a fact that it rests on is left to the computer, so is all of it."""
         if step.reason:
             return by_hand(step.reason, "it", self.statement) is not None
-        return all(_is_short(part.number) for part in step.parts)
+        return all(_is_short(part.number) and self._can_be_shown(part.chain[-1]) for part in step.parts)
 
     def _leave_to_the_computer(self, *what: Inline) -> None:
         self.needs_computer = True
