@@ -46,7 +46,7 @@ def by_log_sum(region: Region, show: Show, number: Number, wanted: Signs) -> Ste
 
     for ys in [[ONE] * len(xs), *islice(permutations(partners, len(xs)), _MOST_PAIRINGS)]:
         k = div(add(weights), add(div(mul(c, y), x) for c, x, y in zip(weights, xs, ys)))
-        if not any(sample.sign(bound(k, ys)) < 0 for sample in region.samples):
+        if -1 not in region.seen(bound(k, ys)):
             break
     else:
         return None
