@@ -9,8 +9,7 @@ from rsa_exact import catalogue
 from rsa_exact.cli import options
 from rsa_exact.cli.terminal import show
 from rsa_exact.distributions.labels import label_json, label_text, quoted
-from rsa_exact.loading.load import load
-from rsa_exact.model.keywords import keywords_of
+from rsa_exact.loading.load import keywords_of, load
 from rsa_exact.render.answers import as_csv
 from rsa_exact.render.document import Document
 from rsa_exact.support.errors import unknown

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import numbers
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
@@ -14,11 +14,11 @@ from typing import Any, cast
 from rsa_exact import catalogue
 from rsa_exact.algebra.exact import Exact
 from rsa_exact.algebra.literals import as_python, read_text
-from rsa_exact.algebra.paper import PaperNumber
+from rsa_exact.algebra.paper import PaperNumber, on_paper
 from rsa_exact.distributions.containers import snapshot
 from rsa_exact.distributions.functions import failure
+from rsa_exact.distributions.labels import map_parts
 from rsa_exact.loading.python_file import model_of
-from rsa_exact.model.keywords import called, keyword_on_paper, keywords_of
 from rsa_exact.model.model import Model
 from rsa_exact.query.answers import Source
 from rsa_exact.query.together import Together
@@ -107,11 +107,17 @@ def is_lexicon(path: FilePath) -> bool:
     return Path(path).suffix.lower() in (".csv", ".tsv", ".txt", *WORKBOOKS)
 
 
+def keywords_of(function: Callable[..., Any]) -> dict[str, Any]:
+    """A model function's keywords, with their defaults."""
+    parameters = inspect.signature(function).parameters.values()
+    return {p.name: p.default for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
+
+
 def _build(source: Any, settings: Mapping[str, Any], name: str) -> Model:
     keywords = keywords_of(source) if callable(source) else {}
     given = {key: _keyword(key, settings.get(key, default), default) for key, default in keywords.items()}
     try:
-        model = called(source, given) if callable(source) else source
+        model = source(**given) if callable(source) else source
     except (Exception, SystemExit) as error:
         raise failure(error, "the model function") from error
     if not isinstance(model, Model):
@@ -142,7 +148,13 @@ def _keyword(name: str, value: Any, default: Any) -> Any:
         if (number := read_text(value)) is None:
             raise RSAError(f"cannot set {name}: {value!r} is not a number", f"its default is {default}")
         value = as_python(number)
-    paper = keyword_on_paper(snapshot(value))
+    paper = _on_paper(snapshot(value))
     if isinstance(paper, PaperNumber) and not isinstance(paper, int) and not isinstance(default, Fraction):
         return paper * 1.0
     return paper
+
+
+def _on_paper(value: Any) -> Any:
+    if type(value) is dict:
+        return {key: _on_paper(item) for key, item in value.items()}
+    return list(map(_on_paper, value)) if type(value) is list else map_parts(on_paper, value)

@@ -21,7 +21,6 @@ from rsa_exact.distributions.containers import snapshot
 from rsa_exact.distributions.context import Context, Domain
 from rsa_exact.distributions.functions import Function
 from rsa_exact.model.agents import AgentsByLevel, AgentSpec
-from rsa_exact.model.keywords import as_loaded
 from rsa_exact.model.priors import Priors, names_of
 from rsa_exact.model.reader import Reader
 from rsa_exact.support.errors import RSAError, shorten
@@ -57,8 +56,6 @@ class Definition:
             object.__setattr__(self, name, snapshot(dict(value or {})))
         for name in ("utterances", "cost", "alpha"):
             object.__setattr__(self, name, snapshot(getattr(self, name)))
-        if loaded := as_loaded(self):
-            vars(self).update(loaded.__getstate__())
         object.__setattr__(self, "_lock", threading.RLock())  # held while anything is derived
         Function(self.meaning, "the meaning", ("utterance", *self.priors.variables))
 

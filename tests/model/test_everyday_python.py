@@ -241,44 +241,18 @@ def test_a_file_gives_one_answer_imported_loaded_or_with_its_defaults_set(tmp_pa
     assert [model.query("L0(x=0.3 | tall)") for model in models] == [expected] * 3
 
 
-COMPUTING = """
-from math import comb
-from rsa_exact import Model, Speaker, symbol
-
-def model(rate=0.62, step=0.1, top=1.2, alpha=2, extra={{"cut": 0.7}}):
-    n = int(top / step)
-    tall = [k for k in range(n + 1) if k / 10 <= extra["cut"] + 0.1]
-    made = Model(
-        world={{"k": {{k: comb(n, k) * rate**k * (1 - rate) ** (n - k) for k in range(n + 1)}}}},
-        utterances=["tall", "null"],
-        meaning=lambda utterance, k: utterance == "null" or k in tall,
-        cost={{"tall": symbol("c")}},
-        agents={{"S1": Speaker(alpha=alpha)}},
-    )
-    return {}
-"""
-
-
-@pytest.mark.parametrize("ending", ["made", "made.replace(cost={'null': 0})", "made.subs(c=1)"])
-def test_arithmetic_on_keywords_is_the_same_imported_and_loaded(ending, tmp_path):
-    source = COMPUTING.format(ending)
-    (path := tmp_path / "m.py").write_text(source)
-    exec(source, imported := {})
-    rate = Fraction("0.62")
-    for model in (imported["model"](), imported["model"](0.62, top=1.2), load(path)):
-        assert model.query("prior(k=12)") == rate**12
-        assert model.query("L0(k=8 | tall)") > 0 and model.query("alpha") == 2
-
-
-def test_a_model_function_that_does_not_repeat_itself_keeps_its_first_model():
+def test_a_loaded_functions_own_body_computes_on_paper_and_a_direct_call_runs_it_once(tmp_path):
     source = """
 from rsa_exact import Model
-draws = iter([1, 2, 3])
-def model(weight=0.5):
-    return Model({"n": {0: weight, 1: next(draws)}}, ["u"], lambda: True)
+calls = []
+def model(top=1.2, step=0.1, extra={"cut": 0.7}):
+    calls.append(top)
+    return Model({"k": range(int(top / step))}, ["u"], lambda k: k / 10 <= extra["cut"] + 0.1)
 """
+    (path := tmp_path / "m.py").write_text(source)
+    assert len(load(path).prior()) == 12 and load(path).query("L0(k=8 | u)") == Fraction(1, 9)
     exec(source, imported := {})
-    assert imported["model"]().query("prior(n=1)") == Fraction(2, 3)
+    assert len(imported["model"]().prior()) == 11 and imported["calls"] == [1.2]
 
 
 def test_every_typed_quotient_is_recovered_and_a_computed_float_is_as_it_prints():
