@@ -96,6 +96,12 @@ def test_a_skipped_speaker_is_not_surely_a_pair_of_causes(table):
     assert ("S1", "depth") in [fault[:2] for fault in report.faults]
 
 
+def test_a_speaker_who_consults_no_listener():
+    model = MODEL.replace(agents={"S1": Speaker(informativity=0, weight=lambda state: state)})
+    query = "S1(utterance | state, reading=1)"
+    assert verify(model, query, model.replace(cost=None).query(query)).causes[0] == "cost-ignored"
+
+
 def test_a_pair_in_one_part_concerns_the_model():
     fault = verify(MODEL, L1, Reference(prior=(1,) * 5).numbers()).faults[0]
     assert (fault.level, fault.cause) == ("model", "no-prior-in-L0+no-prior-in-L1")

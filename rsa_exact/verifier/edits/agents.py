@@ -90,12 +90,14 @@ def _misread(at: LevelView) -> Iterator[Edit]:
     edit = Editor("labels", agent, elsewhere=at.reader)
     for lower in at.below[-2:]:
         yield edit(7, f"{lower.name} is used where {at.name} should be", replaced, lower.agent, part="depth")
-    if at.is_speaker:
-        skipping, below = Editor("depth", agent, normalising=agent.over, elsewhere=at.reader), at.below[-1]
-        others = {f"{below.name}, normalised over the utterances,": below.agent}
-        others |= {"a speaker who says any true utterance": x for x in at.leaves("meaning", anywhere=True)}
-        for story, other in others.items():
-            yield skipping(10, f"{story} stands for {at.name}", replaced, other)
+    for lower in at.below[-1:] if at.is_speaker else ():
+        skipping = Editor("depth", agent, normalising=agent.over, elsewhere=at.reader)
+        story = f"{lower.name}, normalised over the utterances, stands for {at.name}"
+        yield skipping(10, story, replaced, lower.agent)
+        for meaning in at.leaves("meaning", anywhere=True):
+            yield skipping(
+                10, f"a speaker who says any true utterance stands for {at.name}", replaced, meaning
+            )
     axes = [axis for axis in agent.axes if len(agent.axes) > 1 and len(axis) > 1]
     yield from reordered(edit, name, axes, at.clues.most // 4)
     for axis in axes:

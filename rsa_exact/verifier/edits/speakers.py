@@ -43,7 +43,7 @@ def speaker_edits(at: LevelView) -> Iterator[Edit]:
                 part, what = ("qud", "the QUD") if step.op == "pooled" else ("sum", names(step.over))
                 story = f"L is raised to alpha before the sum over {what}, and not after it"
                 yield Editor(part, Input(step))(7, story, raised, alpha).also(step, np.divide, alpha)
-            if step.operands[:1] == (at.below[0].agent,):
+            if len(at.below) == 1 and step.operands[:1] == (at.below[0].agent,):
                 for meaning in at.leaves("meaning", anywhere=True):
                     story = "the meaning itself is used in place of the literal listener"
                     yield Editor("informativity", Input(step))(7, story, replaced, meaning)
