@@ -282,7 +282,9 @@ def check_steps(model, claim, domain=(), values=VALUES):
         for before, block in zip(["", *blocks], blocks)
         for line in block.splitlines() * block.startswith("  ")
     ]
-    steps.sort(key=lambda step: (step[1] not in ("where", "Let"), not re.match(r"(Z|[xy]\d) = ", step[0])))
+    definitions = [step for step in steps if step[1] in ("where", "Let")]
+    others = [step for step in steps if step not in definitions]
+    steps = definitions + sorted(others, key=lambda step: not re.match(r"(Z|[xy]\d) = ", step[0]))
     axes = [
         [x for x in map(Fraction, values) if is_inside(found.describe(name), {name: x + mpmath.mpf(0)})]
         for name, found in statement.ranges.items()
