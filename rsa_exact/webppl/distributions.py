@@ -5,12 +5,12 @@ from __future__ import annotations
 import copy
 import operator
 from collections.abc import Callable, Hashable, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 
 from flint import arb, fmpq
 
 from rsa_exact.algebra import arithmetic, nodes
-from rsa_exact.algebra.nodes import ONE, ZERO
+from rsa_exact.algebra.nodes import ONE
 from rsa_exact.algebra.weights import all_rational, relative
 from rsa_exact.support.errors import RSAError, shorten
 from rsa_exact.webppl import drift, numbers
@@ -23,6 +23,7 @@ from rsa_exact.webppl.operators import identical
 from rsa_exact.webppl.serialising import readable, serialize
 from rsa_exact.webppl.values import Native, in_key_order, is_object
 
+Shares = tuple[Amount, Sequence[Amount]]  # each probability is the first times one of the second
 _FEW = 12  # outcomes of a distribution that is likely to come again, up to a factor
 
 
@@ -43,7 +44,8 @@ class FiniteDistribution(Native):
         self.origin: tuple[str, Sequence[Value]] | None = None  # the function that made it, and its arguments
         self.doubt = doubt_in(places) if running().has_doubts else None
         self.is_enclosed = False
-        self._total, self._inverse_total = total, None
+        self._total = total
+        self._shares: Shares | None = (ONE, weights) if total is ONE else None
         self._probabilities = weights if total is ONE else None
         self._scores: dict[int, Real] = {}  # by place
         self._support: list[Value] | None = None
@@ -54,18 +56,10 @@ class FiniteDistribution(Native):
         return self._total
 
     @property
-    def inverse_total(self) -> Amount:
-        self._inverse_total = self._inverse_total or numbers.raised(self.total, -1)
-        return self._inverse_total
-
-    @property
     def probabilities(self) -> Sequence[Amount]:
         if self._probabilities is None:
-            weights, machine = self.weights, running()
-            if len(weights) <= _FEW and machine.calculator.is_exact and not all_rational(weights):
-                self._probabilities = machine.recalled(_normalised, *weights)
-            else:
-                self._probabilities = list(map(partial(numbers.times, self.inverse_total), weights))
+            unit, shares = self._shares or self._divide()
+            self._probabilities = [numbers.times(unit, share) for share in shares]
         return self._probabilities
 
     @cached_property
@@ -92,7 +86,8 @@ class FiniteDistribution(Native):
         """Once a run goes on with balls, formulas become balls here, and not on every path."""
         self.is_enclosed = True
         if type(self.weights) is list and not {fmpq, arb}.issuperset(map(type, self.weights)):
-            self.weights, self._probabilities = [numbers.sum_of([weight]) for weight in self.weights], None
+            self.weights = [numbers.sum_of([weight]) for weight in self.weights]
+            self._shares = self._probabilities = None
 
     def renewed(self, values: list[Value]) -> FiniteDistribution:
         """The same distribution over copies of its values."""
@@ -164,15 +159,21 @@ class FiniteDistribution(Native):
         pairs = zip(self.outcomes(), self.probabilities)
         return in_key_order({to_text(serialize(v)): {"val": v, "prob": numbers.real(p)} for v, p in pairs})
 
-    def _score(self, place: int) -> Real:
-        if not (weight := self.weights[place]):
-            return -INFINITY
-        if (count := len(self.weights)) == 1:
-            return 0
-        if count > _FEW or not running().calculator.is_exact:
-            probability = numbers.times(self._inverse_total or self.inverse_total, weight)
+    def _divide(self) -> Shares:
+        weights, machine = self.weights, running()
+        if machine.calculator.is_exact and len(weights) <= _FEW and not all_rational(weights):
+            self._shares = machine.recalled(_in_lowest_terms, *weights)
         else:
-            probability = self.probabilities[place]
+            self._shares = numbers.raised(self.total, -1), weights
+        return self._shares
+
+    def _score(self, place: int) -> Real:
+        if not self.weights[place]:
+            return -INFINITY
+        if len(self.weights) == 1:
+            return 0
+        unit, shares = self._shares or self._divide()
+        probability = numbers.times(unit, shares[place])
         if type(probability) is fmpq:
             return numbers.score_of(probability)
         if type(probability) is not arb and self.origin:
@@ -228,16 +229,23 @@ def brief(value: Value) -> str:
     return ("[...]" if type(value) is list else "{...}") if is_long else shorten(readable(value), 50)
 
 
-def _normalised(*given: Amount) -> Sequence[Amount]:
+def _in_lowest_terms(*given: Amount) -> Shares:
     """Speakers in like situations have proportional weights, and get one formula."""
-    machine, weights = running(), relative(given)
+    weights = relative(_cancelled(given))
     unit = ONE / next(nodes.split(weight)[0] for weight in weights if weight)
     weights = [arithmetic.scale(unit, weight) for weight in weights]
-    identity = (FiniteDistribution, *map(nodes.key, weights))
-    if not (probabilities := machine.known.get(identity)):
-        total = numbers.sum_of(weights)
-        machine.context.name(total, "D", "a normaliser")
-        inverse = numbers.raised(total, -1)
-        probabilities = [numbers.times(weight, inverse) if weight else ZERO for weight in weights]
-        machine.know(identity, probabilities)
-    return probabilities
+    machine, identity = running(), (_in_lowest_terms, *map(nodes.key, weights))
+    if not (shares := machine.known.get(identity)):
+        machine.context.name(total := numbers.sum_of(weights), "D", "a normaliser")
+        machine.know(identity, shares := (numbers.raised(total, -1), weights))
+    return shares
+
+
+def _cancelled(weights: Sequence[Amount]) -> Sequence[Amount]:
+    """Without the whole powers that all of them have, such as a state's prior."""
+    first, *others = [nodes.factors_of(node) if node else () for c, node in map(nodes.split, weights) if c]
+    common = [power for power in first if type(power[1]) is int and all(power in other for other in others)]
+    if not common:
+        return weights
+    inverse = numbers.raised(arithmetic.from_factors(common), -1)
+    return [numbers.times(weight, inverse) for weight in weights]

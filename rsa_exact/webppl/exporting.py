@@ -104,8 +104,7 @@ def exported(finite: FiniteDistribution, paths: Iterable[str] | None = None) -> 
     _name_scores()
     is_exact = machine.calculator.is_exact or all_rational([total, *weights])
     if not is_exact:
-        chances = [numbers.times(finite.inverse_total, weight) for weight in weights]
-        weights, total = list(map(machine.calculator.stand_in, chances)), ONE
+        weights, total = [machine.calculator.stand_in(finite.probabilities[place]) for place in order], ONE
     space = Space.of(list(columns), zip(*columns.values()))
     distribution = Distribution.from_weights(space, weights, total, machine.context, finite.title or "P")
     return ExportedDistribution(distribution, labels, is_exact)

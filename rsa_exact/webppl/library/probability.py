@@ -126,7 +126,7 @@ def _expectation(distribution: Value, function: Value) -> Value:
             total = numbers.sum_of(compress(finite.weights, values))
         else:
             total = sum_of(list(map(numbers.multiply, finite.weights, map(to_number, values))))
-        return drift.unfollowed(numbers.multiply(total, finite.inverse_total))
+        return drift.unfollowed(numbers.multiply(total, numbers.raised(finite.total, -1)))
 
     if function is None:
         return mean(finite.values)
