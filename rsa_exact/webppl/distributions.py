@@ -178,7 +178,7 @@ class FiniteDistribution(Native):
             return numbers.score_of(probability)
         if type(probability) is not arb and self.origin:
             running().scored[nodes.split(probability)[1]] = probability, self, place
-        return LogSum([(1, probability)], 0, probability)
+        return LogSum(1, probability, 0, probability)
 
 
 class Delta(FiniteDistribution):

@@ -43,23 +43,23 @@ _BALL_BITS = 128
 
 
 class LogSum:
-    """rest + the sum of times * log(base). Most are only exponentiated again, and never become nodes."""
+    """multiple * log(base) + rest, where the rest may be another. Most end in `exp`, and not in a node."""
 
-    __slots__ = ("_multiple", "chance", "logs", "rest", "weight")
+    __slots__ = ("_factor", "_scaled", "base", "chance", "length", "multiple", "rest", "weight")
 
-    def __init__(self, logs: list[tuple[Real, Amount]], rest: Real = 0, weight: Amount = None) -> None:
-        self.logs, self.rest, self.weight = logs, rest, weight
+    def __init__(self, multiple: Real, base: Amount, rest: Real = 0, weight: Amount = None) -> None:
+        self.multiple, self.base, self.rest = multiple, base, rest
+        self.length: int = 1 + rest.length if type(rest) is LogSum else 1
+        self.weight = weight  # its exp, once known
         self.chance: Real = None  # the weight, as Math.exp gives it
-        self._multiple: tuple[Real, LogSum] | None = None
+        self._factor: Real = None
 
     def scaled(self, factor: Real) -> LogSum:
         """Speaker after speaker multiplies one score by one alpha, so the last result is kept."""
-        if not self._multiple or self._multiple[0] is not factor:
-            logs = [
-                (factor if type(n) is int and n == 1 else multiply(factor, n), base) for n, base in self.logs
-            ]
-            self._multiple = factor, LogSum(logs, self.rest and multiply(factor, self.rest))
-        return self._multiple[1]
+        if self._factor is not factor:
+            rest = self.rest and multiply(factor, self.rest)
+            self._scaled, self._factor = LogSum(multiply(self.multiple, factor), self.base, rest), factor
+        return self._scaled
 
 
 def exact(x: Real) -> Amount:
@@ -67,9 +67,11 @@ def exact(x: Real) -> Amount:
     if type(x) is int:
         return fmpq(x)
     if type(x) is LogSum:
-        calculator = running().calculator
-        terms = [times(exact(multiple), calculator.call("log", base)) for multiple, base in x.logs]
-        return calculator.add([*terms, exact(x.rest)])
+        calculator, terms = running().calculator, []
+        while type(x) is LogSum:
+            terms.append(times(exact(x.multiple), calculator.call("log", x.base)))
+            x = x.rest
+        return calculator.add([*terms, exact(x)])
     if type(x) is float:
         raise RSAError(f"a finite number is needed here, not {'NaN' if x != x else 'an infinite one'}")
     return x
@@ -114,18 +116,18 @@ def add(a: Real, b: Real) -> Real:
         return a + b
     if left is float or right is float:
         return (a if left is float else 0) + (b if right is float else 0)
-    if left is LogSum:
-        if right is not LogSum:
-            return LogSum(a.logs, add(a.rest, b))
-        if len(a.logs) + len(b.logs) <= _MOST_LOGS:
-            return LogSum(a.logs + b.logs, add(a.rest, b.rest))
-    elif right is LogSum:
-        return LogSum(b.logs, add(a, b.rest))
-    elif (left is fmpq or left is int) and (right is fmpq or right is int):
+    if (left is fmpq or left is int) and (right is fmpq or right is int):
         if (total := a + b).height_bits() <= PLAIN_BITS:
             return real(total)
     elif not a or not b:
         return a or b
+    elif left is LogSum and right is LogSum:
+        if a.length + b.length <= _MOST_LOGS:
+            longer, shorter = (b, a) if a.length < b.length else (a, b)
+            return LogSum(shorter.multiple, shorter.base, add(longer, shorter.rest))
+    elif left is LogSum or right is LogSum:
+        logs, other = (a, b) if left is LogSum else (b, a)
+        return LogSum(logs.multiple, logs.base, add(logs.rest, other))
     return real(sum_of((exact(a), exact(b))))
 
 
@@ -196,10 +198,8 @@ def weight_of(score: Real) -> Amount:
     if type(score) is not LogSum:
         return running().calculator.call("exp", exact(score)) if score else ONE
     if score.weight is None:
-        weight = weight_of(score.rest) if score.rest else ONE
-        for multiple, base in score.logs:
-            weight = times(weight, raised(base, multiple))
-        score.weight = weight
+        weight = raised(score.base, score.multiple)
+        score.weight = times(weight_of(score.rest), weight) if score.rest else weight
     return score.weight
 
 
@@ -213,7 +213,7 @@ def log(x: Real) -> Real:
 
 def score_of(weight: Amount) -> Real:
     """log of a number that is known to be positive."""
-    return 0 if type(weight) is fmpq and weight == ONE else LogSum([(1, weight)], 0, weight)
+    return 0 if type(weight) is fmpq and weight == ONE else LogSum(1, weight, 0, weight)
 
 
 def power(base: Real, exponent: Real) -> Real:
@@ -370,5 +370,5 @@ def _constant(x: Real, what: str) -> Amount:
 
 def _is_plain_log(x: Real) -> bool:
     if type(x) is LogSum:
-        return not x.rest and all(type(multiple) is int and abs(multiple) < 9 for multiple, _ in x.logs)
+        return type(x.multiple) is int and abs(x.multiple) < 9 and _is_plain_log(x.rest)
     return not x

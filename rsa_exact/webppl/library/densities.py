@@ -54,7 +54,9 @@ def _gaussian(x: Real, mu: Real, sigma: Real) -> Real:
         rest = numbers.real(((x - mu) * ONE / sigma) ** 2 * _MINUS_HALF)
     else:
         rest = multiply(power(divide(subtract(x, mu), sigma), 2), _MINUS_HALF)
-    return rest if type(rest) is float else LogSum([(-1, numbers.exact(sigma)), (1, _GAUSSIAN_PEAK)], rest)
+    if type(rest) is float:
+        return rest
+    return LogSum(1, _GAUSSIAN_PEAK, LogSum(-1, numbers.exact(sigma), rest))
 
 
 def _log_normal(x: Real, mu: Real, sigma: Real) -> Real:
