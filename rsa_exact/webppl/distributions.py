@@ -162,7 +162,7 @@ class FiniteDistribution(Native):
     def _divide(self) -> Shares:
         weights, machine = self.weights, running()
         if machine.calculator.is_exact and len(weights) <= _FEW and not all_rational(weights):
-            self._shares = machine.recalled(_in_lowest_terms, *weights)
+            self._shares = machine.recalled(_in_lowest_terms, weights, tuple(map(id, weights)))
         else:
             self._shares = numbers.raised(self.total, -1), weights
         return self._shares
@@ -229,16 +229,17 @@ def brief(value: Value) -> str:
     return ("[...]" if type(value) is list else "{...}") if is_long else shorten(readable(value), 50)
 
 
-def _in_lowest_terms(*given: Amount) -> Shares:
+def _in_lowest_terms(weights: Sequence[Amount]) -> Shares:
     """Speakers in like situations have proportional weights, and get one formula."""
-    weights = relative(_cancelled(given))
+    weights = relative(_cancelled(weights))
     unit = ONE / next(nodes.split(weight)[0] for weight in weights if weight)
     weights = [arithmetic.scale(unit, weight) for weight in weights]
-    machine, identity = running(), (_in_lowest_terms, *map(nodes.key, weights))
-    if not (shares := machine.known.get(identity)):
-        machine.context.name(total := numbers.sum_of(weights), "D", "a normaliser")
-        machine.know(identity, shares := (numbers.raised(total, -1), weights))
-    return shares
+    return running().recalled(_over_their_sum, weights, tuple(map(nodes.key, weights)))
+
+
+def _over_their_sum(weights: Sequence[Amount]) -> Shares:
+    running().context.name(total := numbers.sum_of(weights), "D", "a normaliser")
+    return numbers.raised(total, -1), weights
 
 
 def _cancelled(weights: Sequence[Amount]) -> Sequence[Amount]:

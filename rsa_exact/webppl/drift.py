@@ -29,9 +29,9 @@ _POSSIBLE = "WebPPL's floats may take another branch here: the numbers are tied,
 
 
 def float_of(x: Real) -> float:
-    if type(x) is not fmpq:
-        return as_float(x) if type(x) is int else x if type(x) is float else NAN
-    return (running().floats.get(id(x)) or _keep(x, as_float(x)))[1]
+    if type(x) is fmpq:
+        return (running().floats.get(id(x)) or _keep(x, as_float(x)))[1]
+    return as_float(x) if type(x) is int else x if type(x) is float else NAN
 
 
 def followed(result: Real, operation: Callable[[float, float], float], a: Real, b: Real) -> Real:

@@ -101,7 +101,8 @@ def exported(finite: FiniteDistribution, paths: Iterable[str] | None = None) -> 
     else:
         columns = _columns(labels, paths or ())
     machine, total = running(), finite.named_total()
-    _name_scores()
+    if machine.calculator.is_exact:
+        _name_scores()
     is_exact = machine.calculator.is_exact or all_rational([total, *weights])
     if not is_exact:
         weights, total = [machine.calculator.stand_in(finite.probabilities[place]) for place in order], ONE

@@ -32,7 +32,7 @@ class Key:
 
 
 _BITS = 128
-_RECENT = 50_000  # values whose keys are at hand
+_RECENT = 20_000  # values whose keys are at hand
 _TRUE, _FALSE, _NULL = Key(), Key(), Key()
 
 

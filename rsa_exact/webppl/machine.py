@@ -110,12 +110,11 @@ class Machine:
             self.known.clear()
         self.known[identity] = fact
 
-    def recalled(self, work: Callable[..., T], *objects: Value) -> T:
-        """work(*objects), which may be left from an earlier call with the very same objects."""
-        identity = (work, *map(id, objects))
-        known: tuple[T, object] | None = self.known.get(identity)
+    def recalled(self, work: Callable[[Value], T], subject: Value, identity: Hashable) -> T:
+        """work(subject), which may be left from a subject with this identity. That may use its parts' ids."""
+        known: tuple[T, Value] | None = self.known.get((work, identity))
         if not known:
-            self.know(identity, known := (work(*objects), objects))
+            self.know((work, identity), known := (work(subject), subject))
         return known[0]
 
     def mutated(self) -> None:

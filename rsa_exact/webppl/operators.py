@@ -15,6 +15,7 @@ from rsa_exact.webppl.numbers import NAN, LogSum
 from rsa_exact.webppl.values import NUMBERS, Native, is_missing, is_nan, is_object
 
 Binary = Callable[[Value, Value], Value]
+_FRACTIONS = frozenset([int, fmpq])
 
 
 def plus(a: Value, b: Value) -> Value:
@@ -104,7 +105,7 @@ def _comparison(plain: Binary, *signs: int) -> Callable[[Value, Value], bool]:
     def holds(a: Value, b: Value) -> bool:
         if type(a) is int and type(b) is int:
             return bool(plain(a, b))
-        if type(a) is fmpq and type(b) is fmpq:
+        if type(a) in _FRACTIONS and type(b) in _FRACTIONS:
             return drift.compared(plain, a, b, plain(a, b), is_tie=False)
         if type(a) not in NUMBERS or type(b) not in NUMBERS:
             return order(a, b) in signs

@@ -86,11 +86,13 @@ def bernoulli(params: Value) -> FiniteDistribution:
 
 def categorical(params: Value) -> FiniteDistribution:
     """Models make the same prior on every path, so it is remembered by its two arrays."""
-    given, machine = params if type(params) is dict else {}, running()
+    given = params if type(params) is dict else {}
     ps, vs = given.get("ps"), given.get("vs")
-    identity = categorical, _identity(ps), _identity(vs)
-    if isinstance(known := machine.known.get(identity), FiniteDistribution):
-        return known
+    return running().recalled(_categorical, (ps, vs), (_identity(ps), _identity(vs)))
+
+
+def _categorical(arrays: tuple[Value, Value]) -> FiniteDistribution:
+    ps, vs = arrays
     values = elements(vs, "the vs of Categorical")
     ps = [1] * len(values) if ps is None else ps
     weights = _weights(ps, "Categorical")
@@ -98,8 +100,7 @@ def categorical(params: Value) -> FiniteDistribution:
         raise RSAError(
             f"Categorical has {len(weights)} ps and {len(values)} vs", "give one weight for each value"
         )
-    machine.know(identity, found := _pooled("Categorical", values, weights, {"ps": ps, "vs": vs}))
-    return found
+    return _pooled("Categorical", values, weights, {"ps": ps, "vs": vs})
 
 
 def _identity(values: Value) -> Hashable:

@@ -103,7 +103,7 @@ def _extreme(wanted: int) -> Procedure:
 
 def _exp(x: Value = None, *_: Value) -> Real:
     if type(x) is int:  # a cost, most often, on every path
-        return running().recalled(numbers.exp, x)
+        return running().recalled(numbers.exp, x, x)
     if type(x) is not LogSum:
         return numbers.exp(to_number(x))
     if x.chance is None:

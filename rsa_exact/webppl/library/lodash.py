@@ -114,12 +114,17 @@ def _filter(collection: Value, criterion: Value, wanted: bool = True) -> list[Va
     return [v for v, holds in zip(_items(collection), _map(collection, criterion)) if truthy(holds) == wanted]
 
 
-def _some(values: Value = None, criterion: Value = None, *_: Value) -> bool:
-    return any(map(truthy, values if criterion is None and type(values) is list else _map(values, criterion)))
+def _quantifier(decisive: bool) -> Procedure:
+    """_.some stops at the first value that is true, and _.every at the first that is false."""
+    other = not decisive
 
+    def holds(values: Value = None, criterion: Value = None, *_: Value) -> bool:
+        for value in values if criterion is None and type(values) is list else _map(values, criterion):
+            if value is decisive or (value is not other and truthy(value) is decisive):
+                return decisive
+        return other
 
-def _every(values: Value = None, criterion: Value = None, *_: Value) -> bool:
-    return all(map(truthy, values if criterion is None and type(values) is list else _map(values, criterion)))
+    return holds
 
 
 class _Set:
@@ -411,8 +416,8 @@ FUNCTIONS: dict[str, Value] = {
     "reject": lambda xs, criterion: _filter(xs, criterion, False),
     "partition": lambda xs, criterion: [_filter(xs, criterion, side) for side in (True, False)],
     "find": lambda xs, criterion, start: get(_items(xs), _find_index(_items(xs), criterion, start)),
-    "some": _some,
-    "every": _every,
+    "some": _quantifier(True),
+    "every": _quantifier(False),
     "includes": lambda xs, x, start: methods.includes(xs if type(xs) is str else _items(xs), x, start),
     "size": lambda xs: len(_items(xs)),
     "toArray": lambda xs: list(_items(xs)),

@@ -59,7 +59,7 @@ def _sample_with_factor(distribution: Value, score: Value) -> Value:
 def _flip(p: Value = None, *_: Value) -> Value:
     if p is None:
         return choose((True, False))
-    coin = running().recalled(_coin, p)
+    coin = running().recalled(_coin, p, id(p))
     return choose(coin.values, coin)
 
 
