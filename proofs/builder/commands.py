@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from rsa_exact import Proof, load, prove
-from rsa_exact.cli.options import pairs, settings_from
+from rsa_exact.cli.options import settings_from
 
 FOLDER = Path(__file__).resolve().parent.parent
 
@@ -36,17 +36,16 @@ class Command:
 
     def source(self) -> Any:
         options = self.options
-        return _loaded(self.model, options["assigned"], options["symbolic"], options.get("others", ()))
+        return _loaded(self.model, options["assigned"], options["symbolic"], **options["others"])
 
 
 @cache
 def decided(command: Command) -> Proof:
     options = command.options
-    return prove(command.source(), command.text, options["ranges"], why=options["why"])
+    return prove(command.source(), command.text, options["domain"], why=options["why"])
 
 
 @cache
-def _loaded(model: str, assigned: tuple[str, ...], symbolic: tuple[str, ...], others: tuple[str, ...]) -> Any:
-    second = {"others": pairs(others, "--with", "NAME=MODEL")} if others else {}
+def _loaded(model: str, assigned: tuple[str, ...], symbolic: tuple[str, ...], /, **others: str) -> Any:
     with contextlib.chdir(FOLDER):
-        return load(model, **settings_from(assigned, symbolic), **second)
+        return load(model, **settings_from(assigned, symbolic), others=others)

@@ -15,16 +15,16 @@ from rsa_exact.render import plots
 
 def figure_of(command: Command) -> Any:
     options = command.options
-    held = [start.partition("=")[0] for start in options["start"]]
+    held = [f"{name}={value}" for name, value in options["start"].items()]
     flags = [
-        *(f"--set={setting}" for setting in [*options["assigned"], *options["start"]]),
-        *(f"--symbolic={name}" for name in options["symbolic"] if name not in held),
-        *(f"--with={other}" for other in options["others"]),
+        *(f"--set={setting}" for setting in [*options["assigned"], *held]),
+        *(f"--symbolic={name}" for name in options["symbolic"] if name not in options["start"]),
+        *(f"--with={name}={other}" for name, other in options["others"].items()),
     ]
-    source, starts = replace(command, flags=tuple(flags)).source(), ", ".join(options["start"])
+    source, starts = replace(command, flags=tuple(flags)).source(), ", ".join(held)
     if isinstance(source, Model) and not source.parameters:
         return _beside_the_prior(source, command.text, starts)
-    figure = plot(source, command.text, domain=options["ranges"] if is_claim(command.text) else ())
+    figure = plot(source, command.text, domain=options["domain"] if is_claim(command.text) else ())
     figure.suptitle(figure.get_suptitle() + f"\nat {starts}" * bool(starts), fontsize=10)
     return figure
 

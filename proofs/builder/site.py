@@ -8,7 +8,6 @@ from pathlib import Path
 from proofs.builder.lesson import SOURCES, Lesson, Picture, Theorem, title_of
 from proofs.builder.wording import CHECKS, PRINTED, checks, neighbours
 from rsa_exact import explore
-from rsa_exact.cli.options import pairs
 from rsa_exact.explain.pages.page import Exploration, Folded, Page
 from rsa_exact.render.document import Document
 
@@ -34,8 +33,7 @@ def write(lesson: Lesson, folder: Path) -> None:
 def _part(part: Document | Folded | Picture | Theorem) -> Document | Folded | Exploration:
     if isinstance(part, Picture):
         command, options = part.command, part.command.options
-        start = pairs(options["start"], "--start", "NAME=VALUE")
-        whole = explore(command.source(), command.text, options["ranges"], start=start)
+        whole = explore(command.source(), command.text, options["domain"], start=options["start"])
         return replace(whole, document=Document(), asides=[Folded(PRINTED, whole.document), *whole.asides])
     if isinstance(part, Theorem):
         return Folded(PRINTED, part.proof.document)

@@ -1,11 +1,11 @@
 from __future__ import annotations
 
-from collections.abc import Sequence
+from typing import Any
 
 import click
 
 from rsa_exact.cli import options
-from rsa_exact.cli.terminal import show
+from rsa_exact.cli.terminal import show_as
 from rsa_exact.commands.check import TIMEOUT, check
 
 
@@ -19,21 +19,12 @@ from rsa_exact.commands.check import TIMEOUT, check
     "--timeout", default=float(TIMEOUT), metavar="S", help=f"Give up after so many seconds ({TIMEOUT})."
 )
 @options.format_option(*options.FOR_PEOPLE, "json")
-def command(
-    model: options.ModelArgument,
-    claim: str,
-    certificate: str,
-    ranges: Sequence[str],
-    others: Sequence[str],
-    timeout: float,
-    format: str,
-) -> int:
+def command(model: options.ModelArgument, format: str, **asked: Any) -> int:
     """Check that a certificate proves a claim about a model.
 
     \b
     Example:
       rsa-exact check scope "L1(scope=inverse | all-not) > 1/2" proof.json
     """
-    result = check(model.load(others=others), claim, certificate, ranges, timeout=timeout)
-    show(result.json() if format == "json" else result.document.render(format))
+    show_as(result := check(model.load(), **asked), format)
     return 0 if result else 1

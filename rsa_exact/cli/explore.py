@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from collections.abc import Sequence
+from typing import Any
 
 import click
 
@@ -13,18 +13,10 @@ from rsa_exact.cli.terminal import note
 @click.argument("text", metavar="QUERY-OR-CLAIM")
 @options.range_option
 @options.with_option
-@click.option("--start", multiple=True, metavar="NAME=VALUE", help="Where a slider stands at first.")
+@options.pairs_option("--start", "start", "NAME=VALUE", "alpha=3", "Where a slider stands at first.")
 @click.option("--timeout", default=60.0, metavar="S", help="Give up on a proof after so many seconds (60).")
 @options.output_option("--out", "The HTML file to write.", required=True)
-def command(
-    model: options.ModelArgument,
-    text: str,
-    ranges: Sequence[str],
-    others: Sequence[str],
-    start: Sequence[str],
-    timeout: float,
-    out: str,
-) -> None:
+def command(model: options.ModelArgument, **asked: Any) -> None:
     """Write a page with a slider for each parameter. It needs no install and no network.
 
     \b
@@ -33,7 +25,5 @@ def command(
     """
     from rsa_exact.commands.explore import explore
 
-    starts = options.pairs(start, "--start", "NAME=VALUE, as in --start alpha=3")
-    made = explore(model.load(others=others), text, ranges, out=out, start=starts, timeout=timeout)
-    if not made.json()["sliders"]:
+    if not explore(model.load(), **asked).json()["sliders"]:
         note("the page has no slider, since nothing is free; add one with --symbolic NAME")

@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+from typing import Any
+
 import click
 
 from rsa_exact.cli import options
@@ -14,14 +16,13 @@ from rsa_exact.exporter.language import LANGUAGES
 @click.option("--to", type=click.Choice(LANGUAGES, case_sensitive=False), required=True, help="The language.")
 @click.option("--name", default="rsa", metavar="NAME", help="What R, Stan and JavaScript know it by (rsa).")
 @options.output_option("--out", "The file to write. Without it, the code is printed.")
-def command(model: options.ModelArgument, query: str, to: str, name: str, out: str | None) -> None:
+def command(model: options.ModelArgument, out: str | None, **asked: Any) -> None:
     """Write a query as a function of its parameters, in another language.
 
     \b
     Example:
       rsa-exact export scope "L1(scope | all-not)" --to stan --out scope.stan
     """
-    source = model.load()
-    exported = export(source, query, to=to, out=out, name=name)
+    exported = export(model.load(), out=out, **asked)
     if not out:
         show(str(exported))

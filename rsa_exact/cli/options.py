@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""Options that several commands share. Each has the name of the Python keyword that it is passed on as."""
 
 from __future__ import annotations
 
@@ -20,25 +20,30 @@ from rsa_exact.tables.columns import Columns
 F = TypeVar("F", bound=Callable[..., Any])
 FOR_PEOPLE = ("text", "markdown", "latex", "fragment")  # the last is asked for by --fragment
 
+
+def pairs_option(
+    flag: str, name: str, form: str, example: str, help: str, kind: Callable[[Any], Any] = dict
+) -> Callable[[F], F]:
+    """A repeated option that is written NAME=TEXT, which the command receives as a dict."""
+
+    def read(_: click.Context, __: click.Parameter, texts: Sequence[str]) -> Any:
+        return kind(pairs(texts, flag, f"{form}, as in {flag} {example}"))
+
+    return click.option(flag, name, multiple=True, metavar=form, callback=read, help=help)
+
+
 range_option = click.option(
     "--for",
-    "ranges",
+    "domain",
     multiple=True,
     metavar="HYPOTHESIS",
     help='Assume, as in "0 < alpha <= 10" or "c1 <= c2".',
 )
-with_option = click.option(
-    "--with", "others", multiple=True, metavar="NAME=MODEL", help="A second model, asked as NAME.L1(...)."
+with_option = pairs_option(
+    "--with", "others", "NAME=MODEL", "other=scope", "A second model, asked as NAME.L1(...)."
 )
-column_option = click.option(
-    "--column",
-    "columns",
-    multiple=True,
-    metavar="ROLE=HEADER",
-    callback=lambda _, __, texts: Columns(
-        pairs(texts, "--column", "ROLE=HEADER, as in --column utterance=word")
-    ),
-    help="Say which column of a table is which.",
+column_option = pairs_option(
+    "--column", "columns", "ROLE=HEADER", "utterance=word", "Say which column of a table is which.", Columns
 )
 sweep_option = click.option(
     "--sweep",
@@ -61,12 +66,13 @@ class ModelArgument:
     assigned: Sequence[str]
     symbolic: Sequence[str]
     columns: Columns
+    others: dict[str, str]  # from --with
     surroundings: dict[str, Any]  # of a WebPPL program: its data, packages and arguments
 
     def settings(self, *swept: str) -> dict[str, Any]:
         return settings_from(self.assigned, [*self.symbolic, *swept]) | self.surroundings
 
-    def load(self, *swept: str, more_tables: bool = False, others: Sequence[str] = ()) -> Any:
+    def load(self, *swept: str, more_tables: bool = False) -> Any:
         """The model or program. A command with tables of its own says so, and gives them `columns` too."""
         from rsa_exact.loading.load import is_lexicon, load
 
@@ -74,9 +80,7 @@ class ModelArgument:
             raise RSAError(
                 "--data and --require are for WebPPL programs", "give a model its values with --set"
             )
-        settings = self.settings(*swept)
-        if others:
-            settings["others"] = pairs(others, "--with", "NAME=MODEL, as in --with other=scope")
+        settings = self.settings(*swept) | ({"others": self.others} if self.others else {})
         source = load(self.name, **settings, **({"columns": self.columns} if is_lexicon(self.name) else {}))
         click.get_current_context().call_on_close(lambda: pass_on_notes(source))
         if not more_tables:
@@ -93,24 +97,14 @@ def model_argument(command: Callable[..., Any]) -> Callable[..., Any]:
     )
     @click.option("--symbolic", multiple=True, metavar="NAME", help="Make a keyword or var a parameter.")
     @column_option
-    @click.option(
-        "--data", "declared", multiple=True, metavar="NAME=FILE", help="WebPPL: declare a var from a file."
-    )
+    @pairs_option("--data", "data", "NAME=FILE", "priors=priors.csv", "WebPPL: declare a var from a file.")
     @click.option("--require", multiple=True, metavar="FOLDER", help="WebPPL: load a package first.")
     @functools.wraps(command)
-    def gathered(
-        model: str,
-        assigned: Sequence[str],
-        symbolic: Sequence[str],
-        columns: Columns,
-        declared: Sequence[str],
-        require: Sequence[str],
-        **others: Any,
-    ) -> Any:
-        data = pairs(declared, "--data", "NAME=FILE, as in --data priors=priors.csv")
-        given = {"data": data, "require": require, "argv": click.get_current_context().meta.get("argv")}
-        surroundings = {name: value for name, value in given.items() if value}
-        return command(model=ModelArgument(model, assigned, symbolic, columns, surroundings), **others)
+    def gathered(model: str, assigned: list[str], symbolic: list[str], columns: Columns, **given: Any) -> Any:
+        given["argv"] = click.get_current_context().meta.get("argv")
+        surroundings = {name: value for name in ("data", "require", "argv") if (value := given.pop(name))}
+        others = given.pop("others", {})
+        return command(ModelArgument(model, assigned, symbolic, columns, others, surroundings), **given)
 
     return gathered
 

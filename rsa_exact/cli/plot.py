@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from collections.abc import Sequence
+from typing import Any
 
 import click
 
@@ -14,14 +14,7 @@ from rsa_exact.cli import options
 @options.sweep_option
 @options.range_option
 @options.with_option
-def command(
-    model: options.ModelArgument,
-    query: str,
-    out: str,
-    sweep: dict[str, list[float]],
-    ranges: Sequence[str],
-    others: Sequence[str],
-) -> None:
+def command(model: options.ModelArgument, query: str, sweep: dict[str, list[float]], **asked: Any) -> None:
     """Draw a query as bars, a heat map or curves, or a claim with its crossovers.
 
     \b
@@ -30,4 +23,4 @@ def command(
     """
     from rsa_exact.commands.plot import plot
 
-    plot(model.load(*sweep, others=others), query, out=out, sweep=sweep, domain=ranges)
+    plot(model.load(*sweep), query, sweep=sweep, **asked)

@@ -1,11 +1,11 @@
 from __future__ import annotations
 
-from collections.abc import Sequence
+from typing import Any
 
 import click
 
 from rsa_exact.cli import options
-from rsa_exact.cli.terminal import note, show
+from rsa_exact.cli.terminal import note, show_as
 
 
 @click.command("prove")
@@ -19,18 +19,7 @@ from rsa_exact.cli.terminal import note, show
 @click.option("--timeout", default=60.0, metavar="S", help="Give up after so many seconds (60).")
 @options.digits_option
 @options.format_option(*options.FOR_PEOPLE, "json")
-def command(
-    model: options.ModelArgument,
-    claim: str,
-    ranges: Sequence[str],
-    others: Sequence[str],
-    solve: str | None,
-    why: bool,
-    certificate: str | None,
-    timeout: float,
-    digits: int,
-    format: str,
-) -> int:
+def command(model: options.ModelArgument, certificate: str | None, format: str, **asked: Any) -> int:
     """Prove or refute a claim for every value of its parameters.
 
     \b
@@ -39,11 +28,10 @@ def command(
     """
     from rsa_exact.commands.prove import prove
 
-    source = model.load(others=others)
-    proof = prove(source, claim, ranges, solve=solve, why=why, digits=digits, timeout=timeout)
+    proof = prove(model.load(), **asked)
     if certificate and proof:
         proof.save(certificate)
-    show(proof.json() if format == "json" else proof.document.render(format))
+    show_as(proof, format)
     if proof.verdict == "undecided" and format == "json":
         note("undecided: try a narrower range with --for, fewer parameters with --set, or a longer --timeout")
     if certificate and not proof:

@@ -31,6 +31,11 @@ def show(result: object) -> None:
         raise unwritable("the standard output", error) from None
 
 
+def show_as(result: Any, format: str) -> None:
+    """Print what a command's function has returned."""
+    show(getattr(result, format)() if format in ("json", "csv") else result.document.render(format))
+
+
 def note(text: str) -> None:
     from rsa_exact.render.escaping import terminal
 

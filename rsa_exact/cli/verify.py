@@ -1,9 +1,11 @@
 from __future__ import annotations
 
+from typing import Any
+
 import click
 
 from rsa_exact.cli import options
-from rsa_exact.cli.terminal import show
+from rsa_exact.cli.terminal import show_as
 from rsa_exact.verifier.verify import verify
 
 tolerance_option = click.option(
@@ -25,14 +27,7 @@ tolerance_option = click.option(
 @click.option("--thorough", is_flag=True, help="Try every edit, however large the model is.")
 @options.format_option(*options.FOR_PEOPLE, "json")
 def command(
-    model: options.ModelArgument,
-    query: str,
-    files: tuple[str, ...],
-    formula: str | None,
-    tolerance: str | None,
-    samples: int | None,
-    thorough: bool,
-    format: str,
+    model: options.ModelArgument, query: str, files: tuple[str, ...], format: str, **asked: Any
 ) -> int:
     """Check another implementation's numbers, or a formula, and find its slip.
 
@@ -43,16 +38,6 @@ def command(
     Example:
       rsa-exact verify game.csv "L1(state | utterance)" results.csv --set alpha=3
     """
-    source = model.load(more_tables=True)
-    report = verify(
-        source,
-        query,
-        *files,
-        formula=formula,
-        tolerance=tolerance,
-        samples=samples,
-        thorough=thorough,
-        columns=model.columns,
-    )
-    show(report.json() if format == "json" else report.document.render(format))
+    report = verify(model.load(more_tables=True), query, *files, columns=model.columns, **asked)
+    show_as(report, format)
     return {"agrees": 0, "differs": 1, "undecided": 3}[report.verdict]

@@ -41,7 +41,7 @@ def test_it_has_a_model_a_theorem_and_exercises_with_keys(path):
 def test_its_stored_certificates_check(path):
     for name, command, proof in built(path).theorems:
         file = FOLDER / "certificates" / f"{name}.json"
-        assert not proof or check(command.source(), command.text, file, command.options["ranges"]), name
+        assert not proof or check(command.source(), command.text, file, command.options["domain"]), name
 
 
 @each_lesson
