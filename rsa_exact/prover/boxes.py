@@ -8,6 +8,7 @@ from typing import Any
 from flint import fmpq
 
 from rsa_exact.algebra.nodes import ONE, Number, parameters_of
+from rsa_exact.checker.rules import halves
 from rsa_exact.checker.unproven import UnprovenError, require
 from rsa_exact.distributions.context import Domain
 from rsa_exact.prover.argument import Argument, kept_product
@@ -44,9 +45,7 @@ def _cut(argument: Argument, number: Number, sign: int) -> Reason | None:
         name = names[depth % len(names)]
         point = _middle(box[name])
         cuts.append([name, str(point)])
-        pending += [
-            (box | {name: box[name]._replace(**{end: point})}, depth + 1) for end in ("lower", "upper")
-        ]
+        pending += [(half, depth + 1) for half in reversed(halves(box, name, point))]
     signs = frozenset([sign])
     return Boxes(signs, cuts.count(None)) if argument.propose(number, signs, "boxes", lambda: cuts) else None
 

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from flint import fmpq
+
 from rsa_exact.prover.charts.roots import Root
 from rsa_exact.query.conditions import Signs
 
@@ -46,14 +48,13 @@ def product_chart(sign: int, factors: Sequence[tuple[SignChart, int]]) -> SignCh
     if not all(chart.is_complete for chart, _ in factors):
         return None
     turns: dict[Root, int] = {}  # -1 at a root where the product changes its sign
+    exact: dict[fmpq, Root] = {}
     for chart, times in factors:
         sign *= (chart.stretches[0].sign or 0) ** times
         for (_, root, before), (*_, after) in pairwise(chart.stretches):
             assert root
             root.refine(_APART_DIGITS)
-            same = next(
-                (other for other in turns if root.exact is not None and other.exact == root.exact), root
-            )
+            same = root if root.exact is None else exact.setdefault(root.exact, root)
             turns[same] = turns.get(same, 1) * (1 if before == after else -1) ** times
     roots = sorted(turns, key=lambda root: root.lower)
     if any(first.upper >= second.lower for first, second in pairwise(roots)):

@@ -47,6 +47,8 @@ def by_enclosures(argument: Argument, number: Number) -> SignFinding:
     with suppress(OutOfTimeError):
         for reduction in _reductions(argument, number):
             argument.deadline.check()
+            if any(is_constant(factor) for factor, _ in reduction.factors):
+                continue
             makers = [ChartMaker(argument, factor) for factor, _ in reduction.factors]
             charts = [(_chart(maker), times) for maker, (_, times) in zip(makers, reduction.factors)]
             chart = product_chart(min(argument.signs(reduction.rest)), charts)
@@ -85,7 +87,7 @@ def _factored(argument: Argument, number: Number, whole: Collection[Node]) -> Re
     for factor, times, polynomial in atoms.factorised():
         if _is_signed(argument, factor):
             signed.append((factor, times))
-        elif polynomial and times > 0 and not is_constant(factor):
+        elif polynomial and times > 0:
             doubtful.append((atoms.number(polynomial), times))
             terms += len(polynomial)
         else:
