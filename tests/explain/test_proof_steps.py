@@ -409,6 +409,12 @@ def test_a_slope_whose_sign_is_evident_is_still_shown(settings):
     assert "sign" in check_steps(load("expensive-book", **settings), claim)
 
 
+def test_many_comparisons_alike_are_not_all_told():
+    claim = " and ".join(f"L1(scope=inverse | all-not) > 1/{n}" for n in range(2, 12))
+    text = str(prove("scope", claim))
+    assert "The rest goes the same way" in text and len(text) < 4_000
+
+
 def test_a_narrow_interval_is_no_point():
     proof = prove("scope", "(alpha**2 - 2)*(alpha**2 - 2.0000001) > 0")
     assert proof.fails == ["1.41421356... <= alpha <= 1.41421359..."]

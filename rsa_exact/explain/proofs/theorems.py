@@ -174,7 +174,8 @@ class _Wording:
         if reason := step.reason:
             if isinstance(reason, Regrouping) and not reason.sides:  # it reads better the positive way round
                 reason = replace(reason, signs=POSITIVE)
-            document.extend(explain(reason, line.margin(reason.signs), self.statement))
+            document.extend(told := explain(reason, line.margin(reason.signs), self.statement))
+            self.lines += len(told.text()) * _MOST_LINES // SCREEN
         elif step.kind == "log sum":
             document.paragraph(*prose(_LOG_SUM, "a*log(a/b)", "A*log(A/B)"))
         else:
