@@ -175,7 +175,7 @@ class _Wording:
             if isinstance(reason, Regrouping) and not reason.sides:  # it reads better the positive way round
                 reason = replace(reason, signs=POSITIVE)
             document.extend(told := explain(reason, line.margin(reason.signs), self.statement))
-            self.lines += len(told.text()) * _MOST_LINES // SCREEN
+            self.lines += told.text().count("\n")
         elif step.kind == "log sum":
             document.paragraph(*prose(_LOG_SUM, "a*log(a/b)", "A*log(A/B)"))
         else:
