@@ -17,7 +17,7 @@ from flint import fmpq
 
 from rsa_exact.algebra.arithmetic import power
 from rsa_exact.algebra.exact import Exact
-from rsa_exact.algebra.literals import as_python, read_float
+from rsa_exact.algebra.literals import NotANumberError, as_python, read_float
 from rsa_exact.algebra.rationals import as_float
 from rsa_exact.algebra.reading import computed_in, is_numpys, is_sympy, is_truth, read, unrounded
 
@@ -75,6 +75,11 @@ def _sympified(paper: PaperFloat) -> Any:
     return sys.modules["sympy"].Rational(paper.numerator, paper.denominator)
 
 
+def _is_parametric(value: Any) -> bool:
+    """Whether it is a positive formula of sympy's. An Exact would not give other symbols back the same."""
+    return bool(is_sympy(value) and value.free_symbols and value.is_positive and not value.is_integer)
+
+
 def _is_float(number: Any) -> bool:
     return isinstance(number, float) or not isinstance(number, int | Decimal | numbers.Rational)
 
@@ -89,13 +94,15 @@ def _rational(value: Any) -> fmpq | None:
         return fmpq(int(value))
     if not isinstance(value, numbers.Real | Decimal):
         return None
-    number = read(value) if isinstance(value, numbers.Rational) or math.isfinite(value) else None
-    return number if isinstance(number, fmpq) else None
+    try:
+        return number if isinstance(number := read(value), fmpq) else None
+    except NotANumberError:  # it is infinite, or of a kind that keeps its own arithmetic, as mpmath's
+        return None
 
 
 def _made(number: fmpq, is_float: bool, computed: str | None, keys: Mapping[fmpq, Any] | None) -> Any:
     made: PaperNumber
-    if is_float and (1e-300 < abs(nearest := as_float(number)) < math.inf or not number):
+    if is_float and (sys.float_info.min <= abs(nearest := as_float(number)) < math.inf or not number):
         made = PaperFloat(nearest)
     else:  # also for what a float would make 0 or infinite
         made = PaperFraction(int(number.p), int(number.q))
@@ -107,7 +114,13 @@ def _plain(value: Any) -> Any:
     """The same number, with Python's own arithmetic."""
     if not isinstance(value, PaperNumber):
         return value
-    return float(value) if isinstance(value, float) else as_python(value.exact_number)
+    if not isinstance(value, float):
+        return as_python(value.exact_number)
+    return sys.modules["numpy"].float64(value) if value.is_numpys else float(value)
+
+
+def _follows_numpy(value: Any) -> bool:
+    return value.is_numpys if isinstance(value, PaperNumber) else is_numpys(value)
 
 
 def _operators(name: str, exact: Callable[[fmpq, fmpq], Any] | None = None) -> tuple[Any, Any]:
@@ -118,12 +131,12 @@ def _operators(name: str, exact: Callable[[fmpq, fmpq], Any] | None = None) -> t
         is_whole = isinstance(left, int) and isinstance(right, int)
         if is_whole and name != "truediv" and (name != "pow" or int(right) >= 0):
             return PaperInt(usual(int(left), int(right)))
-        if name == "pow" and is_sympy(right) and right.free_symbols:  # sympy would make 0 of 0 ** alpha
+        if name == "pow" and _is_parametric(right):  # sympy would make 0 of 0 ** alpha
             return Exact(left) ** right
         if not isinstance(other, PaperNumber) and computed_in(other) and isinstance(other, numbers.Real):
             return usual(_plain(left), _plain(right))  # there is nothing exact to keep
         if (a := _rational(left)) is None or (b := _rational(right)) is None:
-            is_pythons = isinstance(other, float | complex)
+            is_pythons = isinstance(other, float | complex | list | tuple)
             return usual(_plain(left), _plain(right)) if is_pythons else NotImplemented
         try:
             number = (exact or usual)(a, b)
@@ -133,7 +146,9 @@ def _operators(name: str, exact: Callable[[fmpq, fmpq], Any] | None = None) -> t
             return usual(_plain(left), _plain(right))  # irrational, very long, or an error for Python to word
         keys = getattr(left, "sought_keys", None) or getattr(right, "sought_keys", None)
         is_float = is_whole or _is_float(left) or _is_float(right)
-        return _made(number, is_float, computed_in(left) or computed_in(right), keys)
+        made = _made(number, is_float, computed_in(left) or computed_in(right), keys)
+        made.is_numpys = _follows_numpy(left) or _follows_numpy(right)
+        return made
 
     def forward(self: Any, other: Any, *modulus: int) -> Any:
         return pow(_plain(self), _plain(other), *modulus) if modulus else operate(self, other, other)
@@ -160,12 +175,12 @@ def _comparison(name: str) -> Any:
         if are_apart(self, other):
             result = usual(float(self), float(other))
         elif (number := _rational(other)) is None:
-            return usual(0, other) if isinstance(other, float) else NotImplemented  # infinite, or NaN
+            return usual(_plain(self), other) if isinstance(other, float | list | tuple) else NotImplemented
         elif self.computed or computed_in(other):  # the running model learns what the result hangs on
             result = usual(Exact(self), other)
         else:
             result = usual(self.exact_number, number)
-        return sys.modules["numpy"].bool_(result) if is_numpys(other) else result  # so that ~ negates it
+        return sys.modules["numpy"].bool_(result) if self.is_numpys or _follows_numpy(other) else result
 
     return compare
 
@@ -174,6 +189,7 @@ class PaperNumber:
     """Its arithmetic and comparisons are exact, and take any float to mean what it prints as."""
 
     sought_keys: Mapping[fmpq, Any] | None = None  # by value, those that it and its results should find
+    is_numpys = False  # whether it stands for a number of NumPy's, whose comparisons `~` negates
 
     @cached_property
     def exact_number(self) -> fmpq:
@@ -217,9 +233,7 @@ class PaperNumber:
         rounded = round(as_python(self.exact_number), digits)
         if digits is None or isinstance(self, int):
             return PaperInt(rounded)
-        return _made(
-            fmpq(*rounded.as_integer_ratio()), isinstance(self, float), self.computed, self.sought_keys
-        )
+        return self * 0 + rounded  # in its own kind
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
         """NumPy's arithmetic and comparisons are as on paper too. Its other functions get floats."""
@@ -230,8 +244,10 @@ class PaperNumber:
         operation = _UFUNCS.get(ufunc.__name__) if method == "__call__" and not options else None
         result = getattr(ufunc, method)(*floats, **options)
         if operation and all(_rational(x) is not None for x in (*inputs, result)):
-            result = operation(*(on_paper(int(x) if is_truth(x) else x) for x in inputs))
-            return np.bool_(result) if isinstance(result, bool) else result
+            exact = operation(*(on_paper(int(x) if is_truth(x) else x) for x in inputs))
+            if isinstance(exact, int):
+                return np.bool_(exact) if is_truth(exact) else result if exact == int(result) else exact
+            return exact * np.int64(1)  # the same, as NumPy's
         if operation and isinstance(result, np.ndarray) and np.result_type(*map(np.asarray, floats)) == "d":
             return _unrounded_array(result, operation, *floats)
         return result

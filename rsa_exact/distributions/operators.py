@@ -13,6 +13,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from decimal import Decimal
+from fractions import Fraction
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -20,7 +22,7 @@ from flint import fmpq
 
 from rsa_exact.algebra.literals import is_computed
 from rsa_exact.algebra.paper import PaperNumber, are_apart, on_paper
-from rsa_exact.algebra.reading import is_numpys, is_sympy, is_truth
+from rsa_exact.algebra.reading import is_sympy, is_truth
 from rsa_exact.distributions.labels import map_parts
 from rsa_exact.distributions.sight import Sight, words
 
@@ -62,7 +64,7 @@ class _Hook:
 
     def __matmul__(self, operands: tuple[Any, Any]) -> tuple[Any, Any]:
         left, right = operands
-        if self.operator == "POWER" and is_sympy(right) and right.free_symbols:
+        if self.operator == "POWER" and is_sympy(right) and right.free_symbols and not _is_data(left):
             left = on_paper(int(left) if is_truth(left) else left)  # or sympy would make 0 of 0 ** alpha
         elif isinstance(left, float) or isinstance(right, float):
             if self.operator == "COMPARE_OP":
@@ -73,10 +75,10 @@ class _Hook:
 
 
 def _with_one_on_paper(left: Any, right: Any) -> tuple[Any, Any]:
-    """That is enough to make an operator exact. A number of NumPy's stays, to keep NumPy's rules."""
+    """That is enough to make an operator exact. A library's number stays, to keep its own rules."""
     if isinstance(left, PaperNumber):
         return left, right
-    if is_numpys(left) or type(right) is float:
+    if type(left) not in (int, float, Fraction, Decimal, list, tuple) or type(right) is float:
         return left, on_paper(right, _keys.get())
     return on_paper(left, _keys.get()), right
 
@@ -121,4 +123,5 @@ def _constant(value: Any) -> Any:
         return map_parts(_constant, value)
     if type(value) is not float or not math.isfinite(value) or is_computed(value):
         return value
-    return paper if float(paper := on_paper(value)) == value else value  # 0.1 * 3 may be a key
+    is_same = isinstance(paper := on_paper(value), float) and float(paper) == value  # 0.1 * 3 may be a key
+    return paper if is_same else value

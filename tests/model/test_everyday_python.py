@@ -11,6 +11,7 @@ from decimal import Decimal
 from fractions import Fraction
 from types import ModuleType, SimpleNamespace
 
+import mpmath
 import numpy as np
 import pandas as pd
 import pytest
@@ -373,6 +374,35 @@ def summed(n):
     ],
 )
 def test_a_float_is_on_paper_wherever_it_comes_from(meaning):
+    assert possible([2, 3, 4], meaning) == [2, 3]
+
+
+class Degree(float):
+    def __add__(self, other):
+        return min(super().__add__(other), 1)
+
+
+K = sympy.Symbol("k")
+
+
+@pytest.mark.parametrize(
+    "meaning",
+    [
+        lambda n: ~(ARRAY[0] * n > 0.3),
+        lambda n: ~(round(-ARRAY.sum() / n, 2) > -0.11),
+        lambda n: ~(np.abs(n / 10) > 0.3),
+        lambda n: ~(np.sum(ARRAY > 0) * n > 6),
+        lambda n: (ARRAY[0] * n - [0.35, 0] < 0).any() and (ARRAY[0] * n > [0, 9]).any(),
+        lambda n: ([n, 0] / ARRAY[1]).sum() < 11,
+        lambda n: np.log(np.where(ARRAY * n < 1, 1, 1e-300)).sum() + np.log([1e-310, 1])[1] == 0,
+        lambda n: Degree(0.5) + n / 4 + 0.5 == 1.5 and Degree(0.9) + 0.5 == 1 and n < 4,
+        lambda n: sympy.Sum(0.5**K, (K, 0, n)).doit() < 1.9,
+        lambda n: (n**K + 0**K).subs(K, 2) < 10,
+        lambda n: (sympy.Rational(1, 3) * 0.9).evalf() * n < 1,
+        lambda n: (mpmath.mpf(1) / 4 * 0.5 * n).sqrt() < 0.7,
+    ],
+)
+def test_a_librarys_numbers_keep_their_own_ways(meaning):
     assert possible([2, 3, 4], meaning) == [2, 3]
 
 
