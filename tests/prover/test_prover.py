@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.claims import random_claim
 from benchmarks.suite import SUITE
 from rsa_exact import Model, RSAError, check, load, prove, symbol
 
@@ -138,6 +139,16 @@ def test_roots_of_different_factors_are_told_apart_or_found_equal():
     assert close.verdict == "refuted" and len(close.crossovers) == 2
     same = prove("scope", "(alpha - 2)*(2**alpha - 4)*(alpha - 3) < 0")
     assert same.holds == ["0 < alpha < 2", "2 < alpha < 3"]
+
+
+def test_a_double_root_is_found_across_factors():
+    assert prove("scope", "(4**alpha - 9)*(2**alpha - 3) > 0").counterexample == {"alpha": "log(3)/log(2)"}
+
+
+def test_a_trend_whose_speakers_share_a_score():
+    """No expansion at infinity shows this slope's sign, until their denominators are cleared."""
+    claim = random_claim(1045, 2)
+    assert prove(claim.game.model(), claim.text)
 
 
 def test_zero_to_a_power_that_may_be_negative():

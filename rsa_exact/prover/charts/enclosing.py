@@ -2,26 +2,30 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
+from flint import fmpq, fmpq_mpoly
+
 from rsa_exact.algebra.arithmetic import div, log, scale, sub
+from rsa_exact.algebra.cleared import Cleared
 from rsa_exact.algebra.nodes import MINUS_ONE, ONE, Node, Number, is_constant, walk
 from rsa_exact.checker.unproven import UnprovenError, require
 from rsa_exact.prover.argument import RELATIONS, Argument, kept_product
 from rsa_exact.prover.charts.chart import SignChart, product_chart
 from rsa_exact.prover.charts.pieces import ChartMaker
 from rsa_exact.prover.reasons import Enclosures, Reason, TermSigns
-from rsa_exact.prover.theorems.atoms import Atoms
 from rsa_exact.prover.weights import exponentials
 from rsa_exact.query.conditions import NEGATIVE, POSITIVE
 from rsa_exact.support.deadline import OutOfTimeError
+from rsa_exact.support.errors import LimitError
 
 # Of a number whose denominators are cleared:
 _MOST_NODES, _BUDGET = 1_500, 30_000
-_MOST_TERMS, _SHORT = 400, 60
+_MOST_TERMS, _SHORT, _MOST_DEGREE = 400, 60, 200
 
 
 class SignFinding(NamedTuple):
@@ -81,21 +85,34 @@ def _reductions(argument: Argument, number: Number) -> Iterator[Reduction]:
 def _factored(argument: Argument, number: Number, whole: Collection[Node]) -> Reduction:
     """Over one denominator. Long factors, or ones with powers of powers, are of use only beside a square."""
     require(len(walk([number])) <= _MOST_NODES, "too large to clear")
-    atoms = Atoms(argument, [number], whole, _BUDGET)
-    require(all(len(atoms.polynomials[i]) <= _MOST_TERMS for i in atoms.results[0].exponents), "too long")
-    signed, doubtful, terms = [], [], 0
-    for factor, times, polynomial in atoms.factorised():
-        if _is_signed(argument, factor):
-            signed.append((factor, times))
-        elif polynomial and times > 0:
-            doubtful.append((atoms.number(polynomial), times))
-            terms += len(polynomial)
-        else:
-            raise UnprovenError("a denominator is in doubt")
-    is_shallow = all(is_constant(base) or exponent == ONE for base, exponent in atoms.generators)
-    has_square = any(times > 1 for _, times in doubtful)
-    require(has_square or (terms <= _SHORT and (is_shallow or whole)), "it is no simpler")
-    return Reduction(kept_product(signed), doubtful, whole)
+    try:
+        cleared = Cleared([number], _BUDGET, whole)
+    except LimitError:
+        raise UnprovenError("too large to clear") from None
+    (coefficient, exponents), powers, lengths = cleared.results[0], Counter[Number](), {}
+    for index, exponent in exponents.items():
+        content, parts = _irreducible(cleared.polynomials[index])
+        coefficient *= content**exponent
+        for part, times in parts:
+            powers[factor := cleared.number(part)] += exponent * int(times)
+            lengths[factor] = len(part)
+    doubtful = {
+        factor: times for factor, times in powers.items() if times and not _is_signed(argument, factor)
+    }
+    require(coefficient and all(times > 0 for times in doubtful.values()), "a denominator is in doubt")
+    is_shallow = all(is_constant(base) or exponent == ONE for base, exponent in cleared.generators)
+    is_simple = sum(map(lengths.__getitem__, doubtful)) <= _SHORT and (is_shallow or whole)
+    require(is_simple or any(times > 1 for times in doubtful.values()), "it is no simpler")
+    rest = kept_product([(coefficient, 1), *(pair for pair in powers.items() if pair[0] not in doubtful)])
+    return Reduction(rest, list(doubtful.items()), whole)
+
+
+def _irreducible(polynomial: fmpq_mpoly) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:
+    """Factoring would only spoil a polynomial of one sign."""
+    require(len(polynomial) <= _MOST_TERMS, "too many terms")
+    if min(polynomial.coeffs()) < 0 < max(polynomial.coeffs()) and polynomial.total_degree() < _MOST_DEGREE:
+        return polynomial.factor()
+    return ONE, [(polynomial, 1)]
 
 
 def _is_signed(argument: Argument, number: Number) -> bool:
