@@ -124,6 +124,8 @@ class Exact:
         number = self.exact_number
         if isinstance(number, fmpq):
             return hash(as_python(number))
+        if not all(map(str.isidentifier, parameters_of([number]))):
+            raise TypeError("a set cannot tell what a placeholder of the equations equals")
         # By value, since log(4) equals 2 * log(2).
         return hash(float(decimals([number], 17)[0]) if is_constant(number) else number)
 

@@ -86,6 +86,10 @@ class Function:
     def over(self, space: Space) -> list[Any]:
         return self.column({name: space.labels(name) for name in self.names}, space.size, {})
 
+    def uses(self, words: Collection[str]) -> bool:
+        """Whether it or a helper has one of these names or instructions."""
+        return not self._arguments.sight.names.isdisjoint(words)
+
     @cached_property
     def _arguments(self) -> Arguments:
         return Arguments(Sight(self._function))

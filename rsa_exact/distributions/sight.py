@@ -42,7 +42,7 @@ class Sight:
         self.functions: list[FunctionType] = []  # itself and its helpers, where they are the user's
         self._home = function.__code__.co_filename if isinstance(function, FunctionType) else None
         self._seen: dict[Hashable, Any] = {}
-        self._names: set[str] = set()  # all that its code uses
+        self.names: set[str] = set()  # all that its code uses
         self._items_left = _MOST_ITEMS
         self.extend(function)
 
@@ -50,7 +50,7 @@ class Sight:
         pending = [root]
         for value in pending:
             # A module is looked at again once there are more names to look for.
-            identity = (id(value), len(self._names)) if type(value) is ModuleType else id(value)
+            identity = (id(value), len(self.names)) if type(value) is ModuleType else id(value)
             if type(value) not in _WHOLE and identity not in self._seen:
                 self._seen[identity] = value
                 pending += self._parts(value)
@@ -69,7 +69,7 @@ class Sight:
         if isinstance(value, _CONTAINERS):
             return [*self._items(value), kind] if is_users(kind) else self._items(value)
         if kind is ModuleType and is_users(value):
-            return _named(vars(value), self._names)
+            return _named(vars(value), self.names)
         is_open = isinstance(value, _WRAPPERS) or is_users(value)
         return gc.get_referents(value) if is_open else ()
 
@@ -80,7 +80,7 @@ class Sight:
             return function.__closure__ or ()  # a decorator's has the user's function
         if not code.co_filename.startswith(_PACKAGE):
             self.functions.append(function)
-        self._names |= words(code)
+        self.names |= words(code)
         outer = _named(function.__globals__, words(code))
         return [code, function.__defaults__, function.__kwdefaults__, *(function.__closure__ or ()), *outer]
 

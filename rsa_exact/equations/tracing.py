@@ -20,6 +20,7 @@ from rsa_exact.model.levels import SpeakerLevel, SpeakerPart
 
 _PLACEHOLDER = "?"  # starts the name of one, which no parameter's can
 _MOST_TERMS = 12
+_PRYING = ("PUSH_EXC_INFO", "isinstance", "hasattr", "getattr")  # the first is an `except` or a `with`
 
 
 class Tracer:
@@ -61,6 +62,8 @@ class Tracer:
     def part(self, name: str, absent: Quantity) -> Quantity:
         if not (part := self.level.parts.get(name)):
             return absent
+        if part.hears and part.function and part.function.uses(_PRYING):
+            raise NoEquationsError(f"{part.role} could tell placeholders from the listener, without failing")
         leaves, axes = self.leaves, self.leaves.axes(part.variables)
         results = [(cell, self._number(part, cell)) for cell in cells_of(self.needed, axes)]
         columns: dict[Node | None, list[tuple[Cell, Number]]] = defaultdict(list)

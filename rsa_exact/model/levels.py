@@ -72,21 +72,19 @@ class SpeakerPart:
 
     def __init__(self, name: str, source: Any, level: SpeakerLevel) -> None:
         self.name, self.role, self._source, self._level = name, f"the {name} of {level.name}", source, level
-        priors, self._function = level.priors, None
+        priors, self.function = level.priors, None
         if callable(source) and not hasattr(source, "free_symbols"):  # a sympy symbol is callable
-            self._function = priors.function(source, self.role, (*priors.variables, *RESERVED))
-            if self._function.takes_all:
-                self._function = priors.function(
-                    source, self.role, (*priors.world, *level.known, "utterance")
-                )
-            level.require_known(self._function.names, self.role)
-        self.names = self._function.names if self._function else ()
+            self.function = priors.function(source, self.role, (*priors.variables, *RESERVED))
+            if self.function.takes_all:
+                self.function = priors.function(source, self.role, (*priors.world, *level.known, "utterance"))
+            level.require_known(self.function.names, self.role)
+        self.names = self.function.names if self.function else ()
         self.variables = [name for name in self.names if name in priors.values]
         self.hears = "listener" in self.names or "understood" in self.names
 
     def result(self, place: Setting, **heard: object) -> Any:
         """As the user gives it. If it `hears`, it needs a listener and what he has understood."""
-        return self._level.call(self._function, place, **heard) if self._function else self._source
+        return self._level.call(self.function, place, **heard) if self.function else self._source
 
     def read(self, result: object, what: str) -> Any:
         """A number, which is None for a utility of minus infinity. A belief is the chance of each world."""

@@ -140,6 +140,26 @@ def test_an_unsure_speaker_says_nothing_that_her_listener_cannot_interpret():
     assert assert_same(model, "S1(utterance | s)")
 
 
+def forgiving(listener, s):
+    try:
+        return listener[s]
+    except Exception:
+        return 0
+
+
+@pytest.mark.parametrize(
+    "utility",
+    [
+        forgiving,
+        lambda understood: understood in {0, 1},
+        lambda listener: hasattr(listener, "items") and listener.p(s=0),
+    ],
+)
+def test_a_utility_that_would_not_fail_on_placeholders_is_left_to_the_engine(utility):
+    model = Model({"s": [0, 1]}, [0, 1], lambda utterance, s: s <= utterance, alpha=1)
+    assert assert_same(model.replace(agents={"S1": Speaker(utility=utility)}), "L1(s | 1)")
+
+
 def test_a_latent_that_she_knows_is_still_summed_out_in_her_listener():
     model = load("scope").replace(agents={"L0": Listener(given=[]), "S1": Speaker(given=["scope"])})
     assert assert_same(model, "S1(utterance | state=0, scope=surface)")
