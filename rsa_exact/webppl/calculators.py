@@ -32,7 +32,7 @@ class FormulaCalculator:
     def __init__(self, most_terms: int | None = None, outgrown: Callable[[], None] = lambda: None) -> None:
         self.terms_left, self.outgrown = most_terms, outgrown
         self._counted: set[Node] = set()
-        self._results: dict[Hashable, tuple[Number, object]] = {}  # each with its operands
+        self._results: dict[Hashable, tuple[Amount, object]] = {}  # each with its operands
 
     def mul(self, a: Amount, b: Amount) -> Amount:
         """Path after path multiplies the very same objects, or else multiples of the same nodes."""
@@ -62,17 +62,16 @@ class FormulaCalculator:
         """exp, log or gamma"""
         return self._once((function, key(argument)), getattr(arithmetic, function), argument)
 
-    def stand_in(self, number: Amount) -> Number:
+    def stand_in(self, number: Number) -> Number:
         """The number if it is a formula, or else one that certainly has the same digits."""
-        formula: Number = number
-        return formula
+        return number
 
-    def _once(self, identity: Hashable, operation: Callable[..., Number], *operands: object) -> Number:
+    def _once(self, identity: Hashable, operation: Callable[..., Number], *operands: object) -> Amount:
         if known := self._results.get(identity):
             return known[0]
         return self._keep(identity, self._count(operation(*operands)), *operands)
 
-    def _keep(self, identity: Hashable, result: Number, *operands: object) -> Number:
+    def _keep(self, identity: Hashable, result: Amount, *operands: object) -> Amount:
         if len(self._results) > _REMEMBERED:
             self._results.clear()
         self._results[identity] = result, operands
@@ -100,7 +99,6 @@ class BallCalculator(FormulaCalculator):
         super().__init__()
         self.digits = digits
         self._balls = Balls({})
-        self._known: dict[int, tuple[arb, Number]] = {}  # formulas from before, by identity
 
     def stand_in(self, number: Amount) -> Number:
         ball = self.ball(number)
@@ -118,11 +116,9 @@ class BallCalculator(FormulaCalculator):
             return number
         if type(number) is fmpq:
             return arb(number)
-        if not (known := self._known.get(id(number))):
-            if len(self._known) > _REMEMBERED:
-                self._known.clear()
-            known = self._known[id(number)] = self._balls([number])[0], number
-        return known[0]
+        known = self._results.get(id(number))  # a formula from before
+        ball: arb = known[0] if known else self._keep(id(number), self._balls([number])[0], number)
+        return ball
 
     def mul(self, a: Amount, b: Amount) -> Amount:
         return self.ball(a) * self.ball(b) if a and b else ZERO

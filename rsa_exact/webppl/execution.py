@@ -22,7 +22,7 @@ from rsa_exact.webppl.project import Project
 from rsa_exact.webppl.syntax import Tree, parse
 
 T = TypeVar("T")
-_turns = threading.Lock()
+_turns = threading.Lock()  # see run_on
 
 
 class Execution:

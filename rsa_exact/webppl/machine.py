@@ -111,7 +111,7 @@ class Machine:
         self.known[identity] = fact
 
     def recalled(self, work: Callable[[Value], T], subject: Value, identity: Hashable) -> T:
-        """work(subject), which may be left from a subject with this identity. That may use its parts' ids."""
+        """work(subject), done once for each identity. The subject is kept, so its ids may be in that."""
         known: tuple[T, Value] | None = self.known.get((work, identity))
         if not known:
             self.know((work, identity), known := (work(subject), subject))

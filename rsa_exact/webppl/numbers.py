@@ -13,19 +13,9 @@ from typing import Any, TypeAlias
 
 from flint import arb, fmpq
 
-from rsa_exact.algebra import arithmetic, signs
+from rsa_exact.algebra import arithmetic, nodes, signs
 from rsa_exact.algebra.balls import as_fraction, enclose, precision
-from rsa_exact.algebra.nodes import (
-    MINUS_ONE,
-    ONE,
-    ZERO,
-    Node,
-    Number,
-    Scaled,
-    is_constant,
-    is_positive,
-    parameters_of,
-)
+from rsa_exact.algebra.nodes import MINUS_ONE, ONE, ZERO, Node, Number, Scaled, is_constant, is_positive
 from rsa_exact.algebra.rationals import as_float
 from rsa_exact.algebra.simplifying import uncancelled
 from rsa_exact.support import quotas
@@ -313,7 +303,7 @@ def assume_sign(x: Real, what: str) -> int:
 
 
 def depends(x: Real, what: str) -> RSAError:
-    names = parameters_of([exact(x)])
+    names = nodes.parameters_of([exact(x)])
     return RSAError(
         f"{what} depends on the value of {' and '.join(names)}", f"give it one, as in --set {names[0]}=1"
     )
@@ -322,6 +312,10 @@ def depends(x: Real, what: str) -> RSAError:
 def ball(number: Amount) -> arb:
     if type(number) is arb:
         return number
+    return running().recalled(_enclosed, number, nodes.key(number))
+
+
+def _enclosed(number: Number) -> arb:
     with precision(_BALL_BITS):
         return running().balls([number])[0]
 

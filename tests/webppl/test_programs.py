@@ -67,6 +67,7 @@ def run(cli, tmp_path):
         "Math.sqrt(2) * Math.sqrt(2) == 2",
         "Math.exp(Math.log(0.3)) === 0.3",
         "Math.log(6) == Math.log(2) + Math.log(3)",
+        "Math.exp(2 * sum(mapN(function(i) { 1 + Math.log((i + 3) / (i + 2)) }, 40)) - 80) == 21 * 21",
         "Math.floor(Math.log(1000) / Math.log(10)) == 3",
         "1 + Math.exp(-300) > 1",
         "Math.pow(3, 900) + 1 - Math.pow(3, 900) == 1",
@@ -98,6 +99,7 @@ def test_symbolic_set_and_plain_runs_agree_with_floats():
     symbolic = Program(THRESHOLD, {"alpha": rsa_exact.alpha})
     for distribution, alpha in [
         (shown(THRESHOLD), 2.5),
+        (shown(THRESHOLD, alpha=3), 3),
         (shown(THRESHOLD, alpha=Fraction(1, 3)), 1 / 3),
         (symbolic.query("listener(value | big)").subs(alpha=4), 4),
         (symbolic.subs(alpha=0.7).query("listener(value | big)"), 0.7),

@@ -17,22 +17,10 @@ from rsa_exact.webppl.distributions import Density
 from rsa_exact.webppl.library.javascript import Vector, is_integer
 from rsa_exact.webppl.library.members import get
 from rsa_exact.webppl.machine import Value, running
-from rsa_exact.webppl.numbers import (
-    HALF,
-    INFINITY,
-    LogSum,
-    Real,
-    absolute,
-    divide,
-    log,
-    multiply,
-    negate,
-    power,
-    subtract,
-)
+from rsa_exact.webppl.numbers import INFINITY, LogSum, Real, divide, log, multiply, negate, power, subtract
 from rsa_exact.webppl.values import NUMBERS
 
-_MINUS_HALF = -HALF
+_MINUS_HALF = -numbers.HALF
 _GAUSSIAN_PEAK = arithmetic.power(arithmetic.mul(fmpq(2), PI), _MINUS_HALF)
 
 
@@ -95,7 +83,7 @@ def _cauchy(x: Real, location: Real, scale: Real) -> Real:
 
 
 def _laplace(x: Real, location: Real, scale: Real) -> Real:
-    return negate(_sum(log(multiply(2, scale)), divide(absolute(subtract(x, location)), scale)))
+    return negate(_sum(log(multiply(2, scale)), divide(numbers.absolute(subtract(x, location)), scale)))
 
 
 def _dirichlet(x: Value, alpha: Value) -> Real:
