@@ -8,9 +8,9 @@ import gc
 import numbers
 import os
 import sys
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from decimal import Decimal
-from itertools import islice
+from itertools import chain, islice
 from types import CellType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
@@ -21,6 +21,7 @@ from rsa_exact.distributions.labels import label_number
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _STANDARD_LIBRARY = os.path.dirname(functools.__file__) + os.sep
 _MOST_ITEMS = 20_000  # of all containers together
+_FEW = 16
 _CONTAINERS = (dict, list, tuple, set, frozenset)
 _WRAPPERS = (
     MethodType,
@@ -33,6 +34,10 @@ _WRAPPERS = (
 )
 _WHOLE = {int, bool, str, type(None), range}
 _MAKE_FLOATS = {"/", "/=", "**", "**=", "float", "pow", "eval", "IMPORT_NAME"}
+
+
+class _Rows(list[Any]):
+    """Many containers of one kind, which are quicker to open all at once."""
 
 
 class Sight:
@@ -65,9 +70,11 @@ class Sight:
             return list(value.co_consts)
         if kind is CellType:
             return gc.get_referents(value)
+        if kind is _Rows:
+            return self._items(value)
         self.meets_floats |= kind not in _CONTAINERS
         if isinstance(value, _CONTAINERS):
-            return [*self._items(value), kind] if is_users(kind) else self._items(value)
+            return [*self._items([value]), kind] if is_users(kind) else self._items([value])
         if kind is ModuleType and is_users(value):
             return _named(vars(value), self.names)
         is_open = isinstance(value, _WRAPPERS) or is_users(value)
@@ -84,22 +91,25 @@ class Sight:
         outer = _named(function.__globals__, words(code))
         return [code, function.__defaults__, function.__kwdefaults__, *(function.__closure__ or ()), *outer]
 
-    def _items(self, container: Collection[Any]) -> list[Any]:
-        """Those that may hold something more."""
-        self.meets_floats |= len(container) > self._items_left
-        items = list(islice(container, self._items_left))
+    def _items(self, containers: Sequence[Any]) -> list[Any]:
+        """Those that may hold something more, from containers of one kind."""
+        self.meets_floats |= sum(map(len, containers)) > self._items_left
+        items = list(islice(chain.from_iterable(containers), self._items_left))
         self._items_left -= len(items)
-        if isinstance(container, dict | set | frozenset) and not set(map(type, items)) <= _WHOLE:
+        if isinstance(containers[0], dict | set | frozenset):
             self._note_keys(items)
-        if isinstance(container, dict):
-            items += islice(container.values(), len(items))
+        values = chain.from_iterable(map(dict.values, containers)) if isinstance(containers[0], dict) else ()
+        return self._holders(items) + self._holders(list(islice(values, len(items))))
+
+    def _holders(self, items: list[Any]) -> list[Any]:
         if (kinds := set(map(type, items))) <= _WHOLE | {float}:
             self.meets_floats |= float in kinds
             return []
-        return items
+        return [_Rows(items)] if len(items) > _FEW and len(kinds) == 1 and kinds <= {*_CONTAINERS} else items
 
-    def _note_keys(self, keys: Iterable[Any]) -> None:
-        for key in keys:
+    def _note_keys(self, keys: Collection[Any]) -> None:
+        keys = set(chain.from_iterable(keys)) if set(map(type, keys)) == {tuple} else keys
+        for key in () if set(map(type, keys)) <= _WHOLE else keys:
             for part in key if isinstance(key, tuple) else [key]:
                 if type(part) in _WHOLE or isinstance(part, numbers.Integral):
                     continue

@@ -431,6 +431,12 @@ def test_threads_share_a_function():
     assert found == [[2, 3]] * 12 and not RULER.fits(3)
 
 
+def test_the_keys_and_helpers_of_a_large_table_are_seen():
+    pairs, rows = {(k, k * 0.1): k < 4 for k in range(50)}, [{"fits": RULES["u"]} for _ in range(50)]
+    assert possible([0.2, 0.3, 0.4], lambda n: pairs[round(10 * n), n]) == [0.2, 0.3]
+    assert possible([2, 3, 4], lambda n: rows[n]["fits"](len(range(n)))) == [2, 3]
+
+
 def test_a_helper_that_is_a_label_stays_itself():
     assert possible([is_low, is_known_low], lambda n: n is is_low and is_low(1)) == [is_low]
 
