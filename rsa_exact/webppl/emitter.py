@@ -74,9 +74,11 @@ class Emitter:
     def field(self, owner: ast.expr, key: ast.expr) -> ast.expr:
         """owner.get(key) if type(owner) is dict and type(key) is str else get(owner, key)"""
         slow = self.call(members.get, owner, key)
-        if not isinstance(key, ast.Name | ast.Constant):
+        test = self.is_a(owner, dict)
+        if isinstance(key, ast.Name):
+            test = ast.BoolOp(ast.And(), [test, self.is_a(key, str)], **self.at)
+        elif not (isinstance(key, ast.Constant) and isinstance(key.value, str)):
             return slow
-        test = ast.BoolOp(ast.And(), [self.is_a(owner, dict), self.is_a(key, str)], **self.at)
         quick = ast.Call(ast.Attribute(owner, "get", LOAD, **self.at), [key], [], **self.at)
         return ast.IfExp(test, quick, slow, **self.at)
 
