@@ -55,6 +55,9 @@ def meaning_leaf(recursion: Recursion, axis: Mapping[str, Axis], needed: Mask) -
             floats = np.zeros(mask.shape)
             floats[mask] = results
             if floats.min() >= 0 and floats.max() < np.inf:
+                moderate = np.minimum(floats[mask], 1e9)
+                long = np.flatnonzero(moderate.round(12) != moderate)  # some go on record, if computed
+                reader.weights([results[i] for i in long[:: len(long) // 50 + 1]], lambda _: function.role)
                 return FloatLeaf(axes, as_read(floats), _READING_ERROR, lambda: exact(results))
     return exact(results, kinds)
 

@@ -126,6 +126,12 @@ def test_a_large_meaning_reads_its_floats_as_a_small_one_does(odd, monkeypatch):
     assert list(model.L0(0).decimals(10).values()) == answer(model, "L0(s | 0)").decimals(10)
 
 
+def test_a_large_meaning_is_remembered_to_have_a_computed_float(monkeypatch):
+    monkeypatch.setattr("rsa_exact.equations.meaning._FEW_CELLS", 100)
+    model = Model({"s": range(80)}, range(80), lambda utterance, s: math.pi if s == 7 else 0.3, alpha=1)
+    assert model.L0(0)[0].computed == repr(math.pi)
+
+
 def test_floats_are_within_their_error_of_what_they_are_read_as():
     chance = random.Random(0)
     shorts = [round(10 ** chance.uniform(-9, 1), chance.randint(1, 9)) for _ in range(300)]
