@@ -5,7 +5,7 @@ This is the exact test for zero, the source of tidy formulas, and the prover's a
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
@@ -23,7 +23,7 @@ from rsa_exact.algebra.nodes import (
     Sum,
     is_always_positive,
     walk,
-    whole_bases,
+    whole_parts,
 )
 from rsa_exact.algebra.rationals import division_by_zero
 
@@ -54,7 +54,7 @@ class Cleared(Evaluator[Factored]):
     ) -> None:
         super().__init__()
         self.budget, self.whole, self._most_degree = budget, whole, most_degree
-        order = walk(numbers, children=self._opened)
+        order = walk(numbers, children=lambda node: () if node in whole else whole_parts(node))
         self._generators = Generators(order, whole, is_positive)
         self.generators = self._generators.members
         self.ring = fmpq_mpoly_ctx.get(("g", max(1, len(self.generators))), "lex")
@@ -144,13 +144,6 @@ class Cleared(Evaluator[Factored]):
             index = self._index(total)
             common[index] = common.get(index, 0) + 1
         return Factored(coefficient, {index: times for index, times in common.items() if times})
-
-    def _opened(self, node: Node) -> Iterable[Node]:
-        if node in self.whole:
-            return ()
-        return (
-            whole_bases(node) if isinstance(node, Product) else node.children if isinstance(node, Sum) else ()
-        )
 
     def _leaf(self, base: Number, exponent: Number = ONE) -> Factored:
         degrees = self._generators.degrees(base, exponent)

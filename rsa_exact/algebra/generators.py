@@ -147,9 +147,7 @@ def bases_of(number: Number, is_positive: Test) -> list[tuple[Number, Number]]:
     while pending:
         base, times = pending.pop()
         coefficient, node = split(base)
-        doubtful = [
-            b for b, e in (factors_of(node) if node else ()) if isinstance(e, int) and not is_positive(b)
-        ]
+        doubtful = [b for b, e in factors_of(base) if isinstance(e, int) and not is_positive(b)]
         if node is None or coefficient < ZERO or len(doubtful) > 1 or (doubtful and _even(node, doubtful[0])):
             found.append((base, times))
         elif coefficient != ONE:

@@ -253,13 +253,18 @@ def nodes_of(numbers: Iterable[Number]) -> list[Node]:
     return [x.node if isinstance(x, Scaled) else x for x in numbers if not isinstance(x, fmpq)]
 
 
-def factors_of(node: Node) -> tuple[Factor, ...]:
-    return node.factors if isinstance(node, Product) else ((node, 1),)
+def factors_of(number: Number) -> tuple[Factor, ...]:
+    """All but its rational coefficient."""
+    if isinstance(number, Node):
+        return number.factors if isinstance(number, Product) else ((number, 1),)
+    return factors_of(number.node) if isinstance(number, Scaled) else ()
 
 
-def whole_bases(product: Product) -> list[Node]:
-    """The bases of its whole powers."""
-    return nodes_of(base for base, exponent in product.factors if isinstance(exponent, int))
+def whole_parts(node: Node) -> Iterable[Node]:
+    """The children that are not under a power or a logarithm."""
+    if isinstance(node, Product):
+        return nodes_of(base for base, exponent in node.factors if isinstance(exponent, int))
+    return node.children if isinstance(node, Sum) else ()
 
 
 def parameters_of(numbers: Iterable[Number]) -> list[str]:
@@ -280,7 +285,7 @@ def is_always_positive(number: Number) -> bool:
     """Whether its structure shows it positive wherever it is defined, whatever the parameters' signs."""
 
     def signed_parts(node: Node) -> Iterable[Node]:
-        return whole_bases(node) if isinstance(node, Product) else node.children
+        return node.children if isinstance(node, Call) else whole_parts(node)
 
     parts = walk([number], lambda node: not node.parameters, signed_parts)
     return is_positive(number) and not any(isinstance(node, Parameter) for node in parts)

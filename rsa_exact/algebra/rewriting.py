@@ -15,7 +15,6 @@ from rsa_exact.algebra.nodes import (
     Number,
     Sum,
     factors_of,
-    split,
 )
 from rsa_exact.support.errors import LimitError
 
@@ -75,14 +74,13 @@ def expand(number: Number, most: int = 10_000) -> list[Number]:
         if len(done) + len(pending) > most:
             raise LimitError(f"multiplied out, this formula has more than {most:,} terms")
         term = pending.pop()
-        coefficient, node = split(term)
-        for base, exponent in factors_of(node) if node else ():
+        for base, exponent in factors_of(term):
             if isinstance(base, Sum) and isinstance(exponent, int) and exponent > 0:
                 rest = div(term, base)
                 pending += [mul(rest, scale(c, inner)) for c, inner in base.terms]
                 pending.append(scale(base.constant, rest))
                 break
         else:
-            if coefficient:
+            if term:
                 done.append(term)
     return done

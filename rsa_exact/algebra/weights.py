@@ -141,8 +141,7 @@ def relative(weights: Sequence[Number]) -> Sequence[Number]:
 
 
 def _powers(weight: Number) -> list[Factor]:
-    node = split(weight)[1]
-    return [factor for factor in factors_of(node) if not isinstance(factor[1], int)] if node else []
+    return [factor for factor in factors_of(weight) if not isinstance(factor[1], int)]
 
 
 def _rank(factors: list[Factor]) -> tuple[bool, fmpq, int]:

@@ -148,8 +148,8 @@ class Facts:
         signs = self.signs(x)
         if signs not in (POSITIVE, NEGATIVE) or signs != self.signs(y):
             return ANY
-        coefficient, node = split(div(x, y))
-        factors = factors_of(node) if node else ()
+        ratio = div(x, y)
+        coefficient, factors = split(ratio)[0], factors_of(ratio)
         whole = [base for base, exponent in factors if isinstance(exponent, int)]
         if coefficient < ZERO or not all(is_constant(base) and self.is_positive(base) for base in whole):
             return ANY

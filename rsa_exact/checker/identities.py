@@ -26,7 +26,7 @@ from rsa_exact.algebra.nodes import (
     key,
     split,
     walk,
-    whole_bases,
+    whole_parts,
 )
 from rsa_exact.algebra.rewriting import expand
 from rsa_exact.checker.unproven import UnprovenError, require
@@ -98,9 +98,7 @@ class Ring:
         return Term(multiple * coefficient * self.values[node].coefficient, self.values[node].powers)
 
     def _children(self, node: Node) -> Iterable[Node]:
-        if node in self.whole or isinstance(node, Call):
-            return ()
-        return whole_bases(node) if isinstance(node, Product) else node.children
+        return () if node in self.whole else whole_parts(node)
 
     def _node(self, node: Node) -> Term:
         self.deadline.check()

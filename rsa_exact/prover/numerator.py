@@ -18,13 +18,14 @@ from rsa_exact.algebra.nodes import (
     Number,
     Product,
     Sum,
+    factors_of,
     is_constant,
     split,
     walk,
-    whole_bases,
+    whole_parts,
 )
 from rsa_exact.checker.unproven import require
-from rsa_exact.prover.weights import Weights, collected, factors_in, identity, multiplied, separate, sums_in
+from rsa_exact.prover.weights import Weights, collected, identity, multiplied, separate, sums_in
 from rsa_exact.query.statement import Case
 
 _MOST_PRODUCTS = 2_500
@@ -74,9 +75,9 @@ class Expander:
         scores = Counter(term for total in self.kept for term in total.children if _deep_powers(term))
         require(max(scores.values(), default=0) > 1, "no score is shared")
         powers = {factor for term in scores for factor in _deep_powers(term)}
-        nodes, outer = walk([number], children=_whole_parts), set(self.kept)
+        nodes, outer = walk([number], children=whole_parts), set(self.kept)
         for node in nodes:
-            if powers.intersection(_deep_powers(node)) or outer.intersection(_whole_parts(node)):
+            if powers.intersection(_deep_powers(node)) or outer.intersection(whole_parts(node)):
                 outer.add(node)
         return frozenset(node for node in nodes if isinstance(node, Sum) and node not in outer)
 
@@ -89,7 +90,7 @@ class Expander:
 
         def outer(node: Node) -> Iterable[Node]:
             kept.update(base for base in _divisors(node) if base in self.normalisers or base not in dividing)
-            return [child for child in _whole_parts(node) if child not in kept]
+            return [child for child in whole_parts(node) if child not in kept]
 
         walk(roots, children=outer)
         return kept
@@ -100,11 +101,11 @@ class Expander:
         return first
 
     def _numerator(self, number: Number) -> Numerator:
-        nodes = walk([number], children=lambda node: () if node in self.kept else _whole_parts(node))
+        nodes = walk([number], children=lambda node: () if node in self.kept else whole_parts(node))
         top = split(number)[1]
         opened: set[Node] = {top} if isinstance(top, Sum) else set()
         for node in nodes:
-            if node not in self.kept and any(c in self.kept or c in opened for c in _whole_parts(node)):
+            if node not in self.kept and any(c in self.kept or c in opened for c in whole_parts(node)):
                 opened.add(node)
         ((terms, below),) = _Fractions(opened)([number])
         whole: set[Node] = {node for node in nodes if isinstance(node, Sum) and node not in opened}
@@ -165,16 +166,9 @@ def _one_term(number: Number) -> _Fraction:
     return _Fraction({factor: weight}, Counter())
 
 
-def _whole_parts(node: Node) -> Iterable[Node]:
-    """The children that are not under a power or a logarithm."""
-    if isinstance(node, Product):
-        return whole_bases(node)
-    return node.children if isinstance(node, Sum) else ()
-
-
 def _deep_powers(node: Node) -> list[Factor]:
     """Its powers of what a shallower agent believes."""
-    return [(b, e) for b, e in factors_in(node) if not isinstance(e, int) and not is_constant(b)]
+    return [(b, e) for b, e in factors_of(node) if not isinstance(e, int) and not is_constant(b)]
 
 
 def _divisors(number: Number) -> list[Sum]:

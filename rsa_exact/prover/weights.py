@@ -17,7 +17,6 @@ from rsa_exact.algebra.nodes import (
     Sum,
     factors_of,
     is_constant,
-    nodes_of,
     parameters_of,
     split,
 )
@@ -37,15 +36,10 @@ class Exponential(NamedTuple):
     coefficient: Number
 
 
-def factors_in(number: Number) -> list[Factor]:
-    """All but its rational coefficient."""
-    return [factor for node in nodes_of([number]) for factor in factors_of(node)]
-
-
 def sums_in(number: Number) -> list[tuple[Sum, int]]:
     """Its factors that are whole powers of sums which vary."""
     return [
-        (b, e) for b, e in factors_in(number) if isinstance(b, Sum) and b.parameters and isinstance(e, int)
+        (b, e) for b, e in factors_of(number) if isinstance(b, Sum) and b.parameters and isinstance(e, int)
     ]
 
 
@@ -95,7 +89,7 @@ def exponentials(number: Number) -> list[Exponential]:
     """The terms of a sum in one parameter."""
     (name,), terms = parameters_of([number]), []
     for factor, weight in terms_of(number).items():
-        for base, exponent in factors_in(factor):
+        for base, exponent in factors_of(factor):
             is_power = is_constant(base) and not isinstance(exponent, int)
             require(
                 is_power and is_constant(derivative(cast(Number, exponent), name)), "it is no exponential"

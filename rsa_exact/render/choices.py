@@ -48,14 +48,13 @@ def with_choices(
 
 def as_odds(number: Number, most_terms: int = 2) -> Number:
     """r/(1 + r) as 1/(1 + 1/r), which has r once. Any other number stays as it is."""
-    coefficient, node = split(number)
-    for total in _divisors(node):
+    for total in _divisors(number):
         _, share = split(mul(number, total))
         if isinstance(share, Parameter):  # p/(1 + p) reads well as it is
             continue
         if share in total.children and len(total.terms) + bool(total.constant) <= most_terms:
             parts = [total.constant, *(scale(c, term) for c, term in total.terms)]
-            return div(coefficient, add([div(part, share) for part in parts]))
+            return div(split(number)[0], add([div(part, share) for part in parts]))
     return number
 
 
@@ -119,8 +118,5 @@ def _fit(wanted: Sequence[Factor], factors: Sequence[Factor]) -> tuple[bool, int
     return present == len(wanted), present
 
 
-def _divisors(node: Node | None) -> list[Sum]:
-    factors = node.factors if isinstance(node, Product) else ()
-    return [
-        base for base, times in factors if isinstance(base, Sum) and isinstance(times, int) and times == -1
-    ]
+def _divisors(number: Number) -> list[Sum]:
+    return [b for b, e in factors_of(number) if isinstance(b, Sum) and isinstance(e, int) and e == -1]

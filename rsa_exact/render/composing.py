@@ -94,12 +94,12 @@ class Composer:
     def _own_units(self, numbers: Sequence[Number]) -> dict[Node, fmpq]:
         """The scale at which a sum has the model's own weights: a normaliser, and a sum that it divides."""
         units = {node: 1 / term.coefficient for node, term in self.glossary.items()}
-        for coefficient, node in map(split, numbers):
-            sums = [(b, times) for b, times in (factors_of(node) if node else ()) if isinstance(b, Sum)]
+        for value in numbers:
+            sums = [(b, times) for b, times in factors_of(value) if isinstance(b, Sum)]
             above = [base for base, times in sums if times == 1]
             below = [base for base, times in sums if times == -1 and base in units]
             if len(sums) == 2 and above and below:
-                units.setdefault(above[0], units[below[0]] / abs(coefficient))
+                units.setdefault(above[0], units[below[0]] / abs(split(value)[0]))
         return units
 
     def _form(self, value: Number) -> Formula:
@@ -207,8 +207,7 @@ class Composer:
 
 def _totals(choice: Number) -> list[tuple[Node, fmpq]]:
     """The sums in a choice, each with the unit that gives 1/(a + odds) or odds/(1 + odds)."""
-    coefficient, node = split(choice)
-    factors = factors_of(node) if node else ()
+    coefficient, factors = split(choice)[0], factors_of(choice)
     return [
         (base, coefficient if len(factors) == 1 else base.constant)
         for base, _ in factors

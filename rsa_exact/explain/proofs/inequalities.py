@@ -7,10 +7,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from rsa_exact.algebra.arithmetic import add, from_factors, product, scale
-from rsa_exact.algebra.nodes import ONE, ZERO, Number, Sum, split
+from rsa_exact.algebra.nodes import ONE, ZERO, Number, Sum, factors_of, split
 from rsa_exact.prover.argument import RELATIONS
 from rsa_exact.prover.theorems.steps import Step
-from rsa_exact.prover.weights import factors_in
 from rsa_exact.query.claim_syntax import TRENDS
 from rsa_exact.query.conditions import NEGATIVE, NOUGHT, Inequality, Signs
 from rsa_exact.render.document import Inline
@@ -61,9 +60,9 @@ def merged(number: Number) -> Number:
     """The prover keeps the powers in a term apart. People would write (2*p)**alpha, and 2*(p + q)."""
     coefficient, node = split(number)
     if isinstance(node, Sum):
-        terms = (scale(c, product(from_factors([f]) for f in factors_in(term))) for c, term in node.terms)
+        terms = (scale(c, product(from_factors([f]) for f in factors_of(term))) for c, term in node.terms)
         return scale(coefficient, add([node.constant, *terms], opens_sums=False))
-    return product([coefficient, *(from_factors([factor]) for factor in factors_in(number))])
+    return product([coefficient, *(from_factors([factor]) for factor in factors_of(number))])
 
 
 def links(step: Step) -> Iterator[tuple[Step, str]]:
@@ -71,7 +70,7 @@ def links(step: Step) -> Iterator[tuple[Step, str]]:
     chain, how, has_divided = step.chain, "", False
     for index, (before, link) in enumerate(pairwise(chain), 1):
         if before.kind != "peeled":
-            has_divided = before.form is not None and len(factors_in(before.form)) > 1
+            has_divided = before.form is not None and len(factors_of(before.form)) > 1
         elif how == _LOGARITHMS:
             how = "by taking roots" if has_divided else "rearranged"
         else:

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from rsa_exact.algebra.nodes import ZERO, Number
+from rsa_exact.algebra.nodes import ZERO, Number, factors_of
 from rsa_exact.explain.proofs.inequalities import Stated, links, merged, sides, stated
 from rsa_exact.explain.proofs.reasons import ONLY_THE_COMPUTER, SCREEN, by_hand, explain
 from rsa_exact.explain.proofs.wording import in_words, prose
 from rsa_exact.prover.argument import kept_sum
 from rsa_exact.prover.reasons import Evident, Gaps, Ordering, PartialSums, Regrouping, TermSigns
 from rsa_exact.prover.theorems.steps import Scope, Step
-from rsa_exact.prover.weights import factors_in, sums_in
+from rsa_exact.prover.weights import sums_in
 from rsa_exact.query.conditions import NOT_NOUGHT, NOUGHT, POSITIVE, Inequality, Signs, inequalities
 from rsa_exact.query.statement import Statement
 from rsa_exact.render.choices import with_choices
@@ -227,7 +227,7 @@ class _Wording:
 
 def _is_short(number: Number, longest: int = _LONGEST_LINE) -> bool:
     terms = [term for total, _ in sums_in(number) for term in total.children]
-    return sum(len(factors_in(term)) + 1 for term in terms) <= longest and size([number]) <= _MOST_SIZE
+    return sum(len(factors_of(term)) + 1 for term in terms) <= longest and size([number]) <= _MOST_SIZE
 
 
 def _sign_shows(step: Step) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from flint import fmpq
 
 from rsa_exact.algebra.arithmetic import div, from_factors, log, mul, power, product, sub
-from rsa_exact.algebra.nodes import MINUS_ONE, ONE, Number, is_constant
+from rsa_exact.algebra.nodes import MINUS_ONE, ONE, Number, factors_of, is_constant
 from rsa_exact.checker.unproven import UnprovenError, require
 from rsa_exact.prover.argument import Argument, kept_product
 from rsa_exact.prover.numerator import Expander
@@ -14,7 +14,6 @@ from rsa_exact.prover.speakers.regrouping import Regrouper
 from rsa_exact.prover.weights import (
     Weights,
     combined,
-    factors_in,
     multiplied,
     rival_odds,
     separate,
@@ -30,13 +29,13 @@ def by_odds(argument: Argument, sign: int) -> Reason | None:
     """Each side is 1/(1 + (shared * y/x)**alpha), where x and y are sums of shallower speaker terms."""
     case, regrouper, sides = argument.case, Regrouper(argument), argument.sides[::sign]
     odds = [found for side in sides if (found := rival_odds(side))]
-    powers = [(b, e) for found in odds for b, e in factors_in(found) if not isinstance(e, int)]
+    powers = [(b, e) for found in odds for b, e in factors_of(found) if not isinstance(e, int)]
     exponent = next((e for b, e in powers if not is_constant(b) and argument.signs(e) == POSITIVE), None)
     if len(odds) != 2 or exponent is None:
         return None
     low, high = odds
     roots = [_root(div(found, separate(low)[0]), exponent) for found in odds]
-    first, second = map(factors_in, roots)
+    first, second = map(factors_of, roots)
     shared = from_factors([factor for factor in first if factor in second])
     expander = Expander(case, roots)
     (x1, y1), (x2, y2) = (_likelihoods(div(root, shared), expander) for root in roots)
@@ -63,7 +62,7 @@ def by_odds(argument: Argument, sign: int) -> Reason | None:
 
 
 def _root(odds: Number, exponent: Number) -> Number:
-    factors = factors_in(odds)
+    factors = factors_of(odds)
     require(
         odds == from_factors(factors) and not any(isinstance(e, int) for _, e in factors), "it is no power"
     )

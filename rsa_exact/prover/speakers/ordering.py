@@ -8,13 +8,13 @@ from typing import Any
 from rsa_exact.algebra.arithmetic import div, from_factors, mul, sub
 from rsa_exact.algebra.balls import as_fraction, enclose, precision
 from rsa_exact.algebra.derivatives import derivative
-from rsa_exact.algebra.nodes import ONE, ZERO, Number, parameters_of
+from rsa_exact.algebra.nodes import ONE, ZERO, Number, factors_of, parameters_of
 from rsa_exact.checker.unproven import require
 from rsa_exact.prover.argument import Argument
 from rsa_exact.prover.points import grid
 from rsa_exact.prover.reasons import Ordering, Reason, SharedFactor
 from rsa_exact.prover.theorems.reasoner import Reasoner
-from rsa_exact.prover.weights import are_plain, factors_in, rival_odds, under
+from rsa_exact.prover.weights import are_plain, rival_odds, under
 from rsa_exact.query.conditions import NEGATIVE, POSITIVE
 
 _MOST_TERMS = 400
@@ -74,7 +74,7 @@ def _shared(argument: Argument, factors: list[Number]) -> SharedFactor | None:
     trend, odds = argument.trend or "", [found for factor in factors if (found := rival_odds(factor))]
     if len(odds) < len(factors):
         return None
-    moving = [f for f in factors_in(odds[0]) if trend in parameters_of([from_factors([f])])]
+    moving = [f for f in factors_of(odds[0]) if trend in parameters_of([from_factors([f])])]
     shared, ratios = from_factors(moving), [div(b, a) for a, b in pairwise(odds)]
     steps = {argument.signs(sub(ratio, ONE)) for ratio in ratios}
     signs = [*steps, argument.signs(derivative(shared, trend))]

@@ -5,13 +5,13 @@ from __future__ import annotations
 from flint import fmpq
 
 from rsa_exact.algebra.arithmetic import mul, scale, sub
-from rsa_exact.algebra.nodes import MINUS_ONE, ONE, Number, Sum, nodes_of, split
+from rsa_exact.algebra.nodes import MINUS_ONE, ONE, Number, Sum, factors_of, nodes_of, split
 from rsa_exact.checker.unproven import require
 from rsa_exact.prover.argument import Argument, kept_product, kept_sum
 from rsa_exact.prover.numerator import Numerator
 from rsa_exact.prover.reasons import Cancellation, Reason, Regrouping, Side, TermSigns
 from rsa_exact.prover.speakers.regrouping import Regrouper
-from rsa_exact.prover.weights import Weights, are_plain, combined, factors_in, under
+from rsa_exact.prover.weights import Weights, are_plain, combined, under
 from rsa_exact.query.conditions import NOUGHT
 
 
@@ -46,7 +46,7 @@ def by_regrouping(argument: Argument, sign: int, is_plain: bool) -> Reason | Non
 
 
 def _is_speaker_or_plain(factor: Number) -> bool:
-    return bool(under(factor)) or not any(isinstance(base, Sum) for base, _ in factors_in(factor))
+    return bool(under(factor)) or not any(isinstance(base, Sum) for base, _ in factors_of(factor))
 
 
 def _over_one_normaliser(argument: Argument, numerator: Numerator) -> tuple[list[Side], Weights] | None:

@@ -201,9 +201,9 @@ def grouped(polynomial: fmpq_mpoly, inner: Collection[int]) -> dict[Monomial, fm
 
 
 def _product(factors: Sequence[Factor]) -> Number:
-    coefficient, node = split(kept_product((b, e) for b, e in factors if isinstance(e, int)))
+    whole = kept_product((b, e) for b, e in factors if isinstance(e, int))
     raised = [factor for factor in factors if not isinstance(factor[1], int)]
-    return scale(coefficient, from_factors([*(factors_of(node) if node else ()), *raised]))
+    return scale(split(whole)[0], from_factors([*factors_of(whole), *raised]))
 
 
 class _OpenedLogarithms(Substitution):
