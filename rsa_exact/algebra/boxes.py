@@ -36,10 +36,11 @@ def probes(box: Box) -> Iterator[dict[str, fmpq]]:
 
 
 def inside(ends: Ends, step: fmpq) -> fmpq:
-    """A point that runs through the interval as the step runs through the positive numbers."""
-    point = _spanning(ends, step)
-    assert isinstance(point, fmpq)
-    return point
+    """A point that rises through the interval as the step rises through the positive numbers."""
+    lower, upper = ends
+    if lower is None:
+        return (step if upper is None else upper) - 1 / step
+    return lower + step if upper is None else (lower + upper * step) / (1 + step)
 
 
 def _spanning(ends: Ends, positive: Number) -> Number:

@@ -58,7 +58,7 @@ def explore(
 
 
 def _query(source: Source, text: str, domain: list[str], start: dict[str, float]) -> Exploration:
-    bounds = [hypothesis for part in domain for hypothesis in parse_hypotheses(part)]
+    bounds = parse_hypotheses(domain)
     ranges = narrowed(filter(is_bound, bounds), source.context.domain)
     if not all(map(is_bound, bounds)) or not all(found.inside for found in ranges.values()):
         raise RSAError("a query takes only ranges for its sliders", 'as in "0 < alpha < 5"; or set a value')

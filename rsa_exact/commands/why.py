@@ -57,11 +57,10 @@ def with_trials(proof: Proof, decide: Callable[[Statement, Deadline], Proof], ti
 
 def _hypotheses(statement: Statement, source: Source) -> Iterator[str]:
     """The range of a parameter goes when the parameter does."""
-    for text in statement.domain:
-        for hypothesis in parse_hypotheses(text):
-            ranges = narrowed([hypothesis], statement.source.context.domain) if is_bound(hypothesis) else {}
-            if all(_is_free(source, name) for name in ranges):
-                yield written(hypothesis)
+    for hypothesis in parse_hypotheses(statement.domain):
+        ranges = narrowed([hypothesis], statement.source.context.domain) if is_bound(hypothesis) else {}
+        if all(_is_free(source, name) for name in ranges):
+            yield written(hypothesis)
 
 
 def _is_free(source: Source, name: str) -> bool:

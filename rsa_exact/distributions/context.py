@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
 
@@ -26,6 +27,7 @@ from rsa_exact.algebra.nodes import (
     split,
 )
 from rsa_exact.algebra.nudges import Nudge
+from rsa_exact.algebra.rationals import as_float
 from rsa_exact.algebra.reading import computed_in, read
 from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.algebra.signs import sign
@@ -39,9 +41,19 @@ class Domain(NamedTuple):
     upper: fmpq | None = None
 
     def __str__(self) -> str:
-        return (
-            f"({'-inf' if self.lower is None else self.lower}, {'inf' if self.upper is None else self.upper})"
-        )
+        lower, upper = self
+        return f"({'-inf' if lower is None else lower}, {'inf' if upper is None else upper})"
+
+    @property
+    def floats(self) -> tuple[float, float]:
+        lower, upper = self
+        return -math.inf if lower is None else as_float(lower), math.inf if upper is None else as_float(upper)
+
+
+def overlap(*domains: Domain) -> Domain | None:
+    lower = max((end for end, _ in domains if end is not None), default=None)
+    upper = min((end for _, end in domains if end is not None), default=None)
+    return None if lower is not None and upper is not None and lower >= upper else Domain(lower, upper)
 
 
 _POSITIVE = Domain()

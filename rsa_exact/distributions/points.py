@@ -9,7 +9,6 @@ import numpy as np
 
 from rsa_exact.algebra.floats import Floats, sweep
 from rsa_exact.algebra.nodes import is_always_positive, is_positive, parameters_of
-from rsa_exact.algebra.rationals import as_float
 from rsa_exact.algebra.rewriting import Substitution
 from rsa_exact.distributions.context import Context, EdgeError
 from rsa_exact.support.errors import RSAError
@@ -26,10 +25,10 @@ def checked_points(points: Mapping[str, Any], context: Context) -> tuple[dict[st
     table = table.reshape(len(values), table[0].size if values else 1)
     ends = zip(table.min(axis=1).tolist(), table.max(axis=1).tolist()) if table.size else ()
     for name, (least, most) in zip(points, ends):
-        lower, upper = context.domain(name)
-        if not (-np.inf if lower is None else as_float(lower)) < least:
+        lower, upper = context.domain(name).floats
+        if not lower < least:
             context.setting(name, least)
-        if not most < (np.inf if upper is None else as_float(upper)):
+        if not most < upper:
             context.setting(name, most)
     return dict(zip(points, table)), table.shape[1]
 

@@ -57,10 +57,7 @@ class Export:
         self.system, self.parameters = system, system.parameters
         self._module = Module(system, language or Language("numpy"), name)
         self._template = "bare" if is_bare and "bare" in self._module.language.templates else "file"
-        self._ranges = {
-            name: (-math.inf if lower is None else float(lower), math.inf if upper is None else float(upper))
-            for name, (lower, upper) in zip(self.parameters, map(system.context.domain, self.parameters))
-        }
+        self._ranges = {name: system.context.domain(name).floats for name in self.parameters}
 
     @cached_property
     def code(self) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -13,9 +12,8 @@ from rsa_exact.algebra.derivatives import derivative
 from rsa_exact.algebra.floats import Floats, sweep
 from rsa_exact.algebra.guards import Guard
 from rsa_exact.algebra.nodes import ZERO, Sum, is_always_positive, parameters_of, split
-from rsa_exact.algebra.rationals import as_float
 from rsa_exact.algebra.rewriting import substitute
-from rsa_exact.distributions.context import Domain
+from rsa_exact.distributions.context import Domain, overlap
 from rsa_exact.fitting.priors import NamedPrior
 from rsa_exact.query.claim_syntax import Claim, parse_hypotheses, written
 from rsa_exact.query.ranges import Range, is_bound, narrowed
@@ -31,8 +29,7 @@ class FreeParameter(NamedTuple):
 
     @property
     def ends(self) -> tuple[float, float]:
-        lower, upper = self.range
-        return -math.inf if lower is None else as_float(lower), math.inf if upper is None else as_float(upper)
+        return self.range.floats
 
     @property
     def is_bounded(self) -> bool:
@@ -43,8 +40,7 @@ class FreeParameter(NamedTuple):
 
 
 def bounds_in(domain: str | Iterable[str]) -> list[Claim]:
-    texts = [domain] if isinstance(domain, str) else domain
-    claims = [claim for text in texts for claim in parse_hypotheses(text)]
+    claims = parse_hypotheses(domain)
     for claim in claims:
         if not is_bound(claim):
             raise RSAError(f"{written(claim)} is not a range", 'a fit takes ranges such as "0 < alpha < 10"')
@@ -61,13 +57,11 @@ def parameters_from(
     ranges = narrowed(bounds, lambda name: domains.get(name, Domain(None, None)))
     found = []
     for name in sorted(domains, key=lambda name: (name != "alpha", name == LAPSE, name)):
-        allowed = [ranges.get(name, domains[name])[:2], *(_allowed(guard, name) for guard in guards)]
+        allowed = [Domain(*ranges.get(name, domains[name])[:2]), *(_allowed(guard, name) for guard in guards)]
         allowed += [priors[name].support] if name in priors else []
-        lower = max((end for end, _ in allowed if end is not None), default=None)
-        upper = min((end for _, end in allowed if end is not None), default=None)
-        if lower is not None and upper is not None and lower >= upper:
+        if not (shared := overlap(*allowed)):
             raise RSAError(f"{name} is left with no range", f"widen it, or fix it with --set {name}=VALUE")
-        found.append(FreeParameter(name, Domain(lower, upper), priors.get(name)))
+        found.append(FreeParameter(name, shared, priors.get(name)))
     return found
 
 

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Mapping
 
 from flint import arb, fmpq
 
-from rsa_exact.algebra.nodes import ONE, ZERO
+from rsa_exact.algebra.boxes import inside
+from rsa_exact.algebra.nodes import ZERO
 from rsa_exact.distributions.context import Domain
 
 Point = dict[str, fmpq]
@@ -33,17 +34,9 @@ def simplest(lower: fmpq | None, upper: fmpq | None) -> fmpq:
     return value
 
 
-def spread(domain: Domain, step: fmpq) -> fmpq:
-    """A point of the domain for each positive step, in the same order."""
-    lower, upper = domain
-    if lower is None:
-        return step - 1 / step if upper is None else upper - 1 / step
-    return lower + step if upper is None else lower + (upper - lower) * step / (ONE + step)
-
-
 def near(domain: Domain, step: fmpq) -> fmpq:
     """A simple point close to the step's."""
-    return simplest(spread(domain, step * fmpq(4, 5)), spread(domain, step * fmpq(5, 4)))
+    return simplest(inside(domain, step * fmpq(4, 5)), inside(domain, step * fmpq(5, 4)))
 
 
 def grid(box: Mapping[str, Domain], most: int) -> list[Point]:
@@ -63,7 +56,7 @@ def scattered(box: Mapping[str, Domain]) -> Iterator[Point]:
             step = fmpq(chance.randrange(10, 100), 10) * fmpq(10) ** round(
                 chance.gauss(-0.5, chance.choice([1, 3]))
             )
-            point[name] = simplest(spread(ends, step), spread(ends, step * fmpq(21, 20)))
+            point[name] = simplest(inside(ends, step), inside(ends, step * fmpq(21, 20)))
         yield point
 
 

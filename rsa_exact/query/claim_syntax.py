@@ -9,7 +9,7 @@ comparison = sum RELATION sum {RELATION sum} | TREND "(" sum "," NAME ")" | "(" 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple, TypeAlias
 
 from rsa_exact.query.syntax import (
@@ -62,12 +62,14 @@ def parse_claim(text: str) -> Claim:
     return claim
 
 
-def parse_hypotheses(text: str) -> list[Claim]:
-    """The parts of a text such as "0 < p < 1, c1 <= c2", all of which are to hold."""
-    parser = _ClaimParser(text, "hypothesis")
-    claim = parser.joined("and", parser.claim, ",")
-    parser.finish()
-    return parts_of(claim, ["and"])
+def parse_hypotheses(texts: str | Iterable[str]) -> list[Claim]:
+    """The parts of texts such as "0 < p < 1, c1 <= c2", all of which are to hold."""
+    parts = []
+    for text in [texts] if isinstance(texts, str) else texts:
+        parser = _ClaimParser(text, "hypothesis")
+        parts += parts_of(parser.joined("and", parser.claim, ","), ["and"])
+        parser.finish()
+    return parts
 
 
 def written(claim: Claim) -> str:

@@ -91,7 +91,7 @@ class Statement:
     def __init__(self, source: Source, claim: str, domain: str | Iterable[str] = ()) -> None:
         self.source, self.claim, self.text = source, parse_claim(claim), " ".join(claim.split())
         self.typed, self.domain = claim, [domain] if isinstance(domain, str) else list(domain)
-        given = [hypothesis for text in self.domain for hypothesis in parse_hypotheses(text)]
+        given = parse_hypotheses(self.domain)
         self.ranges = narrowed(filter(is_bound, given), source.context.domain)
         self.hypotheses = sorted(itertools.filterfalse(is_bound, given), key=lambda h: bool(agents_asked(h)))
         self.is_narrowed = bool(self.ranges)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, Self
 
 from rsa_exact.algebra.nodes import Number, parameter
-from rsa_exact.distributions.context import Context, Domain
+from rsa_exact.distributions.context import Context, overlap
 from rsa_exact.query.answers import Consultation, Source
 from rsa_exact.query.syntax import Agent
 from rsa_exact.support.errors import RSAError, UnknownNameError, unknown
@@ -29,7 +29,10 @@ class Together:
             for node, term in context.terms.items():
                 merged.terms.setdefault(node, term._replace(meaning=term.meaning + place))
             for free, domain in context.domains.items():
-                merged.domains[free] = _shared(free, merged.domains.get(free, domain), domain)
+                if not (shared := overlap(first := merged.domains.get(free, domain), domain)):
+                    problem = f"the models' domains of {free}, {first} and {domain}, do not overlap"
+                    raise RSAError(problem, "rename one")
+                merged.domains[free] = shared
             merged.parameters |= context.parameters
             merged.fixed |= context.fixed
             merged.computed |= context.computed
@@ -82,11 +85,3 @@ class Together:
             with suppress(UnknownNameError):
                 values[name] = source.parameter(free)
         return values
-
-
-def _shared(name: str, first: Domain, second: Domain) -> Domain:
-    lower = max((end for end in (first.lower, second.lower) if end is not None), default=None)
-    upper = min((end for end in (first.upper, second.upper) if end is not None), default=None)
-    if lower is not None and upper is not None and lower >= upper:
-        raise RSAError(f"the models' domains of {name}, {first} and {second}, do not overlap", "rename one")
-    return Domain(lower, upper)

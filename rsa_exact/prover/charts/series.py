@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from flint import arb, arb_series, fmpq
 
 from rsa_exact.algebra.balls import Balls, precision
-from rsa_exact.algebra.evaluation import Evaluator
 from rsa_exact.algebra.nodes import Number, is_constant, walk
 from rsa_exact.checker.germs import Germ, Unit, Units, in_order
 from rsa_exact.checker.hints import Size
@@ -119,19 +118,13 @@ def _log(value: Any) -> Any:
     return value.log()
 
 
-class _Series(Evaluator[Any]):
+class _Series(Balls):
     def __init__(self, x: Any, constants: Balls) -> None:
-        super().__init__()
+        super().__init__({})
         self.x, self.values = x, dict(constants.values)
-
-    def rational(self, value: fmpq) -> arb:
-        return arb(value)
 
     def parameter(self, name: str) -> Any:
         return self.x
-
-    def scale(self, coefficient: fmpq, value: Any) -> Any:
-        return value * arb(coefficient)
 
     def whole_power(self, base: Any, exponent: int) -> Any:
         return _power(base, exponent)
