@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from rsa_exact.render.formula import Formula
 
 Inline: TypeAlias = str | Formula  # a str is plain text, and is always escaped
 _SHORTEST_FOLD = 8  # rows
+
+
+def separated(between: str, phrases: Iterable[Iterable[Inline]]) -> list[Inline]:
+    return [part for phrase in phrases for part in (between, *phrase)][1:]
 
 
 class Line(NamedTuple):

@@ -15,7 +15,7 @@ from rsa_exact.explain.derivations.matrices import MOST_CELLS, MOST_ENTRIES, Arr
 from rsa_exact.explain.derivations.rules import value_set
 from rsa_exact.explain.derivations.tables import leaf_table, number_table, question_table
 from rsa_exact.query.syntax import Agent, Item, Word, agents_in, parse_query
-from rsa_exact.render.blocks import Tabular
+from rsa_exact.render.blocks import Tabular, separated
 from rsa_exact.render.document import Document, Inline
 from rsa_exact.render.formula import EQUALS, Formula, brackets, for_each, listing, name, row, words
 from rsa_exact.render.notations.text import as_text
@@ -114,8 +114,7 @@ class PrintedEquations:
             *self.formulator.remarks.values(),
             *self._ranges(parts, set(re.findall(r"\w+", text))),
         ]
-        sentence = [piece for remark in remarks for piece in ("; ", *remark)]
-        return Document().paragraph("Here ", *sentence[1:], ".") if sentence else Document()
+        return Document().paragraph("Here ", *separated("; ", remarks), ".") if remarks else Document()
 
     def _ranges(self, parts: Sequence[Document], named: set[str]) -> list[Sequence[Inline]]:
         """The values of the variables that are named, and that no table lists."""

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 from urllib.parse import urlsplit
 
 from rsa_exact.exporter.language import Language
-from rsa_exact.render.document import Document
+from rsa_exact.render.document import Document, Result
 from rsa_exact.render.notations.html import as_html
 from rsa_exact.render.typed import typed, typed_settings
 from rsa_exact.support import files
@@ -30,7 +30,7 @@ class Folded(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Exploration:
+class Exploration(Result):
     """A query or a claim with its sliders. A notebook shows it as a page."""
 
     text: str
@@ -48,9 +48,6 @@ class Exploration:
     def json(self) -> dict[str, Any]:
         sliders = {x["name"]: {end: x[end] for end in ("low", "high", "start")} for x in self.data["sliders"]}
         return {"text": self.text, "verdict": self.verdict, "sliders": sliders}
-
-    def __repr__(self) -> str:
-        return self.document.text()
 
     def _repr_html_(self) -> str:
         return (

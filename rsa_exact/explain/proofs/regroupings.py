@@ -25,6 +25,7 @@ from rsa_exact.prover.weights import combined
 from rsa_exact.query.statement import Statement
 from rsa_exact.query.syntax import agents_in, parse_query
 from rsa_exact.render import formula
+from rsa_exact.render.blocks import separated
 from rsa_exact.render.document import Document, Inline
 from rsa_exact.render.formula import EQUALS, Formula, row
 from rsa_exact.render.notations.text import as_text
@@ -157,7 +158,7 @@ def _why(gap: Gap, notation: Notation) -> Sequence[Inline]:
     if len(pairs) > _MOST_REASONS and is_constant(smaller) and all(inner.larger == ONE for inner in pairs):
         return ["because each power in its denominator is below 1"]
     if len(pairs) <= _MOST_REASONS or is_constant(larger) or is_constant(smaller):
-        facts = [part for inner in pairs for part in (" and ", _stated(inner, notation))][1:]
+        facts = separated(" and ", ([_stated(inner, notation)] for inner in pairs))
         is_at_an_end = any(is_constant(x) and x != ONE for inner in pairs for x in inner[1:3])
         return ["because ", *facts, ", its value at the end of the range" * is_at_an_end]
     matched = "because each term in the denominator of {} has a match in that of {} that is at least as large"

@@ -139,10 +139,10 @@ def constant(number: Number, digits: int = _DIGITS, longest: int = 5) -> Formula
     return formula.number(text) if is_short else formula.rounded(decimals([number], digits)[0])
 
 
-def digits_between(numbers: Iterable[Number], least: int = _DIGITS) -> int:
+def digits_between(numbers: Iterable[Number]) -> int:
     """Enough to tell them apart."""
     different = list(dict.fromkeys(numbers))
-    for digits in range(least, _MOST_DIGITS):
+    for digits in range(_DIGITS, _MOST_DIGITS):
         if len(set(decimals(different, digits))) == len(different):
             return digits
     raise TooLongError

@@ -15,6 +15,7 @@ from rsa_exact.prover.theorems.steps import Scope, Step
 from rsa_exact.prover.weights import sums_in
 from rsa_exact.query.conditions import NOT_NOUGHT, NOUGHT, POSITIVE, Inequality, Signs, inequalities
 from rsa_exact.query.statement import Statement
+from rsa_exact.render.blocks import separated
 from rsa_exact.render.choices import with_choices
 from rsa_exact.render.closed_forms import size
 from rsa_exact.render.composing import Composer
@@ -92,8 +93,7 @@ class _Wording:
         self._told = set()
         shown = [(inequality, step) for inequality, step in scope.shown if not inequality.guard]
         if assumed and shown and self.lines <= _MOST_LINES:
-            parts = [part for said in assumed.values() for part in (" and ", *said)]
-            self.document.paragraph("Suppose that ", *parts[1:], ".")
+            self.document.paragraph("Suppose that ", *separated(" and ", assumed.values()), ".")
         for inequality, step in shown:
             self._chain(
                 stated(inequality), step, is_whole=not assumed and inequality == self.statement.main.claim

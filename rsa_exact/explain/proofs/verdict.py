@@ -22,6 +22,7 @@ from rsa_exact.prover.theorems.steps import Theorem
 from rsa_exact.query.claim_syntax import TRENDS
 from rsa_exact.query.conditions import POSITIVE, Inequality
 from rsa_exact.query.statement import Statement
+from rsa_exact.render.blocks import separated
 from rsa_exact.render.document import Document, Inline
 from rsa_exact.render.notations.text import as_text
 from rsa_exact.render.typed import typed
@@ -58,7 +59,7 @@ class Account:
         if statement.is_narrowed:
             limits = [limit for limit in limits if limit.end in ("0", "inf", "-inf")]
         if limits:
-            document.paragraph(*[part for limit in limits for part in (" ", *self._tends(limit))][1:])
+            document.paragraph(*separated(" ", map(self._tends, limits)))
         return document.paragraph(self._advice()) if self.verdict == "undecided" else document
 
     def where(self, holds: bool | None) -> list[str] | None:
@@ -95,16 +96,9 @@ class Account:
             return [*place, " the two sides touch."]
         if self.statement.main.is_plain:
             return [*place, *self._values(self.statement.main.first, values), "."]
-        facts = [
-            ["; and ", *stated(found).words, ", as", *self._values(found, x)]
-            for found, x in parts[: wording.MOST_LISTED]
-        ]
-        return [
-            *place,
-            ", " if facts else " it is false",
-            *[part for fact in facts for part in fact][1:],
-            ".",
-        ]
+        listed = parts[: wording.MOST_LISTED]
+        facts = ([*stated(found).words, ", as", *self._values(found, x)] for found, x in listed)
+        return [*place, ", " if listed else " it is false", *separated("; and ", facts), "."]
 
     def _values(self, inequality: Inequality, values: tuple[Number, ...]) -> list[Inline]:
         if not values:

@@ -9,6 +9,7 @@ from rsa_exact.algebra.nodes import Node, Number, walk
 from rsa_exact.query.conditions import Signs
 from rsa_exact.query.ranges import plain
 from rsa_exact.query.statement import Statement
+from rsa_exact.render.blocks import separated
 from rsa_exact.render.closed_forms import closed_form, size
 from rsa_exact.render.composing import Composer
 from rsa_exact.render.document import Document, Inline
@@ -63,8 +64,8 @@ def prose(text: str, *formulas: Formula | str) -> list[Inline]:
 
 def sentence(opening: str, formulas: Sequence[str], between: str) -> list[Inline]:
     """It lists the formulas, and has a full stop unless it ends in the dots of a decimal."""
-    listed: list[Inline] = [part for text in formulas for part in (between, typed(text))]
-    return [opening, *listed[1:], "." * (not formulas[-1].endswith("..."))]
+    listed = separated(between, ([typed(text)] for text in formulas))
+    return [opening, *listed, "." * (not formulas[-1].endswith("..."))]
 
 
 def fixed_in(statement: Statement) -> dict[str, str]:
