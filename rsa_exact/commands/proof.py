@@ -121,8 +121,7 @@ class Proof(Result):
 
     def plot(self, points: Any = None) -> Any:
         """A matplotlib Figure: in one parameter the sides and their crossovers, in two a phase diagram."""
-        from rsa_exact.explain.proofs.figure import plot_claim
-        from rsa_exact.explain.proofs.phase_diagram import plot_phases
+        from rsa_exact.explain.proofs.figure import plot_claim, plot_phases
 
         title, case = f"{self.verdict}: {self.claim}", self.statement.main
         if len(case.box) == 1:
