@@ -74,14 +74,14 @@ class ModelArgument:
 
     def load(self, *swept: str, more_tables: bool = False) -> Any:
         """The model or program. A command with tables of its own says so, and gives them `columns` too."""
-        from rsa_exact.loading.load import is_lexicon, load
+        from rsa_exact.loading.load import columns_for, load
 
         if self.surroundings and not files.is_program(self.name):
             raise RSAError(
                 "--data and --require are for WebPPL programs", "give a model its values with --set"
             )
         settings = self.settings(*swept) | ({"others": self.others} if self.others else {})
-        source = load(self.name, **settings, **({"columns": self.columns} if is_lexicon(self.name) else {}))
+        source = load(self.name, **columns_for({"": self.name, **self.others}, self.columns) | settings)
         click.get_current_context().call_on_close(lambda: pass_on_notes(source))
         if not more_tables:
             self.columns.require_found()

@@ -23,7 +23,7 @@ from rsa_exact.fitting.priors import NamedPrior
 from rsa_exact.fitting.responses import DataTable
 from rsa_exact.fitting.result import Fit
 from rsa_exact.fitting.surface import Surface
-from rsa_exact.loading.load import is_lexicon, own_settings
+from rsa_exact.loading.load import columns_for, own_settings
 from rsa_exact.query.answers import Source
 from rsa_exact.query.ranges import narrowed, plain
 from rsa_exact.support import quotas
@@ -86,14 +86,13 @@ class Method:
         """The first model is called "". `pairs` has each query followed by its data."""
         if len(pairs) % 2 or not all(isinstance(query, str) for query in pairs[::2]):
             raise RSAError("each query needs its data", "give MODEL QUERY DATA, and then further pairs")
-        owned = own_settings(models, settings) if len(models) > 1 else {"": settings}
         with using(self.columns) as columns:
+            settings = {**settings, **columns_for(models, columns)}
+            owned = own_settings(models, settings) if len(models) > 1 else {"": settings}
             tables = list(zip(pairs[::2], (DataTable(data, columns, self.ratings) for data in pairs[1::2])))
             found = {}
             for name, model in models.items():
-                own, left_out = dict(owned[name]), Counter[str]()
-                if _is_path(model) and is_lexicon(model):
-                    own["columns"] = columns
+                own, left_out = owned[name], Counter[str]()
                 items = [item for table in tables for item in items_of(model, own, *table, left_out)]
                 found[name] = items, self._domains(items), left_out
         known = [name for _, domains, _ in found.values() for name in domains]

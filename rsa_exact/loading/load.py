@@ -86,8 +86,9 @@ def own_settings(models: Mapping[str, FilePath | Source], settings: Mapping[str,
         for key, value in own[""].items()
         if isinstance(value, numbers.Number | Exact) or hasattr(value, "free_symbols")
     }
+    needed = {name: _needed(model, own[name], shared) for name, model in models.items()}
     for key, value in shared.items():
-        owners = [name for name, model in models.items() if _has(model, key, value)]
+        owners = [name for name, model in models.items() if _takes(model, needed[name] | {key: value})]
         if owners and "" not in owners:
             del own[""][key]
         for name in owners:
@@ -95,16 +96,29 @@ def own_settings(models: Mapping[str, FilePath | Source], settings: Mapping[str,
     return own
 
 
-def _has(model: FilePath | Source, name: str, value: Any) -> bool:
+def _needed(model: FilePath | Source, own: dict[str, Any], shared: dict[str, Any]) -> dict[str, Any]:
+    """The settings that it may not load without, such as its columns, or a keyword that has no default."""
+    private = {key: value for key, value in own.items() if key not in shared}
+    keywords = settable(model, **private) if shared and not hasattr(model, "consult") else []
+    return {key: shared[key] for key in keywords if key in shared} | private
+
+
+def _takes(model: FilePath | Source, settings: Mapping[str, Any]) -> bool:
     try:
-        load(model, **{name: value})
+        load(model, **settings)
     except UnknownNameError:
         return False
     return True
 
 
-def is_lexicon(path: FilePath) -> bool:
-    return Path(path).suffix.lower() in (".csv", ".tsv", ".txt", *WORKBOOKS)
+def columns_for(models: Mapping[str, object], columns: Mapping[str, str]) -> dict[str, Any]:
+    """The settings that give a command's columns to each lexicon among its models."""
+    return {f"{name}.columns".lstrip("."): columns for name, model in models.items() if is_lexicon(model)}
+
+
+def is_lexicon(model: object) -> bool:
+    suffix = Path(model).suffix.lower() if isinstance(model, str | os.PathLike) else None
+    return suffix in (".csv", ".tsv", ".txt", *WORKBOOKS)
 
 
 def keywords_of(function: Callable[..., Any]) -> dict[str, Any]:
