@@ -56,7 +56,7 @@ def verify(
         columns, settings["columns"] = None, columns
     allowing = Allowing.of(tolerance, samples)
     with using(columns) as chosen:
-        if isinstance(model, str | os.PathLike) and is_lexicon(model):
+        if is_lexicon(model):
             settings["columns"] = chosen
         source, tables = load(model, **settings), zip((query, *results[1::2]), results[::2])
         comparisons = [compared(source, text, numbers, allowing, chosen) for text, numbers in tables]
