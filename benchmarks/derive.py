@@ -7,7 +7,16 @@ import tempfile
 from fractions import Fraction
 from pathlib import Path
 
-from benchmarks.harness import HERE, RSA_EXACT, Figure, mean_speedup, process, seconds, speedup, webppl
+from benchmarks.harness import (
+    HERE,
+    RSA_EXACT,
+    Figure,
+    against_webppl_on_each,
+    process,
+    seconds,
+    speedup,
+    webppl,
+)
 from rsa_exact import Model, catalogue, load
 
 PEERS = HERE / "peers"
@@ -58,13 +67,12 @@ def against_webppl():
         "expensive-book": ("L1(price | expensive)", "threshold.wppl", {"alpha": 1, **scale_of("book")}),
         "expensive-sweater": ("L1(price | expensive)", "threshold.wppl", {"alpha": 1, **scale_of("sweater")}),
     }
-    runs = []
-    for name, (query, program, variables) in races.items():
-        ours, peer = race([name, query], program, variables)
-        runs.append((ours, peer))
-        yield speedup(f"`derive {name}`, whole process", ours.seconds, peer.seconds, "WebPPL", 1.5)
-    yield mean_speedup("`derive`", [peer.seconds / ours.seconds for ours, peer in runs], 3)
-    ours, peer = max(((a.megabytes, b.megabytes) for a, b in runs), key=lambda pair: pair[0] / pair[1])
+    runs = {name: race([name, query], *program) for name, (query, *program) in races.items()}
+    times = {name: (ours.seconds, peer.seconds) for name, (ours, peer) in runs.items()}
+    yield from against_webppl_on_each("`derive` as JSON, whole process", times, 5, 1.5)
+    ours, peer = max(
+        ((a.megabytes, b.megabytes) for a, b in runs.values()), key=lambda pair: pair[0] / pair[1]
+    )
     job = "`derive`, peak memory in the worst of these"
     yield Figure(
         job, f"{ours:.0f} MB", f"WebPPL {peer:.0f} MB", f"{ours / peer:.2f}", "at most 1", ours <= peer

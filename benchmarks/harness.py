@@ -77,6 +77,15 @@ def speedup(job, ours, peer, peer_name, target=None):
     return Figure(job, duration(ours), f"{peer_name} {duration(peer)}", f"{ratio:.1f}x", wanted, met)
 
 
+def against_webppl_on_each(job, times, target, least=None):
+    """The mean and the worst of some models' times, ours and WebPPL's."""
+    ratios = {name: peer / ours for name, (ours, peer) in times.items()}
+    if target:
+        yield mean_speedup(f"{job}, on {len(times)} models", ratios.values(), target)
+    worst = min(ratios, key=ratios.get)
+    yield speedup(f"{job}, the worst: {worst}", *times[worst], "WebPPL", least)
+
+
 def mean_speedup(job, ratios, target):
     mean = statistics.geometric_mean(ratios)
     return Figure(f"{job}, geometric mean", "", "", f"{mean:.1f}x", f"{target:g}x", mean >= target)
