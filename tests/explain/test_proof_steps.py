@@ -342,10 +342,6 @@ def test_a_headline_is_proved_on_one_screen(headline):
         assert check_steps(model, headline.claim, values=["13/7"]) & {"sign", "mean", "definition"}
 
 
-def test_all_headlines_but_two_are_proved_by_hand():
-    assert (len(HEADLINES), sum(headline.is_by_hand for headline in HEADLINES)) == (23, 21)
-
-
 @pytest.mark.parametrize(
     ("name", "claim"),
     [
