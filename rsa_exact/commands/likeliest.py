@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from rsa_exact.distributions.labels import Label, label_json, label_text, quoted
 from rsa_exact.explain.proofs.places import Places
@@ -42,7 +42,7 @@ class Argmax(Result):
         found, name = reigns(cells, deadline, digits), "".join(cells.parameters)
 
         def hangs(spared: Collection[str]) -> bool:
-            nudged = (cast(Any, source).nudged(direction, spared) for direction in (1, -1))
+            nudged = (source.nudged(direction, spared) for direction in (1, -1))
             others = (reigns(one_distribution(model, agent), deadline, digits) for model in nudged)
             return any([x.rows for x in other] != [x.rows for x in found] for other in others)
 

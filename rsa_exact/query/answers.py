@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, Self
 
 from flint import fmpq
@@ -60,6 +60,9 @@ class Source(Protocol):
 
     def subs(self, /, **parameters: object) -> Self:
         """A new source with these parameters set, and with nothing derived yet."""
+
+    def nudged(self, direction: int, spared: Collection[str] = ()) -> Self:
+        """A new source with its computed floats moved a little, but for those spared."""
 
 
 def answer(source: Source, text: str) -> Cells:

@@ -9,7 +9,6 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cache, partial
-from typing import Any, cast
 
 from flint import arb, fmpq
 
@@ -71,7 +70,7 @@ def _hangs(
     goal, nudged = case.goal, copy.copy(statement)
     goals = [goal]
     for direction in (1, -1):
-        nudged.source = cast(Any, statement.source).nudged(direction, spared)
+        nudged.source = statement.source.nudged(direction, spared)
         try:
             goals.append(nudged.case_at(case.at).goal)
         except RSAError:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from typing import Any, Self
+from typing import Self
 
 from rsa_exact.algebra.nodes import Number, parameter
 from rsa_exact.distributions.context import Context, overlap
@@ -69,9 +69,7 @@ class Together:
         return type(self)({name: source.subs(**settings[name]) for name, source in self.sources.items()})
 
     def nudged(self, direction: int, spared: Collection[str] = ()) -> Self:
-        sources: dict[str, Any] = self.sources
-        moved = {name: s.nudged(direction, spared) for name, s in sources.items() if hasattr(s, "nudged")}
-        return type(self)(sources | moved)
+        return type(self)({name: source.nudged(direction, spared) for name, source in self.sources.items()})
 
     def _owner(self, name: str) -> tuple[Source, str]:
         owner, _, own = name.rpartition(".")

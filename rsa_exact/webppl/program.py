@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from typing import Any, NamedTuple
 
@@ -11,7 +11,8 @@ from rsa_exact.algebra.balls import precision
 from rsa_exact.algebra.exact import Exact
 from rsa_exact.algebra.literals import NotANumberError, read_text
 from rsa_exact.algebra.nodes import Number, parameter, parameters_of
-from rsa_exact.algebra.reading import read
+from rsa_exact.algebra.nudges import Nudge
+from rsa_exact.algebra.reading import computed_in, read
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.distributions.context import Context
 from rsa_exact.distributions.labels import label_text
@@ -51,6 +52,8 @@ class Program:
         self.parameters = parameters_of(self._numbers.values())
         self.context.parameters.update(self.parameters)
         for var, number in self._numbers.items():
+            if computed := computed_in(self.settings[var]):
+                self.context.computed[computed] = f"the setting of {var}"
             tree = self._declared[var]
             if tree.kind == "unary" and tree.value == "-" and parameters_of([number]):
                 execution.remarks[f"{var} is negative in the program, but a parameter is positive"] = None
@@ -141,12 +144,21 @@ class Program:
         symbols = {
             name: _number(name, value) for name, value in parameters.items() if name in self.parameters
         }
-        changed = zip(self._numbers, substitute(self._numbers.values(), symbols))
-        settings = self.settings | {name: Exact(number) for name, number in changed}
+        settings = dict(self.settings)
+        for var, number in self._numbers.items():
+            sources = [settings[var], *map(parameters.get, parameters_of([number]))]
+            computed = next(filter(None, map(computed_in, sources)), None)
+            settings[var] = Exact(substitute([number], symbols)[0], computed=computed)
         settings |= {name: value for name, value in parameters.items() if name not in symbols}
         copy = Program(self.project, settings)
         copy._execution.heard += self._execution.heard
         return copy
+
+    def nudged(self, direction: int, spared: Collection[str] = ()) -> Program:
+        """For the package's own use: the program with its computed floats moved a little."""
+        nudge = Nudge(direction, frozenset(spared))
+        moved = {var: nudge.moved(x, computed_in(self.settings[var])) for var, x in self._numbers.items()}
+        return Program(self.project, self.settings | {var: Exact(x) for var, x in moved.items()})
 
     def _run(self, calculator: FormulaCalculator, bits: int = 0) -> Transcript:
         execution = self._execution

@@ -146,3 +146,15 @@ def test_a_likeliest_value_that_hangs_on_a_computed_float_is_withheld(query):
         derive(with_prior({0: sqrt(2), 1: 1, 2: ROOT, 3: 1 / math.e}), query)
     assert derive(with_prior({0: 1.414, 1: 1, 2: ROOT}), query).value[0].values == [2]
     assert derive(with_prior({0: ROOT, 1: 1, 2: ROOT}), query).value[0].values == [0, 2]  # they print alike
+
+
+def test_a_program_remembers_the_computed_floats_set_in_it(tmp_path):
+    (path := tmp_path / "odds.wppl").write_text(
+        "var w = 1, other = 1\n"
+        "var f = function() { Infer(function() { categorical({ps: [1, w], vs: [0, 1]}) }) }"
+    )
+    for program in load(path, w=ROOT).subs(other=2), load(path, w=symbol("x")).subs(x=ROOT):
+        proof = prove(program, "(f(1) / f(0))**2 == 2")
+        assert proof.verdict == "undecided" and f"{ROOT} (the setting of w)" in str(proof)
+        assert prove(program, "f(1) > f(0)").verdict == "proved"
+        assert prove(program, "f(1) < f(0)").verdict == "refuted"
