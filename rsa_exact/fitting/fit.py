@@ -26,6 +26,7 @@ from rsa_exact.fitting.surface import Surface
 from rsa_exact.loading.load import columns_for, own_settings
 from rsa_exact.query.answers import Source
 from rsa_exact.query.ranges import narrowed, plain
+from rsa_exact.query.statement import require_free
 from rsa_exact.support import quotas
 from rsa_exact.support.deadline import Deadline
 from rsa_exact.support.errors import RSAError, UnknownNameError, remark, unknown
@@ -97,6 +98,8 @@ class Method:
                 found[name] = items, self._domains(items), left_out
         known = [name for _, domains, _ in found.values() for name in domains]
         if strangers := [name for name in self._named if name not in known]:
+            with suppress(UnknownNameError):
+                require_free(items[0].source, strangers[0])
             raise unknown("free parameter", strangers[0], known)
         title = os.path.basename(models[""]) if _is_path(models[""]) else "model"
         title = f"{title} (first)" if title in models else title

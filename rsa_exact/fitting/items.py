@@ -163,6 +163,9 @@ def items_of(
             f"each row of {table.place} was taken as one choice, and all are equally frequent. "
             "Name a column of counts with --column count=HEADER, or of ratings with --ratings HEADER"
         )
+    means = (cell.tally.total / cell.tally.count for each in items for cell in each.cells)
+    if table.ratings and isinstance(parse_query(query), Agent) and max(means) > 1:
+        remark(f"some ratings are above 1, which {query} never is. Scale it, as in 100 * {query}")
     return items
 
 

@@ -159,9 +159,11 @@ class Choices(Likelihood):
         return scale(cell.tally.count, sub(log(prediction), log(cell.tally.count / cell.trials)))
 
     def _residuals(self, evaluated: Floats) -> Floats:
-        gap = evaluated - self._logs
-        seen = np.copysign(np.sqrt(2 * self.counts * abs(np.expm1(gap) - gap)), -gap)
-        return np.asarray(np.where(self._is_seen, seen, -np.sqrt(2 * self._trials) * np.exp(evaluated / 2)))
+        seen, found = self._is_seen, np.empty_like(evaluated)
+        gap = evaluated[:, seen] - self._logs[seen]
+        found[:, seen] = np.copysign(np.sqrt(2 * self.counts[seen] * abs(np.expm1(gap) - gap)), -gap)
+        found[:, ~seen] = -np.sqrt(2 * self._trials[~seen]) * np.exp(evaluated[:, ~seen] / 2)
+        return found
 
     def _exact(self, number: Number, options: int) -> Number:
         rate = parameter(LAPSE) if self._lapse is None else self._lapse

@@ -23,7 +23,7 @@ from rsa_exact.fitting.parameters import FreeParameter
 from rsa_exact.support import progress
 
 MOST_PARAMETERS = 3
-_WORK = 1.5e9  # points times their cost, for one integral
+_WORK = 1.2e9  # points times their cost, for the evidence. A further parameter's quantiles get a quarter.
 _NODES, _WEIGHTS = leggauss(16)
 
 
@@ -49,8 +49,8 @@ def posterior_of(likelihood: Likelihood, tops: Sequence[Floats]) -> ParameterPos
         )
     density, cumulatives = Density(likelihood, tops), []
     best = density.modes[0]
-    # Ten digits of the log evidence, by an estimate that is cautious. Ridges and volumes cost much more.
-    fine = np.clip(1e-10 * abs(best.height), 1e-9, 1e-5 if best.powers else 1e-8) * (10 if size > 2 else 1)
+    # The rule's estimate of its error is cautious. Ridges and volumes cost much more than the rest.
+    fine = 1e-6 if size > 2 else np.clip(1e-10 * abs(best.height), 1e-9, 1e-5 if best.powers else 1e-8)
     rough = 1e-3 if size > 2 or best.powers else 1e-5  # which is enough for quantiles
     for index, parameter in enumerate(likelihood.parameters):  # the first gives the evidence and the means
         progress.report(f"integrating the posterior of {parameter.name}")
@@ -104,7 +104,8 @@ class _Patch:
         self.centre, self.unit = mode.centre[first], self.shear[first, 0]
         self.top = density.points(mode.centre[None])[2][0]
         self._latest = np.empty(0), np.empty(0)
-        splits = _WORK / max(density.likelihood.cost, 300) / 42**self.size  # each has 2 x 21 nodes each way
+        work = _WORK / len(density.modes) / (4 if first else 1)
+        splits = work / (density.likelihood.cost + 100) / 42**self.size  # each has 2 x 21 nodes each way
         options = {"rtol": tolerance, "atol": tolerance, "max_subdivisions": int(np.clip(splits, 2, 3000))}
         self.integral = integral = cubature(self._once, *self._extent(), **options)
         self.error = integral.error[0]

@@ -70,6 +70,8 @@ def _maximum(found: Estimates, digits: int) -> Document:
     ties = f"These {count} fit equally well. " if count > 1 else ""
     proved = "It is proved that no other value in the range fits as well."
     searched = f"This is the best of {STARTS} starts, in floats. It is not proved that nothing fits better."
+    if len(found.names) == 1 and not found.unidentified:
+        searched += " A longer --timeout may prove it."
     return Document().table(header, rows).paragraph(ties, proved if found.certified else searched)
 
 

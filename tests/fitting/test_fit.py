@@ -91,7 +91,7 @@ def test_every_optimum_is_proved(model, data, optima, edges):
 
 def test_without_time_for_the_proof_it_is_not_claimed():
     found = fit(*SCOPE, readings(80, 50), timeout=1e-9)
-    assert not found.certified and "not proved" in str(found)
+    assert not found.certified and "not proved" in str(found) and "--timeout" in str(found)
     assert [point["alpha"] for point in found.optima] == approx([1, 3], 1e-6)
 
 
@@ -216,6 +216,8 @@ def test_ratings_are_fitted_by_least_squares():
     assert found.certified and square_of_blue(found.best["alpha"]) == approx(0.68)
     assert found.log_likelihood == approx(stats.norm(68, np.std([60, 70, 74])).logpdf([60, 70, 74]).sum())
     assert found.json()["left_out"]["empty"] == 1
+    with pytest.warns(UserWarning, match=r"above 1.*100 \* L1"):
+        fit(*HEARER, data, ratings="slider")
 
 
 def test_a_column_sets_a_keyword(tmp_path):
@@ -275,6 +277,7 @@ def test_rows_that_are_empty_or_for_another_query_are_counted(cli, tmp_path):
         (",blue-circle,1", [], ["line 3", "no utterance"]),
         ("blue,green-square,1", [], ["line 3", "green-square", "lapse"]),
         ("", ["--for", "0 < beta < 1"], ["beta"]),
+        ("", ["--for", "0 < alpha < 1", "--set", "alpha=2"], ["alpha is set", "--symbolic"]),
         ("", ["--for", "alpha < 2 * alpha"], ["not a range"]),
         ("", ["--prior", "alpha=normal(0, -1)"], ["normal(mean, sd)"]),
         ("", ["--prior", "alpha=gamma(0.01, 100)"], ["too near an end", "--for"]),
