@@ -11,16 +11,17 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
-from flint import arb
+from flint import arb, fmpq
 
-from rsa_exact.algebra.arithmetic import add, div
+from rsa_exact.algebra.arithmetic import add, div, mul, scale, sub
 from rsa_exact.algebra.balls import enclose, precision
 from rsa_exact.algebra.derivatives import derivative
 from rsa_exact.algebra.guards import singularities
 from rsa_exact.algebra.nodes import Number, is_constant, parameters_of
 from rsa_exact.algebra.rationals import as_float
 from rsa_exact.algebra.rewriting import substitute
-from rsa_exact.algebra.signs import compare, sign
+from rsa_exact.algebra.signs import compare
+from rsa_exact.algebra.simplifying import vanishes
 from rsa_exact.checker.unproven import UnprovenError, require
 from rsa_exact.distributions.context import Context
 from rsa_exact.fitting.likelihood import Likelihood
@@ -36,6 +37,7 @@ from rsa_exact.support.deadline import Deadline
 from rsa_exact.support.errors import LimitError
 
 _DIGITS, _BITS = 40, 512
+_HILL = fmpq(1, 10**20)  # the relative width of the part of a hill that is looked at
 
 
 class ProvedOptima(NamedTuple):
@@ -128,9 +130,22 @@ class _Proof:
         return len(heights) == len(best) and all(compare(heights[0], other) == 0 for other in heights[1:])
 
     def _tie_in_one_prediction(self, best: Sequence[_Candidate]) -> bool:
-        """Let all the predictions be linear in one, q. Then the height is strictly concave in q, so it is
-        the same at all the roots of the score that are not turning points of q."""
-        first, *others = (derivative(prediction, self.name) for prediction in self.predictions.values())
-        slopes = [self._ball(first, one.root) if one.root else arb(0) for one in best]
-        is_steep = all(slope > 0 or slope < 0 for slope in slopes)
-        return is_steep and all(sign(derivative(div(other, first), self.name)) == 0 for other in others)
+        """Let the height be a function of one prediction, q. Then the top of a hill is as high as any point
+        whose value of q is also taken on that hill."""
+        q, *others = self.predictions.values()
+        roots, bend = [one.root for one in best if one.root], derivative(self.score, self.name)
+        values = [self._ball(q, root) for root in roots]
+        for root in roots:
+            ends = root.lower - _HILL * abs(root.lower), root.upper + _HILL * abs(root.upper)
+            first, last = (self._ball(q, Root(end, end)) for end in ends)
+            is_taken = all(first < value < last or last < value < first for value in values)
+            require(is_taken and self._ball(bend, Root(*ends)) < 0, "the hills differ")
+        return len(roots) == len(best) and all(self._is_function_of(q, other) for other in others)
+
+    def _is_function_of(self, q: Number, other: Number) -> bool:
+        """Whether it is (a*q + b) / (c*q + d), as under another prior: its Schwarzian derivative is 0."""
+        slopes = [other]
+        for _ in range(3):
+            slopes.append(div(derivative(slopes[-1], self.name), derivative(q, self.name)))
+        _, first, second, third = slopes
+        return vanishes(second) or vanishes(sub(mul(first, third), scale(fmpq(3, 2), mul(second, second))))

@@ -30,7 +30,11 @@ class Optimum(NamedTuple):
 def optima_among(surface: Surface, hills: Sequence[Spot], spare: int) -> list[Optimum]:
     """`spare` is by how many the parameters outnumber the combinations of them that bear on the data."""
     progress.report("looking at the edges")
-    tops = [_Top(surface, hill, spare).optimum() for hill in hills if hill.height > hills[0].height - 1e-3]
+    tops: list[Optimum] = []
+    for hill in (hill for hill in hills if hill.height > hills[0].height - 1e-3):
+        here = Optimum(dict(zip(surface.likelihood.names, surface.point(hill.position))), hill, [], [])
+        if not any(here.is_like(top) and _ties(hill.height, top.spot.height) for top in tops):  # on its ridge
+            tops.append(_Top(surface, hill, spare).optimum())
     best, optima = max(top.spot.height for top in tops), list[Optimum]()
     for top in tops:
         if _ties(top.spot.height, best) and not any(map(top.is_like, optima)):

@@ -89,6 +89,28 @@ def test_every_optimum_is_proved(model, data, optima, edges):
     assert [point["alpha"] for point in found.optima] == approx(optima, 1e-9)
 
 
+def test_a_tie_is_proved_where_items_differ_in_their_prior():
+    def height(alpha):
+        low, high = 1 / (1 + 3.0**-alpha), 1 / (1 + (2 / 3) ** alpha)
+        odds = np.array([1, 3 / 7]) * 2 * high / low
+        return [80, 39] @ np.log(odds) - [130, 100] @ np.log1p(odds)
+
+    data = pd.concat([readings(80, 50).assign(p_inverse=0.5), readings(39, 61).assign(p_inverse=0.3)])
+    found = fit(*SCOPE, data)
+    best = [optimize.minimize_scalar(lambda x: -height(x), bounds=ends).x for ends in ((1, 1.8), (1.9, 3))]
+    assert found.certified and [point["alpha"] for point in found.optima] == approx(best, 1e-4)
+
+
+def test_a_near_tie_is_not_proved_to_be_one():
+    """The heights of the two hills differ in the 50th digit."""
+    x = symbol("x")
+    prior = {"a": 1 + 2 * (x - 2) ** 2, "b": 2, "c": 2 + x / 10**50}
+    model = Model({"state": prior}, ["u"], lambda: True)
+    data = pd.DataFrame({"state": ["a", "b", "c"], "count": [10, 9, 11]})
+    found = fit(model, "L0(state | u)", data, domain="1/2 < x < 4")
+    assert not found.certified or found.optima == [{"x": approx(2 + 0.5**0.5)}]
+
+
 def test_without_time_for_the_proof_it_is_not_claimed():
     found = fit(*SCOPE, readings(80, 50), timeout=1e-9)
     assert not found.certified and "not proved" in str(found) and "--timeout" in str(found)
