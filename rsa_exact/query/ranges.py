@@ -81,7 +81,10 @@ def _range(name: str, domain: Domain, bounds: list[tuple[str, fmpq | None]]) -> 
     (lower, has_lower), (upper, has_upper) = tightest(domain.lower, ">", 1), tightest(domain.upper, "<", -1)
     is_point = lower == upper and has_lower and has_upper
     if lower is not None and upper is not None and lower >= upper and not is_point:
-        raise RSAError(f"no value of {name} is in that range", f"{name} ranges over {domain}; narrow that")
+        raise RSAError(
+            f"no value of {name} is in that range",
+            f"it would lie above {plain(lower)} and below {plain(upper)}",
+        )
     return Range(lower, upper, has_lower, has_upper)
 
 
