@@ -145,6 +145,8 @@ class Exact:
         return round(float(self), digits)
 
     def __format__(self, specification: str) -> str:
+        if not all(map(str.isidentifier, parameters_of([self.exact_number]))):
+            raise RSAError("a placeholder has no digits")  # so the exact engine is asked instead
         if not specification or not is_constant(self.exact_number):
             return repr(self)
         has_converted.set(True)

@@ -152,6 +152,7 @@ def forgiving(listener, s):
     [
         forgiving,
         lambda understood: understood in {0, 1},
+        lambda understood: f"{understood:.1f}" == "0.5",
         lambda listener: hasattr(listener, "items") and listener.p(s=0),
     ],
 )
