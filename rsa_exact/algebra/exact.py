@@ -25,11 +25,14 @@ from rsa_exact.algebra.nodes import (
     is_constant,
     parameter,
     parameters_of,
+    split,
 )
 from rsa_exact.algebra.rationals import division_by_zero
 from rsa_exact.algebra.reading import computed_in, read, unrounded
 from rsa_exact.algebra.signs import real_log, real_power, sign
 from rsa_exact.support.errors import RSAError
+
+PLACEHOLDER = "?"  # starts the name of one, which no parameter's can
 
 
 class Scope(Protocol):
@@ -52,6 +55,12 @@ class Scope(Protocol):
 current_scope: ContextVar[Scope | None] = ContextVar("current_scope", default=None)
 # Whether the running function has made a sympy number or a decimal string, which `float` would take.
 has_converted: ContextVar[bool] = ContextVar("has_converted", default=False)
+
+
+def has_placeholders(number: Number | int) -> bool:
+    """Whether it has a stand-in for what a function asks of the listener, as when the equations trace it."""
+    node = None if isinstance(number, int) else split(number)[1]
+    return node is not None and any(name.startswith(PLACEHOLDER) for name in node.parameters)
 
 
 def float_refusal(what: str) -> RSAError:
@@ -124,7 +133,7 @@ class Exact:
         number = self.exact_number
         if isinstance(number, fmpq):
             return hash(as_python(number))
-        if not all(map(str.isidentifier, parameters_of([number]))):
+        if has_placeholders(number):
             raise TypeError("a set cannot tell what a placeholder of the equations equals")
         # By value, since log(4) equals 2 * log(2).
         return hash(float(decimals([number], 17)[0]) if is_constant(number) else number)
@@ -145,7 +154,7 @@ class Exact:
         return round(float(self), digits)
 
     def __format__(self, specification: str) -> str:
-        if not all(map(str.isidentifier, parameters_of([self.exact_number]))):
+        if has_placeholders(self.exact_number):
             raise RSAError("a placeholder has no digits")  # so the exact engine is asked instead
         if not specification or not is_constant(self.exact_number):
             return repr(self)

@@ -9,7 +9,7 @@ from flint import fmpq
 
 from rsa_exact.algebra import arithmetic
 from rsa_exact.algebra.evaluation import Evaluator
-from rsa_exact.algebra.exact import Exact, guards_of
+from rsa_exact.algebra.exact import PLACEHOLDER, Exact, guards_of, has_placeholders
 from rsa_exact.algebra.nodes import MINUS_ONE, ONE, Node, Number, Sum, call, factors_of, parameter, split
 from rsa_exact.algebra.reading import read_number, read_utility
 from rsa_exact.distributions.labels import Label
@@ -18,7 +18,6 @@ from rsa_exact.equations.language import UNIT, Mask, NoEquationsError, Quantity,
 from rsa_exact.equations.leaves import Cell, Leaves, cells_of, require_room
 from rsa_exact.model.levels import SpeakerLevel, SpeakerPart
 
-_PLACEHOLDER = "?"  # starts the name of one, which no parameter's can
 _MOST_TERMS = 12
 _PRYING = ("PUSH_EXC_INFO", "isinstance", "hasattr", "getattr")  # the first is an `except` or a `with`
 
@@ -91,7 +90,7 @@ class Tracer:
     def placeholder(self, meaning: Hashable, reading: Callable[[], Quantity]) -> Exact:
         """A number whose sign nothing can tell, so that a function which branches on it fails."""
         if meaning not in self._placeholders:
-            unknown = parameter(f"{_PLACEHOLDER}{len(self._placeholders)}")
+            unknown = parameter(f"{PLACEHOLDER}{len(self._placeholders)}")
             node = self._placeholders[meaning] = call("reading", arithmetic.scale(MINUS_ONE, unknown))
             self.readings[node] = reading()
         return Exact(self._placeholders[meaning])
@@ -103,7 +102,7 @@ class Tracer:
             understood = self.placeholder("understood", lambda: self.understood)
             heard = {"listener": _Listener(self, cell), "understood": understood}
         result = part.result(cell, **heard)
-        if guards := [guard for guard in guards_of(result) if not _has_readings(guard.number)]:
+        if guards := [guard for guard in guards_of(result) if not has_placeholders(guard.number)]:
             self.leaves.reader.number(Exact(0, guards), part.role)
         return (read_utility if part.name == "utility" else read_number)(result, part.role)
 
@@ -135,7 +134,7 @@ class _Listener:
             numbers = [
                 (cell, read_number(function(leaves.priors.labels(cell)), function.role)) for cell in cells
             ]
-            if any(_has_readings(number) for _, number in numbers):
+            if any(has_placeholders(number) for _, number in numbers):
                 raise NoEquationsError("one mean is taken inside another")
             entries = [(cell, leaves.reader.number(number, function.role)) for cell, number in numbers]
             values = leaves.table("value", "utility", axes, entries)
@@ -154,7 +153,7 @@ class _Translation(Evaluator[Quantity]):
         self.values.update(tracer.readings)
 
     def skips(self, node: Node) -> bool:
-        if not _has_readings(node):
+        if not has_placeholders(node):
             self.values[node] = self.rational(self.leaves.reader.number(node, self.role))
         return node in self.values
 
@@ -178,11 +177,6 @@ class _Translation(Evaluator[Quantity]):
         return quantity
 
 
-def _has_readings(number: Number | int) -> bool:
-    node = None if isinstance(number, int) else split(number)[1]
-    return node is not None and any(name.startswith(_PLACEHOLDER) for name in node.parameters)
-
-
 def _collected(number: Number) -> dict[Node | None, Number]:
     """The number as a sum of formulas in placeholders, each with a coefficient that has none."""
     terms: dict[Node | None, list[Number]] = defaultdict(list)
@@ -193,10 +187,10 @@ def _collected(number: Number) -> dict[Node | None, Number]:
 
 def _terms(number: Number, times: Number) -> Iterator[tuple[Node | None, Number]]:
     coefficient, node = split(number)
-    if node is None or not _has_readings(node):
+    if node is None or not has_placeholders(node):
         yield from [(None, arithmetic.mul(times, number))] if number else []
         return
-    varying = [factor for factor in factors_of(node) if any(map(_has_readings, factor))]
+    varying = [factor for factor in factors_of(node) if any(map(has_placeholders, factor))]
     steady = arithmetic.from_factors([factor for factor in factors_of(node) if factor not in varying])
     times, reading = arithmetic.product([times, coefficient, steady]), arithmetic.from_factors(varying)
     if isinstance(reading, Sum):
