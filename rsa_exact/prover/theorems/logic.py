@@ -78,7 +78,7 @@ class Logic:
             first = next((part for part in parts if isinstance(part, Inequality)), parts[0])
             if not any(map(self._show, self._candidates(first))):
                 self.unshown += [first] if isinstance(first, Inequality) else []
-                return next(filter(None, map(self.argument.attempt, self._splits(first))), None)
+                return self.argument.first(self._splits(first))
         return self._proved(None, [])
 
     def _samples(self) -> list[Sample]:
