@@ -105,7 +105,8 @@ def _of_like_terms(polynomial: fmpq_mpoly, ratios: Iterable[Ratio]) -> Iterator[
     terms = polynomial.monoms()
     steps = fmpz_mat([list(map(sub, term, terms[0])) for term in terms])
     span = steps.transpose() * steps
-    return (ratio for ratio in ratios if fmpz_mat([*span.tolist(), list(ratio)]).rank() == span.rank())
+    rows, rank = span.tolist(), span.rank()
+    return (ratio for ratio in ratios if fmpz_mat([*rows, list(ratio)]).rank() == rank)
 
 
 def _level(exponent: Number) -> Number:
