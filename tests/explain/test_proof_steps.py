@@ -201,7 +201,7 @@ class Sample:
             assert agrees(first, value(match[1], self.names) * self.margin, self.names), line
         elif match := re.search(r"cancel, and (.*) is$", before):
             assert agrees(first, value(match[1], self.names), self.names), line
-        elif re.fullmatch(r"The (left|right) side minus the \\w+ is", before):
+        elif re.fullmatch(r"The (left|right) side minus the \w+ is", before):
             assert agrees(first, self.margin, self.names), line
         elif "it regroups as" in before:
             assert agrees(first, self.last, self.names), line
