@@ -222,8 +222,10 @@ def run_on(machine: Machine, work: Callable[[], T]) -> T:
     usual_limit, usual_size = sys.getrecursionlimit(), threading.stack_size(_STACK_BYTES)
     sys.setrecursionlimit(quotas.FRAMES)
     try:
-        thread.start()
-        threading.stack_size(usual_size)
+        try:
+            thread.start()
+        finally:
+            threading.stack_size(usual_size)
         thread.join()
     except KeyboardInterrupt:
         machine.is_stopped = True
