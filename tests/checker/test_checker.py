@@ -32,8 +32,8 @@ PAIRS = {
     "bounds": ((SCOPE, WINS, ()), (load("scope", p_inverse=0.39), WINS, ())),
     "pieces": ((SCOPE, f"{INVERSE} > 0.6", ()), (SCOPE, f"{INVERSE} > 0.606", ())),
     "depth 2": (
-        (SCOPE, "L2(state=0 | all-not) < 0.7", "alpha < 1"),
-        (SCOPE, "L2(state=0 | all-not) < 0.6", "alpha < 1"),
+        (SCOPE, "L2(state=0 | all-not) < 0.65", "alpha < 1"),
+        (SCOPE, "L2(state=0 | all-not) < 0.63", "alpha < 1"),
     ),
     "open end": ((SCOPE, f"{INVERSE} > 8/13", "alpha > 3"), (SCOPE, f"{INVERSE} > 8/13", "alpha > 2.999")),
     "closed end": ((SCOPE, f"{INVERSE} >= 8/13", "alpha >= 3"), (SCOPE, f"{INVERSE} > 8/13", "alpha >= 3")),
