@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from flint import fmpq
 
@@ -64,7 +64,10 @@ class Tracer:
         if part.hears and part.function and part.function.uses(_PRYING):
             raise NoEquationsError(f"{part.role} could tell placeholders from the listener, without failing")
         leaves, axes = self.leaves, self.leaves.axes(part.variables)
-        results = [(cell, self._number(part, cell)) for cell in cells_of(self.needed, axes)]
+        returned = [(cell, self._result(part, cell)) for cell in cells_of(self.needed, axes)]
+        self._keep_guards(part, returned)
+        read = read_utility if name == "utility" else read_number
+        results = [(cell, read(result, part.role)) for cell, result in returned]  # None is minus infinity
         columns: dict[Node | None, list[tuple[Cell, Number]]] = defaultdict(list)
         for cell, number in results:
             for reading, coefficient in _collected(number).items() if number else ():
@@ -95,16 +98,31 @@ class Tracer:
             self.readings[node] = reading()
         return Exact(self._placeholders[meaning])
 
-    def _number(self, part: SpeakerPart, cell: Cell) -> Number | None:
-        """In placeholders. None stands for minus infinity."""
+    def _result(self, part: SpeakerPart, cell: Cell) -> object:
+        """In placeholders."""
         heard: dict[str, object] = {}
         if part.hears:
             understood = self.placeholder("understood", lambda: self.understood)
             heard = {"listener": _Listener(self, cell), "understood": understood}
-        result = part.result(cell, **heard)
-        if guards := [guard for guard in guards_of(result) if not has_placeholders(guard.number)]:
-            self.leaves.reader.number(Exact(0, guards), part.role)
-        return (read_utility if part.name == "utility" else read_number)(result, part.role)
+        return part.result(cell, **heard)
+
+    def _keep_guards(self, part: SpeakerPart, returned: Sequence[tuple[Cell, object]]) -> None:
+        """What the part divided by or took a root of must be sound, even if it has cancelled."""
+        leaves, guards = self.leaves, []
+        assuming: dict[Node, list[Cell]] = defaultdict(list)
+        for cell, result in returned:
+            for guard in guards_of(result):
+                steady, reading = _factored(guard.number)
+                guards.append(guard._replace(number=steady))
+                if reading:
+                    assuming[reading].append(cell)
+        if len(assuming) > _MOST_TERMS:
+            raise NoEquationsError(f"{part.role} has no one shape")
+        for reading, cells in assuming.items():
+            where = leaves.indicator("allowed", "weight", leaves.axes(part.variables), cells)
+            translate = _Translation(self, self.needed & where.support, part.role)
+            translate.positive(translate([reading])[0])
+        leaves.reader.number(Exact(0, guards), part.role)
 
 
 class _Listener:
@@ -161,17 +179,17 @@ class _Translation(Evaluator[Quantity]):
         return constant(value, is_weight=self.leaves.is_positive(value))
 
     def whole_power(self, base: Quantity, exponent: int) -> Quantity:
-        return (base if exponent > 0 else self._positive(base)) ** constant(fmpq(exponent))
+        return (base if exponent > 0 else self.positive(base)) ** constant(fmpq(exponent))
 
     def power(self, base: Quantity, exponent: Quantity) -> Quantity:
-        return self._positive(base) ** exponent
+        return self.positive(base) ** exponent
 
     def call(self, function: str, argument: Quantity) -> Quantity:
         if function == "gamma":
             raise NoEquationsError(f"{self.role} takes gamma of a probability")
-        return language.exp(argument) if function == "exp" else language.log(self._positive(argument))
+        return language.exp(argument) if function == "exp" else language.log(self.positive(argument))
 
-    def _positive(self, quantity: Quantity) -> Quantity:
+    def positive(self, quantity: Quantity) -> Quantity:
         if not quantity.is_weight or (self.needed & ~quantity.support).any():
             raise NoEquationsError(f"{self.role} may be undefined")
         return quantity
@@ -186,15 +204,20 @@ def _collected(number: Number) -> dict[Node | None, Number]:
 
 
 def _terms(number: Number, times: Number) -> Iterator[tuple[Node | None, Number]]:
-    coefficient, node = split(number)
-    if node is None or not has_placeholders(node):
-        yield from [(None, arithmetic.mul(times, number))] if number else []
-        return
-    varying = [factor for factor in factors_of(node) if any(map(has_placeholders, factor))]
-    steady = arithmetic.from_factors([factor for factor in factors_of(node) if factor not in varying])
-    times, reading = arithmetic.product([times, coefficient, steady]), arithmetic.from_factors(varying)
+    steady, reading = _factored(number)
+    times = arithmetic.mul(times, steady)
     if isinstance(reading, Sum):
         for term in (reading.constant, *(arithmetic.scale(c, inner) for c, inner in reading.terms)):
             yield from _terms(term, times)
-    else:
-        yield split(reading)[1], times
+    elif times:
+        yield reading, times
+
+
+def _factored(number: Number) -> tuple[Number, Node | None]:
+    """The product of its factors that have no placeholders, and that of the others."""
+    coefficient, node = split(number)
+    if node is None or not has_placeholders(node):
+        return number, None
+    varying = [factor for factor in factors_of(node) if any(map(has_placeholders, factor))]
+    steady = arithmetic.from_factors([factor for factor in factors_of(node) if factor not in varying])
+    return arithmetic.mul(coefficient, steady), split(arithmetic.from_factors(varying))[1]

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rsa_exact import Listener, Model, RSAError, Speaker, catalogue, load
+from rsa_exact import Listener, Model, RSAError, Speaker, catalogue, exp, load, log
 from rsa_exact.algebra.decimals import decimals
 from rsa_exact.algebra.floats import TOLERANCE, sweep
 from rsa_exact.algebra.reading import read
@@ -159,6 +159,20 @@ def forgiving(listener, s):
 def test_a_utility_that_would_not_fail_on_placeholders_is_left_to_the_engine(utility):
     model = Model({"s": [0, 1]}, [0, 1], lambda utterance, s: s <= utterance, alpha=1)
     assert assert_same(model.replace(agents={"S1": Speaker(utility=utility)}), "L1(s | 1)")
+
+
+@pytest.mark.parametrize(
+    "cancelling",
+    [lambda p: p / p, lambda p: exp(log(p)), lambda p: 0 * log(3 * p), lambda p: (1 - p) / (1 - p)],
+)
+def test_a_utility_is_undefined_where_what_has_cancelled_is(cancelling):
+    def large(meaning):
+        speaker = Speaker(utility=lambda listener: cancelling(listener.p(s=0)))
+        return Model({"s": range(80)}, range(80), meaning, alpha=1, agents={"S1": speaker})
+
+    with pytest.raises(RSAError):
+        large(lambda utterance, s: s == utterance).L1(1).decimals()
+    assert_same(large(lambda utterance, s: 1 + (s == utterance)), "L1(s | 1)")
 
 
 def test_a_latent_that_she_knows_is_still_summed_out_in_her_listener():
