@@ -81,13 +81,15 @@ def memoised(name: str, function: Procedure) -> Procedure:
         machine = running()
         identity = (call, *[a if type(a) is str or type(a) is int else _identity(a) for a in arguments])
         first, second, _ = machine.known.get(identity) or (None, None, None)
-        if second:
+        if first and second:
+            first.uses += first is second
             return _renewed(first, second)
         before = machine.effects, machine.factors
         result = _signed(function(*arguments), name, arguments)
         if type(result) is FiniteDistribution and before == (machine.effects, machine.factors):
             if not first and not any(map(is_object, result.values)):
                 first = result
+                first.uses += 1
             machine.know(identity, (first or result, first and result, arguments))
         return result
 

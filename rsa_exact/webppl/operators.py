@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from flint import fmpq
 
+from rsa_exact.support.errors import RSAError
 from rsa_exact.webppl import drift, numbers
 from rsa_exact.webppl.conversions import Caption, to_caption, to_integer, to_number, to_text, type_of
 from rsa_exact.webppl.machine import Value, running
@@ -53,6 +54,11 @@ def identical(a: Value, b: Value) -> bool:
         return _equals(a, b)
     if left is Caption or right is Caption:
         raise (a if left is Caption else b).refusal()
+    if a is b and isinstance(a, Native) and a.uses > 1:
+        raise RSAError(
+            "two distributions are compared, which in WebPPL asks whether one call made both",
+            "compare their .score(value) or .support()",
+        )
     return a is b
 
 
@@ -71,7 +77,7 @@ def equal(a: Value, b: Value) -> bool:
     if is_missing(a) or is_missing(b):
         return is_missing(a) and is_missing(b)
     if (is_object(a) and is_object(b)) or any(callable(x) or isinstance(x, Native) for x in (a, b)):
-        return a is b
+        return a is b and identical(a, b)
     return order(a, b) == 0
 
 

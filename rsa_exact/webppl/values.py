@@ -17,6 +17,7 @@ class Native:
     """An object of the library, such as a distribution."""
 
     name = "Object"
+    uses = 0  # the calls that have given it, where WebPPL would have made a new one for each
 
     def member(self, name: str) -> Value:
         return None

@@ -88,7 +88,9 @@ def categorical(params: Value) -> FiniteDistribution:
     """Models make the same prior on every path, so it is remembered by its two arrays."""
     given = params if type(params) is dict else {}
     ps, vs = given.get("ps"), given.get("vs")
-    return running().recalled(_categorical, (ps, vs), (_identity(ps), _identity(vs)))
+    distribution = running().recalled(_categorical, (ps, vs), (_identity(ps), _identity(vs)))
+    distribution.uses += 1
+    return distribution
 
 
 def _categorical(arrays: tuple[Value, Value]) -> FiniteDistribution:

@@ -41,6 +41,8 @@ from rsa_exact.webppl.values import (
     is_object,
 )
 
+_NEVER_EQUAL = ("Marginal", "Categorical", "Mixture")  # in WebPPL each holds a function of its own
+
 
 def _items(collection: Value) -> list[Value]:
     if type(collection) is list:
@@ -81,7 +83,9 @@ def is_equal(a: Value, b: Value) -> bool:
         return len(a) == len(b) and all(map(is_equal, a, b))
     if type(a) is dict:
         return a.keys() == b.keys() and all(is_equal(value, b[key]) for key, value in a.items())
-    return isinstance(a, Native) and not callable(a) and a.name == b.name and is_equal(a.plain(), b.plain())
+    if not isinstance(a, Native) or callable(a) or a.name != b.name or a.name in _NEVER_EQUAL:
+        return False
+    return is_equal(*(x.member("params") or x.plain() for x in (a, b)))
 
 
 def _matches(value: Value, pattern: Value) -> bool:
