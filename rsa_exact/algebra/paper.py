@@ -20,7 +20,10 @@ from rsa_exact.algebra.exact import Exact
 from rsa_exact.algebra.literals import NotANumberError, as_python, read_float
 from rsa_exact.algebra.rationals import as_float
 from rsa_exact.algebra.reading import computed_in, is_numpys, is_sympy, is_truth, read, unrounded
+from rsa_exact.support import quotas
+from rsa_exact.support.errors import LimitError
 
+_LEAST_GAP = fmpq(10) ** -quotas.COMPARED_PLACES
 _MOST_BITS = 100_000  # of a result that stays exact; an iteration can double them at each step
 _UFUNCS: dict[str, Callable[..., Any]] = {
     "add": operator.add,
@@ -176,6 +179,11 @@ def _comparison(name: str) -> Any:
             result = usual(float(self), float(other))
         elif (number := _rational(other)) is None:
             return usual(_plain(self), other) if isinstance(other, float | list | tuple) else NotImplemented
+        elif 0 < abs(self.exact_number - number) < _LEAST_GAP:
+            raise LimitError(
+                f"two numbers that are compared differ only after {quotas.COMPARED_PLACES:,} decimal places",
+                "floats do not round here, so stop a loop at a tolerance, as in abs(new - old) < 1e-15",
+            )
         elif self.computed or computed_in(other):  # the running model learns what the result hangs on
             result = usual(Exact(self), other)
         else:

@@ -7,6 +7,7 @@ DEPTH = 1_000
 DIGITS = 10_000  # of a decimal
 NUMBER_DIGITS = 2_000_000  # of a fraction that is taken out in Python
 PRINTED_DIGITS = 10_000  # of a fraction that is printed, unless --max-digits raises it
+COMPARED_PLACES = 3_000  # to which two unequal labels, keywords or floats may agree in a model's function
 TYPED_DIGITS = 4_000  # of a number that is read, or of an exponent
 FORMULA_TERMS = 300_000  # of the closed forms that are printed together
 SYMPY_TERMS = 1_000_000  # of one sympy expression, written out without shared terms

@@ -494,3 +494,34 @@ def test_a_utility_keeps_what_it_assumes():
     model = Model({"n": [0]}, ["u", "v"], lambda: True, agents={"S1": Speaker(utility=0**b)})
     with pytest.raises(RSAError, match="power of 0"):
         model.S1(n=0).subs(b=0)
+
+
+def series(x, is_done):
+    total, term, k = 1.0, x, 1
+    while not is_done(total, total + term):
+        total, term, k = total + term, term * x / (k + 1), k + 1
+    return total
+
+
+def bisection(x, is_done):
+    low, high = 0.0, 4.0
+    while not is_done(low, middle := (low + high) / 2):
+        low, high = (middle, high) if middle * middle < x else (low, middle)
+    return low
+
+
+def halving(x, is_done):
+    while not is_done(0, x):
+        x /= 2
+    return 1
+
+
+@pytest.mark.parametrize("loop", [series, bisection, halving])
+def test_a_loop_that_waits_for_floats_to_round_is_refused_and_one_with_a_tolerance_ends(loop):
+    def is_near(old, new):
+        return abs(new - old) < 1e-15
+
+    with pytest.raises(rsa_exact.LimitError, match=r"line \d+: two numbers(?s:.*)tolerance"):
+        Model({"x": [0.5, 1.5]}, ["u"], lambda x: loop(x, operator.eq)).L0("u")
+    found = Model({"x": [0.5, 1.5]}, ["u"], lambda x: loop(x, is_near)).L0("u")
+    assert float(found[0.5] / found[1.5]) == pytest.approx(loop(0.5, is_near) / loop(1.5, is_near))
