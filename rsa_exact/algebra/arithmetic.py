@@ -24,6 +24,7 @@ from rsa_exact.algebra.nodes import (
     factors_of,
     held,
     is_positive,
+    is_whole,
     key,
     product_node,
     split,
@@ -135,7 +136,7 @@ def power(base: Number, exponent: Number | int) -> Number:
     coefficient, node = split(exponent)
     if node is not None and node.is_rational:
         exponent = _written_out(exponent)
-    if isinstance(exponent, fmpq) and exponent.q == 1:
+    if is_whole(exponent):
         return _whole_power(base, int(exponent.p))
     if not base:
         if coefficient < ZERO:
@@ -183,7 +184,7 @@ def log(number: Number) -> Number:
 
 
 def gamma(number: Number) -> Number:
-    if isinstance(number, fmpq) and number.q == 1:
+    if is_whole(number):
         if number <= ZERO:
             raise RSAError(f"gamma({number}) is infinite")
         if number <= 1000:

@@ -44,6 +44,7 @@ def inside(ends: Ends, step: fmpq) -> fmpq:
 
 
 def _spanning(ends: Ends, positive: Number) -> Number:
+    """As `inside`, for a formula. This arithmetic would make a node of a long rational."""
     lower, upper = ends
     if lower is None:
         return sub(positive, div(ONE, positive)) if upper is None else sub(upper, positive)

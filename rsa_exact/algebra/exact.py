@@ -23,6 +23,7 @@ from rsa_exact.algebra.nodes import (
     Number,
     is_always_positive,
     is_constant,
+    is_whole,
     parameter,
     parameters_of,
     split,
@@ -210,13 +211,12 @@ def _derived(number: Number, operands: list[object], guards: Iterable[Guard] = (
 
 def _power(below: object, above: object) -> Exact:
     base, exponent, operands = read(below), read(above), [below, above]
-    is_whole = isinstance(exponent, fmpq) and exponent.q == 1
-    if isinstance(exponent, fmpq) and is_whole and exponent >= 0:
+    if is_whole(exponent) and exponent >= 0:
         return _derived(arithmetic.power(base, exponent), operands)
     found = sign(base) if is_constant(base) else None
     if found == 0:
         return _power_of_zero(exponent, operands)
-    if is_whole:
+    if is_whole(exponent):
         guards = [] if found or is_always_positive(base) else [Guard(base, "a denominator", positive=False)]
         return _derived(arithmetic.power(base, exponent), operands, guards)
     return _derived(real_power(base, exponent), operands, _unless_evident(base, "the base of a power"))

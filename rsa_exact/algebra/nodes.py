@@ -9,7 +9,7 @@ import threading
 import zlib
 from collections.abc import Callable, Hashable, Iterable
 from operator import attrgetter
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, TypeAlias, TypeGuard, TypeVar, cast
 from weakref import WeakValueDictionary
 
 from flint import fmpq
@@ -294,6 +294,10 @@ def is_always_positive(number: Number) -> bool:
 def is_constant(number: Number) -> bool:
     node = split(number)[1]
     return node is None or not node.parameters
+
+
+def is_whole(number: object) -> TypeGuard[fmpq]:
+    return isinstance(number, fmpq) and number.q == 1
 
 
 def is_rational(number: Number) -> bool:

@@ -6,7 +6,7 @@ from flint import fmpq
 
 from rsa_exact.algebra.arithmetic import log, power, scale, sub
 from rsa_exact.algebra.balls import enclose, precisions
-from rsa_exact.algebra.nodes import MINUS_ONE, Number, is_constant, is_positive, is_rational
+from rsa_exact.algebra.nodes import MINUS_ONE, Number, is_constant, is_positive, is_rational, is_whole
 from rsa_exact.algebra.rationals import TooLargeError, as_rational
 from rsa_exact.algebra.simplifying import tidy, uncancelled, vanishes
 from rsa_exact.support import quotas
@@ -36,8 +36,7 @@ def compare(left: Number, right: Number) -> int | None:
 
 def real_power(base: Number, exponent: Number) -> Number:
     """A power, refused where the base is a negative constant whose form does not show it."""
-    is_whole = isinstance(exponent, fmpq) and exponent.q == 1
-    return power(base if is_whole else _unless_negative(base), exponent)
+    return power(base if is_whole(exponent) else _unless_negative(base), exponent)
 
 
 def real_log(number: Number) -> Number:

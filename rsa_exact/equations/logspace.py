@@ -24,7 +24,7 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from rsa_exact.algebra.evaluation import Evaluator
-from rsa_exact.algebra.nodes import ONE, Node, Number
+from rsa_exact.algebra.nodes import ONE, Node, Number, is_whole
 from rsa_exact.equations.language import NOTHING, UNIT, Axes, Leaf, Quantity, constant, factors_of, walk
 
 # The parts whose numbers are raised to alpha or multiplied level after level.
@@ -246,7 +246,7 @@ def _signed(factor: Quantity, log: Quantity | None = None) -> LogForm:
 def _integer(quantity: Quantity) -> int | None:
     """Its value, if it is a single small integer."""
     number = quantity.numbers[-1] if isinstance(quantity, Leaf) and not quantity.axes else None
-    return int(number.p) if isinstance(number, fmpq) and number.q == 1 and abs(number) < 2**20 else None
+    return int(number.p) if is_whole(number) and abs(number) < 2**20 else None
 
 
 def _is_moderate(leaf: Leaf) -> bool:

@@ -88,14 +88,9 @@ class FittedItem:
         return found if found.shape[:-1] == (count,) else np.broadcast_to(found, (count, len(self._rows)))
 
     def _fixed(self, agent: Agent) -> dict[str, LabelAxis]:
-        """The variables to which the query gives one value. Rows with another are not about this query."""
+        """Rows with another value of these variables are not about this query."""
         agent = self.source.named(agent) if self._is_program else agent
-        words = {
-            word.text if relation else "utterance": (value or word).text
-            for word, relation, value in (*agent.asked, *agent.given)
-            if relation in ("=", None) and word.text not in self.names
-        }
-        return {name: LabelAxis(name, [read_label(words[name])]) for name in words if name not in self.names}
+        return {name: LabelAxis(name, [read_label(w.text)]) for name, w in agent.fixed(self.names).items()}
 
     def _why_left_out(self, labels: Mapping[str, str], place: str) -> str | None:
         for name, axis in self.fixed.items():

@@ -9,7 +9,7 @@ from typing import Any, cast
 from flint import fmpq
 
 from rsa_exact.algebra.arithmetic import scale
-from rsa_exact.algebra.nodes import Number
+from rsa_exact.algebra.nodes import Number, is_whole
 from rsa_exact.algebra.rewriting import substitute
 from rsa_exact.checker.certificate import FORMAT, VERSION
 from rsa_exact.prover.argument import FormulaWriter
@@ -143,7 +143,7 @@ class _Summary:
             if root.exact is not None:
                 found.append(({self.name: root.exact, **self.main.case.at}, self.main))
         if found:
-            point, decision = min(found, key=lambda pair: not all(map(_is_whole, pair[0].values())))
+            point, decision = min(found, key=lambda pair: not all(map(is_whole, pair[0].values())))
             return FailingPoint(dict(point), _values(decision.case.first, point))
         formulas = [root.formula for root in self.roots if root.formula is not None and self.main.is_refuted]
         return FailingPoint({self.name: formulas[0]}) if formulas else None
@@ -218,10 +218,6 @@ class _Summary:
                 if decision.entry:
                     holds = beside if self.main.case.trend else True
                 yield Segment(Place(end, end), Place(end, end), True, True, holds)
-
-
-def _is_whole(number: Number) -> bool:
-    return isinstance(number, fmpq) and number.q == 1
 
 
 def _place(root: Root | None, end: fmpq | None) -> Place | None:

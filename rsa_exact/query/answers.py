@@ -10,7 +10,7 @@ from flint import fmpq
 
 from rsa_exact.algebra import arithmetic
 from rsa_exact.algebra.literals import read_text
-from rsa_exact.algebra.nodes import MINUS_ONE, ONE, PI, ZERO, Number, is_constant
+from rsa_exact.algebra.nodes import MINUS_ONE, ONE, PI, ZERO, Number, is_constant, is_whole
 from rsa_exact.algebra.signs import sign
 from rsa_exact.distributions.cells import Cells
 from rsa_exact.distributions.context import Context
@@ -181,20 +181,19 @@ def _operate(operation: Operation, operands: Sequence[Number], guards: Context) 
     if name in ("-", "exp"):
         return arithmetic.scale(MINUS_ONE, first) if name == "-" else arithmetic.exp(first)
     exponent = {"/": MINUS_ONE, "sqrt": fmpq(1, 2), "log": None}.get(name, operands[-1])
-    is_whole = isinstance(exponent, fmpq) and exponent.q == 1
-    if isinstance(exponent, fmpq) and is_whole and exponent >= 0:
+    if is_whole(exponent) and exponent >= 0:
         return arithmetic.power(first, exponent)
     role = {"/": "denominator", "**": "base of"}.get(name, "argument of")
     what = f"the {role} {text}"
     if not is_constant(first):
-        guards.guard(first, what, positive=not is_whole)
+        guards.guard(first, what, positive=not is_whole(exponent))
     elif (found := sign(first)) == 0:
         if exponent is not None and not is_constant(exponent):
             guards.guard(exponent, f"the exponent of {text}")
         elif exponent is None or sign(exponent) != 1:
             raise RSAError(f"{what} is 0", "the query is undefined at these settings")
         return fmpq(0)
-    elif found == -1 and not is_whole:
+    elif found == -1 and not is_whole(exponent):
         raise RSAError(f"{what} is negative", "the query has no real value at these settings")
     return arithmetic.log(first) if exponent is None else arithmetic.power(first, exponent)
 

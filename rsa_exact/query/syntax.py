@@ -14,7 +14,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple, TypeAlias
 
@@ -59,6 +59,15 @@ class Agent(NamedTuple):
     asked: tuple[Item, ...]  # before the bar
     given: tuple[Item, ...]  # after it
     text: str
+
+    def fixed(self, ranging: Collection[str]) -> dict[str, Word]:
+        """The variables to which it gives one value. A bare word that does not range is the utterance."""
+        values = {
+            word.text if relation else "utterance": value or word
+            for word, relation, value in (*self.asked, *self.given)
+            if relation in ("=", None) and word.text not in ranging
+        }
+        return {name: word for name, word in values.items() if name not in ranging}
 
 
 class Operation(NamedTuple):

@@ -15,7 +15,7 @@ from flint import arb, fmpq
 from rsa_exact.algebra.balls import as_fraction, precision
 from rsa_exact.algebra.floats import TOLERANCE
 from rsa_exact.algebra.literals import read_text
-from rsa_exact.algebra.nodes import ZERO
+from rsa_exact.algebra.nodes import ZERO, is_whole
 from rsa_exact.algebra.rationals import as_float
 from rsa_exact.algebra.reading import read_number
 from rsa_exact.algebra.signs import compare
@@ -51,7 +51,7 @@ class Allowing(NamedTuple):
                 f"the tolerance is {shorten(str(tolerance))}", "give a number that is 0 or more, as 1e-6"
             )
         count = None if samples is None else read_number(samples, "the number of samples")
-        if count is not None and not (isinstance(count, fmpq) and count.q == 1 and 0 < count < 10**18):
+        if count is not None and not (is_whole(count) and 0 < count < 10**18):
             raise RSAError(
                 f"there cannot be {shorten(str(samples))} samples", "give the draws behind each row"
             )

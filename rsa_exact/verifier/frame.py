@@ -137,13 +137,10 @@ class Frame(Grid):
         fixed, agent = {}, self.expression
         if isinstance(agent, Agent) and hasattr(self.source, "named"):  # a program's arguments have names
             agent = self.source.named(agent)
-        for word, relation, value in (*agent.asked, *agent.given) if isinstance(agent, Agent) else ():
-            name = word.text if relation else "utterance"
-            if relation in ("=", None) and word.text not in self.names and name not in self.names:
-                text, is_quoted = value or word
-                if self.is_open:
-                    self.axes[name] = LabelAxis(name, [text if is_quoted else read_label(text)])
-                fixed[name] = self.axes[name].spelled(text, is_quoted)
+        for name, (text, is_quoted) in agent.fixed(self.names).items() if isinstance(agent, Agent) else ():
+            if self.is_open:
+                self.axes[name] = LabelAxis(name, [text if is_quoted else read_label(text)])
+            fixed[name] = self.axes[name].spelled(text, is_quoted)
         return fixed
 
     def _positions(self, system: System) -> Iterator[tuple[Positions, Positions]]:

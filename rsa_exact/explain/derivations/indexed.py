@@ -6,8 +6,8 @@ import dataclasses
 from contextlib import suppress
 
 import numpy as np
-from flint import fmpq
 
+from rsa_exact.algebra.nodes import is_whole
 from rsa_exact.equations.language import FloatLeaf, Leaf, Quantity, walk
 from rsa_exact.equations.numerics import Numerics
 from rsa_exact.equations.system import System
@@ -84,4 +84,4 @@ def _has_large_graded_speaker(system: System) -> bool:
 def _has_roots(system: System) -> bool:
     """Whether an alpha is no whole number, so that the exact numbers are formulas and not fractions."""
     alphas = [q.numbers[-1] for q in walk([system.answer]) if isinstance(q, Leaf) and q.part == "alpha"]
-    return any(not isinstance(alpha, fmpq) or alpha.q != 1 for alpha in alphas)
+    return not all(map(is_whole, alphas))
