@@ -169,6 +169,11 @@ def _power(base: fmpq, exponent: fmpq) -> Any:
     return power(base, exponent) if base > 0 else None
 
 
+def _are_too_near(a: fmpq, b: fmpq) -> bool:
+    """A gap is at least one over the product of the denominators, so short numbers need no subtraction."""
+    return a.height_bits() + b.height_bits() > 3 * quotas.COMPARED_PLACES and 0 < abs(a - b) < _LEAST_GAP
+
+
 def _comparison(name: str) -> Any:
     usual = getattr(operator, name)
 
@@ -179,7 +184,7 @@ def _comparison(name: str) -> Any:
             result = usual(float(self), float(other))
         elif (number := _rational(other)) is None:
             return usual(_plain(self), other) if isinstance(other, float | list | tuple) else NotImplemented
-        elif 0 < abs(self.exact_number - number) < _LEAST_GAP:
+        elif _are_too_near(self.exact_number, number):
             raise LimitError(
                 f"two numbers that are compared differ only after {quotas.COMPARED_PLACES:,} decimal places",
                 "floats do not round here, so stop a loop at a tolerance, as in abs(new - old) < 1e-15",
