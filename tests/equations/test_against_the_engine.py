@@ -162,17 +162,25 @@ def test_a_utility_that_would_not_fail_on_placeholders_is_left_to_the_engine(uti
 
 
 @pytest.mark.parametrize(
-    "cancelling",
-    [lambda p: p / p, lambda p: exp(log(p)), lambda p: 0 * log(3 * p), lambda p: (1 - p) / (1 - p)],
+    ("cancelling", "has_equations"),
+    [
+        (lambda p: p / p, True),
+        (lambda p: exp(log(p)), True),
+        (lambda p: 0 * log(3 * p), True),
+        (lambda p: (1 - p) / (1 - p), False),
+    ],
 )
-def test_a_utility_is_undefined_where_what_has_cancelled_is(cancelling):
+def test_a_utility_is_undefined_where_what_has_cancelled_is(cancelling, has_equations):
     def large(meaning):
         speaker = Speaker(utility=lambda listener: cancelling(listener.p(s=0)))
         return Model({"s": range(80)}, range(80), meaning, alpha=1, agents={"S1": speaker})
 
     with pytest.raises(RSAError):
         large(lambda utterance, s: s == utterance).L1(1).decimals()
-    assert_same(large(lambda utterance, s: 1 + (s == utterance)), "L1(s | 1)")
+    defined = large(lambda utterance, s: 1 + (s == utterance))
+    assert assert_same(defined, "L1(s | 1)")
+    steps = walk([defined.equations.of_query("L1(s | 1)").answer])
+    assert has_equations != any(isinstance(step, Leaf) and step.part == "agent" for step in steps)
 
 
 def test_a_latent_that_she_knows_is_still_summed_out_in_her_listener():
